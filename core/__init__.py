@@ -1,0 +1,1 @@
+"""The mathematics of BasisFit. It imports numpy and the standard library, and touches no file."""
