@@ -1,0 +1,201 @@
+"""Every monomial up to a total degree, solved as Chebyshev polynomials on the data's range.
+
+Without a bias the polynomials must vanish at the origin, so each function is then its first
+input times a function of one degree less.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import lru_cache
+from itertools import combinations_with_replacement
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.arrays import Floats, Indices
+from core.bases.basis import (
+    MOST_FEATURES,
+    Basis,
+    Form,
+    Written,
+    count_setting,
+    number,
+    shifted,
+)
+from core.double import Double
+from core.span import Span, symbols
+from core.summary import Smoothness
+
+MOST_DEGREE = 30
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+Values = TypeVar("Values", Floats, Double)
+
+
+class _Variable(NamedTuple):
+    """t = (x − centre)·gain, with powers or Chebyshev polynomials of t."""
+
+    centre: float
+    gain: float
+    lead_gain: float  # scales the leading x of a model without a bias
+    chebyshev: bool
+
+    def doubles(self, k: int) -> bool:
+        """Whether Pₖ₊₁ = 2t·Pₖ − Pₖ₋₁, and not t·Pₖ."""
+        return self.chebyshev and k > 0
+
+
+@dataclass(frozen=True)
+class Polynomial(Basis):
+    name = "polynomial"
+    label = "Polynomial"
+    formula = "Σ w_j x^j"
+    default_lambda = 0.0
+    most_inputs = MOST_FEATURES
+    standardised = True
+
+    count: int = count_setting(3, "The degree: the highest power of x.", MOST_DEGREE)
+
+    @property
+    def shown_form(self) -> Form:
+        return "centred"
+
+    def size(self, inputs: int) -> int:
+        return math.comb(self.count + inputs, inputs) - 1
+
+    def describe(self) -> str:
+        return {0: "Constant", 1: "Straight line"}.get(
+            self.count, f"Polynomial, degree {self.count}"
+        )
+
+    def terms(self, span: Span, letter: str = "x") -> list[str]:
+        names = [name.translate(_SUBSCRIPTS) for name in symbols(span.inputs, letter)]
+        return [
+            "".join(name + (str(k).translate(_SUPERSCRIPTS) if k > 1 else "") for name, k in parts)
+            for parts in self._factors(names)
+        ]
+
+    def values(self, x: Floats, span: Span) -> Floats:
+        return self._stacked(x, span, "solve")
+
+    def shown_values(self, x: Floats, span: Span) -> Floats:
+        return self._stacked(x, span, "centred")
+
+    def precise_values(self, x: Floats, span: Span) -> list[Double]:
+        return self._functions([Double.of(row) for row in x], span, "solve")
+
+    def change(self, source: Form, target: Form, span: Span) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self._change(source, target, span, float)
+
+    def precise_change(self, source: Form, target: Form, span: Span) -> NDArray[np.object_]:
+        """In Decimal, to the precision of the present decimal context."""
+        return self._change(source, target, span, Decimal)
+
+    def smoothness(self, span: Span) -> Smoothness:
+        # A panel's rule is exact to degree 7. Higher ones wiggle fastest at the ends, as count².
+        return Smoothness(4 * span.length / self.count**2 if self.count > 7 else math.inf)
+
+    def written(self, weights: Floats, span: Span) -> Written:
+        names = symbols(span.inputs, "z")
+        centred = zip(names, symbols(span.inputs), span.mean, span.sd, strict=True)
+        definitions = [(z, f"{shifted(x, mean)}/{number(sd)}") for z, x, mean, sd in centred]
+        terms = [
+            "*".join(name if k == 1 else f"{name}^{k}" for name, k in parts)
+            for parts in self._factors(list(names))
+        ]
+        return Written(definitions, list(zip(weights.tolist(), terms, strict=True)))
+
+    def _factors(self, names: list[str]) -> list[list[tuple[str, int]]]:
+        exponents = _exponents(self.count, len(names))[1:].tolist()
+        return [[(n, k) for n, k in zip(names, row, strict=True) if k] for row in exponents]
+
+    def _stacked(self, x: Floats, span: Span, form: Form) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
+            functions = self._functions(list(x), span, form)
+        return np.stack(functions) if functions else np.empty((0, x.shape[1]))
+
+    def _functions(self, x: list[Values], span: Span, form: Form) -> list[Values]:
+        variables = _variables(span, form)
+        ladders: list[list[Values]] = []
+        for values, variable in zip(x, variables, strict=True):
+            t = (values - variable.centre) * variable.gain
+            twice, ladder = t + t, [t * 0.0 + 1.0, t]
+            for k in range(1, self.count):
+                ladder.append(
+                    twice * ladder[k] - ladder[k - 1] if variable.doubles(k) else t * ladder[k]
+                )
+            ladders.append(ladder)
+        leads, exponents = _layout(self.count, span.inputs, span.bias)
+        functions = []
+        for lead, row in zip(leads[1:].tolist(), exponents[1:].tolist(), strict=True):
+            factors = [ladder[k] for ladder, k in zip(ladders, row, strict=True) if k]
+            if lead >= 0:
+                factors.append(x[lead] * variables[lead].lead_gain)
+            function = factors[0]
+            for factor in factors[1:]:
+                function = function * factor
+            functions.append(function)
+        return functions
+
+    def _change(self, source: Form, target: Form, span: Span, kind: Callable[[float], Any]) -> Any:
+        leads, exponents = _layout(self.count, span.inputs, span.bias)
+        pairs = list(zip(_variables(span, source), _variables(span, target), strict=True))
+        gains = [kind(old.lead_gain) / kind(new.lead_gain) for old, new in pairs]
+        matrix = (leads[:, None] == leads) * np.array([*gains, kind(1)])[leads]
+        for powers, (old, new) in zip(exponents.T, pairs, strict=True):
+            matrix = matrix * _expand(old, new, self.count, kind)[np.ix_(powers, powers)]
+        return matrix
+
+
+def _variables(span: Span, form: Form) -> list[_Variable]:
+    if form == "plain":
+        return [_Variable(0.0, 1.0, 1.0, False)] * span.inputs
+    if form == "centred":
+        centred = zip(span.mean.tolist(), span.sd.tolist(), strict=True)
+        return [_Variable(mean, 1 / sd, 1 / sd, False) for mean, sd in centred]
+    ends = zip(span.low.tolist(), span.high.tolist(), strict=True)
+    return [_Variable((a + b) / 2, 2 / (b - a), 1 / max(-a, b), True) for a, b in ends]
+
+
+@lru_cache(maxsize=16)
+def _expand(old: _Variable, new: _Variable, degree: int, kind: Callable[[float], Any]) -> Any:
+    """Column k holds the old polynomial of degree k in terms of the new ones."""
+    stretch = kind(old.gain) / kind(new.gain)
+    shift = (kind(new.centre) - kind(old.centre)) * kind(old.gain)
+    up = stretch * np.array([kind(0.5 if new.doubles(k) else 1) for k in range(degree)])
+    down = stretch * kind(0.5 if new.chebyshev else 0)
+    columns = [np.array([kind(1)] + [kind(0)] * degree)]
+    for k in range(degree):
+        last = columns[k]
+        times_t = last * shift
+        times_t[1:] += up * last[:-1]
+        times_t[:-1] += down * last[1:]
+        columns.append(2 * times_t - columns[k - 1] if old.doubles(k) else times_t)
+    return np.stack(columns, axis=1)
+
+
+@lru_cache(maxsize=64)
+def _exponents(degree: int, inputs: int) -> Indices:
+    """One row a monomial: 1, x₁, x₂, x₁², x₁x₂, x₂², …"""
+    return np.array(
+        [
+            np.bincount(np.array(chosen, dtype=np.int64), minlength=inputs)
+            for total in range(degree + 1)
+            for chosen in combinations_with_replacement(range(inputs), total)
+        ]
+    )
+
+
+@lru_cache(maxsize=64)
+def _layout(degree: int, inputs: int, bias: bool) -> tuple[Indices, Indices]:
+    """Each function's leading input (−1 for none), and the exponents that remain."""
+    exponents = _exponents(degree, inputs).copy()
+    leads = np.full(len(exponents), -1)
+    if not bias:
+        leads[1:] = (exponents[1:] > 0).argmax(axis=1)
+        exponents[np.arange(1, len(exponents)), leads[1:]] -= 1
+    return leads, exponents

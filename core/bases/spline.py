@@ -1,0 +1,109 @@
+"""B-splines on evenly spaced knots, continued straight beyond the data."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Self
+
+import numpy as np
+
+from core.arrays import Floats
+from core.bases.basis import Basis, Setting, Written, count_setting, number, setting, shifted
+from core.errors import FitError
+from core.span import Span
+from core.summary import Smoothness
+
+_DEGREE_TIP = "The degree of each piece: 0 gives steps, 1 straight segments, 3 a smooth curve."
+
+
+@dataclass(frozen=True)
+class Spline(Basis):
+    name = "spline"
+    label = "Spline"
+    formula = "Σ w_j B_j(x)"
+    penalised_difference = 2
+
+    count: int = count_setting(12)
+    degree: int = setting(3, Setting("Degree", _DEGREE_TIP, (0, 5), (0, 5), whole=True))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if 0 < self.count <= self.degree:
+            raise FitError(f"Splines of degree {self.degree} need a count above {self.degree}.")
+
+    def adjusted(self, name: str, value: Any) -> Self:
+        count, degree = (value, self.degree) if name == "count" else (self.count, value)
+        return type(self)(max(count, degree + 1), degree)
+
+    def size(self, inputs: int) -> int:
+        return self.count
+
+    def knots(self, span: Span) -> Floats:
+        """The knots within the data, ends included."""
+        return np.linspace(span.low[0], span.high[0], max(self.count - self.degree, 1) + 1)
+
+    def values(self, x: Floats, span: Span) -> Floats:
+        points = x.shape[1]
+        values = np.zeros((self.count, points))
+        if not self.count:
+            return values
+        knots = self.knots(span)
+        interval = np.searchsorted(knots[1:-1], x[0], side="right")
+        step = span.length / (len(knots) - 1)
+        along = (x[0] - span.low[0]) / step - interval
+        within = np.clip(along, 0, 1)
+        pieces, slopes = _pieces(self.degree)
+        powers = np.ones((self.degree + 1, points))
+        for k in range(self.degree):
+            powers[k + 1] = powers[k] * within
+        local = pieces @ powers + (slopes @ powers) * (along - within)
+        values[interval + np.arange(self.degree + 1)[:, None], np.arange(points)] = local
+        return values
+
+    def smoothness(self, span: Span) -> Smoothness:
+        return Smoothness(knots=tuple(self.knots(span).tolist()))
+
+    def hint(self, span: Span) -> str:
+        return f"Knots {span.length / (len(self.knots(span)) - 1):.3g} apart in x"
+
+    def written(self, weights: Floats, span: Span) -> Written:
+        if not self.count:
+            return Written([], [])
+        if self.degree == 0:
+            steps = [f"step({shifted('x', knot)})" for knot in self.knots(span)[1:-1]]
+            rises = np.diff(weights, prepend=0).tolist()
+            return Written([], list(zip(rises, ["1", *steps], strict=True)))
+        intervals = self.count - self.degree
+        along = f"{shifted('x', span.low[0])}/{number(span.length / intervals)}"
+        centres = np.arange(self.count) - (self.degree - 1) / 2
+        terms = list(zip(weights.tolist(), map(self._written_bump, centres), strict=True))
+        slopes = _pieces(self.degree)[1]
+        terms.append((float(weights[: self.degree + 1] @ slopes[:, 0]), "min(t, 0)"))
+        terms.append(
+            (float(weights[-self.degree - 1 :] @ slopes.sum(axis=1)), f"max(t - {intervals}, 0)")
+        )
+        return Written([("t", along), ("u", f"min(max(t, 0), {intervals})")], terms)
+
+    def _written_bump(self, centre: float) -> str:
+        """Written from its ends inwards, so that nothing cancels far from the centre."""
+        text = ""
+        for k in range(self.degree // 2 + 1):
+            factor = math.comb(self.degree + 1, k)
+            sign = "" if k == 0 else f" {'-' if k % 2 else '+'} {factor}*"
+            reach = (self.degree + 1) / 2 - k
+            text += f"{sign}max({reach:g} - abs({shifted('u', centre)}), 0)^{self.degree}"
+        return f"({text})/{math.factorial(self.degree)}"
+
+
+@cache
+def _pieces(degree: int) -> tuple[Floats, Floats]:
+    """The B-splines alive on one interval, and their slopes, in powers of the way along it."""
+    pieces = np.zeros((degree + 1, degree + 1))
+    for alive in range(degree + 1):
+        start = degree - alive  # how far into its own support the interval begins
+        for k in range(start + 1):
+            for power in range(degree + 1):
+                term = math.comb(degree, power) * (start - k) ** (degree - power)
+                pieces[alive, power] += (-1) ** k * math.comb(degree + 1, k) * term
+    pieces /= math.factorial(degree)
+    return pieces, np.roll(pieces * np.arange(degree + 1), -1, axis=1)

@@ -1,0 +1,64 @@
+"""Automatic λ for curves: the one with the greatest evidence."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Floats
+from core.scaling import Scaling
+
+FEWEST_POINTS = 10  # below this the evidence is erratic
+GENTLE_LAMBDA = 1e-3  # follows a handful of points without swinging between them
+
+
+class Spectrum(NamedTuple):
+    """The penalised features in the directions where they decouple."""
+
+    squares: Floats  # their squared singular values
+    signal: Floats  # the squared projection of y on each
+    floor: float  # the RSS that no weights remove
+    count: int
+    unpenalised: int  # how many weights λ leaves alone, the bias among them
+
+    def evidence(self, a: Floats) -> Floats:
+        """Its logarithm, up to a constant, for each a = mλ/2."""
+        ratios = 1 + self.squares / a[:, None]
+        penalised_rss = self.floor + (self.signal / ratios).sum(axis=1)
+        misfit = (self.count - self.unpenalised) * np.log(np.maximum(penalised_rss, 1e-300))
+        return np.asarray(-(misfit + np.log(ratios).sum(axis=1)) / 2)
+
+    def edf(self, a: Floats) -> Floats:
+        return np.asarray(self.unpenalised + (self.squares / (self.squares + a[:, None])).sum(1))
+
+
+def spectrum(scaling: Scaling) -> Spectrum:
+    reduction = scaling.reduction
+    features, target = scaling.factor, reduction.target
+    # Summing the columns from the right undoes a difference: its inverse, without the cost.
+    for _ in range(reduction.model.basis.penalised_difference):
+        features = np.cumsum(features[:, :0:-1], axis=1)[:, ::-1]
+    free = scaling.unpenalised[0]
+    if free.size:
+        others = np.linalg.qr(scaling.factor @ free, mode="complete")[0][:, free.shape[1] :]
+        features, target = others.T @ features, others.T @ target
+    left, singular, _ = np.linalg.svd(features)
+    signal = (left.T @ target) ** 2
+    floor = reduction.floor + float(signal[len(singular) :].sum())
+    unpenalised = free.shape[1] + reduction.model.bias
+    return Spectrum(singular**2, signal[: len(singular)], floor, reduction.count, unpenalised)
+
+
+def automatic_lambda(spectrum: Spectrum) -> float:
+    count = spectrum.count
+    if count < FEWEST_POINTS or not spectrum.signal.any():
+        return GENTLE_LAMBDA
+    top = np.ceil(np.log10(2 * spectrum.squares.max() / count))
+    step = 0.25
+    exponents = np.arange(top - 20, top + 4, step)
+    for _ in range(4):
+        a = count / 2 * 10.0**exponents
+        allowed = spectrum.edf(a) <= count - 1
+        best = exponents[np.where(allowed, spectrum.evidence(a), -np.inf).argmax()]
+        step /= 8
+        exponents = best + step * np.arange(-8, 9)
+    return float(10.0**best)

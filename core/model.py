@@ -1,0 +1,127 @@
+"""A model, and the fit that a solver returns for it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from core.arrays import Floats
+from core.bases.basis import Basis, Form, Written
+from core.progress import blocks
+from core.span import Span
+
+BIAS = "bias"
+
+
+class Model(Protocol):
+    """A function of the inputs `x` (one a row) and some coefficients."""
+
+    @property
+    def span(self) -> Span: ...
+
+    @property
+    def terms(self) -> list[str]:
+        """The names of the reported weights."""
+
+    @property
+    def levels_off(self) -> bool:
+        """Whether it flattens outside the data whatever they do, and so has no interval there."""
+
+    def predict(self, x: Floats, coefficients: Floats) -> Floats: ...
+
+    def design(self, x: Floats, coefficients: Floats) -> Floats:
+        """The prediction's derivative by each coefficient, one a row."""
+
+    def parts(self, x: Floats, coefficients: Floats, weighted: bool) -> tuple[list[int], Floats]:
+        """The functions that it sums, one a row, each with its position in `terms`."""
+
+    def written(self, coefficients: Floats) -> Written: ...
+
+
+@dataclass(frozen=True, eq=False)
+class LinearModel:
+    """A basis placed on the data. Its coefficients are [w₀,] w₁, … in the solve form."""
+
+    basis: Basis
+    span: Span
+
+    @property
+    def bias(self) -> bool:
+        return self.span.bias
+
+    @property
+    def size(self) -> int:
+        return self.basis.size(self.span.inputs) + self.bias
+
+    @cached_property
+    def terms(self) -> list[str]:
+        return [BIAS] * self.bias + self.basis.terms(self.span)
+
+    @property
+    def levels_off(self) -> bool:
+        return self.basis.levels_off
+
+    def change(self, source: Form, target: Form) -> Floats:
+        start = 0 if self.bias else 1
+        return self.basis.change(source, target, self.span)[start:, start:]
+
+    def predict(self, x: Floats, coefficients: Floats) -> Floats:
+        offset = coefficients[0] if self.bias else 0.0
+        with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
+            return offset + coefficients[int(self.bias) :] @ self.basis.values(x, self.span)
+
+    def design(self, x: Floats, coefficients: Floats | None = None) -> Floats:
+        values = self.basis.values(x, self.span)
+        return np.vstack([np.ones(x.shape[1]), values]) if self.bias else values
+
+    def parts(self, x: Floats, coefficients: Floats, weighted: bool) -> tuple[list[int], Floats]:
+        values = self.basis.shown_values(x, self.span)
+        if weighted:
+            with np.errstate(over="ignore", invalid="ignore"):
+                values = values * self.shown_weights(coefficients)[int(self.bias) :, None]
+        return list(range(self.bias, self.size)), values
+
+    def shown_weights(self, coefficients: Floats) -> Floats:
+        return self._to_shown @ coefficients
+
+    def written(self, coefficients: Floats) -> Written:
+        weights = self.shown_weights(coefficients)
+        definitions, terms = self.basis.written(weights[int(self.bias) :], self.span)
+        return Written(definitions, [(float(weights[0]), "1"), *terms] if self.bias else terms)
+
+    @cached_property
+    def _to_shown(self) -> Floats:
+        return self.change("solve", self.basis.shown_form)
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A is the matrix of the normal equation; for classes, the Hessian of m·J."""
+
+    model: Model
+    coefficients: Floats
+    spread: Floats  # A⁻¹ = spread @ spread.T, for the coefficients
+    weights: Floats  # as reported: plain, in the data's units
+    weight_spread: Floats  # √diag(A⁻¹) for the weights; NaN where a weight has no error
+    lam: float
+    cost: float  # J
+    loss: float  # the residual sum of squares; for classes, the summed cross-entropy
+    edf: float
+    notices: tuple[str, ...] = ()
+
+    def predict(self, x: Floats) -> Floats:
+        """ŷ; for classes, the score before the sigmoid."""
+        predictions = np.empty(x.shape[1])
+        for rows in blocks(x.shape[1], len(self.coefficients)):
+            predictions[rows] = self.model.predict(x[:, rows], self.coefficients)
+        return predictions
+
+    def variance(self, x: Floats) -> Floats:
+        """φᵀA⁻¹φ."""
+        variance = np.empty(x.shape[1])
+        for rows in blocks(x.shape[1], len(self.coefficients)):
+            with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
+                spread = self.spread.T @ self.model.design(x[:, rows], self.coefficients)
+                variance[rows] = np.einsum("ij,ij->j", spread, spread)
+        return variance

@@ -1,0 +1,107 @@
+"""Points as measured, and the weighted sample that solvers see."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats, Indices, Mask
+
+LARGEST_VALUE = 1e140  # beyond this a sum of squares overflows
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """`x` has one row an input and one column a point. `sigma` holds the error bars, if any."""
+
+    x: Floats
+    y: Floats
+    sigma: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def __getitem__(self, rows: Indices | Mask | slice) -> "Points":
+        sigma = None if self.sigma is None else self.sigma[rows]
+        return Points(np.stack([column[rows] for column in self.x]), self.y[rows], sigma)
+
+    def joined(self, other: "Points") -> "Points":
+        if not len(other):
+            return self
+        sigma = None
+        if self.sigma is not None and other.sigma is not None:
+            sigma = np.concatenate([self.sigma, other.sigma])
+        return Points(np.hstack([self.x, other.x]), np.concatenate([self.y, other.y]), sigma)
+
+    def usable(self) -> Mask:
+        """Which points have every value, and a positive error bar."""
+        usable: Mask = np.abs(self.y) < LARGEST_VALUE
+        for column in self.x:
+            usable &= np.abs(column) < LARGEST_VALUE
+        if self.sigma is not None:
+            usable &= (self.sigma > 1 / LARGEST_VALUE) & (self.sigma < LARGEST_VALUE)
+        return usable
+
+    def precision(self) -> Floats:
+        """1/σ², or ones."""
+        return np.ones(len(self)) if self.sigma is None else self.sigma**-2.0
+
+    def sample(self) -> "Sample":
+        precision = self.precision()
+        log_precision = 0.0 if self.sigma is None else float(np.log(precision).sum())
+        return Sample.of(self.x, self.y, precision, len(self), log_precision=log_precision)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Weighted rows that stand for `count` points; a summary has far fewer rows than that.
+
+    A curve's residual sum of squares over the points is its weighted sum over these rows, plus
+    `unexplained`.
+    """
+
+    x: Floats
+    y: Floats
+    weight: Floats
+    count: int
+    unexplained: float = 0.0
+    unit_sigma: float = 1.0  # the error bar of a point of weight 1
+    log_weight: float = 0.0  # Σ ln(weight) over the points
+
+    @staticmethod
+    def of(
+        x: Floats,
+        y: Floats,
+        precision: Floats,
+        count: int,
+        unexplained: float = 0.0,
+        log_precision: float = 0.0,
+    ) -> "Sample":
+        """Scale `precision` so that the points' mean weight is 1."""
+        mean = float(precision.sum()) / count
+        log_weight = log_precision - count * float(np.log(mean))
+        return Sample(x, y, precision / mean, count, unexplained / mean, mean**-0.5, log_weight)
+
+    def reweighted(self, factors: Floats) -> "Sample":
+        return replace(self, weight=self.weight * factors)
+
+    def mean(self, values: Floats) -> Floats:
+        """The weighted mean along the last axis; exact for constant values."""
+        first = values[..., :1]
+        return first[..., 0] + (values - first) @ self.weight / self.weight.sum()
+
+    @cached_property
+    def centred_squares(self) -> float:
+        """Σ (y − ȳ)²."""
+        return float(self.weight @ (self.y - self.mean(self.y)) ** 2) + self.unexplained
+
+    @cached_property
+    def squares(self) -> float:
+        """Σ y²."""
+        return float(self.weight @ self.y**2) + self.unexplained
+
+    @property
+    def rounding_squares(self) -> float:
+        """A sum of squares no greater than this is rounding, not signal."""
+        epsilon = float(np.finfo(float).eps)
+        return (2 * epsilon) ** 2 * self.squares + (64 * epsilon) ** 2 * self.centred_squares

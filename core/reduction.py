@@ -1,0 +1,91 @@
+"""Reduce a least-squares problem to a small matrix, after which no step depends on its rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Mask
+from core.errors import FitError
+from core.model import LinearModel
+from core.points import Sample
+from core.progress import blocks
+
+_RANK_TOLERANCE = 1e-13  # not tied to the number of rows, so that every route finds the same rank
+
+
+@dataclass(frozen=True, eq=False)
+class Reduction:
+    """With the best bias, the RSS of coefficients c is ‖factor·c − target‖² + floor."""
+
+    model: LinearModel
+    count: int
+    mass: float  # the summed weight
+    means: Floats  # of the features; zeros without a bias
+    mean_y: float
+    singular: Floats  # of the centred features, down to their rank
+    seen: Floats  # orthonormal columns: the directions that the data determine
+    unseen: Floats  # and the rest
+    target: Floats
+    floor: float
+    constant: Mask  # features that only rounding moves
+
+    @property
+    def factor(self) -> Floats:
+        return self.singular[:, None] * self.seen.T
+
+
+def reduce_problem(model: LinearModel, sample: Sample) -> Reduction:
+    bias, size = int(model.bias), model.size - model.bias
+    triangle, shifts = _triangle(model, sample)
+    if not np.isfinite(triangle).all():
+        raise FitError("The features overflow on these data. Try a lower count.")
+    mass = float(sample.weight.sum())
+    means = shifts + triangle[0, 1:] / triangle[0, 0] if bias else shifts
+    factor, target = triangle[bias:, bias:-1], triangle[bias:, -1]
+
+    noise = np.broadcast_to(model.basis.rounding(model.span), size) * mass**0.5
+    constant = np.linalg.norm(factor, axis=0) <= noise
+    left, singular, right = np.linalg.svd(factor * ~constant)
+    least = max(_RANK_TOLERANCE * singular.max(initial=0), noise[~constant].max(initial=0))
+    rank = int((singular > least).sum())
+    target = left.T @ target
+    floor = float(target[rank:] @ target[rank:]) + sample.unexplained
+    return Reduction(
+        model,
+        sample.count,
+        mass,
+        means[:-1],
+        float(means[-1]),
+        singular[:rank],
+        right[:rank].T * ~constant[:, None],
+        right[rank:].T,
+        target[:rank],
+        floor,
+        constant,
+    )
+
+
+def _triangle(model: LinearModel, sample: Sample) -> tuple[Floats, Floats]:
+    """R of the weighted [1, features, y], a block of rows at a time.
+
+    With a bias, features and y are first shifted to about their means, which keeps large offsets
+    from costing digits; the shifts are returned too.
+    """
+    bias, width = int(model.bias), model.size + 1
+    triangle, shifts = np.zeros((0, width)), np.zeros(width - bias)
+    for rows in blocks(len(sample.y), width):
+        y, weight, done = sample.y[rows], sample.weight[rows], len(triangle)
+        stack = np.empty((width, done + len(y)))
+        stack[:, :done] = triangle.T
+        block = stack[:, done:]
+        block[bias:-1] = model.basis.values(sample.x[:, rows], model.span)
+        block[-1] = y
+        if bias:
+            if not done:
+                first = block[1:, :1]
+                shifts = first[:, 0] + (block[1:] - first) @ weight / weight.sum()
+            block[0] = 1.0
+            block[1:] -= shifts[:, None]
+        block *= np.sqrt(weight)
+        triangle = np.linalg.qr(stack.T, mode="r")
+    return np.vstack([triangle, np.zeros((width - len(triangle), width))]), shifts

@@ -1,0 +1,79 @@
+"""Polish a polynomial fit to the digits that its data hold.
+
+Plain weights are sums of large terms that cancel, so they need coefficients with more digits than
+a float has. Iterative refinement with residuals in double-double arithmetic supplies them.
+"""
+
+from dataclasses import replace
+from decimal import Decimal, localcontext
+
+import numpy as np
+
+from core.arrays import Floats
+from core.bases import Polynomial
+from core.double import Double
+from core.model import Fit, LinearModel
+from core.points import Sample
+from core.progress import blocks
+
+MOST_CELLS = 2_000_000  # points × weights
+_MOST_WEIGHTS = 120
+_MOST_ROUNDS = 4
+
+
+def can_refine(fit: Fit, count: int) -> bool:
+    model, size = fit.model, len(fit.weights)
+    return (
+        isinstance(model, LinearModel)
+        and isinstance(model.basis, Polynomial)
+        and fit.lam == 0
+        and fit.edf == size
+        and 0 < size <= min(_MOST_WEIGHTS, MOST_CELLS // count)
+        and bool(np.linalg.cond(fit.spread) < 1e11)
+    )
+
+
+def refine(fit: Fit, sample: Sample) -> Fit:
+    """The same fit, more exactly; `can_refine` must hold, and `sample` be the points themselves."""
+    model = fit.model
+    assert isinstance(model, LinearModel) and isinstance(model.basis, Polynomial)
+    coefficients = Double.of(fit.coefficients)
+    for _ in range(_MOST_ROUNDS):
+        gradient, rss = _misfit(model, model.basis, coefficients, sample)
+        whitened = gradient @ fit.spread
+        correction = fit.spread @ whitened
+        coefficients += correction
+        rss = max(rss - float(whitened @ whitened), 0.0)
+        if np.abs(correction).max() <= 1e-14 * np.abs(fit.coefficients).max():
+            break
+    weights = _plain_weights(model, model.basis, coefficients)
+    return replace(
+        fit, coefficients=coefficients.high, weights=weights, loss=rss, cost=rss / sample.count
+    )
+
+
+def _misfit(
+    model: LinearModel, basis: Polynomial, coefficients: Double, sample: Sample
+) -> tuple[Floats, float]:
+    """Φᵀr and the RSS."""
+    gradient, rss = Double.of(0.0), 0.0
+    for rows in blocks(len(sample.y), 16 * model.size):
+        y, weight = sample.y[rows], sample.weight[rows]
+        ones = [Double.of(np.ones(len(y)))] * model.bias
+        design = Double.stack(ones + basis.precise_values(sample.x[:, rows], model.span))
+        residuals = Double.of(y) - (design * coefficients[:, None]).sum(axis=0)
+        gradient += (design * (residuals * weight)).sum(axis=1)
+        rss += float(weight @ residuals.high**2)
+    return gradient.high, rss
+
+
+def _plain_weights(model: LinearModel, basis: Polynomial, coefficients: Double) -> Floats:
+    start = 0 if model.bias else 1
+    with localcontext(prec=50):
+        halves = zip(coefficients.high.tolist(), coefficients.low.tolist(), strict=True)
+        precise = np.array([Decimal(high) + Decimal(low) for high, low in halves])
+        change = basis.precise_change("solve", "plain", model.span)[start:, start:]
+        weights = change @ precise
+        # What is left of a weight that is exactly zero would read as 1e-33.
+        noise = np.abs(change).sum(axis=1) * np.abs(precise).max() * Decimal("1e-29")
+        return np.where(np.abs(weights) <= noise, 0.0, weights.astype(float))
