@@ -56,7 +56,7 @@ class LinearModel:
 
     @cached_property
     def terms(self) -> list[str]:
-        return [BIAS] * self.bias + self.basis.terms(self.span)
+        return [BIAS] * self.bias + self.basis.term_names(self.span)
 
     @property
     def levels_off(self) -> bool:

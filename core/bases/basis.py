@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
-from core.arrays import EPSILON, Floats
+from core.arrays import EPSILON, Floats, Mask
 from core.errors import FitError
 from core.span import Span
 from core.summary import Smoothness
@@ -97,7 +97,7 @@ class Basis(ABC):
     def shown_values(self, x: Floats, span: Span) -> Floats:
         return self.values(x, span)
 
-    def terms(self, span: Span) -> list[str]:
+    def term_names(self, span: Span) -> list[str]:
         return [f"φ{j + 1}" for j in range(self.size(span.inputs))]
 
     def change(self, source: Form, target: Form, span: Span) -> Floats:
@@ -107,6 +107,21 @@ class Basis(ABC):
     def rounding(self, span: Span) -> Floats | float:
         """How far rounding may move the values of each function."""
         return 2 * EPSILON
+
+    def defined(self, x: Floats, names: tuple[str, ...]) -> Mask | None:
+        """Where every function has a value; None if that is everywhere."""
+        return None
+
+    def check_names(self, names: tuple[str, ...]) -> None:
+        """Refuse inputs that this basis cannot take."""
+        inputs = len(names)
+        if inputs > self.most_inputs:
+            most = "one input" if self.most_inputs == 1 else f"{self.most_inputs} inputs at most"
+            raise FitError(f"The {self.name} basis takes {most}, not {inputs}.")
+        if self.size(inputs) > MOST_FEATURES:
+            raise FitError(
+                f"That makes {self.size(inputs):,} features; the limit is {MOST_FEATURES:,}."
+            )
 
     def smoothness(self, span: Span) -> Smoothness | None:
         """What a summary must meet; None if only the points themselves will do."""
@@ -128,15 +143,6 @@ class Basis(ABC):
     def adjusted(self, name: str, value: Any) -> Self:
         """This basis with one setting changed, and the others moved if they must."""
         return type(self)(**{**vars(self), name: value})
-
-    def check(self, inputs: int) -> None:
-        if inputs > self.most_inputs:
-            most = "one input" if self.most_inputs == 1 else f"{self.most_inputs} inputs at most"
-            raise FitError(f"The {self.name} basis takes {most}, not {inputs}.")
-        if self.size(inputs) > MOST_FEATURES:
-            raise FitError(
-                f"That makes {self.size(inputs):,} features; the limit is {MOST_FEATURES:,}."
-            )
 
 
 def number(value: float) -> str:

@@ -30,7 +30,7 @@ class Fourier(Basis):
     def cycle(self, span: Span) -> float:
         return 2 * span.length if self.period is None else self.period
 
-    def terms(self, span: Span) -> list[str]:
+    def term_names(self, span: Span) -> list[str]:
         return [f"{wave} {j + 1}" for j in range(self.count) for wave in ("sin", "cos")]
 
     def values(self, x: Floats, span: Span) -> Floats:

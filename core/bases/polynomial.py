@@ -71,7 +71,7 @@ class Polynomial(Basis):
             self.count, f"Polynomial, degree {self.count}"
         )
 
-    def terms(self, span: Span, letter: str = "x") -> list[str]:
+    def term_names(self, span: Span, letter: str = "x") -> list[str]:
         names = [name.translate(_SUBSCRIPTS) for name in symbols(span.inputs, letter)]
         return [
             "".join(name + (str(k).translate(_SUPERSCRIPTS) if k > 1 else "") for name, k in parts)
