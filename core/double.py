@@ -55,7 +55,7 @@ class Double:
             grid = np.ldexp(1.0, np.frexp(bound)[1])
             coarse = (rest + grid) - grid
             total, rest = total + coarse.sum(axis=axis), rest - coarse
-        return total + (rest + self.low).sum(axis=axis)
+        return total + Double.of((rest + self.low).sum(axis=axis))
 
 
 def _halves(values: Floats) -> tuple[Floats, Floats]:

@@ -1,6 +1,6 @@
 """Automatic λ for curves: the one with the greatest evidence."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,7 +11,8 @@ FEWEST_POINTS = 10  # below this the evidence is erratic
 GENTLE_LAMBDA = 1e-3  # follows a handful of points without swinging between them
 
 
-class Spectrum(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Spectrum:
     """The penalised features in the directions where they decouple."""
 
     squares: Floats  # their squared singular values

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Floats, Indices, Mask
+from core.arrays import EPSILON, Floats, Indices, Mask
 
 LARGEST_VALUE = 1e140  # beyond this a sum of squares overflows
 
@@ -88,7 +88,7 @@ class Sample:
     def mean(self, values: Floats) -> Floats:
         """The weighted mean along the last axis; exact for constant values."""
         first = values[..., :1]
-        return first[..., 0] + (values - first) @ self.weight / self.weight.sum()
+        return np.asarray(first[..., 0] + (values - first) @ self.weight / self.weight.sum())
 
     @cached_property
     def centred_squares(self) -> float:
@@ -103,5 +103,4 @@ class Sample:
     @property
     def rounding_squares(self) -> float:
         """A sum of squares no greater than this is rounding, not signal."""
-        epsilon = float(np.finfo(float).eps)
-        return (2 * epsilon) ** 2 * self.squares + (64 * epsilon) ** 2 * self.centred_squares
+        return (2 * EPSILON) ** 2 * self.squares + (64 * EPSILON) ** 2 * self.centred_squares

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Mask
+from core.arrays import Floats, Mask, triangular_factor
 from core.errors import FitError
 from core.model import LinearModel
 from core.points import Sample
@@ -28,6 +28,11 @@ class Reduction:
     target: Floats
     floor: float
     constant: Mask  # features that only rounding moves
+
+    @property
+    def design_means(self) -> Floats:
+        """The means, after that of the bias's constant feature."""
+        return np.append(1.0, self.means)
 
     @property
     def factor(self) -> Floats:
@@ -87,5 +92,5 @@ def _triangle(model: LinearModel, sample: Sample) -> tuple[Floats, Floats]:
             block[0] = 1.0
             block[1:] -= shifts[:, None]
         block *= np.sqrt(weight)
-        triangle = np.linalg.qr(stack.T, mode="r")
+        triangle = triangular_factor(stack.T)
     return np.vstack([triangle, np.zeros((width - len(triangle), width))]), shifts

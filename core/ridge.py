@@ -1,5 +1,7 @@
 """The exact least-squares solution, with a penalty that leaves the bias alone."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from core.arrays import Floats, Mask
@@ -8,67 +10,92 @@ from core.model import Fit
 from core.scaling import Scaling
 
 
+@dataclass(frozen=True, eq=False)
+class Directions:
+    """Columns F with FᵀAF = I, so that A⁻¹ = FFᵀ. With a bias, the last moves the bias alone."""
+
+    solve: Floats  # as coefficients
+    plain: Floats  # as reported weights
+    fitted: Floats  # what each adds to the reduction's factor·c
+    penalised: Floats  # and to D·w
+    undetermined: Mask
+    notices: tuple[str, ...]
+
+    def weight_spread(self, spread: Floats) -> Floats:
+        """The reported weights' part of a spread that is given along these directions."""
+        lengths = np.hypot.reduce(_product(self.plain, spread), axis=1, initial=0.0)
+        return np.where(self.undetermined, np.nan, lengths)
+
+    def weights(self, position: Floats) -> Floats:
+        return _product(self.plain, position)
+
+
 def solve_ridge(scaling: Scaling, lam: float | None) -> Fit:
     """The minimum of J; `lam` None chooses λ by evidence."""
     if lam is None:
         lam = automatic_lambda(spectrum(scaling))
+    reduction, axes = scaling.reduction, directions(scaling, lam)
+    position = reduction.target @ axes.fitted
+    if reduction.model.bias:
+        position[-1] = reduction.mean_y * reduction.mass**0.5
+    rss = reduction.floor + _squares(axes.fitted @ position - reduction.target)
+    return Fit(
+        reduction.model,
+        axes.solve @ position,
+        axes.solve,
+        axes.weights(position),
+        axes.weight_spread(np.eye(len(position))),
+        lam,
+        rss / reduction.count + lam / 2 * _squares(axes.penalised @ position),
+        rss,
+        reduction.model.bias + _squares(axes.fitted),
+        axes.notices,
+    )
+
+
+def directions(scaling: Scaling, lam: float) -> Directions:
     return _penalised(scaling, lam) if lam > 0 else _unpenalised(scaling)
 
 
-def _penalised(scaling: Scaling, lam: float) -> Fit:
-    """Solved for the scaled weights, where the penalty is well conditioned."""
-    reduction, factor = scaling.reduction, scaling.factor
-    rank, free = len(factor), scaling.unpenalised[1]
-    penalty = (reduction.count * lam / 2) ** 0.5 * scaling.penalty
-    orthogonal, triangle = np.linalg.qr(np.vstack([factor, penalty, free.T]))
-    inverse = np.linalg.inv(triangle)
-    weights = inverse @ (reduction.target @ orthogonal[:rank])
-    inverse -= free @ (free.T @ inverse)
-    bias = int(reduction.model.bias)
-    centres = np.append(1.0, reduction.means) @ scaling.to_solve[:, 1:] if bias else np.empty(0)
-    solution = _with_bias(scaling, np.column_stack([weights, inverse]), centres)
-
-    rss = reduction.floor + _squares(factor @ weights - reduction.target)
-    coefficients, plain = scaling.to_solve @ solution, _to_plain(scaling.to_plain, solution)
-    undetermined = np.zeros(len(solution), dtype=bool)
-    undetermined[:] = free.shape[1] > bias
-    return Fit(
-        reduction.model,
-        coefficients[:, 0],
-        coefficients[:, 1:],
-        plain[:, 0],
-        weight_spread(plain[:, 1:], undetermined),
-        lam,
-        (rss + _squares(penalty @ weights)) / reduction.count,
-        rss,
-        bias + _squares(orthogonal[:rank]),
-        notices(scaling, undetermined),
-    )
-
-
-def _unpenalised(scaling: Scaling) -> Fit:
-    """Solved in the basis's well-conditioned form, so scaling has no effect on it."""
+def _penalised(scaling: Scaling, lam: float) -> Directions:
+    """Found by QR among the scaled weights, where the penalty is well conditioned."""
     reduction, model = scaling.reduction, scaling.reduction.model
-    whitened = determined_directions(scaling) / reduction.singular
-    weights = whitened @ reduction.target
-    solution = _with_bias(scaling, np.column_stack([weights, whitened]), reduction.means)
-    plain = _to_plain(model.change("solve", "plain"), solution)
-    undetermined = undetermined_weights(scaling)
-    return Fit(
-        model,
-        solution[:, 0],
-        solution[:, 1:],
-        plain[:, 0],
-        weight_spread(plain[:, 1:], undetermined),
-        0.0,
-        reduction.floor / reduction.count,
-        reduction.floor,
-        model.bias + len(reduction.singular),
-        notices(scaling, undetermined),
+    root, free = (reduction.count * lam / 2) ** 0.5, scaling.unpenalised[1]
+    stack = np.vstack([scaling.factor, root * scaling.penalty])
+    # Neither the data nor the penalty see a free direction, so the weights stay at 0 along it.
+    others = np.linalg.qr(free, mode="complete")[0][:, free.shape[1] :]
+    orthogonal, triangle = np.linalg.qr(stack @ others)
+    centres = reduction.design_means @ scaling.to_solve[:, 1:] if model.bias else None
+    scaled = _with_bias(others @ np.linalg.inv(triangle), centres, reduction.mass)
+    orthogonal = np.pad(orthogonal, [(0, 0), (0, int(model.bias))])
+    undetermined = np.full(model.size, free.shape[1] > model.bias)
+    return Directions(
+        scaling.to_solve @ scaled,
+        _product(scaling.to_plain, scaled),
+        orthogonal[: len(scaling.factor)],
+        orthogonal[len(scaling.factor) :] / root,
+        undetermined,
+        _notices(scaling, undetermined),
     )
 
 
-def determined_directions(scaling: Scaling) -> Floats:
+def _unpenalised(scaling: Scaling) -> Directions:
+    """Found by SVD in the basis's well-conditioned form, so scaling has no effect on them."""
+    reduction, model = scaling.reduction, scaling.reduction.model
+    whitened = _determined_directions(scaling) / reduction.singular
+    solve = _with_bias(whitened, reduction.means if model.bias else None, reduction.mass)
+    undetermined = _undetermined_weights(scaling)
+    return Directions(
+        solve,
+        _product(model.change("solve", "plain"), solve),
+        np.eye(len(reduction.singular), solve.shape[1]),
+        np.zeros((0, solve.shape[1])),
+        undetermined,
+        _notices(scaling, undetermined),
+    )
+
+
+def _determined_directions(scaling: Scaling) -> Floats:
     """The directions that the data see, each completed as a vanishing λ would, with scaling on."""
     reduction = scaling.reduction
     if not reduction.unseen.size:
@@ -80,7 +107,7 @@ def determined_directions(scaling: Scaling) -> Floats:
     return reduction.seen - reduction.unseen @ completion
 
 
-def undetermined_weights(scaling: Scaling) -> Mask:
+def _undetermined_weights(scaling: Scaling) -> Mask:
     """Which reported weights could change without changing the fit, at λ = 0."""
     reduction, model = scaling.reduction, scaling.reduction.model
     unseen = reduction.unseen
@@ -93,16 +120,11 @@ def undetermined_weights(scaling: Scaling) -> Mask:
     if model.bias:
         unseen = np.vstack([-reduction.means @ unseen, unseen])
     change = model.change("solve", "plain")
-    moved = np.abs(_to_plain(change, unseen)).max(axis=1)
+    moved = np.abs(_product(change, unseen)).max(axis=1)
     return np.asarray(~(moved <= 1e-8 * np.abs(change).max(axis=1)))
 
 
-def weight_spread(plain_spread: Floats, undetermined: Mask) -> Floats:
-    with np.errstate(over="ignore", invalid="ignore"):
-        return np.where(undetermined, np.nan, np.hypot.reduce(plain_spread, axis=1, initial=0.0))
-
-
-def notices(scaling: Scaling, undetermined: Mask) -> tuple[str, ...]:
+def _notices(scaling: Scaling, undetermined: Mask) -> tuple[str, ...]:
     reduction, model = scaling.reduction, scaling.reduction.model
     names = model.terms[model.bias :]
     if names and model.bias and not len(reduction.singular) and reduction.model.span.is_a_point:
@@ -121,22 +143,19 @@ def notices(scaling: Scaling, undetermined: Mask) -> tuple[str, ...]:
     return tuple(found)
 
 
-def _with_bias(scaling: Scaling, columns: Floats, centres: Floats) -> Floats:
-    """Extend [weights, spread…] by the bias's row, and by the spread of the mean of y."""
-    reduction = scaling.reduction
-    if not reduction.model.bias:
+def _with_bias(columns: Floats, centres: Floats | None, mass: float) -> Floats:
+    """Give each direction the bias that keeps the mean prediction, and add the bias's own."""
+    if centres is None:
         return columns
     extended = np.zeros((len(columns) + 1, columns.shape[1] + 1))
     extended[1:, :-1] = columns
-    extended[0, :-1] = -centres @ columns
-    extended[0, 0] += reduction.mean_y
-    extended[0, -1] = reduction.mass**-0.5
+    extended[0] = np.append(-centres @ columns, mass**-0.5)
     return extended
 
 
-def _to_plain(change: Floats, columns: Floats) -> Floats:
+def _product(left: Floats, right: Floats) -> Floats:
     with np.errstate(over="ignore", invalid="ignore"):  # high powers of x may not fit a float
-        return change @ columns
+        return left @ right
 
 
 def _squares(values: Floats) -> float:

@@ -34,7 +34,7 @@ class Scaling:
         """The mean of each feature before it is scaled; zeros without a bias."""
         if not self.reduction.model.bias:
             return self.reduction.means
-        return np.append(1.0, self.reduction.means) @ self._unscaled_to_solve[:, 1:]
+        return self.reduction.design_means @ self._unscaled_to_solve[:, 1:]
 
     @cached_property
     def feature_sds(self) -> Floats:

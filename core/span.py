@@ -41,7 +41,9 @@ class Span:
         sd = np.where((flat & bias) | (sd == 0), 1.0, sd)
         probe = sample.x[:, :: len(sample.y) // _PROBE_ROWS + 1].copy()
         names = names or symbols(len(x))
-        return Span(names, bias, least, greatest, least - margin, greatest + margin, mean, sd, probe)
+        return Span(
+            names, bias, least, greatest, least - margin, greatest + margin, mean, sd, probe
+        )
 
     @property
     def inputs(self) -> int:

@@ -31,7 +31,9 @@ class _Local(Basis):
 
     def centres(self, span: Span, axis: int = 0) -> Floats:
         low, high = span.low[axis], span.high[axis]
-        return np.array([(low + high) / 2]) if self.count == 1 else np.linspace(low, high, self.count)
+        return (
+            np.array([(low + high) / 2]) if self.count == 1 else np.linspace(low, high, self.count)
+        )
 
     def scale(self, span: Span, axis: int = 0) -> float:
         """s, in the units of that input."""
@@ -39,7 +41,7 @@ class _Local(Basis):
 
     def offsets(self, x: Floats, span: Span, axis: int = 0) -> Floats:
         """(x − μ) / s for each centre μ."""
-        offsets = x[axis] - self.centres(span, axis)[:, None]
+        offsets: Floats = x[axis] - self.centres(span, axis)[:, None]
         offsets *= 1 / self.scale(span, axis)
         return offsets
 

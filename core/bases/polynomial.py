@@ -141,14 +141,16 @@ class Polynomial(Basis):
             functions.append(function)
         return functions
 
-    def _change(self, source: Form, target: Form, span: Span, kind: Callable[[float], Any]) -> Any:
+    def _change(
+        self, source: Form, target: Form, span: Span, kind: Callable[[float], Any]
+    ) -> NDArray[Any]:
         leads, exponents = _layout(self.count, span.inputs, span.bias)
         pairs = list(zip(_variables(span, source), _variables(span, target), strict=True))
         gains = [kind(old.lead_gain) / kind(new.lead_gain) for old, new in pairs]
         matrix = (leads[:, None] == leads) * np.array([*gains, kind(1)])[leads]
         for powers, (old, new) in zip(exponents.T, pairs, strict=True):
             matrix = matrix * _expand(old, new, self.count, kind)[np.ix_(powers, powers)]
-        return matrix
+        return np.asarray(matrix)
 
 
 def _variables(span: Span, form: Form) -> list[_Variable]:

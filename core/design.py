@@ -1,0 +1,47 @@
+"""The design matrix, for work that needs every point again and again."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats, Indices
+from core.model import LinearModel
+from core.points import Sample
+from core.progress import blocks
+
+_MOST_KEPT_CELLS = 40_000_000  # a larger matrix is worked out afresh, a block at a time
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """The features, one a row, for weights that `to_solve` turns into the model's coefficients."""
+
+    model: LinearModel
+    to_solve: Floats
+    sample: Sample
+
+    def __iter__(self) -> Iterator[tuple[Floats, slice]]:
+        kept = self._kept
+        for index, rows in enumerate(blocks(len(self.sample.y), self.model.size)):
+            yield (self._at(rows) if kept is None else kept[index]), rows
+
+    def at(self, rows: Indices) -> Floats:
+        whole = self._whole
+        return self._at(rows) if whole is None else whole[:, rows]
+
+    def _at(self, rows: Indices | slice) -> Floats:
+        return self.to_solve.T @ self.model.design(self.sample.x[:, rows])
+
+    @cached_property
+    def _kept(self) -> list[Floats] | None:
+        count = len(self.sample.y)
+        if count * self.model.size > _MOST_KEPT_CELLS:
+            return None
+        return [self._at(rows) for rows in blocks(count, self.model.size)]
+
+    @cached_property
+    def _whole(self) -> Floats | None:
+        small = len(self.sample.y) * self.model.size <= 200_000
+        return np.asfortranarray(self._at(slice(None))) if small else None

@@ -1,0 +1,127 @@
+"""A run of descent: its thinned history, which outlives changes of data and settings."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Floats
+from core.descent import MOST_STEPS, Course, Moment, Stop, Stretch
+from core.progress import checkpoint
+
+
+class Record(NamedTuple):
+    moment: Moment
+    coefficients: Floats  # unlike scaled weights, these mean the same curve after a change
+    leg: int  # how many changes came before it
+
+
+@dataclass(eq=False)
+class Run:
+    course: Course
+    records: list[Record] = field(default_factory=list)
+    steps: list[int] = field(default_factory=list)
+    costs: list[float] = field(default_factory=list)
+    stop: Stop | None = None
+    _leg: int = 0
+    _first_cost: float = 0.0
+    _last_is_kept: bool = True
+
+    @staticmethod
+    def start(course: Course, moment: Moment) -> "Run":
+        run = Run(course, _first_cost=moment.cost)
+        run._append(moment)
+        return run
+
+    @property
+    def last(self) -> Record:
+        return self.records[-1]
+
+    @property
+    def gap(self) -> float:
+        return max(self.costs[-1] - self.course.objective.minimum, 0.0)
+
+    def next_stretch(self, until: int, seconds: float) -> "Plan":
+        return Plan(
+            self.course, self.last, self.last.leg == self._leg, until, seconds, self._first_cost
+        )
+
+    def extend(self, stretch: Stretch) -> None:
+        self.stop = stretch.stop
+        if not self._last_is_kept or stretch.last.step == self.steps[-1]:
+            self._cut(len(self.records) - 1)
+        for moment in stretch.kept:
+            self._append(moment)
+        self._last_is_kept = bool(stretch.kept) and stretch.kept[-1].step == stretch.last.step
+        if not self._last_is_kept:
+            self._append(stretch.last)
+            self._last_is_kept = stretch.last.step < 256
+
+    def switch(self, course: Course) -> None:
+        """Carry on from the present curve, with other data or settings."""
+        if course.method != self.course.method or not _same_scaling(course, self.course):
+            last = self.last
+            self.records[-1] = last._replace(moment=last.moment._replace(memory=()))
+        self.course, self.stop = course, None
+        self._leg += 1
+
+    def index_at(self, step: float) -> int:
+        """The last record at or before `step`."""
+        return max(bisect_right(self.steps, step) - 1, 0)
+
+    def rewind(self, index: int) -> None:
+        """Forget what came after this record."""
+        self._cut(index + 1)
+        self.stop, self._last_is_kept = None, True
+
+    def hovers(self) -> bool:
+        """Whether the cost has long gone up and down without coming nearer the minimum."""
+        step = self.steps[-1]
+        if step < 400 or self.stop in ("converged", "diverged"):
+            return False
+        early, late = self.index_at(step / 4), self.index_at(step / 2)
+        gaps = np.array(self.costs[early:]) - self.course.objective.minimum
+        before, after = gaps[: late - early], gaps[late - early :]
+        if min(len(before), len(after)) < 20:
+            return False
+        return bool((np.diff(after) > 0).mean() > 0.05 and after.mean() > 0.7 * before.mean())
+
+    def finish(self, until: int = MOST_STEPS) -> None:
+        while self.stop is None:
+            checkpoint(self.steps[-1] / max(until, 1))
+            self.extend(self.next_stretch(until, 0.05).carry_out())
+
+    def _append(self, moment: Moment) -> None:
+        with np.errstate(over="ignore", invalid="ignore"):
+            coefficients = self.course.objective.scaling.to_solve @ moment.weights
+        self.records.append(Record(moment, coefficients, self._leg))
+        self.steps.append(moment.step)
+        self.costs.append(moment.cost)
+
+    def _cut(self, length: int) -> None:
+        del self.records[length:], self.steps[length:], self.costs[length:]
+
+
+class Plan(NamedTuple):
+    """The next stretch of a run. It shares nothing that changes, so any thread may carry it out."""
+
+    course: Course
+    record: Record
+    current: bool  # whether the record was made on this course
+    until: int
+    seconds: float
+    first_cost: float
+
+    def carry_out(self) -> Stretch:
+        start = self.record.moment
+        if not self.current:
+            weights = self.course.objective.scaling.from_solve @ self.record.coefficients
+            fits = len(start.memory) == self.course.method.remembers
+            start = self.course.moment(weights, start.step, start.memory if fits else ())
+        first_cost = self.first_cost if self.current else max(self.first_cost, start.cost)
+        return self.course.advance(start, self.until, self.seconds, first_cost)
+
+
+def _same_scaling(one: Course, other: Course) -> bool:
+    return one.objective.scaling.on == other.objective.scaling.on
