@@ -1,0 +1,66 @@
+"""From a grid of cells and its layout to a finished table."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from app.files.reading.cells import Cells
+from app.files.reading.columns import convert_columns, unique_names
+from app.files.reading.grid import Grid
+from app.files.reading.layout import Layout
+from app.files.reading.limits import check_rows
+from app.files.reading.notes import counted
+from app.files.reading.rows import data_rows
+from app.files.reading.spelling import Kind
+from app.files.table import Column, ReadError, ReadOptions, Table
+from core.arrays import Indices
+
+NO_NUMBERS = "No table of numbers was found."
+
+
+def assemble(name: str, grid: Grid, layout: Layout, options: ReadOptions) -> Table:
+    header = layout.header
+    rows, shifted, row_notes = data_rows(grid, layout)
+    check_rows(len(rows))
+    if not len(rows):
+        raise ReadError(NO_NUMBERS)
+    lines = rows + grid.first_line
+    names, units = ([*given, *[""] * layout.width] for given in (header.names, header.units))
+    used = [at for at, cells in enumerate(grid.columns) if names[at] or not _is_empty(cells, rows)]
+    columns, read_as, column_notes = convert_columns(
+        [grid.columns[at] for at in used],
+        unique_names([names[at] for at in used]),
+        rows,
+        lines,
+        options,
+    )
+    check_has_numbers(columns)
+    for column in columns:
+        column.values[shifted] = np.nan
+    columns = [_with_unit(column, units[at]) for column, at in zip(columns, used, strict=True)]
+
+    notes = []
+    if header.row is None:
+        notes.append("no header")
+    if above := header.start if header.row is None else header.row:
+        place = "data" if header.row is None else "header"
+        notes.append(f"{counted(above, 'line')} above the {place} skipped")
+    if header.units:
+        notes.append("a row of units")
+    read_as = replace(read_as, header_row=0 if header.row is None else header.row + 1)
+    return Table(name, tuple(columns), lines, read_as, (*notes, *column_notes, *row_notes))
+
+
+def check_has_numbers(columns: list[Column]) -> None:
+    if all(column.kind == "text" or np.isnan(column.values).all() for column in columns):
+        raise ReadError(NO_NUMBERS)
+
+
+def _is_empty(cells: Cells, rows: Indices) -> bool:
+    return not cells[rows[0]].strip() and not (cells.kinds()[rows] != Kind.BLANK).any()
+
+
+def _with_unit(column: Column, unit: str) -> Column:
+    unit = column.unit or (unit if column.kind == "number" else "")
+    repeats = f"({unit})" in column.name or f"[{unit}]" in column.name
+    return replace(column, unit="" if repeats else unit)

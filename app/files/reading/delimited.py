@@ -1,0 +1,52 @@
+"""Tables in text files."""
+
+from dataclasses import replace
+
+from app.files.reading import limits
+from app.files.reading.assembly import NO_NUMBERS, assemble
+from app.files.reading.layout import Layout, layout_of_lines
+from app.files.reading.splitting import BLANKS, GAPS, WHOLE_LINE, split_body
+from app.files.reading.text import decode, head, join_broken_cells
+from app.files.table import ReadError, ReadOptions, Table
+
+_SAMPLES = (150, 1500, 30_000)  # lines searched for the table, until it is plain where it lies
+_SAMPLE_CHARACTERS = 4_000_000
+_SPARE_LINES = 1000  # of header and footer, beyond the limit on rows
+_SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes", " ": "blanks"}
+
+
+def read_text(data: bytes, options: ReadOptions, name: str) -> Table:
+    text, encoding = decode(data, options.encoding)
+    if not text or text.isspace():
+        raise ReadError("The file is empty.")
+    if len(text) > limits.MAX_ROWS:
+        limits.check_rows(text.count(b"\n") - _SPARE_LINES)
+    text = join_broken_cells(text)
+    layout, lines = _find_layout(text, options)
+    start = layout.header.start
+    body = text[sum(len(line.encode()) + 1 for line in lines[:start]) :]
+    assert layout.separator is not None
+    grid = split_body(body, layout.separator, layout.width, start + 1, lines[start:])
+
+    found = {GAPS: BLANKS, WHOLE_LINE: None}.get(layout.separator, layout.separator)
+    table = assemble(name, grid, layout, replace(options, separator=found, encoding=encoding))
+    notes = [_SEPARATOR_NAMES.get(found, f"separator {found}") if found else "one column"]
+    if not encoding.startswith(("ascii", "utf-8")):
+        notes.append("Windows text" if encoding == "cp1252" else encoding.upper())
+    return replace(table, notes=(*notes, *table.notes))
+
+
+def _find_layout(text: bytes, options: ReadOptions) -> tuple[Layout, list[str]]:
+    for count in _SAMPLES:
+        count += options.header_row or 0
+        lines = head(text, count)
+        if options.header_row and options.header_row >= len(lines):
+            raise ReadError(f"There is nothing below the header row, line {options.header_row}.")
+        layout = layout_of_lines(lines, options)
+        if len(lines) < count or sum(map(len, lines)) > _SAMPLE_CHARACTERS:
+            break
+        if layout and layout.is_settled(count):
+            break
+    if layout is None:
+        raise ReadError(NO_NUMBERS)
+    return layout, lines

@@ -1,0 +1,127 @@
+"""How a table is laid out: its separator, its header and where its rows begin."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from app.files.reading.block import Block, Row, find_block, row_of
+from app.files.reading.header import Header, find_header, header_at
+from app.files.reading.spelling import Kind, is_value, kind_of_shape, shape_of
+from app.files.reading.splitting import BLANKS, GAPS, WHOLE_LINE, split
+from app.files.table import ReadError, ReadOptions
+from core.progress import checkpoint
+
+# In order of preference, where two read the lines equally well.
+_SEPARATORS = ("\t", ";", "|", ",", BLANKS, GAPS, WHOLE_LINE)
+_FRACTION_AS_CELL = re.compile(r"\s*(?:[-+]?\d+,0\d+|-0,\d+)\s*")
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str | None  # None for a sheet
+    header: Header
+    block: Block
+    width: int
+    heading: list[list[str]]  # the filled cells of the header's lines, which may be repeated
+
+    def is_settled(self, sample: int) -> bool:
+        """Whether a longer sample is needless: this is no list of settings, and it runs on."""
+        settings = self.block.pattern[0] == Kind.TEXT and sample < 1000
+        return not settings and self.block.end > 0.9 * sample and self.block.weight > 20
+
+
+def layout_of_rows(
+    rows: Sequence[Row], separator: str | None, header_row: int | None
+) -> Layout | None:
+    if header_row and header_row > len(rows):
+        return None
+    block = find_block(rows, header_row or 0)
+    if block is None:
+        return None
+    if header_row:
+        header = header_at(rows, block, separator, header_row - 1)
+    else:
+        header = find_header(rows, block, separator)
+        if header_row == 0:
+            numbered = header.row is not None and block.values_in(rows[header.row])
+            header = Header(header.row or 0 if numbered else header.start)
+    width = max(len(block.pattern), len(header.names))
+    if not header.names or separator not in (",", BLANKS, GAPS):
+        body = [row.kinds for row in rows[header.start : block.end] if row.has_values]
+        widths = Counter(len(kinds) for kinds in body if is_value(kinds[-1]))
+        width = max([width, *(w for w, count in widths.items() if count > max(1, len(body) / 10))])
+    above = rows[header.row : header.start] if header.row is not None else []
+    heading = [[cell for cell in row.cells if cell] for row in above]
+    return Layout(separator, header, block, width, heading)
+
+
+def layout_of_lines(lines: Sequence[str], options: ReadOptions) -> Layout | None:
+    """Try each separator, and keep the one under which the lines make the best table."""
+    best, best_score = None, 0.0
+    for separator in _candidates("\n".join(lines), options):
+        checkpoint()
+        rows = [row_of(split(line, separator), line) for line in lines]
+        layout = layout_of_rows(rows, separator, options.header_row)
+        if layout and (score := _score(rows, layout)) > best_score * (1 + 1e-9):
+            best, best_score = layout, score
+    if best and best.separator == "," and options.separator is None:
+        _refuse_commas_in_both_roles(best, lines)
+    return best
+
+
+def _candidates(text: str, options: ReadOptions) -> list[str]:
+    if options.separator:
+        return [BLANKS, GAPS] if options.separator == BLANKS else [options.separator]
+    found = [separator for separator in _SEPARATORS[:4] if separator in text]
+    if options.decimal == "," and "," in found and '"' not in text and ", " not in text:
+        found.remove(",")
+    if re.search(r"\S[ \t]+\S", text):
+        found += [BLANKS, GAPS] if GAPS in text else [BLANKS]
+    return [*found, WHOLE_LINE]
+
+
+def _score(rows: Sequence[Row], layout: Layout) -> float:
+    block, separator = layout.block, layout.separator
+    body = [row for row in rows[layout.header.start :] if block.values_in(row)]
+    if len(block.pattern) == 1 and separator != WHOLE_LINE:
+        return 1e-3 * len(body)
+    counts = Counter(len(split(row.line, separator or BLANKS)) for row in body)
+    usual = counts.most_common(1)[0][1] if counts else 0
+    regular = (1 + usual / max(len(body), 1)) / 2
+    quality = sum(min(map(_credit, map(shape_of, row.cells))) for row in body)
+    if separator == "," and any(_FRACTION_AS_CELL.fullmatch(row.line) for row in body):
+        quality *= 0.9
+    return quality * regular * (1.5 if _is_well_named(layout) else 1)
+
+
+def _is_well_named(layout: Layout) -> bool:
+    """A header that splits like the rows speaks for the separator, unless it holds another."""
+    names = layout.header.names
+    if layout.separator == WHOLE_LINE:
+        return bool(names) and not re.search(r"[,;\t|]|\S \S.* ", names[0])
+    return layout.header.complete and not any("\t" in name or ";" in name for name in names)
+
+
+@lru_cache(4096)
+def _credit(shape: str) -> float:
+    """How far a cell looks rightly cut: `5;2` is the wreck of two values."""
+    kind = kind_of_shape(shape)
+    if kind == Kind.TEXT:
+        pieces = [kind_of_shape(piece) for piece in re.split(r"[,;|\s]+", shape)]
+        if len(pieces) > 1 and Kind.TEXT not in pieces:
+            return 0.3
+        return 0.8 if re.search(r"[;|\t]|9,|,9", shape) else 1
+    if "\t" in shape:
+        return 0.3
+    return 0.95 if kind in (Kind.NUMBER, Kind.QUANTITY) and " " in shape else 1
+
+
+def _refuse_commas_in_both_roles(layout: Layout, lines: Sequence[str]) -> None:
+    names, line = layout.header.names, lines[layout.block.start]
+    if len(names) > 1 and re.fullmatch(",".join([r"\s*-?\d+,\d+"] * len(names)), line):
+        raise ReadError(
+            f"Line {layout.block.start + 1} has {2 * len(names)} cells under {len(names)} names: "
+            "commas seem to be both the separator and the decimal mark."
+        )

@@ -1,0 +1,87 @@
+"""Opening a source, and handing it to the reader for its kind of content."""
+
+from pathlib import Path
+
+from app.files.reading import parquet, workbook
+from app.files.reading.dates import ORDER_NAMES
+from app.files.reading.delimited import read_text
+from app.files.reading.limits import MAX_BYTES, check_bytes
+from app.files.reading.text import decode, head
+from app.files.table import ReadError, ReadOptions, Table
+from core.progress import checkpoint
+
+_AUTOMATIC = ReadOptions()
+_PREVIEW_BYTES = 4_000_000
+
+
+def read_table(source: Path | bytes, options: ReadOptions = _AUTOMATIC, name: str = "") -> Table:
+    """Read a file, or the bytes of pasted cells or standard input."""
+    _check(options)
+    name = name or (source.name if isinstance(source, Path) else "")
+    try:
+        data = _contents(source)
+        checkpoint(0)
+        if data.startswith(workbook.SIGNATURES):
+            return workbook.Workbook(data).read(options, name)
+        if _is_parquet(data):
+            return parquet.read_parquet(data, options, name)
+        return read_text(data, options, name)
+    except MemoryError:
+        raise ReadError("There is not enough memory to read the file.") from None
+
+
+def first_lines(
+    source: Path | bytes, options: ReadOptions = _AUTOMATIC, count: int = 60
+) -> list[str]:
+    """The first lines as they stand, for a preview. A sheet's cells are joined by tabs."""
+    data = _contents(source)
+    if data.startswith(workbook.SIGNATURES):
+        book = workbook.Workbook(data)
+        sheets = (book.rows(sheet, count=count) for sheet in book.candidates(options))
+        return ["\t".join(row) for row in next(filter(None, sheets), [])]
+    if _is_parquet(data):
+        return parquet.parquet_lines(data, count)
+    return head(decode(data[:_PREVIEW_BYTES], options.encoding, errors="replace")[0], count)
+
+
+def sheet_names(source: Path | bytes) -> tuple[str, ...]:
+    """The sheets of a workbook, hidden ones too; none for other files."""
+    data = _contents(source)
+    return workbook.Workbook(data).sheets if data.startswith(workbook.SIGNATURES) else ()
+
+
+def _is_parquet(data: bytes) -> bool:
+    return data.startswith(parquet.SIGNATURE) and data[4:5] < b" " and data[4:5] not in b"\t\r\n"
+
+
+def _contents(source: Path | bytes) -> bytes:
+    if isinstance(source, Path):
+        if source.is_dir():
+            raise ReadError("This is a folder, not a file.")
+        try:
+            size = source.stat().st_size
+            check_bytes(size)
+            with source.open("rb") as file:
+                source = file.read(size or MAX_BYTES + 1)  # a pipe has no size
+        except FileNotFoundError:
+            raise ReadError("There is no such file.") from None
+        except OSError as error:
+            raise ReadError(f"The file cannot be opened: {str(error.strerror).lower()}.") from None
+    check_bytes(len(source))
+    if not source:
+        raise ReadError("The file is empty.")
+    return source
+
+
+def _check(options: ReadOptions) -> None:
+    separator = options.separator
+    if separator is not None and (
+        len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0.0123456789'
+    ):
+        raise ReadError(f"“{separator}” cannot be the separator: use one character, such as ;")
+    if options.decimal not in (None, ".", ","):
+        raise ReadError(f"The decimal mark must be a point or a comma, not “{options.decimal}”.")
+    if options.date_order not in (None, *ORDER_NAMES):
+        raise ReadError(f"The date order must be dmy, mdy or ymd, not “{options.date_order}”.")
+    if options.header_row is not None and options.header_row < 0:
+        raise ReadError("The header row is a line number from 1, or 0 for no header.")
