@@ -20,7 +20,8 @@ NO_NUMBERS = "No table of numbers was found."
 
 def assemble(name: str, grid: Grid, layout: Layout, options: ReadOptions) -> Table:
     header = layout.header
-    rows, shifted, row_notes = data_rows(grid, layout)
+    selection, shifted, row_notes = data_rows(grid, layout)
+    rows = selection.rows
     check_rows(len(rows))
     if not len(rows):
         raise ReadError(NO_NUMBERS)
@@ -30,13 +31,12 @@ def assemble(name: str, grid: Grid, layout: Layout, options: ReadOptions) -> Tab
     columns, read_as, column_notes = convert_columns(
         [grid.columns[at] for at in used],
         unique_names([names[at] for at in used]),
-        rows,
-        lines,
+        selection,
         options,
     )
     check_has_numbers(columns)
-    for column in columns:
-        column.values[shifted] = np.nan
+    if shifted.any():
+        columns = [replace(c, values=np.where(shifted, np.nan, c.values)) for c in columns]
     columns = [_with_unit(column, units[at]) for column, at in zip(columns, used, strict=True)]
 
     notes = []
@@ -57,7 +57,7 @@ def check_has_numbers(columns: list[Column]) -> None:
 
 
 def _is_empty(cells: Cells, rows: Indices) -> bool:
-    return not cells[rows[0]].strip() and not (cells.kinds()[rows] != Kind.BLANK).any()
+    return not cells[rows[0]].strip() and not (cells.kinds[rows] != Kind.BLANK).any()
 
 
 def _with_unit(column: Column, unit: str) -> Column:

@@ -4,7 +4,7 @@ Long columns go through pyarrow. Short ones do not, as importing it takes longer
 Arrays cross to and from pyarrow as bare buffers, because its own conversions import pandas.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -13,17 +13,25 @@ from typing import Any, Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from app.files.reading.spelling import TO_SHAPE, Kind, kind_of, kind_of_shape
-from core.arrays import Floats, Indices
-from core.progress import checkpoint
+from app.files.reading.parallel import in_parallel, row_blocks
+from app.files.reading.spelling import Kind, kind_of_shape
+from core.arrays import Floats, Indices, Mask
 
 LONG = 20_000  # cells
 _SAMPLE = 200
 
 
-def from_arrow(array: Any, dtype: type[np.number[Any]]) -> Any:
+def _from_arrow(array: Any, dtype: type[np.number[Any]]) -> Any:
     """The values of a pyarrow array, whatever lies under its nulls."""
     return np.frombuffer(array.buffers()[1] or b"", dtype)[array.offset :][: len(array)]
+
+
+def arrow_floats(array: Any) -> Floats:
+    """A pyarrow float64 array, with NaN for its nulls."""
+    values: Floats = _from_arrow(array, np.float64)
+    if not array.null_count:
+        return values
+    return np.where(_from_arrow(array.is_valid().cast("uint8"), np.uint8), values, np.nan)
 
 
 def _to_arrow(positions: Indices) -> Any:
@@ -59,11 +67,15 @@ class Cells:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
+    @property
+    def is_long(self) -> bool:
+        return len(self) >= LONG
+
     def __getitem__(self, row: int) -> str:
         return self.data[self.offsets[row] : self.offsets[row + 1]].tobytes().decode()
 
     def texts(self) -> list[str]:
-        if len(self) >= LONG:
+        if self.is_long:
             return list(self.arrow().to_pylist())
         data = self.data.tobytes()
         return [data[start:end].decode() for start, end in pairwise(self.offsets.tolist())]
@@ -74,14 +86,14 @@ class Cells:
         buffers = [valid and pa.py_buffer(valid), *map(pa.py_buffer, (self.offsets, self.data))]
         return pa.Array.from_buffers(pa.large_string(), len(self), buffers)
 
-    def take(self, rows: Indices) -> "Cells":
-        if len(rows) < LONG:
+    def take(self, rows: Indices, long: bool = False) -> "Cells":
+        if not (long or self.is_long):
             return Cells.of([self[row] for row in rows.tolist()])
         return Cells.of_arrow(self.arrow().take(_to_arrow(rows)))
 
     def distinct(self) -> tuple[list[str], Indices]:
         """The different texts, sorted, and each cell's position among them."""
-        if len(self) < LONG:
+        if not self.is_long:
             texts = self.texts()
             places = {text: place for place, text in enumerate(sorted(set(texts)))}
             return list(places), np.array([places[text] for text in texts], np.intp)
@@ -90,65 +102,77 @@ class Cells:
         encoded = self.arrow().dictionary_encode()
         order = pc.sort_indices(encoded.dictionary)
         rank = np.empty(len(order), np.min_scalar_type(len(order)))
-        rank[from_arrow(order, np.int64)] = np.arange(len(order))
-        codes = rank[from_arrow(encoded.indices, np.int32)]
+        rank[_from_arrow(order, np.int64)] = np.arange(len(order))
+        codes = rank[_from_arrow(encoded.indices, np.int32)]
         return encoded.dictionary.take(order).to_pylist(), codes
 
-    @cached_property
-    def sample_kinds(self) -> list[Kind]:
-        rows = np.linspace(0, len(self) - 1, min(len(self), _SAMPLE)).astype(int)
-        return [kind_of(self[row]) for row in rows.tolist()]
+    def part(self, rows: slice) -> "Cells":
+        offsets = self.offsets[rows.start : rows.stop + 1]
+        return Cells(self.data[offsets[0] : offsets[-1]], offsets - offsets[0])
+
+    def filled(self) -> Mask:
+        return self.offsets[1:] > self.offsets[:-1]
+
+    def floats(self, long: bool) -> Floats:
+        """Raises ValueError unless every cell is empty or a number as a program would write it."""
+        if long:
+            valid = np.packbits(self.filled(), bitorder="little").tobytes()
+            return arrow_floats(self.arrow(valid).cast("float64"))
+        if ord("_") in self.data:
+            raise ValueError("Python would read 1_2 as 12.")
+        return np.array([float(text.encode() or b"nan") for text in self.texts()])
 
     @cached_property
     def plain(self) -> Floats | None:
-        """The values, if every cell is empty or a number as a program would write it."""
-        if len(self) < LONG:
-            if (self.data == ord("_")).any():  # Python would read 1_2 as 12
-                return None
-            try:
-                return np.array([float(text.encode() or b"nan") for text in self.texts()])
-            except ValueError:
-                return None
-        import pyarrow as pa
-
-        filled = self.offsets[1:] > self.offsets[:-1]
-        array = self.arrow(np.packbits(filled, bitorder="little").tobytes())
+        """The values, if the cells need no respelling."""
+        long = self.is_long
         try:
-            # A cast is slow to fail, so try both ends before the whole.
-            for part in (array[:_SAMPLE], array[-_SAMPLE:], array):
-                values = part.cast(pa.float64())
-        except pa.ArrowInvalid:
+            if long:  # a cast is slow to fail, so try both ends before the whole
+                self.part(slice(0, _SAMPLE)).floats(long)
+                self.part(slice(max(0, len(self) - _SAMPLE), len(self))).floats(long)
+            parts = in_parallel(
+                lambda rows: self.part(rows).floats(long), row_blocks(len(self)), len(self)
+            )
+        except ValueError:
             return None
-        return np.where(filled, from_arrow(values, np.float64), np.nan)
+        return np.concatenate(parts)
 
     @cached_property
-    def shapes(self) -> tuple[list[str], Indices]:
-        """The different shapes, and each cell's position among them."""
-        data = np.frombuffer(self.data.tobytes().translate(TO_SHAPE), np.uint8)
-        return Cells(data, self.offsets).distinct()
+    def _shapes(self) -> list[tuple[str, Indices]]:
+        """Shapes with the rows that have them, a block of rows at a time."""
 
+        def group(rows: slice) -> list[tuple[str, Indices]]:
+            part = self.part(rows)
+            nines = (part.data - np.uint8(ord("0")) < 10) * np.uint8(ord("9"))
+            shapes, codes = Cells(np.maximum(part.data, nines), part.offsets).distinct()
+            order = np.argsort(codes, kind="stable") + rows.start
+            return list(zip(shapes, np.split(order, np.cumsum(np.bincount(codes))), strict=False))
+
+        return [
+            each for block in in_parallel(group, row_blocks(len(self)), len(self)) for each in block
+        ]
+
+    @cached_property
     def kinds(self) -> Indices:
+        kinds = np.full(len(self), Kind.NUMBER, np.uint8)
         if self.plain is not None:
-            filled = self.offsets[1:] > self.offsets[:-1]
-            kinds = np.full(len(self), Kind.NUMBER, np.uint8)
-            absent = np.isnan(self.plain)
-            kinds[absent] = np.where(filled[absent], Kind.MISSING, Kind.BLANK)
+            kinds[np.isnan(self.plain)] = Kind.MISSING
+            kinds[~self.filled()] = Kind.BLANK
             return kinds
-        shapes, codes = self.shapes
-        return np.array([kind_of_shape(shape) for shape in shapes], np.uint8)[codes]
+        for shape, rows in self._shapes:
+            if (kind := kind_of_shape(shape)) != Kind.NUMBER:
+                kinds[rows] = kind
+        return kinds
 
-    def by_shape(self, rows: Indices) -> Iterator[tuple[str, Indices]]:
-        """Each shape among `rows`, with the positions in `rows` that have it."""
-        shapes, codes = self.shapes
-        codes = codes[rows]
-        order = np.argsort(codes, kind="stable")
-        ends = np.cumsum(np.bincount(codes, minlength=len(shapes))).tolist()
-        for shape, (start, end) in zip(shapes, pairwise([0, *ends]), strict=True):
-            if end > start:
-                checkpoint()
-                yield shape, order[start:end]
+    def by_shape(self, wanted: Mask) -> list[tuple[str, Indices]]:
+        """Shapes, each with some of the `wanted` rows that have it."""
+        if wanted.all():
+            return self._shapes
+        groups = ((shape, rows[wanted[rows]]) for shape, rows in self._shapes)
+        return [(shape, rows) for shape, rows in groups if len(rows)]
 
     def matrix(self, rows: Indices, span: slice) -> Indices:
         """The same span of bytes from each of `rows`, which must share a shape."""
-        windows = sliding_window_view(self.data[span.start :], span.stop - span.start)
-        return windows[self.offsets[rows]]
+        size = span.stop - span.start
+        windows = sliding_window_view(self.data[span.start :], size).view(f"V{size}")[:, 0]
+        return windows[self.offsets[rows]].view(np.uint8).reshape(-1, size)

@@ -10,6 +10,7 @@ import numpy as np
 
 from app.files.reading import dates
 from app.files.reading.cells import Cells
+from app.files.reading.grid import Selection
 from app.files.reading.notes import counted, lines_phrase
 from app.files.reading.numbers import NumberColumn, decimal_marks
 from app.files.reading.spelling import NO_LABEL, Kind, is_value, kind_of
@@ -24,22 +25,24 @@ _DATE_NAME = re.compile(r"\b(?:date|datum|day|fecha|yyyymmdd)\b", re.I)
 def convert_columns(
     cells: Sequence[Cells],
     names: Sequence[str],
-    rows: Indices,
-    lines: Indices,
+    selection: Selection,
     options: ReadOptions,
 ) -> tuple[list[Column], ReadOptions, list[str]]:
     """The columns, the options with the decimal mark and date order as found, and notes."""
+    rows = selection.rows
     kinds = [_usual_kind(column, rows) for column in cells]
     columns: dict[int, Column] = {}
     notes = []
 
     numbers = {
-        at: NumberColumn(cells[at], rows) for at, kind in enumerate(kinds) if kind == Kind.NUMBER
+        at: NumberColumn(cells[at], selection)
+        for at, kind in enumerate(kinds)
+        if kind == Kind.NUMBER
     }
     marks = (
         [options.decimal] * len(numbers)
         if options.decimal
-        else decimal_marks(list(numbers.values()), options.separator, lines)
+        else decimal_marks(list(numbers.values()), options.separator)
     )
     for (at, number), mark in zip(numbers.items(), marks, strict=True):
         checkpoint(at / len(cells))
@@ -54,13 +57,13 @@ def convert_columns(
         notes.append("decimal commas")
 
     dated = {at: cells[at] for at, kind in enumerate(kinds) if kind == Kind.DATE}
-    converted, order = _convert_dates(dated, rows, lines, options.date_order)
+    converted, order = _convert_dates(dated, selection, options.date_order)
     columns |= {at: Column(names[at], days, "date") for at, days in converted.items()}
     if order:
         notes.append(f"dates with the {dates.ORDER_NAMES[order]}")
 
     for at in (at for at, kind in enumerate(kinds) if kind == Kind.CLOCK):
-        seconds = dates.convert_clock(cells[at], rows)
+        seconds = dates.convert_clock(cells[at], selection)
         day = next(
             (near for near in (at - 1, at + 1) if _holds_whole_days(columns.get(near))), None
         )
@@ -74,9 +77,9 @@ def convert_columns(
 
     for at, column in sorted(columns.items()):
         gaps = np.flatnonzero(np.isnan(column.values))
-        unread = gaps[cells[at].kinds()[rows[gaps]] > Kind.MISSING] if len(gaps) else gaps
+        unread = gaps[cells[at].kinds[rows[gaps]] > Kind.MISSING] if len(gaps) else gaps
         if len(unread):
-            where = lines_phrase(lines[unread])
+            where = lines_phrase(rows[unread] + selection.first_line)
             notes.append(f"{counted(len(unread), 'cell')} of {names[at]} not understood {where}")
     result = [columns.get(at) or _labels(names[at], cells[at], rows) for at in range(len(cells))]
     return result, replace(options, decimal="," if "," in marks else ".", date_order=order), notes
@@ -100,7 +103,7 @@ def _usual_kind(cells: Cells, rows: Indices) -> Kind:
     sample = [cells[row] for row in rows[:: max(1, len(rows) // 199)].tolist()]
     found = [(kind, cell) for cell in sample if (kind := kind_of(cell)) > Kind.MISSING]
     if not found:  # a sparse column
-        counts = np.bincount(cells.kinds()[rows], minlength=len(Kind))
+        counts = np.bincount(cells.kinds[rows], minlength=len(Kind))
         signs = {cell.strip() for cell in sample} >= {"+", "-"}
         usual = (
             Kind(Kind.TEXT + int(counts[Kind.TEXT :].argmax()))
@@ -118,16 +121,16 @@ def _usual_kind(cells: Cells, rows: Indices) -> Kind:
 
 
 def _convert_dates(
-    dated: dict[int, Cells], rows: Indices, lines: Indices, order: dates.Order | None
+    dated: dict[int, Cells], selection: Selection, order: dates.Order | None
 ) -> tuple[dict[int, Floats], dates.Order | None]:
     """A column that leaves the order open follows one that settles it."""
     converted, settled = {}, order
     for at, cells in dated.items():
         with suppress(AmbiguousError):
-            converted[at], found = dates.convert_dates(cells, rows, order, lines)
+            converted[at], found = dates.convert_dates(cells, selection, order)
             settled = settled or found
     for at in sorted(dated.keys() - converted.keys()):
-        converted[at], _ = dates.convert_dates(dated[at], rows, settled, lines)
+        converted[at], _ = dates.convert_dates(dated[at], selection, settled)
     return converted, settled
 
 

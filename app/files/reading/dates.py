@@ -7,6 +7,8 @@ from typing import Literal
 import numpy as np
 
 from app.files.reading.cells import Cells
+from app.files.reading.grid import Selection
+from app.files.reading.parallel import in_parallel
 from app.files.reading.spelling import MONTHS, Kind, byte_span, kind_of, kind_of_shape, time_shape
 from app.files.table import AmbiguousError, ReadError
 from core.arrays import Floats, Indices
@@ -24,56 +26,66 @@ def parse_date(text: str, order: Order | None = None) -> float:
     """Days since 1970-01-01 for a typed date."""
     text = text.encode(errors="replace").decode()
     if kind_of(text) == Kind.DATE:
-        days, _ = convert_dates(Cells.of([text]), np.arange(1), order, None)
+        days, _ = convert_dates(Cells.of([text]), Selection(np.ones(1, bool), 0), order)
         if not np.isnan(days[0]):
             return float(days[0])
     raise ReadError(f"“{text}” is not a date such as 2025-03-04 or 2025-03-04 15:30.")
 
 
 def convert_dates(
-    cells: Cells, rows: Indices, order: Order | None, lines: Indices | None
+    cells: Cells, selection: Selection, order: Order | None
 ) -> tuple[Floats, Order | None]:
     """The days, and the order of day and month if the spelling left that open."""
-    days = np.full(len(rows), np.nan)
-    orders = [order] if order else list(ORDER_NAMES)
-    readings: dict[Order, Floats] = {}
-    dotted = True
-    for shape, places in cells.by_shape(rows):
-        match = time_shape(shape)
-        if match is None or kind_of_shape(shape) != Kind.DATE:
-            continue
-        fields = _fields(cells, rows[places], match)
+    groups = _groups(cells, selection, Kind.DATE)
+    open_shapes = [match for match, _ in groups if "first" in match.groupdict()]
+    orders: list[Order] = ["dmy", "mdy"]
+    if any(len(match["last"]) == 2 for match in open_shapes):
+        orders.append("ymd")
+    if order in orders or not open_shapes:  # a four-digit year at the end overrules ymd
+        orders = [order or "ymd"]
+    readings = {each: np.full(len(cells), np.nan) for each in orders}
+
+    def fill(group: tuple[re.Match[str], Indices]) -> None:
+        match, rows = group
+        fields = _fields(cells, rows, match)
         time = _seconds(fields, match, within_day=True) / SECONDS_A_DAY
-        if "first" not in fields:
-            days[places] = _named_days(fields, match) + time
-            continue
-        dotted &= match["mark"] == "."
-        for each in orders:
-            if each != "ymd" or len(match["last"]) == 2:
-                reading = readings.setdefault(each, np.full(len(rows), np.nan))
-                reading[places] = _ordered_days(fields, match, each) + time
-            elif order:
-                raise ReadError(f"“{cells[rows[places[0]]].strip()}” does not have the year first.")
-    if not readings:
-        return days, None
-    order = order or _choose_order(readings, dotted, cells, rows, lines)
-    return np.where(np.isnan(days), readings[order], days), order
+        for each, days in readings.items():
+            whole = (
+                _ordered_days(fields, match, each)
+                if "first" in fields
+                else _named_days(fields, match)
+            )
+            days[rows] = whole + time
+
+    in_parallel(fill, groups, len(cells))
+    order = orders[0]
+    if len(orders) > 1:
+        dotted = all(match["mark"] == "." for match in open_shapes)
+        order = _choose_order(readings, dotted, cells, selection.first_line)
+    return selection.of(readings[order]), order if open_shapes else None
 
 
-def convert_clock(cells: Cells, rows: Indices) -> Floats:
+def convert_clock(cells: Cells, selection: Selection) -> Floats:
     """Times of day, or durations, in seconds."""
-    seconds = np.full(len(rows), np.nan)
-    for shape, places in cells.by_shape(rows):
-        if (match := time_shape(shape)) and kind_of_shape(shape) == Kind.CLOCK:
-            seconds[places] = _seconds(_fields(cells, rows[places], match), match, within_day=False)
-    return seconds
+    seconds = np.full(len(cells), np.nan)
+    for match, rows in _groups(cells, selection, Kind.CLOCK):
+        seconds[rows] = _seconds(_fields(cells, rows, match), match, within_day=False)
+    return selection.of(seconds)
+
+
+def _groups(cells: Cells, selection: Selection, kind: Kind) -> list[tuple[re.Match[str], Indices]]:
+    return [
+        (match, rows)
+        for shape, rows in cells.by_shape(selection.mask)
+        if kind_of_shape(shape) == kind and (match := time_shape(shape))
+    ]
 
 
 def compact_dates(numbers: Floats) -> Floats | None:
     """Days for numbers such as 20250304, if all of them are dates."""
     known = ~np.isnan(numbers)
     found = numbers[known]
-    if not ((found >= 1e7) & (found < 3e7) & (found == np.floor(found))).all():
+    if not len(found) or not ((found >= 1e7) & (found < 3e7) & (found == np.floor(found))).all():
         return None
     whole = found.astype(np.int64)
     days = numbers.copy()
@@ -82,7 +94,7 @@ def compact_dates(numbers: Floats) -> Floats | None:
 
 
 def _choose_order(
-    readings: dict[Order, Floats], dotted: bool, cells: Cells, rows: Indices, lines: Indices | None
+    readings: dict[Order, Floats], dotted: bool, cells: Cells, first_line: int
 ) -> Order:
     valid = {order: ~np.isnan(days) for order, days in readings.items()}
     anywhere = np.any(list(valid.values()), axis=0)
@@ -100,7 +112,7 @@ def _choose_order(
     if not len(differing):
         return rivals[0]
     place = differing[0]
-    cell = f"“{cells[rows[place]].strip()}”" + ("" if lines is None else f" on line {lines[place]}")
+    cell = f"“{cells[place].strip()}”" + (f" on line {place + first_line}" if first_line else "")
     if not possible:
         message = f"Some dates have the day first and some the month, from {cell} on."
         raise AmbiguousError(message, "date_order")
@@ -112,13 +124,14 @@ def _choose_order(
 
 
 def _fields(cells: Cells, rows: Indices, match: re.Match[str]) -> Fields:
-    text = cells.matrix(rows, slice(0, len(match.string.encode())))
+    text = cells.matrix(rows, slice(0, len(match.string.encode()))) - np.uint8(ord("0"))
     fields = {}
     for name, found in match.groupdict().items():
         if found and name not in _NOT_DIGITS:
             number = np.zeros(len(rows), np.int32)
             for digit in text[:, byte_span(match, name)].T[:9]:
-                number = 10 * number + (digit - ord("0"))
+                number *= 10
+                number += digit
             fields[name] = number
     return fields
 
@@ -165,10 +178,10 @@ def _full_year(year: Indices, shape: str) -> Indices:
 
 def _days(year: Indices, month: Indices, day: Indices) -> Floats:
     months = (year - 1970) * 12 + np.clip(month, 1, 12) - 1
-    if not len(months):
-        return np.empty(0)
     least = months.min()
     firsts = np.arange(least, months.max() + 2).astype("M8[M]").astype("M8[D]").astype(float)
-    days = firsts[months - least] + (day - 1)
-    valid = (month >= 1) & (month <= 12) & (day >= 1) & (days < firsts[months - least + 1])
-    return np.where(valid, days, np.nan)
+    months = (months - least).astype(np.intp)
+    days: Floats = firsts[months] + (day - 1)
+    valid = (month >= 1) & (month <= 12) & (day >= 1) & (days < firsts[1:][months])
+    days[~valid] = np.nan
+    return days

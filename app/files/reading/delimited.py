@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from app.files.reading import limits
 from app.files.reading.assembly import NO_NUMBERS, assemble
+from app.files.reading.body import split_body
 from app.files.reading.layout import Layout, layout_of_lines
-from app.files.reading.splitting import BLANKS, GAPS, WHOLE_LINE, split_body
+from app.files.reading.splitting import BLANKS, GAPS, WHOLE_LINE
 from app.files.reading.text import decode, head, join_broken_cells
 from app.files.table import ReadError, ReadOptions, Table
 
+EMPTY = "The file is empty."
 _SAMPLES = (150, 1500, 30_000)  # lines searched for the table, until it is plain where it lies
 _SAMPLE_CHARACTERS = 4_000_000
 _SPARE_LINES = 1000  # of header and footer, beyond the limit on rows
@@ -18,15 +20,15 @@ _SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes"
 def read_text(data: bytes, options: ReadOptions, name: str) -> Table:
     text, encoding = decode(data, options.encoding)
     if not text or text.isspace():
-        raise ReadError("The file is empty.")
-    if len(text) > limits.MAX_ROWS:
+        raise ReadError(EMPTY)
+    if len(text) > 2 * limits.MAX_ROWS:
         limits.check_rows(text.count(b"\n") - _SPARE_LINES)
     text = join_broken_cells(text)
     layout, lines = _find_layout(text, options)
     start = layout.header.start
-    body = text[sum(len(line.encode()) + 1 for line in lines[:start]) :]
+    offset = sum(len(line.encode()) + 1 for line in lines[:start])
     assert layout.separator is not None
-    grid = split_body(body, layout.separator, layout.width, start + 1, lines[start:])
+    grid = split_body(text, offset, layout.separator, layout.width, start + 1, lines[start:])
 
     found = {GAPS: BLANKS, WHOLE_LINE: None}.get(layout.separator, layout.separator)
     table = assemble(name, grid, layout, replace(options, separator=found, encoding=encoding))

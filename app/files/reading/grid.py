@@ -2,9 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import zip_longest
 
+import numpy as np
+
 from app.files.reading.cells import Cells
+from core.arrays import Floats, Indices, Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The rows of a grid that hold data."""
+
+    mask: Mask
+    first_line: int
+
+    @cached_property
+    def rows(self) -> Indices:
+        return np.flatnonzero(self.mask)
+
+    def of(self, values: Floats) -> Floats:
+        return values if len(self.rows) == len(values) else values[self.mask]
 
 
 @dataclass(frozen=True)

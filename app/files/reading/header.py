@@ -171,6 +171,8 @@ class _Finder:
 
     def _is_flawed_data(self, row: Row) -> bool:
         texts = len(self.block.texts_among_values(row))
+        if set(row.cells) <= {"", "-"}:  # the units of pure numbers
+            return False
         return not texts or self.block.values_in(row) >= texts
 
     def _is_labelled(self, row: Row) -> bool:

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from app.files.reading.assembly import NO_NUMBERS, check_has_numbers
-from app.files.reading.cells import Cells, from_arrow
+from app.files.reading.cells import Cells, arrow_floats
 from app.files.reading.columns import convert_columns, unique_names
 from app.files.reading.dates import SECONDS_A_DAY
+from app.files.reading.grid import Selection
 from app.files.reading.limits import check_bytes, check_rows
 from app.files.table import Column, ReadError, ReadOptions, Table
 from core.arrays import Floats
@@ -23,7 +24,7 @@ def read_parquet(data: bytes, options: ReadOptions, name: str) -> Table:
     table = _load(data)
     if not table.num_rows:
         raise ReadError(NO_NUMBERS)
-    rows = np.arange(table.num_rows)
+    every_row = Selection(np.ones(table.num_rows, bool), 1)
     columns: list[Column] = []
     notes = ["Parquet"]
     for title, chunks in zip(unique_names(table.column_names), table.columns, strict=True):
@@ -36,12 +37,12 @@ def read_parquet(data: bytes, options: ReadOptions, name: str) -> Table:
             notes.append(f"column {title} skipped")
             continue
         if texts is not None:
-            (column,), _, found = convert_columns([texts], [title], rows, rows + 1, options)
+            (column,), _, found = convert_columns([texts], [title], every_row, options)
             notes += found
         assert column is not None
         columns.append(column)
     check_has_numbers(columns)
-    return Table(name, tuple(columns), rows + 1, notes=tuple(notes))
+    return Table(name, tuple(columns), every_row.rows + 1, notes=tuple(notes))
 
 
 def parquet_lines(data: bytes, count: int) -> list[str]:
@@ -85,8 +86,7 @@ def _typed(name: str, array: Any) -> Column | None:
 def _floats(array: Any) -> Floats:
     import pyarrow as pa
 
-    values = from_arrow(array.cast(pa.float64(), safe=False), np.float64)
-    return np.where(from_arrow(array.is_null().cast(pa.uint8()), np.uint8), np.nan, values)
+    return arrow_floats(array.cast(pa.float64(), safe=False))
 
 
 def _as_cells(array: Any) -> Cells:

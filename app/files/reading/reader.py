@@ -1,10 +1,14 @@
 """Opening a source, and handing it to the reader for its kind of content."""
 
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
-from app.files.reading import parquet, workbook
+from app.files.reading import clean, parquet, workbook
 from app.files.reading.dates import ORDER_NAMES
-from app.files.reading.delimited import read_text
+from app.files.reading.delimited import EMPTY, read_text
 from app.files.reading.limits import MAX_BYTES, check_bytes
 from app.files.reading.text import decode, head
 from app.files.table import ReadError, ReadOptions, Table
@@ -18,16 +22,17 @@ def read_table(source: Path | bytes, options: ReadOptions = _AUTOMATIC, name: st
     """Read a file, or the bytes of pasted cells or standard input."""
     _check(options)
     name = name or (source.name if isinstance(source, Path) else "")
-    try:
-        data = _contents(source)
+    with _opened(source) as (file, size):
         checkpoint(0)
+        if size > clean.LEAST_BYTES and (table := clean.read_clean(file, size, options, name)):
+            return table
+        file.seek(0)
+        data = file.read(size)
         if data.startswith(workbook.SIGNATURES):
             return workbook.Workbook(data).read(options, name)
         if _is_parquet(data):
             return parquet.read_parquet(data, options, name)
         return read_text(data, options, name)
-    except MemoryError:
-        raise ReadError("There is not enough memory to read the file.") from None
 
 
 def first_lines(
@@ -41,7 +46,7 @@ def first_lines(
         return ["\t".join(row) for row in next(filter(None, sheets), [])]
     if _is_parquet(data):
         return parquet.parquet_lines(data, count)
-    return head(decode(data[:_PREVIEW_BYTES], options.encoding, errors="replace")[0], count)
+    return head(decode(data, options.encoding, errors="replace")[0], count)
 
 
 def sheet_names(source: Path | bytes) -> tuple[str, ...]:
@@ -54,23 +59,37 @@ def _is_parquet(data: bytes) -> bool:
     return data.startswith(parquet.SIGNATURE) and data[4:5] < b" " and data[4:5] not in b"\t\r\n"
 
 
-def _contents(source: Path | bytes) -> bytes:
-    if isinstance(source, Path):
-        if source.is_dir():
+@contextmanager
+def _opened(source: Path | bytes) -> Iterator[tuple[BinaryIO, int]]:
+    """The source as a file in which one can seek, and its size."""
+    try:
+        if isinstance(source, Path) and source.is_dir():
             raise ReadError("This is a folder, not a file.")
-        try:
-            size = source.stat().st_size
+        with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as given:
+            file = given if given.seekable() else io.BytesIO(given.read(MAX_BYTES + 1))
+            size = file.seek(0, io.SEEK_END)
             check_bytes(size)
-            with source.open("rb") as file:
-                source = file.read(size or MAX_BYTES + 1)  # a pipe has no size
-        except FileNotFoundError:
-            raise ReadError("There is no such file.") from None
-        except OSError as error:
-            raise ReadError(f"The file cannot be opened: {str(error.strerror).lower()}.") from None
-    check_bytes(len(source))
-    if not source:
-        raise ReadError("The file is empty.")
-    return source
+            if not size:
+                raise ReadError(EMPTY)
+            file.seek(0)
+            yield file, size
+    except FileNotFoundError:
+        raise ReadError("There is no such file.") from None
+    except OSError as error:
+        raise ReadError(f"The file cannot be read: {str(error.strerror).lower()}.") from None
+    except MemoryError:
+        raise ReadError("There is not enough memory to read the file.") from None
+
+
+def _contents(source: Path | bytes) -> bytes:
+    """The whole of a workbook or Parquet file; the start of any other."""
+    with _opened(source) as (file, _):
+        data = file.read(_PREVIEW_BYTES)
+        return (
+            data + file.read()
+            if data.startswith(workbook.SIGNATURES) or _is_parquet(data)
+            else data
+        )
 
 
 def _check(options: ReadOptions) -> None:

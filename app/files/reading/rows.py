@@ -8,12 +8,12 @@ import numpy as np
 
 from app.files.reading.block import could_be_names, is_rule
 from app.files.reading.cells import Cells
-from app.files.reading.grid import Grid
+from app.files.reading.grid import Grid, Selection
 from app.files.reading.layout import Layout
 from app.files.reading.notes import counted, lines_phrase
 from app.files.reading.spelling import COMMENT, Kind, is_value, kind_of
 from app.files.reading.splitting import BLANKS, GAPS
-from core.arrays import Indices, Mask
+from core.arrays import Mask
 from core.progress import checkpoint
 
 _SUMMARY = re.compile(
@@ -24,24 +24,23 @@ _SUMMARY = re.compile(
 _FOOTER_ROWS = 50  # how far up a table with labelled rows is searched for its totals
 
 
-def data_rows(grid: Grid, layout: Layout) -> tuple[Indices, Mask, list[str]]:
+def data_rows(grid: Grid, layout: Layout) -> tuple[Selection, Mask, list[str]]:
     """The rows that hold data, which of them have cells out of place, and notes on the rest."""
     measured = [
         column
         for column, usual in zip(grid.columns, layout.block.pattern, strict=False)
         if is_value(usual)
     ]
-    kinds = np.array([column.kinds() for column in measured])
+    kinds = np.array([column.kinds for column in measured])
     values: Mask = kinds.max(axis=0) >= Kind.NUMBER
     doubtful = ~values | (kinds[0] == Kind.TEXT)
     if measured[0] is not grid.columns[0]:
         doubtful |= _may_be_remark(grid.columns[0])
     doubtful[list(grid.surplus)] = True
-    filled = np.any([column.offsets[1:] > column.offsets[:-1] for column in grid.columns], axis=0)
+    filled = np.any([column.filled() for column in grid.columns], axis=0)
     filled[list(grid.surplus)] = True
     keep, shifted = filled.copy(), np.zeros(len(filled), bool)
-    sound = np.flatnonzero(values & (kinds[0] != Kind.TEXT))
-    last = int(sound[-1]) if len(sound) else len(keep)
+    last = len(keep) - 1 - int((values & (kinds[0] != Kind.TEXT))[::-1].argmax())
 
     skipped: defaultdict[str, list[int]] = defaultdict(list)
     for count, row in enumerate(np.flatnonzero(doubtful & filled).tolist()):
@@ -59,10 +58,9 @@ def data_rows(grid: Grid, layout: Layout) -> tuple[Indices, Mask, list[str]]:
         elif row in grid.surplus:
             shifted[row] = _is_shifted(grid.surplus[row], layout)
             skipped["" if shifted[row] else "cells beyond the last column"].append(row)
-    rows = np.flatnonzero(keep)
-    if _is_unlabelled_total(grid, rows):
-        skipped["totals"].append(int(rows[-1]))
-        rows = rows[:-1]
+    if keep[last] and _is_unlabelled_total(grid, last):
+        skipped["totals"].append(last)
+        keep[last] = False
 
     notes = [
         f"{reason} skipped {lines_phrase(np.array(found) + grid.first_line)}"
@@ -72,7 +70,7 @@ def data_rows(grid: Grid, layout: Layout) -> tuple[Indices, Mask, list[str]]:
     if shifted.any():
         where = lines_phrase(np.flatnonzero(shifted) + grid.first_line)
         notes.append(f"{counted(int(shifted.sum()), 'row')} with too many cells left blank {where}")
-    return rows, shifted[rows], notes
+    return Selection(keep, grid.first_line), shifted[keep], notes
 
 
 def _may_be_remark(labels: Cells) -> Mask:
@@ -137,10 +135,10 @@ def _is_shifted(surplus: Sequence[str], layout: Layout) -> bool:
     return layout.separator in (",", BLANKS) and kind_of(surplus[0]) == Kind.NUMBER
 
 
-def _is_unlabelled_total(grid: Grid, rows: Indices) -> bool:
+def _is_unlabelled_total(grid: Grid, row: int) -> bool:
     """A last row whose first cell is empty and whose numbers are their columns' sums."""
-    if len(rows) < 4 or grid.columns[0][rows[-1]].strip():
+    if row < 3 or grid.columns[0][row].strip():
         return False
-    columns = [c.plain[rows] for c in grid.columns if c.plain is not None and c[rows[-1]]]
+    columns = [c.plain for c in grid.columns if c[row] and c.plain is not None]
     with np.errstate(all="ignore"):
-        return bool(columns) and all(np.isclose(np.nansum(c[:-1]), c[-1]) for c in columns)
+        return bool(columns) and all(np.isclose(np.nansum(c[:row]), c[row]) for c in columns)

@@ -3,6 +3,7 @@
 import codecs
 import re
 from itertools import pairwise
+from unicodedata import normalize
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from app.files.table import ReadError
 
 _USUAL_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _MOST_LINES_IN_A_CELL = 20
+_ALL_BUT_QUOTES_AND_LINE_FEEDS = bytes(set(range(256)) - set(b'"\n'))
+_FULL_WIDTH = re.compile("[－＋]?[０-９]+(?:．[０-９]+)?")
 _OPENS_A_CELL = re.compile(rb'(?:^|[,;\t|])"(?:[^"]|"")*$')
 _CLOSES_A_CELL = re.compile(rb'(?:[^"]|"")*"(?:$|[,;\t|])')
 
@@ -25,13 +28,16 @@ def decode(data: bytes, encoding: str | None, errors: str = "strict") -> tuple[b
     if encoding is None:
         raise ReadError("The file is not text, a workbook or Parquet.")
     try:
-        text = data.decode(encoding, errors).removeprefix("\ufeff").encode()
+        unchanged = encoding == "ascii" and data.isascii()
+        text = data if unchanged else data.decode(encoding, errors).removeprefix("\ufeff").encode()
     except UnicodeError:
         raise ReadError(f"The file is not text in the encoding {encoding}.") from None
     except (LookupError, ValueError):
         raise ReadError(f"There is no text encoding called “{encoding}”.") from None
     # Loggers pad with NUL, and DOS ended a file with Ctrl-Z.
     text = text.replace(b"\0", b"").removesuffix(b"\x1a")
+    if b"\xef" in text:  # East Asian keyboards type digits at full width
+        text = _FULL_WIDTH.sub(lambda number: normalize("NFKC", number[0]), text.decode()).encode()
     if b"\r" in text:
         text = text.replace(b"\r", b"" if b"\n" in text[:65536] else b"\n")
     return text, codecs.lookup(encoding).name
@@ -51,12 +57,12 @@ def join_broken_cells(text: bytes) -> bytes:
     """Put each quoted cell on one line. Blank lines make up the count, so lines keep numbers."""
     if b'"' not in text:
         return text
-    data = np.frombuffer(text, np.uint8)
-    ends = np.append(np.flatnonzero(data == ord("\n")), len(data))
-    quotes = np.diff(np.searchsorted(np.flatnonzero(data == ord('"')), ends), prepend=0)
-    unpaired = np.flatnonzero(quotes % 2).tolist()
+    marks = text.translate(None, _ALL_BUT_QUOTES_AND_LINE_FEEDS).replace(b'""', b"")
+    quotes = np.flatnonzero(np.frombuffer(marks, np.uint8) == ord('"'))
+    unpaired = (quotes - np.arange(len(quotes))).tolist()  # the lines with an odd number
     if len(unpaired) < 2:
         return text
+    ends = np.append(np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")), len(text))
     starts = np.append(0, ends + 1)
     pieces, done = [], 0
     for first, last in pairwise(unpaired):

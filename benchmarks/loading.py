@@ -1,0 +1,82 @@
+"""Time to load a million rows, beside pandas.read_csv given the right options."""
+
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from app.files.reading import read_table
+
+ROWS = 1_000_000
+REPEATS = 5
+CLEAN_TARGET, UNTIDY_TARGET = 1.5, 3.0
+
+
+def _files() -> Iterator[tuple[str, bytes, dict[str, Any], float]]:
+    """A description, the file, what pandas must be told, and the target ratio."""
+    random = np.random.default_rng(0)
+    x = np.sort(random.uniform(0, 5000, ROWS))
+    y = np.sin(x / 500) + random.normal(0, 0.1, ROWS)
+    points = list(zip(x.tolist(), y.tolist(), strict=True))
+
+    def table(header: str, row: str) -> str:
+        return header + "\n" + "".join(row.format(*point) + "\n" for point in points)
+
+    yield "clean, 17 digits", table("x,y", "{!r},{!r}").encode(), {}, CLEAN_TARGET
+    yield "clean, 6 decimals", table("x,y", "{:.6f},{:.6f}").encode(), {}, CLEAN_TARGET
+    aligned = table("           x           y", "{:12.4f}{:12.6f}")
+    yield "aligned columns", aligned.encode(), {"sep": r"\s+"}, UNTIDY_TARGET
+
+    lines = table("Zeit;Temperatur\ns;°C", "{:.4f};{:.6f}").replace(".", ",").split("\n")
+    lines[1000::1000] = [line.partition(";")[0] + ";n/a" for line in lines[1000::1000]]
+    untidy = "\r\n".join(["Messung 7", "", *lines, "Ende der Messung"]).encode("cp1252")
+    told = {"sep": ";", "decimal": ",", "encoding": "cp1252", "skiprows": [0, 1, 3], "nrows": ROWS}
+    yield "title, units, decimal commas, gaps, footer, cp1252", untidy, told, UNTIDY_TARGET
+
+    grouped = table("x\ty", "{:,.3f}\t{:.5f}")
+    yield "thousands separators", grouped.encode(), {"sep": "\t", "thousands": ","}, UNTIDY_TARGET
+
+    stamps = np.datetime_as_string(np.arange(1_700_000_000, 1_700_000_000 + ROWS).astype("M8[s]"))
+    points = list(zip(stamps.tolist(), y.tolist(), strict=True))
+    dated = table("time,y", '"{}",{:.6f}')
+    yield "quoted timestamps", dated.encode(), {"parse_dates": ["time"]}, UNTIDY_TARGET
+
+
+def _best_times(*readers: Callable[[], object]) -> list[float]:
+    """The readers take turns, so that a busy spell slows them alike."""
+    times = np.empty((REPEATS, len(readers)))
+    for repeat, which in np.ndindex(times.shape):
+        start = time.perf_counter()
+        readers[which]()
+        times[repeat, which] = time.perf_counter() - start
+    return list(times.min(axis=0))
+
+
+def run() -> str:
+    lines = [
+        "| a million rows | BasisFit | `pandas.read_csv` | ratio | target |",
+        "|---|---:|---:|---:|---:|",
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "table.csv"
+        for description, data, told, target in _files():
+            path.write_bytes(data)
+            found = [column.values for column in read_table(path).columns]
+            np.testing.assert_allclose(found[1], pd.read_csv(path, **told).iloc[:, 1], atol=1e-15)
+            ours, theirs = _best_times(
+                partial(read_table, path), partial(pd.read_csv, path, **told)
+            )
+            lines.append(
+                f"| {description} | {1000 * ours:.0f} ms | {1000 * theirs:.0f} ms "
+                f"| {ours / theirs:.2f} | {target:g} |"
+            )
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    print(run())
