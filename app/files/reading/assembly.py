@@ -37,7 +37,11 @@ def assemble(name: str, grid: Grid, layout: Layout, options: ReadOptions) -> Tab
     check_has_numbers(columns)
     if shifted.any():
         columns = [replace(c, values=np.where(shifted, np.nan, c.values)) for c in columns]
-    columns = [_with_unit(column, units[at]) for column, at in zip(columns, used, strict=True)]
+    columns = [
+        _with_unit(column, units[at])
+        for column, at in zip(columns, used, strict=True)
+        if not _is_second_half_of_date(at, layout)
+    ]
 
     notes = []
     if header.row is None:
@@ -58,6 +62,12 @@ def check_has_numbers(columns: list[Column]) -> None:
 
 def _is_empty(cells: Cells, rows: Indices) -> bool:
     return not cells[rows[0]].strip() and not (cells.kinds[rows] != Kind.BLANK).any()
+
+
+def _is_second_half_of_date(column: int, layout: Layout) -> bool:
+    """Blanks cut a timestamp in two, under one name."""
+    names, kinds = layout.header.names, layout.block.pattern[column - 1 : column + 1]
+    return kinds == (Kind.DATE, Kind.CLOCK) and column < len(names) and not names[column]
 
 
 def _with_unit(column: Column, unit: str) -> Column:

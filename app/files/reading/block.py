@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from app.files.reading.spelling import COMMENT, Kind, is_value, kind_of
 
-_RULE = re.compile(r"[\s|+:,;]*[-=_*─━]{3}[-=_*─━\s|+:,;]*")
+_RULE = re.compile(r"[\s|+:,;]*(?:[-=_*─━]{3}|:-|-+:)[-=_*─━\s|+:,;]*")
 _LONGEST_INTERRUPTION = 3  # lines of text between two rows of one table
 
 
@@ -29,7 +30,6 @@ class Block:
     start: int
     end: int
     pattern: tuple[Kind, ...]  # the usual kind of each column
-    weight: float
 
     def texts_among_values(self, row: Row) -> list[int]:
         """The columns in which `row` has words although the block has values."""
@@ -69,49 +69,62 @@ def row_of(cells: Sequence[str], line: str = "") -> Row:
 
 def find_block(rows: Sequence[Row], first: int = 0) -> Block | None:
     """The weightiest run of like rows from `first` on, with the rows above that belong to it."""
+    runs = _runs(rows, first)
+    if not runs:
+        return None
+    weights = [sum(_weight(rows[at].kinds) for at in run) for run in runs]
+    # Settings come first and measurements last.
+    weights[-1] *= 1.5
+    for earlier, run in enumerate(runs):
+        if _is_setting(rows[run[0]].kinds) and max(weights[earlier + 1 :], default=0) >= 3:
+            weights[earlier] = 0
+    best = runs[weights.index(max(weights))]
+    pattern = _pattern([rows[at].kinds for at in best])
+    start = next(at for at in best if len(rows[at].kinds) == len(pattern))
+    block = Block(start, best[-1] + 1, pattern)
+    later = [at for at in range(block.end, len(rows)) if block.fits(rows[at])]
+    if not any(map(is_value, pattern)):
+        return None
+    return Block(_first_row(rows, block, first), (later or best)[-1] + 1, pattern)
+
+
+def _runs(rows: Sequence[Row], first: int) -> list[list[int]]:
     runs: list[list[int]] = []
     previous: tuple[Kind, ...] = ()
     for at, row in enumerate(rows[first:], first):
         if row.has_values:
-            if not _alike(previous, row.kinds):
+            if not previous or not _alike(previous, row.kinds, touching=runs[-1][-1] == at - 1):
                 runs.append([])
             runs[-1].append(at)
         if row.kinds:
             previous = row.kinds if row.has_values else ()
-    if not runs:
-        return None
-    weights = [sum(_weight(rows[at].kinds) for at in run) for run in runs]
-    weights[-1] *= 1.5  # settings come first and measurements last
-    best = runs[weights.index(max(weights))]
-    block = Block(best[0], best[-1] + 1, _pattern([rows[at].kinds for at in best]), 0)
-    start = _first_row(rows, block, first)
-    members = [
-        at
-        for at in range(start, len(rows))
-        if at in range(block.start, block.end) or block.fits(rows[at])
-    ]
-    weight = sum(bool(rows[at].kinds) for at in members)
-    return Block(start, members[-1] + 1, block.pattern, weight)
+    return runs
 
 
-def _alike(above: tuple[Kind, ...], below: tuple[Kind, ...]) -> bool:
+def _alike(above: tuple[Kind, ...], below: tuple[Kind, ...], touching: bool) -> bool:
     if above == below:
         return True
-    return len(above) == len(below) and all(
+    ragged = touching and is_value(above[0])
+    return (ragged or len(above) == len(below)) and all(
         one == other or min(one, other) <= Kind.MISSING
-        for one, other in zip(above, below, strict=True)
+        for one, other in zip(above, below, strict=False)
     )
 
 
+def _is_setting(kinds: tuple[Kind, ...]) -> bool:
+    return kinds[0] == Kind.TEXT and sum(map(is_value, kinds)) == 1
+
+
 def _weight(kinds: tuple[Kind, ...]) -> float:
-    """A row of values counts fully; a setting such as `Gain, 2` counts for little."""
+    """A row of values counts fully; one with a label or a single value counts for less."""
     values = sum(map(is_value, kinds))
     share = values / (values + kinds.count(Kind.TEXT))
     return share * (0.4 if kinds[0] == Kind.TEXT else 1) * (0.5 if values == 1 else 1)
 
 
 def _pattern(rows: Sequence[tuple[Kind, ...]]) -> tuple[Kind, ...]:
-    counts = (Counter(column) for column in zip(*rows, strict=True))
+    width = sorted(map(len, rows))[len(rows) // 2]
+    counts = [Counter(column) for column in zip_longest(*rows, fillvalue=Kind.BLANK)][:width]
     return tuple(max(c, key=lambda kind: (kind > Kind.MISSING, c[kind])) for c in counts)
 
 
@@ -125,11 +138,12 @@ def _first_row(rows: Sequence[Row], block: Block, first: int) -> int:
             start, interruptions = at, 0
         elif row.kinds:
             texts = block.texts_among_values(row)
-            heading = len(texts) > block.values_in(row) and len(row.kinds) >= len(block.pattern)
-            if heading and earliest[tuple(row.cells)] < at:
-                interruptions = -_LONGEST_INTERRUPTION
-            elif heading and interruptions >= 0 and could_be_names(row.cells):
-                break
+            if len(texts) > block.values_in(row) and len(row.kinds) >= len(block.pattern):
+                remark = at > 1 and block.fits(rows[at - 1]) and " " in "".join(row.cells)
+                if earliest[tuple(row.cells)] < at:  # repeated, perhaps with a title
+                    interruptions = -_LONGEST_INTERRUPTION
+                elif interruptions >= 0 and could_be_names(row.cells) and not remark:
+                    break
             interruptions += not block.values_in(row) or 0 in texts
             if interruptions > _LONGEST_INTERRUPTION:
                 break

@@ -1,5 +1,6 @@
 """Cutting all the lines below the header into a grid of cells."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
@@ -31,7 +32,7 @@ def split_body(
     import pyarrow as pa
 
     counts = [len(split(line, separator)) for line in sample if line]
-    usual = max(set(counts), key=counts.count)
+    usual = width if separator in (BLANKS, GAPS) else max(set(counts), key=counts.count, default=1)
     cuts = [offset]
     while cuts[-1] < len(text):
         cuts.append(text.find(b"\n", cuts[-1] + BLOCK_BYTES) + 1 or len(text))
@@ -102,8 +103,8 @@ def _split_usual(block: bytes, separator: str, usual: int) -> tuple[list[Cells],
     text: bytes | Indices = block
     if separator in (BLANKS, GAPS):
         text, separator = _single_separators(block, separator), "\t"
-    elif quoted and b" " in block:  # pyarrow sees a quote only at the very start of a cell
-        text = block.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
+    elif quoted and b' "' in block:  # pyarrow sees a quote only at the very start of a cell
+        text = re.sub(f'(?<![^{re.escape(separator)}\n]) +"'.encode(), b'"', block)
     names = [str(column) for column in range(usual)]
     try:
         table = csv.read_csv(

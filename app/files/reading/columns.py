@@ -1,7 +1,7 @@
 """Cells as named columns of numbers, dates or labels."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -18,6 +18,7 @@ from app.files.table import AmbiguousError, Column, ReadOptions
 from core.arrays import Floats, Indices
 from core.progress import checkpoint
 
+_SAMPLE = 200
 _FEW_LABELS = 1000  # more than this are identifiers, whose spelling is left alone
 _DATE_NAME = re.compile(r"\b(?:date|datum|day|fecha|yyyymmdd)\b", re.I)
 
@@ -98,26 +99,33 @@ def unique_names(names: Sequence[str]) -> list[str]:
 
 
 def _usual_kind(cells: Cells, rows: Indices) -> Kind:
+    """Judged from a sample, so that a long column of text is never parsed."""
     if cells.plain is not None:
         return Kind.NUMBER
-    sample = [cells[row] for row in rows[:: max(1, len(rows) // 199)].tolist()]
-    found = [(kind, cell) for cell in sample if (kind := kind_of(cell)) > Kind.MISSING]
-    if not found:  # a sparse column
-        counts = np.bincount(cells.kinds[rows], minlength=len(Kind))
-        signs = {cell.strip() for cell in sample} >= {"+", "-"}
-        usual = (
-            Kind(Kind.TEXT + int(counts[Kind.TEXT :].argmax()))
-            if counts[Kind.TEXT :].any()
-            else None
-        )
-        return Kind.TEXT if signs else Kind.NUMBER if usual in (None, Kind.QUANTITY) else usual
-    units = {re.sub(r"[-+\d.,\s]", "", cell) for kind, cell in found if kind == Kind.QUANTITY}
-    as_number = Kind.NUMBER if len(units) == 1 else Kind.TEXT
-    tally = Counter(as_number if kind == Kind.QUANTITY else kind for kind, _ in found)
-    values = {cell for kind, cell in found if is_value(kind)}
-    if len({cell for kind, cell in found if kind == Kind.TEXT}) == 1 and len(values) > 2:
-        del tally[Kind.TEXT]  # one word among varied numbers marks a missing value
-    return max(tally or [Kind.TEXT], key=lambda kind: (tally[kind], kind))
+    sample = _sample(cells, rows)
+    if all(kind_of(cell) <= Kind.MISSING for cell in sample):
+        if {"+", "-"} <= set(sample):
+            return Kind.TEXT
+        sample = _sample(cells, rows[cells.kinds[rows] > Kind.MISSING])
+    found: defaultdict[Kind, list[str]] = defaultdict(list)
+    for cell in sample:
+        found[kind_of(cell)].append(cell)
+    units = Counter(re.sub(r"[-+\d.,\s]", "", cell) for cell in found[Kind.QUANTITY])
+    alike = max((count for count in units.values() if count > len(found[Kind.NUMBER])), default=0)
+    varied = len({cell for kind in Kind if is_value(kind) for cell in found[kind]}) > 2
+    one_word = len(set(found[Kind.TEXT])) == 1  # among varied numbers, it marks a missing value
+    tally = {
+        Kind.NUMBER: len(found[Kind.NUMBER]) + alike,
+        Kind.DATE: len(found[Kind.DATE]),
+        Kind.CLOCK: len(found[Kind.CLOCK]),
+        Kind.TEXT: (0 if varied and one_word else len(found[Kind.TEXT])) + units.total() - alike,
+    }
+    return max(tally, key=tally.__getitem__)
+
+
+def _sample(cells: Cells, rows: Indices) -> list[str]:
+    places = np.linspace(0, len(rows) - 1, min(len(rows), _SAMPLE)).astype(int)
+    return [cells[row].strip() for row in rows[places].tolist()]
 
 
 def _convert_dates(

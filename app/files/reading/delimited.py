@@ -47,7 +47,7 @@ def _find_layout(text: bytes, options: ReadOptions) -> tuple[Layout, list[str]]:
         layout = layout_of_lines(lines, options)
         if len(lines) < count or sum(map(len, lines)) > _SAMPLE_CHARACTERS:
             break
-        if layout and layout.is_settled(count):
+        if layout and (options.header_row or layout.is_settled(count)):
             break
     if layout is None:
         raise ReadError(NO_NUMBERS)

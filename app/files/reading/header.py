@@ -53,20 +53,22 @@ def header_at(rows: Sequence[Row], block: Block, separator: str | None, row: int
 class _Finder:
     def __init__(self, rows: Sequence[Row], block: Block, separator: str | None) -> None:
         self.rows, self.block, self.separator = rows, block, separator
+        self.blanks = separator in (BLANKS, GAPS)
         self.width = len(block.pattern)
         self.above = [at for at in reversed(range(block.start)) if rows[at].kinds]
 
     def first_row(self) -> int:
         """Without a header, the data start with any incomplete rows that touch the block."""
         start = self.block.start
-        while start and len((row := self.rows[start - 1]).kinds) == self.width:
-            if self.block.texts_among_values(row):
+        while start and (row := self.rows[start - 1]).has_values:
+            cells = row.cells if self.separator is None else split(row.line, self.separator)
+            if self.block.texts_among_values(row) or len(cells) != self.width:
                 break
             start -= 1
         return start
 
     def uncommented(self) -> Header | None:
-        if self._is_numbered(self.rows[self.block.start]):
+        if self._starts_with_numbered_columns():
             return self.header(self.block.start, self.block.start + 1)
         flawed = 0
         while flawed < len(self.above) and self._is_flawed_data(self.rows[self.above[flawed]]):
@@ -108,7 +110,7 @@ class _Finder:
     def units(self, at: int) -> tuple[str, ...]:
         cells = self.names(at, least=1)
         known = [bool(re.fullmatch(_UNIT, cell[:40])) for cell in cells if cell]
-        if 2 * sum(known) <= len(known) - (len(known) > 2):
+        if not known or 2 * sum(known) + (known[0] or len(known) > 2) <= len(known):
             return ()
         bare = (re.sub(r"^[(\[]\s*(.*?)\s*[)\]]$", r"\1", cell) for cell in cells)
         return tuple("" if unit in ("-", "1") else unit for unit in bare)
@@ -116,7 +118,7 @@ class _Finder:
     def names(self, at: int, least: int = 2) -> tuple[str, ...]:
         """The line as one name a column, or nothing if it cannot be."""
         cells = self._cells(at)
-        if self.separator in (BLANKS, GAPS):
+        if self.blanks:
             found = (c for c in self._readings(at) if len(c) == self.width)
             return tuple(next(found, self._with_gaps_filled(cells, exact=True)))
         filled = sum(map(bool, cells))
@@ -125,19 +127,13 @@ class _Finder:
         return tuple(self._with_gaps_filled(cells, exact=False)) if filled >= least else ()
 
     def _cells(self, at: int) -> list[str]:
+        """The line's cells without any comment mark. In `#,x,y` the mark is a name."""
         row = self.rows[at]
-        if (
-            row.kinds
-            or not row.cells
-            or (
-                row.cells[0] in "#%"
-                and len(row.cells) == self.width
-                and self.separator not in (BLANKS, GAPS)
-            )
-        ):
+        if row.kinds or not row.cells:
             return row.cells
-        first = _COMMENT_MARK.sub("", row.cells[0]).strip('"')
-        return [first, *row.cells[1:]] if first else row.cells[1:]
+        if first := _COMMENT_MARK.sub("", row.cells[0]).strip('"'):
+            return [first, *row.cells[1:]]
+        return row.cells if len(row.cells) == self.width and not self.blanks else row.cells[1:]
 
     def _readings(self, at: int) -> Iterator[list[str]]:
         """Ways to cut a header above blank-separated columns, whose names may hold blanks too."""
@@ -147,7 +143,10 @@ class _Finder:
             if "," in text:
                 yield [name.strip() for name in split(text, ",") if " " not in name.strip()]
             yield split(text, GAPS)
-            yield _NAME_AND_UNIT.findall(text) if '"' not in text else split(text, BLANKS)
+            if '"' not in text:
+                yield _NAME_AND_UNIT.findall(text)
+            if not _NAME_AND_UNIT.fullmatch(text.strip()) or text.lstrip().startswith(("(", "[")):
+                yield split(text, BLANKS)
         data = [row.line for row in self.rows[self.block.start : self.block.end][:50] if row.kinds]
         spans = aligned_spans(data, self.separator or BLANKS, self.width)
         if spans and GAPS in line and GAPS in data[0]:
@@ -163,9 +162,9 @@ class _Finder:
                 if pair == (Kind.DATE, Kind.CLOCK):
                     return [*names[:column], "", *names[column:]]
             labels = [row.cells[0] for row in self.rows[self.block.start :][:3] if row.kinds]
-            counts = labels in (["1", "2", "3"], ["0", "1", "2"]) and len(names) > 1
+            counts = labels in (["1", "2", "3"], ["0", "1", "2"]) and exact
             quoted = self.rows[self.block.start].line.startswith('"')
-            if counts or (len(names) > 1 and (quoted or pattern[0] == Kind.TEXT)):
+            if len(names) > 1 and (counts or quoted or pattern[0] == Kind.TEXT):
                 return ["", *names]
         return [] if exact else names
 
@@ -178,7 +177,12 @@ class _Finder:
     def _is_labelled(self, row: Row) -> bool:
         return self.block.texts_among_values(row) == [0] and row.cells[0][:1].isalpha()
 
-    def _is_numbered(self, row: Row) -> bool:
-        """pandas numbers the columns that have no names: `,0,1`."""
-        numbers = [str(column) for column in range(self.width - 1)]
-        return self.width > 2 and row.cells == ["", *numbers] and not self.above
+    def _starts_with_numbered_columns(self) -> bool:
+        """Names that look like a row: `,0,1` from pandas, or `Country,2019,2020`."""
+        row = self.rows[self.block.start]
+        numbers = row.cells[1:]
+        if self.width < 3 or not numbers or (self.above and self.names(self.above[0])):
+            return False
+        first = int(numbers[0]) if re.fullmatch(r"0|(?:19|20)\d\d", numbers[0]) else -1
+        corner = row.kinds[0] == Kind.BLANK or (first > 0 and row.kinds[0] == Kind.TEXT)
+        return corner and numbers == [str(first + step) for step in range(self.width - 1)]

@@ -10,11 +10,12 @@ from app.files.reading.block import Block, Row, find_block, row_of
 from app.files.reading.header import Header, find_header, header_at
 from app.files.reading.spelling import Kind, is_value, kind_of_shape, shape_of
 from app.files.reading.splitting import BLANKS, GAPS, WHOLE_LINE, split
-from app.files.table import ReadError, ReadOptions
+from app.files.table import AmbiguousError, ReadOptions
 from core.progress import checkpoint
 
 # In order of preference, where two read the lines equally well.
 _SEPARATORS = ("\t", ";", "|", ",", BLANKS, GAPS, WHOLE_LINE)
+_COMMAS_IN_NUMBERS = re.compile(r"^[-\d,]+$|(?:^|,)-?\d{1,3},\d{3}(?!\d)")
 _FRACTION_AS_CELL = re.compile(r"\s*(?:[-+]?\d+,0\d+|-0,\d+)\s*")
 
 
@@ -29,7 +30,7 @@ class Layout:
     def is_settled(self, sample: int) -> bool:
         """Whether a longer sample is needless: this is no list of settings, and it runs on."""
         settings = self.block.pattern[0] == Kind.TEXT and sample < 1000
-        return not settings and self.block.end > 0.9 * sample and self.block.weight > 20
+        return not settings and self.block.end > max(0.9 * sample, self.block.start + 20)
 
 
 def layout_of_rows(
@@ -37,7 +38,7 @@ def layout_of_rows(
 ) -> Layout | None:
     if header_row and header_row > len(rows):
         return None
-    block = find_block(rows, header_row or 0)
+    block = _block_below(rows, header_row) if header_row else find_block(rows)
     if block is None:
         return None
     if header_row:
@@ -57,18 +58,36 @@ def layout_of_rows(
     return Layout(separator, header, block, width, heading)
 
 
+def _block_below(rows: Sequence[Row], header_row: int) -> Block | None:
+    """The first block below a header that the user chose, even if a later one is larger."""
+    valued = [at for at in range(header_row, len(rows)) if rows[at].has_values]
+    later = range(valued[0] if valued else len(rows), len(rows))
+    end = next((at for at in later if rows[at].kinds and not rows[at].has_values), len(rows))
+    return find_block(rows[:end], header_row)
+
+
 def layout_of_lines(lines: Sequence[str], options: ReadOptions) -> Layout | None:
     """Try each separator, and keep the one under which the lines make the best table."""
-    best, best_score = None, 0.0
+    scored = []
     for separator in _candidates("\n".join(lines), options):
         checkpoint()
         rows = [row_of(split(line, separator), line) for line in lines]
-        layout = layout_of_rows(rows, separator, options.header_row)
-        if layout and (score := _score(rows, layout)) > best_score * (1 + 1e-9):
-            best, best_score = layout, score
+        if layout := layout_of_rows(rows, separator, options.header_row):
+            scored.append((round(_score(rows, layout), 6), layout))
+    rivals = [
+        pair for pair in scored if not any(_introduces(pair[1], other) for _, other in scored)
+    ]
+    best = max(rivals, key=lambda pair: pair[0])[1] if rivals else None
     if best and best.separator == "," and options.separator is None:
         _refuse_commas_in_both_roles(best, lines)
     return best
+
+
+def _introduces(layout: Layout, other: Layout) -> bool:
+    """Settings such as `Gain: 2` make a table of their own under some separator."""
+    above, below = layout.block, other.block
+    measured = sum(map(is_value, below.pattern)) > 1 and below.end - below.start > 2
+    return measured and above.pattern[0] == Kind.TEXT and above.start < above.end <= below.start
 
 
 def _candidates(text: str, options: ReadOptions) -> list[str]:
@@ -120,8 +139,9 @@ def _credit(shape: str) -> float:
 
 def _refuse_commas_in_both_roles(layout: Layout, lines: Sequence[str]) -> None:
     names, line = layout.header.names, lines[layout.block.start]
-    if len(names) > 1 and re.fullmatch(",".join([r"\s*-?\d+,\d+"] * len(names)), line):
-        raise ReadError(
-            f"Line {layout.block.start + 1} has {2 * len(names)} cells under {len(names)} names: "
-            "commas seem to be both the separator and the decimal mark."
+    if 1 < len(names) < layout.width and _COMMAS_IN_NUMBERS.search(line):
+        raise AmbiguousError(
+            f"Line {layout.block.start + 1}, “{line[:60]}”, has more cells than the header has "
+            "names: its commas may be separators, or part of the numbers.",
+            "separator",
         )

@@ -44,7 +44,7 @@ _NUMBER = re.compile(
 )
 _DIGITS_WITH_MARK = {
     ".": re.compile(r"(?:9*|9{1,3}([,'’\s])999(?:\1[9]{3})*|99?(?:,99)+,999)(?:\.9*)?"),
-    ",": re.compile(r"(?:9*|9{1,3}([.'’\s])999(?:\1[9]{3})*)(?:,9*)?"),
+    ",": re.compile(r"(?:9*|9{1,3}([.'’\s])999(?:\1[9]{3})*)(?:,9+)?"),
 }
 
 _MONTH_NAMES = (
@@ -76,7 +76,7 @@ _TIME = (
     r"(?P<hour>9{1,4}):(?P<minute>99)(?::(?P<second>99)(?:[.,:](?P<fraction>9+))?)?"
     r"(?:\s?(?P<half>[ap])\.?m\.?)?"
 )
-_ZONE = r"\s?(?:Z|UTC|GMT)?(?:(?P<zone_sign>[-+])(?P<zone_hour>99)(?::?(?P<zone_minute>99))?)?"
+_ZONE = r"\s?(?:Z|UTC|(?-i:[A-Z]{2,3}[TZ]))?(?:(?P<zone_sign>[-+])(?P<zone_hour>99)(?::?(?P<zone_minute>99))?)?"
 _DAYS = (
     r"(?P<year>9999)[-/.](?P<month>99?)[-/.](?P<day>99?)",
     r"(?P<first>99?)(?P<mark>[-/.]) ?(?P<middle>99?)(?P=mark) ?(?P<last>9999|99)",

@@ -13,12 +13,14 @@ _WORDS = {
     BLANKS: re.compile(r'"[^"]*"(?![^ \t])|[^ \t]+'),
     GAPS: re.compile(r'"[^"]*"(?![^ \t])|[^ \t]+(?: [^ \t]+)*'),
 }
+_REMARK = re.compile(r"(?<=\d)[ \t]+#[ \t].*")
 
 Span = tuple[int, int]
 
 
 def split(line: str, separator: str) -> list[str]:
     if separator in _WORDS:
+        line = _REMARK.sub("", line) if "#" in line else line
         return [word.strip('"') for word in _WORDS[separator].findall(line)]
     if '"' not in line or len(line) > csv.field_size_limit():
         return line.split(separator)

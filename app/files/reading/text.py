@@ -29,7 +29,7 @@ def decode(data: bytes, encoding: str | None, errors: str = "strict") -> tuple[b
         raise ReadError("The file is not text, a workbook or Parquet.")
     try:
         unchanged = encoding == "ascii" and data.isascii()
-        text = data if unchanged else data.decode(encoding, errors).removeprefix("\ufeff").encode()
+        text = data if unchanged else data.decode(encoding, errors).replace("\ufeff", "").encode()
     except UnicodeError:
         raise ReadError(f"The file is not text in the encoding {encoding}.") from None
     except (LookupError, ValueError):
@@ -38,8 +38,8 @@ def decode(data: bytes, encoding: str | None, errors: str = "strict") -> tuple[b
     text = text.replace(b"\0", b"").removesuffix(b"\x1a")
     if b"\xef" in text:  # East Asian keyboards type digits at full width
         text = _FULL_WIDTH.sub(lambda number: normalize("NFKC", number[0]), text.decode()).encode()
-    if b"\r" in text:
-        text = text.replace(b"\r", b"" if b"\n" in text[:65536] else b"\n")
+    for ending in (b"\r\n", b"\r\n", b"\r"):  # twice, as Windows programs write \r\r\n by mistake
+        text = text.replace(ending, b"\n") if b"\r" in text else text
     return text, codecs.lookup(encoding).name
 
 

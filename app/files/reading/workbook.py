@@ -1,7 +1,9 @@
 """Tables in xlsx, xls and ods workbooks."""
 
 import io
+import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -17,6 +19,9 @@ from core.progress import blocks
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SAMPLE_ROWS = 2000
+_BYTES_A_CELL = 32
+_FILLED_CELL_BEYOND_Z = re.compile(rb' r="([A-Z]{2,3})\d+"[^/>]*>')
+_CELL_ROW = re.compile(rb'<c [^>]*?r="[A-Z]+(\d+)"')
 
 
 class Workbook:
@@ -27,7 +32,10 @@ class Workbook:
             if data.startswith(SIGNATURES[0]):
                 with zipfile.ZipFile(io.BytesIO(data)) as archive:
                     unpacked = sum(member.file_size for member in archive.infolist())
-                check_bytes(unpacked, "Unpacked, the workbook")
+                    check_bytes(unpacked, "Unpacked, the workbook")
+                    for member in archive.namelist():
+                        if "worksheets/" in member and member.endswith(".xml"):
+                            _check_extent(archive.read(member))
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         self.sheets = tuple(sheet.name for sheet in sheets)
@@ -44,7 +52,7 @@ class Workbook:
     def rows(self, sheet: str, mark: str = ".", count: int | None = None) -> list[list[str]]:
         """The cells as text, so that a sheet is read by the same rules as a text file."""
         with _damage_reported():
-            found = self._book.get_sheet_by_name(sheet)
+            found = self._book.get_sheet_by_name(sheet, load_merged_cells=False)
             check_rows(found.height)
             cells = found.to_python(skip_empty_area=False, nrows=count)
         return [
@@ -82,6 +90,17 @@ class Workbook:
         return replace(table, notes=(f"sheet {sheet}", *table.notes), sheets=self.sheets)
 
 
+def _check_extent(sheet: bytes) -> None:
+    """calamine stores the empty cells too, and aborts the process if they do not fit in memory."""
+    wide = set(_FILLED_CELL_BEYOND_Z.findall(sheet))
+    last = _CELL_ROW.match(sheet, max(0, sheet.rfind(b"<c ", 0, sheet.rfind(b"</c>"))))
+    if wide and last:
+        column = max(wide, key=lambda letters: (len(letters), letters)).decode()
+        width = sum((ord(letter) - ord("@")) * 26**at for at, letter in enumerate(column[::-1]))
+        what = f"Unpacked, a sheet that reaches {column}{int(last[1])}"
+        check_bytes(width * int(last[1]) * _BYTES_A_CELL, what)
+
+
 @contextmanager
 def _damage_reported() -> Iterator[None]:
     from python_calamine import CalamineError, PasswordError
@@ -91,7 +110,15 @@ def _damage_reported() -> Iterator[None]:
     except PasswordError:
         raise ReadError("The workbook is protected by a password.") from None
     except BaseException as error:
-        expected = (CalamineError, zipfile.BadZipFile, OSError, ValueError, NotImplementedError)
+        expected = (
+            CalamineError,
+            zipfile.BadZipFile,
+            zlib.error,
+            EOFError,
+            OSError,
+            ValueError,
+            RuntimeError,
+        )
         # A panic in calamine's Rust is a BaseException whose class cannot be imported.
         if isinstance(error, expected) or type(error).__name__ == "PanicException":
             raise ReadError("The file is damaged, or is an archive but not a workbook.") from None
