@@ -9,6 +9,8 @@ from itertools import zip_longest
 from app.files.reading.spelling import COMMENT, Kind, is_value, kind_of
 
 _RULE = re.compile(r"[\s|+:,;]*(?:[-=_*─━]{3}|:-|-+:)[-=_*─━\s|+:,;]*")
+_NUMBER_SIGN = re.compile(r'\s*"?(?:#\d|[#%]"?[,;])')  # a label or a name, not a comment
+_ALSO_FITS = {Kind.QUANTITY: Kind.NUMBER}
 _LONGEST_INTERRUPTION = 3  # lines of text between two rows of one table
 
 
@@ -36,7 +38,9 @@ class Block:
         return [
             column
             for column, (usual, kind) in enumerate(zip(self.pattern, row.kinds, strict=False))
-            if is_value(usual) and (kind == Kind.TEXT or kind == Kind.QUANTITY != usual)
+            if is_value(usual)
+            and kind > Kind.MISSING
+            and kind not in (usual, _ALSO_FITS.get(usual))
         ]
 
     def values_in(self, row: Row) -> int:
@@ -46,7 +50,7 @@ class Block:
     def fits(self, row: Row) -> bool:
         wanted = sum(map(is_value, self.pattern))
         return (
-            len(row.kinds) <= len(self.pattern)
+            not any(map(is_value, row.kinds[len(self.pattern) :]))
             and 2 * self.values_in(row) > wanted
             and not self.texts_among_values(row)
         )
@@ -62,7 +66,7 @@ def row_of(cells: Sequence[str], line: str = "") -> Row:
         stripped.pop()
     if not stripped or is_rule(stripped):
         return Row([], (), line)
-    if COMMENT.match(stripped[0]) and not re.match(r"#\d", stripped[0]):
+    if COMMENT.match(stripped[0]) and not _NUMBER_SIGN.match(line or ",".join(stripped)):
         return Row(stripped, (), line)
     return Row(stripped, tuple(map(kind_of, stripped)), line)
 

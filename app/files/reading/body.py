@@ -1,6 +1,7 @@
 """Cutting all the lines below the header into a grid of cells."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
@@ -31,16 +32,20 @@ def split_body(
         return grid_of([split_line(line) for line in lines], width, first_line)
     import pyarrow as pa
 
-    counts = [len(split(line, separator)) for line in sample if line]
-    usual = width if separator in (BLANKS, GAPS) else max(set(counts), key=counts.count, default=1)
+    counts = Counter(len(split(line, separator)) for line in sample if line)
+    blanks = separator in (BLANKS, GAPS)
+    usual = width if blanks else max(counts, key=lambda n: (min(counts[n], 5), n), default=1)
+
+    def split_block(cut: tuple[int, int]) -> Grid:
+        block = text[cut[0] : cut[1]]
+        if len(counts) > 1 and not blanks and b'"' not in block:
+            block = _padded(block, separator, usual)
+        return _split_block(block, separator, usual, width, split_line)
+
     cuts = [offset]
     while cuts[-1] < len(text):
         cuts.append(text.find(b"\n", cuts[-1] + BLOCK_BYTES) + 1 or len(text))
-    parts = in_parallel(
-        lambda cut: _split_block(text[cut[0] : cut[1]], separator, usual, width, split_line),
-        list(pairwise(cuts)),
-        rows,
-    )
+    parts = in_parallel(split_block, list(pairwise(cuts)), rows)
     starts = np.cumsum([0, *(len(part.columns[0]) for part in parts)]).tolist()
     surplus = {
         start + row: extra
@@ -81,6 +86,14 @@ def _split_block(
             for most, rest in zip(columns, others.columns, strict=True)
         ]
     return Grid(columns, 0, surplus)
+
+
+def _padded(block: bytes, separator: str, usual: int) -> bytes:
+    """Short lines with empty cells added, so that a ragged file is not split line by line."""
+    data, ends = np.frombuffer(block, np.uint8), _line_ends(block)
+    found = np.diff(np.searchsorted(np.flatnonzero(data == ord(separator)), ends), prepend=0)
+    places = np.repeat(ends, np.maximum(usual - 1 - found, 0))
+    return np.insert(data, places, ord(separator)).tobytes()
 
 
 def _line_ends(block: bytes) -> Indices:

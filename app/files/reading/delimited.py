@@ -1,11 +1,13 @@
 """Tables in text files."""
 
+import re
 from dataclasses import replace
 
 from app.files.reading import limits
 from app.files.reading.assembly import NO_NUMBERS, assemble
 from app.files.reading.body import split_body
 from app.files.reading.layout import Layout, layout_of_lines
+from app.files.reading.spelling import Kind, kind_of
 from app.files.reading.splitting import BLANKS, GAPS, WHOLE_LINE
 from app.files.reading.text import decode, head, join_broken_cells
 from app.files.table import ReadError, ReadOptions, Table
@@ -14,6 +16,8 @@ EMPTY = "The file is empty."
 _SAMPLES = (150, 1500, 30_000)  # lines searched for the table, until it is plain where it lies
 _SAMPLE_CHARACTERS = 4_000_000
 _SPARE_LINES = 1000  # of header and footer, beyond the limit on rows
+_MARKUP = re.compile(rb'\s*(?:\[\s*)?(?:\{\s*"[^"]*"\s*:|<(?:\?xml|!doctype|html))', re.I)
+_QUOTED_ROW = re.compile(r'"[^",;\t]*([,;\t][^",;\t]*)+"')
 _SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "pipes", " ": "blanks"}
 
 
@@ -23,7 +27,9 @@ def read_text(data: bytes, options: ReadOptions, name: str) -> Table:
         raise ReadError(EMPTY)
     if len(text) > 2 * limits.MAX_ROWS:
         limits.check_rows(text.count(b"\n") - _SPARE_LINES)
-    text = join_broken_cells(text)
+    if _MARKUP.match(text):
+        raise ReadError("The file is JSON, XML or a web page, not a table.")
+    text = _unwrapped(join_broken_cells(text))
     layout, lines = _find_layout(text, options)
     start = layout.header.start
     offset = sum(len(line.encode()) + 1 for line in lines[:start])
@@ -36,6 +42,15 @@ def read_text(data: bytes, options: ReadOptions, name: str) -> Table:
     if not encoding.startswith(("ascii", "utf-8")):
         notes.append("Windows text" if encoding == "cp1252" else encoding.upper())
     return replace(table, notes=(*notes, *table.notes))
+
+
+def _unwrapped(text: bytes) -> bytes:
+    """A spreadsheet that took each row for one cell saves it in quotes."""
+    lines = head(text, 5) if text.startswith(b'"') else [""]
+    wrapped = all(
+        _QUOTED_ROW.fullmatch(line) and kind_of(line[1:-1]) == Kind.TEXT for line in lines
+    )
+    return text.replace(b'"', b"") if wrapped else text
 
 
 def _find_layout(text: bytes, options: ReadOptions) -> tuple[Layout, list[str]]:

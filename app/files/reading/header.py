@@ -42,8 +42,6 @@ def header_at(rows: Sequence[Row], block: Block, separator: str | None, row: int
     """The header that the user pointed at, with the units below it if there are any."""
     finder = _Finder(rows, block, separator)
     header = finder.header(row, row + 1)
-    if not header.names:
-        header = replace(header, names=tuple(rows[row].cells))
     below = next((at for at in range(row + 1, block.start) if rows[at].cells), None)
     if below is not None and (units := finder.units(below)):
         return replace(header, start=below + 1, units=units)
@@ -84,7 +82,11 @@ class _Finder:
             if units and names and adjacent and len(names) >= len(units):
                 return replace(self.header(upper, start), units=units)
         for at in stack[:2]:  # one line, such as [Data], may lie between
-            if self.names(at) and not (labelled and len(self.names(at)) < self.width):
+            names = self.names(at)
+            row = self.rows[at]
+            if row.kinds[0] == Kind.DATE or (at != stack[0] and row.has_values):
+                break
+            if names and not (labelled and len(names) < self.width):
                 return self.header(at, start)
         if labelled and (len(labelled) == 1 and len(self.rows[labelled[0]].cells) >= self.width):
             return self.header(labelled[0], labelled[0] + 1)  # wavelength, 400, 500
@@ -104,13 +106,20 @@ class _Finder:
 
     def header(self, at: int, start: int) -> Header:
         names = self.names(at)
-        complete = len(names) >= self.width and len(self._cells(at)) == len(names)
+        complete = len(names) >= self.width and sum(map(bool, self._cells(at))) == sum(
+            map(bool, names)
+        )
         return Header(start, at, names or tuple(self.rows[at].cells), complete=complete)
 
     def units(self, at: int) -> tuple[str, ...]:
         cells = self.names(at, least=1)
-        known = [bool(re.fullmatch(_UNIT, cell[:40])) for cell in cells if cell]
-        if not known or 2 * sum(known) + (known[0] or len(known) > 2) <= len(known):
+        filled = [cell for cell in cells[: self.width] if cell]
+        known = [bool(re.fullmatch(_UNIT, cell[:40])) for cell in filled]
+        # With just half known, `t, V` may be names, but `s, furlongs` and `Index, Volt` are units.
+        telling = any(known[:1]) or any(
+            k and len(c) > 2 for k, c in zip(known, filled, strict=True)
+        )
+        if 2 * sum(known) + (telling or len(known) > 2) <= len(known):
             return ()
         bare = (re.sub(r"^[(\[]\s*(.*?)\s*[)\]]$", r"\1", cell) for cell in cells)
         return tuple("" if unit in ("-", "1") else unit for unit in bare)

@@ -48,11 +48,16 @@ def layout_of_rows(
         if header_row == 0:
             numbered = header.row is not None and block.values_in(rows[header.row])
             header = Header(header.row or 0 if numbered else header.start)
+    words = block.pattern.count(Kind.TEXT)
+    if separator == BLANKS and not header.names and block.end - block.start < min(words, 3):
+        return None  # a sentence with a number in it
     width = max(len(block.pattern), len(header.names))
     if not header.names or separator not in (",", BLANKS, GAPS):
         body = [row.kinds for row in rows[header.start : block.end] if row.has_values]
         widths = Counter(len(kinds) for kinds in body if is_value(kinds[-1]))
         width = max([width, *(w for w, count in widths.items() if count > max(1, len(body) / 10))])
+    if not header.names and separator in _SEPARATORS[:4]:  # a last column may fill up later
+        width = max(width, len(split(rows[block.start].line, separator)))
     above = rows[header.row : header.start] if header.row is not None else []
     heading = [[cell for cell in row.cells if cell] for row in above]
     return Layout(separator, header, block, width, heading)
@@ -128,9 +133,11 @@ def _credit(shape: str) -> float:
     """How far a cell looks rightly cut: `5;2` is the wreck of two values."""
     kind = kind_of_shape(shape)
     if kind == Kind.TEXT:
-        pieces = [kind_of_shape(piece) for piece in re.split(r"[,;|\s]+", shape)]
+        pieces = [kind_of_shape(piece) for piece in re.split(r'[,;|\s"]+', shape)]
         if len(pieces) > 1 and Kind.TEXT not in pieces:
             return 0.3
+        if re.search(r"\s-?9+\.9", shape):
+            return 0.6
         return 0.8 if re.search(r"[;|\t]|9,|,9", shape) else 1
     if "\t" in shape:
         return 0.3

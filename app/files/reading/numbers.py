@@ -11,7 +11,7 @@ import numpy as np
 from app.files.reading.cells import Cells
 from app.files.reading.grid import Selection
 from app.files.reading.parallel import in_parallel
-from app.files.reading.spelling import INFINITY, NumberShape, byte_span, number_shape
+from app.files.reading.spelling import CURRENCY, INFINITY, NumberShape, byte_span, number_shape
 from app.files.table import AmbiguousError
 from core.arrays import Floats, Indices
 
@@ -74,14 +74,17 @@ class NumberColumn:
             units[number.unit] += len(rows)
         bare = units.pop("", 0)
         unit = max(units, key=units.__getitem__, default="")
-        if unit.isalpha() and units[unit] <= bare:
-            unit = ""
+        # 900 among 2.2k, or 0.6 among 50%, is on another scale; 5 among $4 is not.
+        scaled = not re.fullmatch(CURRENCY, unit)
+        unit = "" if scaled and units[unit] <= bare else unit
         values = np.full(len(self.cells), np.nan)
 
         def fill(group: tuple[NumberShape, Indices]) -> None:
             number, rows = group
             if mark in number.marks and number.unit in ("", unit):
-                values[rows] = _parse(self.cells, rows, number, mark)
+                found = _parse(self.cells, rows, number, mark)
+                astray = scaled and number.unit != unit
+                values[rows] = np.where(found == 0, found, np.nan) if astray else found
 
         in_parallel(fill, self._numbers, len(values))
         for shape, rows in self._groups:

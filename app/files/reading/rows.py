@@ -16,12 +16,12 @@ from app.files.reading.splitting import BLANKS, GAPS
 from core.arrays import Mask
 from core.progress import checkpoint
 
-_SUMMARY = re.compile(
-    r"(?:(?:grand |sub-?)?totals?|totale|sum|summe|gesamt(?:summe)?|insgesamt|somme|suma|average"
-    r"|avg|mean|median|mittelwert|moyenne|std\.? ?dev)\s*(?:\(.*\))?\s*:?",
-    re.I,
+_TOTAL = re.compile(
+    r"(?:(?:grand |sub-?)?totals?|totale|sum|summe|gesamt(?:summe)?|insgesamt|somme|suma):?", re.I
 )
-_FOOTER_ROWS = 50  # how far up a table with labelled rows is searched for its totals
+# These could be ordinary labels, so they count as a summary only at the foot of a table.
+_STATISTIC = re.compile(r"(?:average|avg|mean|median|mittelwert|moyenne|std\.? ?dev):?", re.I)
+_FOOTER_ROWS = 50  # the last rows are all looked at closely, for totals and rules
 
 
 def data_rows(grid: Grid, layout: Layout) -> tuple[Selection, Mask, list[str]]:
@@ -33,9 +33,10 @@ def data_rows(grid: Grid, layout: Layout) -> tuple[Selection, Mask, list[str]]:
     ]
     kinds = np.array([column.kinds for column in measured])
     values: Mask = kinds.max(axis=0) >= Kind.NUMBER
-    doubtful = ~values | (kinds[0] == Kind.TEXT)
+    doubtful = (~values & (kinds != Kind.MISSING).any(axis=0)) | (kinds[0] == Kind.TEXT)
+    doubtful[-_FOOTER_ROWS:] = True
     if measured[0] is not grid.columns[0]:
-        doubtful |= _may_be_remark(grid.columns[0])
+        doubtful |= _may_be_comment(grid.columns[0])
     doubtful[list(grid.surplus)] = True
     filled = np.any([column.filled() for column in grid.columns], axis=0)
     filled[list(grid.surplus)] = True
@@ -58,9 +59,12 @@ def data_rows(grid: Grid, layout: Layout) -> tuple[Selection, Mask, list[str]]:
         elif row in grid.surplus:
             shifted[row] = _is_shifted(grid.surplus[row], layout)
             skipped["" if shifted[row] else "cells beyond the last column"].append(row)
-    if keep[last] and _is_unlabelled_total(grid, last):
-        skipped["totals"].append(last)
-        keep[last] = False
+    for row in np.flatnonzero(keep)[::-1][:_FOOTER_ROWS].tolist():
+        label = next((cell for cell in grid.row(row) if cell), "")
+        if not (_STATISTIC.fullmatch(label) or _is_unlabelled_total(grid, row)):
+            break
+        skipped["totals"].insert(0, row)
+        keep[row] = False
 
     notes = [
         f"{reason} skipped {lines_phrase(np.array(found) + grid.first_line)}"
@@ -73,14 +77,10 @@ def data_rows(grid: Grid, layout: Layout) -> tuple[Selection, Mask, list[str]]:
     return Selection(keep, grid.first_line), shifted[keep], notes
 
 
-def _may_be_remark(labels: Cells) -> Mask:
-    """Rows whose label may be a comment, and the last few, where totals are."""
-    found = np.zeros(len(labels), bool)
-    if len(labels.data):
-        initials = labels.data[np.minimum(labels.offsets[:-1], len(labels.data) - 1)]
-        found = np.isin(initials, list(b"#/%!;"))
-    found[-_FOOTER_ROWS:] = True
-    return found
+def _may_be_comment(labels: Cells) -> Mask:
+    """Rows whose label starts like a comment."""
+    initials = np.append(labels.data, np.uint8(0))[labels.offsets[:-1]]
+    return np.isin(initials, list(b"#/%!;"))
 
 
 def _reason_to_skip(
@@ -95,7 +95,7 @@ def _reason_to_skip(
         return "comments"
     if filled in layout.heading:
         return "repeated header"
-    if _SUMMARY.fullmatch(filled[0]):
+    if _TOTAL.fullmatch(filled[0]):
         return "totals"
     if Kind.TEXT not in map(kind_of, filled):
         return None

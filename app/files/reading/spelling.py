@@ -33,13 +33,13 @@ _MISSING = re.compile(
 INFINITY = re.compile(r"\s*([-+−]?)(?:inf(?:inity)?|∞|9\.#inf9*)\s*", re.I)
 COMMENT = re.compile(rf"\s*(?!(?:{_SHEET_ERROR})(?!\w))(?:#|//|%|!|;\s*[^\W\d])", re.I)
 
-_CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽]|CHF|EUR|USD|GBP"
+CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽]|CHF|EUR|USD|GBP"
 _NUMBER = re.compile(
-    rf"""\s*'?(?P<lead>\(?[-+−–]?\s?(?:(?P<before>{_CURRENCY})\s*\(?[-+−–]?)?)
+    rf"""\s*(?:'|=")?(?P<lead>\(?[-+−–]?\s?(?:(?P<before>{CURRENCY})\s*\(?[-+−–]?)?)
     (?P<digits>[.,]?9(?:[9.,]|['’\s]999)*)
     (?P<exponent>[eE][-+−]?9+|[dD][-+]9+)?
-    (?P<trail>\)?\s?(?:(?P<after>[%‰]|{_CURRENCY})|(?P<unit>(?:°|[^\W\d_])(?:/?[^\W\d_]){{0,5}}))?
-    \)?-?)(?:\s+\#.*)?\s*""",
+    (?P<trail>\)?\s?(?:(?P<after>[%‰]|{CURRENCY})|(?P<unit>(?:°|[^\W\d_])(?:/?[^\W\d_]){{0,5}}))?
+    \)?-?)[";]?(?:\s+\#.*)?\s*""",
     re.X,
 )
 _DIGITS_WITH_MARK = {
@@ -76,7 +76,10 @@ _TIME = (
     r"(?P<hour>9{1,4}):(?P<minute>99)(?::(?P<second>99)(?:[.,:](?P<fraction>9+))?)?"
     r"(?:\s?(?P<half>[ap])\.?m\.?)?"
 )
-_ZONE = r"\s?(?:Z|UTC|(?-i:[A-Z]{2,3}[TZ]))?(?:(?P<zone_sign>[-+])(?P<zone_hour>99)(?::?(?P<zone_minute>99))?)?"
+_ZONE = (
+    r"\s?(?:Z|(?-i:UTC|[A-Z]{2,3}[TZ]))?"
+    r"(?:(?P<zone_sign>[-+])(?P<zone_hour>99)(?::?(?P<zone_minute>99))?)?"
+)
 _DAYS = (
     r"(?P<year>9999)[-/.](?P<month>99?)[-/.](?P<day>99?)",
     r"(?P<first>99?)(?P<mark>[-/.]) ?(?P<middle>99?)(?P=mark) ?(?P<last>9999|99)",
@@ -84,6 +87,7 @@ _DAYS = (
     rf"{_NAME}[-/ ]+{_DAY}[-/, ]+{_YEAR}",
     rf"(?P<year>9999)[-/ ]{_NAME}(?:[-/ ]{_DAY})?",
     rf"{_NAME}[-/ ](?P<year>9999)",
+    rf"{_NAME}-(?P<year>99)",  # Excel's mmm-yy
     r"(?P<year>9999)[-/M](?P<month>99)",
     r"(?P<month>99?)/(?P<year>9999)",
     r"(?P<year>9999)[- ]?Q(?P<quarter>9)",
@@ -133,7 +137,7 @@ def number_shape(shape: str) -> NumberShape | None:
 @lru_cache(4096)
 def time_shape(shape: str) -> re.Match[str] | None:
     """The fields of a date or of a time of day."""
-    if len(shape) > _LONGEST_VALUE or shape.count("9") < 3:
+    if len(shape) > _LONGEST_VALUE or shape.count("9") < 2:
         return None
     for pattern in (*_CLOCKS, *_DATES) if ":" in shape else _DATES:
         match = re.fullmatch(rf"\s*{pattern}\s*", shape, re.I)

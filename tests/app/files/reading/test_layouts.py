@@ -188,6 +188,27 @@ FILES = {
         "x,y\n1,5 mV\n2,6 mV\n3,7 V\n4,8 mV\n",
         {"x": [1, 2, 3, 4], "y (mV)": [5, 6, nan, 8]},
     ),
+    "a bare number among multiples": (
+        "x,y\n1,2.2k\n2,900\n3,0\n4,4.7k\n5,1k\n",
+        {"x": [1, 2, 3, 4, 5], "y (k)": [2.2, nan, 0, 4.7, 1]},
+    ),
+    "events beside a logger's first rows": (
+        '"Title: 1"\n"#","y","Event"\n1,2.5,Logged\n2,3.5,\n3,4.5,\n4,5.5,\n',
+        {"#": [1, 2, 3, 4], "y": [2.5, 3.5, 4.5, 5.5], "Event": ["Logged", None, None, None]},
+    ),
+    "a label that reads like a summary": (
+        "grade,y\ngood,1\naverage,2\npoor,3\nMean,2\n",
+        {"grade": ["good", "average", "poor"], "y": [1, 2, 3]},
+    ),
+    "settings above a marker": ("NPOINTS,3\nSTEP,-1\nDATA\n" + ROWS, UNNAMED),
+    "a date as the title": ("04/03/2025 10:00\n" + SPACED, UNNAMED),
+    "R on screen": (
+        "   name   y\n1 alpha 1.5\n2  beta 2.5\n3 gamma 3.5\n",
+        {"column 1": [1, 2, 3], "name": ["alpha", "beta", "gamma"], "y": [1.5, 2.5, 3.5]},
+    ),
+    "whole rows in quotes": ('"x,y"\n"1,2.5"\n"2,3.5"\n"3,4.5"\n', XY),
+    "numbers kept as text": ('x,y\n="1",="2.5"\n\'2,3.5\n3,4.5\n', XY),
+    "MATLAB rows": (ROWS.replace("\n", ";\n").replace(",", ", "), UNNAMED),
     "Fortran": ("x y\n1 0.25D+01\n2 35.D-01\n3 .45E1\n", XY),
     "full-width digits": ("x,y\n１,２．５\n2,3.5\n3,4.5\n", XY),
     "date and time apart": (

@@ -40,10 +40,10 @@ def xlsx(sheets, last_row=""):
         related += (
             f'<Relationship Id="s{k}" Type="{OFFICE}/worksheet" Target="worksheets/{k}.xml"/>'
         )
-        body = "".join(
-            f'<row r="{r}">{"".join(cell(f"{c}{r}", v) for c, v in zip("ABC", row, strict=False))}</row>'
-            for r, row in enumerate(rows, 1)
-        )
+        body = ""
+        for r, row in enumerate(rows, 1):
+            cells = (cell(f"{c}{r}", value) for c, value in zip("ABC", row, strict=False))
+            body += f'<row r="{r}">{"".join(cells)}</row>'
         files[f"xl/worksheets/{k}.xml"] = (
             f"<worksheet><sheetData>{body}{last_row}</sheetData></worksheet>"
         )
