@@ -96,7 +96,8 @@ class NumberColumn:
 def decimal_marks(columns: Sequence[NumberColumn], separator: str | None) -> list[Mark]:
     """Each column's own evidence decides; failing that, the other columns'."""
     written = [column for column in columns if column.cells.plain is None]
-    if separator != ";" and not any(ord(",") in column.cells.data for column in written):
+    points = (set(c.votes) == {"."} or ord(",") not in c.cells.data for c in written)
+    if separator != ";" and all(points):
         return ["."] * len(columns)
     overall: Counter[Mark] = sum((column.votes for column in columns), Counter())
     return [
