@@ -11,6 +11,11 @@ FEWEST_POINTS = 10  # below this the evidence is erratic
 GENTLE_LAMBDA = 1e-3  # follows a handful of points without swinging between them
 
 
+def log_evidence(freedom: int, misfit: Floats, complexity: Floats) -> Floats:
+    """Up to a constant, from the two costs of a spectrum."""
+    return np.asarray(-(freedom * np.log(np.maximum(misfit, 1e-300)) + complexity) / 2)
+
+
 @dataclass(frozen=True, eq=False)
 class Spectrum:
     """The penalised features in the directions where they decouple."""
@@ -21,12 +26,13 @@ class Spectrum:
     count: int
     unpenalised: int  # how many weights λ leaves alone, the bias among them
 
-    def evidence(self, a: Floats) -> Floats:
-        """Its logarithm, up to a constant, for each a = mλ/2."""
+    def costs(self, a: Floats) -> tuple[Floats, Floats]:
+        """RSS + a‖w‖², and Σ ln(1 + d²/a), for each a = mλ/2."""
         ratios = 1 + self.squares / a[:, None]
-        penalised_rss = self.floor + (self.signal / ratios).sum(axis=1)
-        misfit = (self.count - self.unpenalised) * np.log(np.maximum(penalised_rss, 1e-300))
-        return np.asarray(-(misfit + np.log(ratios).sum(axis=1)) / 2)
+        return self.floor + (self.signal / ratios).sum(axis=1), np.log(ratios).sum(axis=1)
+
+    def evidence(self, a: Floats) -> Floats:
+        return log_evidence(self.count - self.unpenalised, *self.costs(a))
 
     def edf(self, a: Floats) -> Floats:
         return np.asarray(self.unpenalised + (self.squares / (self.squares + a[:, None])).sum(1))

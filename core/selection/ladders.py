@@ -1,0 +1,104 @@
+"""What is searched: ladders of like models, from simple to flexible, each with its prior.
+
+Priors are natural logarithms, against 0 for a straight line. They were set on the tuning shapes of
+benchmarks/best_fit.py.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from core.bases import Basis, Fourier, Gaussian, Polynomial, Sigmoid, Spline
+from core.bases.basis import MOST_FEATURES
+from core.selection.clues import Clues
+from core.span import Span
+
+_COUNTS = (3, 4, 5, 6, 8, 10, 12, 15, 19, 24, 30, 38, 48, 60, 76, 96, 124, 160, 200)
+_HARMONICS = (1, 2, 3, 5, 7, 11, 15, 23, 35)
+_MOST_CYCLES = 1000
+_MOST_PIECES = 100
+_MOST_CURVE_FEATURES = 300  # more would make the search slow
+_MOST_CLASS_FEATURES = 100
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """Models with automatic λ. The one that `make` gives has the prior `prior` − thrift·ln(rung)."""
+
+    family: type[Basis]
+    make: Callable[[int], Basis]
+    rungs: Sequence[int]
+    prior: float
+    thrift: float = 1.0
+    start: float | None = None  # the first rung to try, per effective parameter; None tries all
+    patience: int = 1  # this many rungs that bring nothing end a climb
+
+
+def plain_degrees(span: Span, count: int, places: int) -> list[int]:
+    """The unpenalised polynomials to try. Above a line, each leaves a degree of freedom."""
+    room = min(count - span.bias - 1, places - span.bias, _MOST_CURVE_FEATURES)
+    line = span.inputs <= min(places - span.bias, MOST_FEATURES)
+    higher = [k for k in range(2, 11) if Polynomial(k).size(span.inputs) <= room]
+    return [0] * (span.bias or not line) + [1] * line + higher
+
+
+def plain_prior(degree: int, count: int) -> float:
+    """A constant starts a little behind a line, so that two points are joined."""
+    return -min(count / 5, 4.0) * math.log(degree) if degree else -0.45
+
+
+def curve_ladders(clues: Clues, span: Span, places: int) -> Iterator[Ladder]:
+    """For one input, which takes `places` different values."""
+    splines = _up_to(max(0.7 * places, 8), (8, 12, 20, 32, 56, 104, 200))
+    yield Ladder(Spline, partial(Spline, degree=5), splines, -4.5, 0.3)
+    yield Ladder(Polynomial, Polynomial, _up_to(places / 2, (4, 6, 8, 12)), -2.0, 0.1, start=1)
+    # With a period well beyond the data, harmonics are a smooth curve of limited bandwidth.
+    waves = partial(Fourier, period=3 * span.length)
+    yield Ladder(Fourier, waves, _up_to(min(0.7 * places, 60)), -3.5, 0.1, start=1.1)
+    bumps = partial(Gaussian, width=2.0)
+    yield Ladder(Gaussian, bumps, _up_to(1.3 * places), -4.0, 0.1, start=2.2)
+    yield Ladder(Sigmoid, Sigmoid, _up_to(1.3 * places), -5.5, 0.7, start=1.5)
+
+    steps = clues.best_pieces(0, min(places // 2, _MOST_PIECES))
+    yield Ladder(Spline, partial(Spline, degree=0), steps, -10.5, 1.5)
+    segments = clues.best_pieces(1, min(places // 3, _MOST_PIECES))
+    yield Ladder(Spline, lambda pieces: Spline(pieces + 1, 1), segments, -6.5, 0.7)
+    yield Ladder(Gaussian, lambda _: Gaussian(1, clues.best_width(Gaussian)), [1], -7.5)
+    yield Ladder(Sigmoid, lambda _: Sigmoid(1, clues.best_width(Sigmoid)), [1], -7.5)
+    if cycles := clues.strongest_wave(min(places / 3, _MOST_CYCLES)):
+        yield Ladder(
+            Fourier,
+            lambda count: Fourier(count, span.length / clues.tuned_cycles(cycles, count)),
+            _up_to(max(places / cycles / 2, 1), _HARMONICS),
+            -6.0 - math.log(cycles),
+            3.5,
+            start=0,
+            patience=2,  # a symmetrical wave has no even harmonics
+        )
+
+
+def general_ladders(span: Span, places: int, classes: bool) -> Iterator[Ladder]:
+    """For classes, and for curves of several inputs."""
+    most = min(3 * places, _MOST_CLASS_FEATURES if classes else _MOST_CURVE_FEATURES)
+
+    def fitting(family: Callable[[int], Basis], rungs: Sequence[int]) -> list[int]:
+        return [rung for rung in rungs if family(rung).size(span.inputs) <= most]
+
+    degrees = [1, *fitting(Polynomial, (2, 3, 4, 6, 8))]
+    # Two rungs of patience, because a symmetrical shape gains nothing from an odd degree.
+    yield Ladder(Polynomial, Polynomial, degrees, 0.0 if classes else -2.0, 1.5, 0, patience=2)
+    if span.inputs == 1:
+        counts = fitting(Gaussian, (4, 6, 9, 14, 22, 36))
+        yield Ladder(Gaussian, Gaussian, counts, -1.0)
+        yield Ladder(Spline, Spline, counts[2::2], -1.0)
+        yield Ladder(Sigmoid, Sigmoid, counts, -1.0, start=1.5)
+    elif span.inputs == 2:
+        yield Ladder(Gaussian, Gaussian, fitting(Gaussian, (3, 4, 5, 7, 10, 13, 17)), -1.0)
+        if not classes:
+            wide = partial(Gaussian, width=1.6)
+            yield Ladder(Gaussian, wide, fitting(wide, (4, 6, 8, 10, 13, 17)), -1.0)
+
+
+def _up_to(most: float, rungs: Sequence[int] = _COUNTS) -> list[int]:
+    return [rung for rung in rungs if rung <= most]
