@@ -103,7 +103,11 @@ class Dataset:
 
     @staticmethod
     def of(points: Points) -> "Dataset":
-        return Dataset(Standing(Base(points)), points[:0], np.empty(0, dtype=np.int64))
+        return Dataset.unedited(Standing(Base(points)))
+
+    @staticmethod
+    def unedited(standing: Standing) -> "Dataset":
+        return Dataset(standing, standing.base.points[:0], np.empty(0, dtype=np.int64))
 
     @property
     def base(self) -> Base:
@@ -138,9 +142,21 @@ class Dataset:
         }
         return {kind: count for kind, count in counts.items() if count}
 
+    def shows(self, rows: Indices) -> Mask:
+        """Which of these rows are points of the data, excluded or not."""
+        shown, in_base = np.isin(rows, self.placed_rows), rows < len(self.base.points)
+        shown[in_base] |= self.standing.shown[rows[in_base]]
+        return shown
+
     def point(self, row: int) -> Points:
         placed = self.placed_rows == row
         return self.placed[placed] if placed.any() else self.base.points[row : row + 1]
+
+    def points(self, rows: Indices) -> Points:
+        """Those of these rows that are points of the data, in no set order."""
+        standing = rows[rows < len(self.base.points)]
+        placed = self.placed[np.isin(self.placed_rows, rows)]
+        return self.base.points[standing[self.standing.shown[standing]]].joined(placed)
 
     def added(self, x: Floats, y: Floats) -> "Dataset":
         sigma = None if self.placed.sigma is None else np.full(len(y), self.base.typical_sigma)
@@ -169,7 +185,7 @@ class Dataset:
 
     def reverted(self) -> "Dataset":
         """The base as the file has it."""
-        return Dataset(Standing(self.base), self.placed[:0], self.placed_rows[:0])
+        return Dataset.unedited(Standing(self.base))
 
     def _with(self, standing: Standing) -> "Dataset":
         return replace(self, standing=standing)

@@ -62,6 +62,16 @@ class Course:
             cost, gradient = self.objective.evaluate(weights)
         return Moment(step, weights, memory or (zeros,) * self.method.remembers, cost, gradient)
 
+    def next_change(self, moment: Moment) -> Floats:
+        """What the step after this moment adds to the weights."""
+        fits = len(moment.memory) == self.method.remembers
+        memory = moment.memory if fits else (np.zeros(self.objective.size),) * self.method.remembers
+        with np.errstate(over="ignore", invalid="ignore"):
+            move = self.method.move(
+                self.objective, moment.step, moment.weights, moment.gradient, memory
+            )
+            return -self.rate * move[0]
+
     def advance(
         self, start: Moment, until: int, seconds: float = math.inf, first_cost: float = 0.0
     ) -> Stretch:

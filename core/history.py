@@ -1,13 +1,15 @@
 """A run of descent: its thinned history, which outlives changes of data and settings."""
 
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from core.arrays import Floats
-from core.descent import MOST_STEPS, Course, Moment, Stop, Stretch
+from core.descent import MOST_STEPS, Course, Moment, Stop, Stretch, next_kept
+from core.objective import Objective
 from core.progress import checkpoint
 
 
@@ -31,8 +33,11 @@ class Run:
     @staticmethod
     def start(course: Course, moment: Moment) -> "Run":
         run = Run(course, _first_cost=moment.cost)
-        run._append(moment)
+        run._append([moment])
         return run
+
+    def copy(self) -> "Run":
+        return replace(self, records=self.records[:], steps=self.steps[:], costs=self.costs[:])
 
     @property
     def last(self) -> Record:
@@ -48,15 +53,13 @@ class Run:
         )
 
     def extend(self, stretch: Stretch) -> None:
-        self.stop = stretch.stop
+        self.stop, kept = stretch.stop, stretch.kept
         if not self._last_is_kept or stretch.last.step == self.steps[-1]:
             self._cut(len(self.records) - 1)
-        for moment in stretch.kept:
-            self._append(moment)
-        self._last_is_kept = bool(stretch.kept) and stretch.kept[-1].step == stretch.last.step
-        if not self._last_is_kept:
-            self._append(stretch.last)
-            self._last_is_kept = stretch.last.step < 256
+        ends_kept = bool(kept) and kept[-1].step == stretch.last.step
+        self._append(kept if ends_kept else [*kept, stretch.last])
+        step = stretch.last.step
+        self._last_is_kept = not step or next_kept(step - 1, self.course.objective.size) == step
 
     def switch(self, course: Course) -> None:
         """Carry on from the present curve, with other data or settings."""
@@ -65,6 +68,16 @@ class Run:
             self.records[-1] = last._replace(moment=last.moment._replace(memory=()))
         self.course, self.stop = course, None
         self._leg += 1
+
+    @property
+    def is_unchanged(self) -> bool:
+        """Whether it has kept to one course."""
+        return self._leg == 0
+
+    def weights(self, objective: Objective, upto: int | None = None) -> Floats:
+        """The path in that objective's scaled weights, one row a record."""
+        coefficients = np.array([record.coefficients for record in self.records[:upto]])
+        return np.asarray(coefficients @ objective.scaling.from_solve.T)
 
     def index_at(self, step: float) -> int:
         """The last record at or before `step`."""
@@ -90,14 +103,15 @@ class Run:
     def finish(self, until: int = MOST_STEPS) -> None:
         while self.stop is None:
             checkpoint(self.steps[-1] / max(until, 1))
-            self.extend(self.next_stretch(until, 0.05).carry_out())
+            self.extend(self.next_stretch(until, 0.003).carry_out())
 
-    def _append(self, moment: Moment) -> None:
+    def _append(self, moments: list[Moment]) -> None:
+        weights = np.array([moment.weights for moment in moments])
         with np.errstate(over="ignore", invalid="ignore"):
-            coefficients = self.course.objective.scaling.to_solve @ moment.weights
-        self.records.append(Record(moment, coefficients, self._leg))
-        self.steps.append(moment.step)
-        self.costs.append(moment.cost)
+            coefficients = weights @ self.course.objective.scaling.to_solve.T
+        self.records += map(Record, moments, coefficients, repeat(self._leg))
+        self.steps += [moment.step for moment in moments]
+        self.costs += [moment.cost for moment in moments]
 
     def _cut(self, length: int) -> None:
         del self.records[length:], self.steps[length:], self.costs[length:]

@@ -16,9 +16,13 @@ from core.points import Sample
 from core.ridge import Directions, directions
 from core.scaling import Scaling
 
-SEPARATION_NOTICE = (
-    "Separation: a boundary splits the classes so cleanly that, at λ = 0, the weights grow "
-    "without end and have no errors. Use λ > 0."
+_SEPARATION_NOTICE = (
+    "The classes show separation: a boundary splits them so cleanly that, at λ = 0, the weights "
+    "grow without end and have no errors. Use λ > 0."
+)
+_THRESHOLD_NOTICE = (
+    "The classes show separation by one threshold. A spline's λ does not punish a straight line, "
+    "so its weights grow without end and have no errors. Use another basis with λ > 0."
 )
 _SEPARATED_LAMBDA = 1e-9  # stands in for λ → 0
 _SEARCH_DECADES = (-9.0, 3.0)
@@ -51,16 +55,20 @@ def solve_logistic(scaling: Scaling, sample: Sample, lam: float | None) -> Class
     axes = directions(scaling, 1e-5 if lam is None else lam)
     newton = _Newton(axes, Design(scaling.reduction.model, axes.solve, sample))
     minimum = _most_evident(newton) if lam is None else newton.minimise(lam)
-    if minimum.lam > 0 or not minimum.runs_away:
+    if not minimum.runs_away or (minimum.lam > 0 and not scaling.unpenalised[0].size):
         return newton.fit(minimum)
+    unknown = np.full(len(axes.solve), np.nan)
+    if minimum.lam > 0:
+        fit = newton.fit(minimum)
+        return replace(fit, weight_spread=unknown, notices=(_THRESHOLD_NOTICE,), separated=True)
     fit = solve_logistic(Scaling(scaling.reduction, on=True), sample, _SEPARATED_LAMBDA)
     return replace(
         fit,
-        weight_spread=np.full(len(fit.weights), np.nan),
+        weight_spread=unknown,
         lam=0.0,
         cost=fit.loss / sample.count,
         edf=axes.solve.shape[1],
-        notices=(SEPARATION_NOTICE, *axes.notices),
+        notices=(_SEPARATION_NOTICE, *axes.notices),
         separated=True,
     )
 
@@ -115,7 +123,7 @@ class _Newton:
             curvatures = np.maximum(curvatures, 1e-16 * curvatures.max(initial=1e-280))
             step = -axes @ (gradient @ axes / curvatures)
             total, gain = self._total(slope, lam), float(-gradient @ step) / 2
-            if lam == 0 and slope.all_right:
+            if (lam == 0 and slope.all_right) or total < 1e-10 * self.design.sample.count:
                 break
             if gain <= 1e-15 * total:
                 # A flat cost under steps that stay long: some points are separated for good.

@@ -85,10 +85,18 @@ class LinearModel:
     def shown_weights(self, coefficients: Floats) -> Floats:
         return self._to_shown @ coefficients
 
+    def plain_weights(self, coefficients: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):  # high powers of x may not fit a float
+            return self._to_plain @ coefficients
+
     def written(self, coefficients: Floats) -> Written:
         weights = self.shown_weights(coefficients)
         definitions, terms = self.basis.written(weights[int(self.bias) :], self.span)
         return Written(definitions, [(float(weights[0]), "1"), *terms] if self.bias else terms)
+
+    @cached_property
+    def _to_plain(self) -> Floats:
+        return self.change("solve", "plain")
 
     @cached_property
     def _to_shown(self) -> Floats:

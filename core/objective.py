@@ -173,7 +173,7 @@ class CrossEntropy(Objective):
             loss += float(cross_entropy(scores, labels[rows]).sum())
             gradient += features.dot(self._loss_slope(scores, labels[rows]))
         pull = self._penalty_hessian.dot(weights)
-        return loss / self.count + float(pull.dot(weights)) / 2, gradient / self.count + pull
+        return loss / self.count + self.penalty_cost(weights), gradient / self.count + pull
 
     def rise(self, plane: Floats, offsets: Floats) -> Floats:
         """From a share of the points if there are many; the minimum stays in its place."""

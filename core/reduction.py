@@ -77,7 +77,8 @@ def _triangle(model: LinearModel, sample: Sample) -> tuple[Floats, Floats]:
     from costing digits; the shifts are returned too.
     """
     bias, width = int(model.bias), model.size + 1
-    triangle, shifts = np.zeros((0, width)), np.zeros(width - bias)
+    triangle: Floats = np.zeros((0, width))
+    shifts = np.zeros(width - bias)
     for rows in blocks(len(sample.y), width):
         y, weight, done = sample.y[rows], sample.weight[rows], len(triangle)
         stack = np.empty((width, done + len(y)))

@@ -22,6 +22,7 @@ class Span:
     high: Floats
     mean: Floats
     sd: Floats
+    centre: Floats  # the mean, with a bias or without
     probe: Floats  # a few of the points
 
     @staticmethod
@@ -34,7 +35,8 @@ class Span:
         size = np.maximum(np.abs(least), np.abs(greatest))
         flat = greatest - least <= 4 * EPSILON * size
         margin = np.where(flat, np.where(size > 0, size / 2, 0.5), 0.0)
-        mean = sample.mean(sample.x) if bias else np.zeros(len(x))
+        centre = sample.mean(sample.x)
+        mean = centre if bias else np.zeros(len(x))
         # Dividing first keeps tiny x from underflowing when squared.
         unit = np.where(size > 0, size, 1.0)
         sd = unit * np.sqrt(sample.mean(((sample.x - mean[:, None]) / unit[:, None]) ** 2))
@@ -42,7 +44,7 @@ class Span:
         probe = sample.x[:, :: len(sample.y) // _PROBE_ROWS + 1].copy()
         names = names or symbols(len(x))
         return Span(
-            names, bias, least, greatest, least - margin, greatest + margin, mean, sd, probe
+            names, bias, least, greatest, least - margin, greatest + margin, mean, sd, centre, probe
         )
 
     @property

@@ -33,6 +33,7 @@ class Setting:
     usual: tuple[float, float]
     allowed: tuple[float, float]
     whole: bool = False
+    in_x: bool = False  # it is in the units of x, and `usual` is in multiples of their range
 
 
 def setting(default: float | None, offered: Setting) -> Any:
@@ -57,7 +58,7 @@ class Written(NamedTuple):
 class Basis(ABC):
     name: ClassVar[str]
     label: ClassVar[str]
-    formula: ClassVar[str]  # the sum that follows w₀, with _j for a subscript
+    formula: ClassVar[str]  # the sum that follows w₀
     default_lambda: ClassVar[float | None] = None  # None is automatic
     most_inputs: ClassVar[int] = 1
     standardised: ClassVar[bool] = False  # bounded families are only centred
@@ -139,6 +140,10 @@ class Basis(ABC):
     def hint(self, span: Span) -> str:
         """What the settings come to in the units of x."""
         return ""
+
+    def automatic(self, name: str, span: Span) -> float:
+        """The value that a setting comes to when it is None."""
+        raise NotImplementedError
 
     def adjusted(self, name: str, value: Any) -> Self:
         """This basis with one setting changed, and the others moved if they must."""

@@ -17,11 +17,11 @@ _PERIOD_TIP = "The length of one cycle, in the units of x; automatically, twice 
 class Fourier(Basis):
     name = "fourier"
     label = "Fourier"
-    formula = "Σ w_j sin, cos(2πjx/T)"
+    formula = "Σ wⱼ sin, cos(2πjx/T)"
 
     count: int = count_setting(5, "How many harmonics there are; each has a sine and a cosine.")
     period: float | None = setting(
-        None, Setting("Period", _PERIOD_TIP, (0.005, 4), (1e-140, 1e140))
+        None, Setting("Period", _PERIOD_TIP, (0.005, 4), (1e-140, 1e140), in_x=True)
     )
 
     def size(self, inputs: int) -> int:
@@ -29,6 +29,9 @@ class Fourier(Basis):
 
     def cycle(self, span: Span) -> float:
         return 2 * span.length if self.period is None else self.period
+
+    def automatic(self, name: str, span: Span) -> float:
+        return self.cycle(span)
 
     def term_names(self, span: Span) -> list[str]:
         return [f"{wave} {j + 1}" for j in range(self.count) for wave in ("sin", "cos")]
@@ -51,9 +54,6 @@ class Fourier(Basis):
 
     def smoothness(self, span: Span) -> Smoothness:
         return Smoothness(self.cycle(span) / (12 * max(self.count, 1)))
-
-    def hint(self, span: Span) -> str:
-        return f"T = {self.cycle(span):.6g} in x"
 
     def written(self, weights: Floats, span: Span) -> Written:
         period = self.cycle(span)

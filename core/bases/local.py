@@ -61,7 +61,7 @@ class _Local(Basis):
 class Gaussian(_Local):
     name = "gaussian"
     label = "Gaussian"
-    formula = "Σ w_j exp(−(x−μ_j)²/2s²)"
+    formula = "Σ wⱼ exp(−(x−μⱼ)²/2s²)"
     most_inputs = 2
 
     def values(self, x: Floats, span: Span) -> Floats:
@@ -88,7 +88,7 @@ class Gaussian(_Local):
 class Sigmoid(_Local):
     name = "sigmoid"
     label = "Sigmoid"
-    formula = "Σ w_j σ((x−μ_j)/s)"
+    formula = "Σ wⱼ σ((x−μⱼ)/s)"
 
     width: float = _width_setting(0.5)
 

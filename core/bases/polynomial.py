@@ -52,7 +52,7 @@ class _Variable(NamedTuple):
 class Polynomial(Basis):
     name = "polynomial"
     label = "Polynomial"
-    formula = "Σ w_j x^j"
+    formula = "Σ wⱼ xʲ"
     default_lambda = 0.0
     most_inputs = MOST_FEATURES
     standardised = True

@@ -20,7 +20,7 @@ _DEGREE_TIP = "The degree of each piece: 0 gives steps, 1 straight segments, 3 a
 class Spline(Basis):
     name = "spline"
     label = "Spline"
-    formula = "Σ w_j B_j(x)"
+    formula = "Σ wⱼ Bⱼ(x)"
     penalised_difference = 2
 
     count: int = count_setting(12)
