@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from core.arrays import Floats
 from core.bases import Gaussian, Sigmoid
 from core.points import Sample
 from core.span import Span
@@ -54,8 +53,8 @@ class Clues:
                 break
         return cycles
 
-    def best_pieces(self, degree: int, most: int) -> list[int]:
-        """The two numbers of equal pieces, flat or straight, that best meet the data's breaks."""
+    def best_pieces(self, degree: int, most: int, wanted: int) -> list[int]:
+        """The numbers of equal pieces, flat or straight, that best meet the data's breaks."""
         u, w, y = self._u, self._weight, self._y
         pieces = np.arange(2, most + 1)
         firsts = np.cumsum(pieces) - pieces
@@ -74,7 +73,7 @@ class Clues:
         total = w @ y**2
         rss = np.maximum(total - np.add.reduceat(explained, firsts), 1e-9 * total + 1e-30)
         cost = self._count * np.log(rss) + (degree + 3) * pieces
-        return pieces[np.argsort(cost, kind="stable")[:2]].tolist()
+        return [int(n) for n in pieces[np.argsort(cost, kind="stable")[:wanted]]]
 
     def best_width(self, family: type[Gaussian | Sigmoid]) -> float:
         """The width at which one function, in the middle of the data, fits best."""

@@ -18,12 +18,22 @@ from core.span import Span
 
 _RESOLUTION = 1e-12  # a Gram matrix cannot tell a smaller share of Σy² from none
 _SHARP_DEGREE = 5  # polynomials up to this are told apart right down to rounding
-_PENALTIES = 10.0 ** np.arange(-12, 3, 0.25)  # as shares of the largest squared singular value
+_PENALTIES = np.logspace(-13, 2, 46)  # as shares of the largest squared singular value
+_NEARBY = np.logspace(-0.2, 0.2, 9)
+_SHARP_PEAK = 40  # with more features than this, the evidence peaks between those penalties
+_GENTLE = np.array([GENTLE_LAMBDA / 2])
 
 
 class Verdict(NamedTuple):
     evidence: float
     edf: float
+
+
+class _Free(NamedTuple):
+    """Unpenalised weights, and the squares that they explain."""
+
+    rank: Floats | int
+    signal: Floats | float
 
 
 class CurveJudge:
@@ -51,33 +61,48 @@ class CurveJudge:
         rss, signal, rank = self._nested(Polynomial(degree))
         sizes = [Polynomial(k).size(self.span.inputs) for k in range(degree + 1)]
         floor = np.where(np.arange(degree + 1) <= _SHARP_DEGREE, self._rounding, self._resolution)
-        return self._evidence(np.maximum(rss[sizes], floor), 0.0, signal[sizes], rank[sizes])
+        # A trend often dwarfs the curvature, so each has a prior of its own.
+        linear = np.minimum(sizes, self.span.inputs)
+        trend = _Free(rank[linear], signal[linear])
+        curvature = _Free(rank[sizes] - trend.rank, signal[sizes] - trend.signal)
+        return self._evidence(np.maximum(rss[sizes], floor), 0.0, trend, curvature)
 
     def __call__(self, basis: Basis, lam: float | None) -> Verdict:
         if lam == 0:
-            rss, signal, rank = (last[-1] for last in self._nested(basis))
-            return Verdict(float(self._evidence(max(rss, self._resolution), 0, signal, rank)), rank)
+            rss, explained, rank = (nested[-1] for nested in self._nested(basis))
+            evidence = self._evidence(
+                np.maximum(rss, self._resolution), 0.0, _Free(rank, explained)
+            )
+            return Verdict(float(evidence), float(rank) + self.span.bias)
         spectrum, signal = self._spectrum(basis)
         if spectrum.count < FEWEST_POINTS:
-            a = np.array([spectrum.count * GENTLE_LAMBDA / 2])
+            a, misfit, complexity = self._best_penalty(spectrum, spectrum.count * _GENTLE)
         else:
-            a = spectrum.squares.max(initial=EPSILON) * _PENALTIES
+            largest = spectrum.squares.max(initial=EPSILON)
+            a, misfit, complexity = self._best_penalty(spectrum, largest * _PENALTIES)
+            if len(spectrum.squares) > _SHARP_PEAK:
+                a, misfit, complexity = self._best_penalty(spectrum, a * _NEARBY)
+        trend = _Free(spectrum.unpenalised - self.span.bias, signal)
+        return Verdict(float(self._evidence(misfit, complexity, trend)), float(spectrum.edf(a)[0]))
+
+    def _best_penalty(self, spectrum: Spectrum, a: Floats) -> tuple[Floats, Floats, Floats]:
+        """The one of `a` that the solver would choose, and its two costs."""
         misfit, complexity = spectrum.costs(a)
         misfit = np.maximum(misfit, self._resolution)
         best = log_evidence(spectrum.count - spectrum.unpenalised, misfit, complexity).argmax()
-        free = spectrum.unpenalised - self.span.bias
-        evidence = self._evidence(misfit[best], complexity[best], signal, free)
-        return Verdict(float(evidence), float(spectrum.edf(a[best, None])[0]))
+        return a[best, None], misfit[best], complexity[best]
 
-    def _evidence(self, misfit: Floats, complexity: Floats, signal: Floats, free: Floats) -> Floats:
-        """`free` unpenalised weights, which explain `signal`, get Zellner's g-prior.
+    def _evidence(self, misfit: Floats, complexity: Floats | float, *groups: _Free) -> Floats:
+        """Each group of unpenalised weights gets Zellner's g-prior, or it would have no scale.
 
-        Without a prior their evidence would have no scale. g is the most evident one that is at
-        least as vague as a single point, because the fit does not shrink these weights.
+        g is the most evident one that is at least as vague as a single point, because the fit
+        does not shrink these weights.
         """
-        noise = misfit / np.maximum(self._freedom - free, 1)
-        g = np.maximum(signal / np.maximum(free, 1) / noise, self.sample.count + 1)
-        return log_evidence(self._freedom, misfit + signal / g, complexity + free * np.log(g))
+        noise = misfit / np.maximum(self._freedom - sum(group.rank for group in groups), 1)
+        for rank, signal in groups:
+            g = np.maximum(signal / np.maximum(rank, 1) / noise, self.sample.count + 1)
+            misfit, complexity = misfit + signal / g, complexity + rank * np.log(g)
+        return log_evidence(self._freedom, misfit, np.asarray(complexity))
 
     def _weighted(self, values: Floats) -> Floats:
         if self.span.bias:
@@ -135,6 +160,8 @@ class ClassJudge:
     def __call__(self, basis: Basis, lam: float | None) -> Verdict:
         if self._one_class:
             return Verdict(0.0, 1.0)
+        if basis.penalised_difference and not self.overlap(Polynomial(1)):
+            basis = Polynomial(1)  # the unpenalised trend separates the classes by itself
         fit = solve_logistic(self._scaling(basis), self.sample, None)
         # The solver leaves a spline's trend without a prior; this one spreads the scores by ±2.
         free = max(basis.penalised_difference - self.span.bias, 0)

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from functools import partial
 
 from core.bases import Basis, Fourier, Gaussian, Polynomial, Sigmoid, Spline
-from core.bases.basis import MOST_FEATURES
 from core.selection.clues import Clues
 from core.span import Span
 
 _COUNTS = (3, 4, 5, 6, 8, 10, 12, 15, 19, 24, 30, 38, 48, 60, 76, 96, 124, 160, 200)
 _HARMONICS = (1, 2, 3, 5, 7, 11, 15, 23, 35)
+_MOST_PLAIN_DEGREE = 10
 _MOST_CYCLES = 1000
 _MOST_PIECES = 100
 _MOST_CURVE_FEATURES = 300  # more would make the search slow
@@ -24,7 +24,7 @@ _MOST_CLASS_FEATURES = 100
 
 @dataclass(frozen=True)
 class Ladder:
-    """Models with automatic λ. The one that `make` gives has the prior `prior` − thrift·ln(rung)."""
+    """`make` gives each rung's model, whose λ is automatic and prior is prior − thrift·ln(rung)."""
 
     family: type[Basis]
     make: Callable[[int], Basis]
@@ -33,44 +33,54 @@ class Ladder:
     thrift: float = 1.0
     start: float | None = None  # the first rung to try, per effective parameter; None tries all
     patience: int = 1  # this many rungs that bring nothing end a climb
+    listed: int = 1  # how many of its models differ enough to be listed
+    reserve: bool = False  # climbed only if no ladder before it was
 
 
-def plain_degrees(span: Span, count: int, places: int) -> list[int]:
-    """The unpenalised polynomials to try. Above a line, each leaves a degree of freedom."""
-    room = min(count - span.bias - 1, places - span.bias, _MOST_CURVE_FEATURES)
-    line = span.inputs <= min(places - span.bias, MOST_FEATURES)
-    higher = [k for k in range(2, 11) if Polynomial(k).size(span.inputs) <= room]
-    return [0] * (span.bias or not line) + [1] * line + higher
+def plain_priors(span: Span, count: int, places: int) -> dict[int, float]:
+    """The degrees of the unpenalised polynomials to try, each with its prior.
 
-
-def plain_prior(degree: int, count: int) -> float:
-    """A constant starts a little behind a line, so that two points are joined."""
-    return -min(count / 5, 4.0) * math.log(degree) if degree else -0.45
+    Above a line, each must leave a degree of freedom, and is doubted if it leaves few.
+    """
+    priors = {0: -0.45}  # a little behind a line, so that two points are joined
+    if span.inputs <= places - span.bias:
+        priors[1] = 0.0
+    most = min(places - span.bias, max(2 * places / 3, 5), _MOST_CURVE_FEATURES)
+    for degree in range(2, _MOST_PLAIN_DEGREE + 1):
+        size = Polynomial(degree).size(span.inputs)
+        spare = count - span.bias - size
+        if size <= most and spare > 0:
+            priors[degree] = -min(count / 6, 4.0) * math.log(degree) - size / spare
+    return priors
 
 
 def curve_ladders(clues: Clues, span: Span, places: int) -> Iterator[Ladder]:
     """For one input, which takes `places` different values."""
     splines = _up_to(max(0.7 * places, 8), (8, 12, 20, 32, 56, 104, 200))
-    yield Ladder(Spline, partial(Spline, degree=5), splines, -4.5, 0.3)
-    yield Ladder(Polynomial, Polynomial, _up_to(places / 2, (4, 6, 8, 12)), -2.0, 0.1, start=1)
+    yield Ladder(Spline, partial(Spline, degree=5), splines, -2.5, 0.3)
+    yield Ladder(Polynomial, Polynomial, _up_to(places / 2, (4, 6, 8, 12)), -1.5, 0.1, start=1)
     # With a period well beyond the data, harmonics are a smooth curve of limited bandwidth.
     waves = partial(Fourier, period=3 * span.length)
-    yield Ladder(Fourier, waves, _up_to(min(0.7 * places, 60)), -3.5, 0.1, start=1.1)
+    yield Ladder(Fourier, waves, _up_to(min(places, 60)), -3.5, 0.1, start=1.1)
     bumps = partial(Gaussian, width=2.0)
     yield Ladder(Gaussian, bumps, _up_to(1.3 * places), -4.0, 0.1, start=2.2)
-    yield Ladder(Sigmoid, Sigmoid, _up_to(1.3 * places), -5.5, 0.7, start=1.5)
+    # Sigmoids suit a rough curve, which few points cannot tell from a smooth one.
+    yield Ladder(Sigmoid, Sigmoid, _up_to(0.8 * places), -4.0, start=1.5, reserve=places < 40)
 
-    steps = clues.best_pieces(0, min(places // 2, _MOST_PIECES))
+    tries = min(1 + places // 150, 3)
+    steps = clues.best_pieces(0, min(places // 2, _MOST_PIECES), tries)
     yield Ladder(Spline, partial(Spline, degree=0), steps, -10.5, 1.5)
-    segments = clues.best_pieces(1, min(places // 3, _MOST_PIECES))
+    segments = clues.best_pieces(1, min(places // 3, _MOST_PIECES), tries)
     yield Ladder(Spline, lambda pieces: Spline(pieces + 1, 1), segments, -6.5, 0.7)
     yield Ladder(Gaussian, lambda _: Gaussian(1, clues.best_width(Gaussian)), [1], -7.5)
     yield Ladder(Sigmoid, lambda _: Sigmoid(1, clues.best_width(Sigmoid)), [1], -7.5)
     if cycles := clues.strongest_wave(min(places / 3, _MOST_CYCLES)):
+        # Harmonics mean something only where the data show the wave repeating.
+        harmonics = max(places / cycles / 2, 1) if cycles >= 1.5 else 1
         yield Ladder(
             Fourier,
             lambda count: Fourier(count, span.length / clues.tuned_cycles(cycles, count)),
-            _up_to(max(places / cycles / 2, 1), _HARMONICS),
+            _up_to(harmonics, _HARMONICS),
             -6.0 - math.log(cycles),
             3.5,
             start=0,
@@ -86,8 +96,9 @@ def general_ladders(span: Span, places: int, classes: bool) -> Iterator[Ladder]:
         return [rung for rung in rungs if family(rung).size(span.inputs) <= most]
 
     degrees = [1, *fitting(Polynomial, (2, 3, 4, 6, 8))]
-    # Two rungs of patience, because a symmetrical shape gains nothing from an odd degree.
-    yield Ladder(Polynomial, Polynomial, degrees, 0.0 if classes else -2.0, 1.5, 0, patience=2)
+    # For curves the unpenalised polynomials compete too, and are preferred.
+    prior, thrift = (0.0, 1.5) if classes else (-5.0, 0.3)
+    yield Ladder(Polynomial, Polynomial, degrees, prior, thrift, start=0, patience=2, listed=3)
     if span.inputs == 1:
         counts = fitting(Gaussian, (4, 6, 9, 14, 22, 36))
         yield Ladder(Gaussian, Gaussian, counts, -1.0)

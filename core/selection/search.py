@@ -3,23 +3,18 @@
 import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from core.bases import FAMILIES, Basis, Polynomial
-from core.errors import FitError
+from core.errors import BasisFitError, FitError
 from core.evidence import FEWEST_POINTS
 from core.points import Sample
 from core.progress import checkpoint
 from core.selection.clues import Clues
-from core.selection.judges import ClassJudge, CurveJudge, Verdict
-from core.selection.ladders import (
-    Ladder,
-    curve_ladders,
-    general_ladders,
-    plain_degrees,
-    plain_prior,
-)
+from core.selection.judges import ClassJudge, CurveJudge
+from core.selection.ladders import Ladder, curve_ladders, general_ladders, plain_priors
 from core.span import Span
 
 MOST_CANDIDATES = 8
@@ -37,6 +32,11 @@ class Candidate:
     evidence: float  # its natural logarithm, with the prior; only differences mean anything
 
 
+class _Step(NamedTuple):
+    candidate: Candidate
+    edf: float
+
+
 def rank_models(
     sample: Sample, span: Span, classes: bool = False, families: Collection[str] | None = None
 ) -> list[Candidate]:
@@ -44,41 +44,42 @@ def rank_models(
 
     `families` restricts the search; one of them with nothing to search gives its defaults.
     """
-    names = _usable(families, span)
-    places = _places(sample)
+    names = set(FAMILIES if families is None else families)
+    if not names or not names <= set(FAMILIES):
+        raise FitError(f"The search needs some of these bases: {', '.join(FAMILIES)}.")
+    Polynomial(1).check_names(span.names)  # past this limit no model can use every input
+
     judge = ClassJudge(sample, span) if classes else CurveJudge(sample, span)
-    found: list[Candidate] = []
-    if isinstance(judge, CurveJudge) and Polynomial.name in names:
-        found += _plain_polynomials(judge, places)
-
-    edf = None
-    for ladder in _ladders(sample, span, places, classes):
-        if ladder.family.name in names and ladder.rungs:
-            lead = max((candidate.evidence for candidate in found), default=-math.inf)
-            basis, verdict = _climb(ladder, judge, edf, lead)
-            found.append(Candidate(basis, None, verdict.evidence))
-            edf = verdict.edf if edf is None else edf
-
-    searched = {candidate.basis.name for candidate in found}
+    found = _searched(judge, names)
     if families is not None:
-        found += [_defaults(FAMILIES[name](), judge) for name in names if name not in searched]
+        searched = {candidate.basis.name for candidate in found}
+        refusals = []
+        for name in sorted(names - searched):
+            try:
+                found.append(_defaults(FAMILIES[name](), judge))
+            except BasisFitError as refusal:
+                refusals.append(refusal)
+        if not found:
+            raise refusals[0]
     if isinstance(judge, ClassJudge):
         found = [_unshrunk(candidate, judge) for candidate in found]
     return _best(found, MOST_CANDIDATES)
 
 
-def _usable(families: Collection[str] | None, span: Span) -> list[str]:
-    """The families that can take these inputs, in the table's order."""
-    for name in families or ():
-        if name not in FAMILIES:
-            raise FitError(f"There is no basis called {name}.")
-    asked = [name for name in FAMILIES if families is None or name in families]
-    if not asked:
-        raise FitError("There is no basis to search.")
-    usable = [name for name in asked if span.inputs <= FAMILIES[name].most_inputs]
-    if not usable:
-        FAMILIES[asked[0]]().check_names(span.names)
-    return usable
+def _searched(judge: Judge, names: Collection[str]) -> list[Candidate]:
+    places = _places(judge.sample)
+    found: list[Candidate] = []
+    if isinstance(judge, CurveJudge) and Polynomial.name in names:
+        found += _plain_polynomials(judge, places)
+    edf = None
+    for ladder in _ladders(judge, places):
+        if ladder.family.name in names and ladder.rungs and (edf is None or not ladder.reserve):
+            lead = max((candidate.evidence for candidate in found), default=-math.inf)
+            tried = _climb(ladder, judge, edf, lead)
+            found += _best([step.candidate for step in tried], ladder.listed)
+            if edf is None:
+                edf = max(tried, key=lambda step: step.candidate.evidence).edf
+    return found
 
 
 def _places(sample: Sample) -> int:
@@ -89,26 +90,29 @@ def _places(sample: Sample) -> int:
 
 def _plain_polynomials(judge: CurveJudge, places: int) -> list[Candidate]:
     checkpoint()
-    count = judge.sample.count
-    degrees = plain_degrees(judge.span, count, places)
-    evidence = judge.polynomials(degrees[-1]).tolist()
-    found = [Candidate(Polynomial(k), 0.0, evidence[k] + plain_prior(k, count)) for k in degrees]
+    priors = plain_priors(judge.span, judge.sample.count, places)
+    evidence = judge.polynomials(max(priors)).tolist()
+    found = [Candidate(Polynomial(k), 0.0, evidence[k] + prior) for k, prior in priors.items()]
     return _best(found, _MOST_PLAIN)
 
 
-def _ladders(sample: Sample, span: Span, places: int, classes: bool) -> Iterable[Ladder]:
-    if classes:
-        return general_ladders(span, places, classes)
+def _ladders(judge: Judge, places: int) -> Iterable[Ladder]:
+    span = judge.span
+    if isinstance(judge, ClassJudge):
+        return general_ladders(span, places, classes=True)
     if places < FEWEST_POINTS or span.is_a_point:
         return ()
     if span.inputs > 1:
-        return general_ladders(span, places, classes)
-    return curve_ladders(Clues(sample, span), span, places)
+        return general_ladders(span, places, classes=False)
+    return curve_ladders(Clues(judge.sample, span), span, places)
 
 
-def _climb(ladder: Ladder, judge: Judge, edf: float | None, lead: float) -> tuple[Basis, Verdict]:
-    """The best model on a ladder. `edf` says how flexible the curve needs to be, if it is known."""
-    tried: dict[int, tuple[Basis, Verdict]] = {}
+def _climb(ladder: Ladder, judge: Judge, edf: float | None, lead: float) -> list[_Step]:
+    """The rungs tried on the way to a ladder's best.
+
+    `edf` is how flexible the curve needs to be, if that is known; `lead` is the evidence to beat.
+    """
+    tried: dict[int, _Step] = {}
 
     def evidence(index: int) -> float:
         if index not in tried:
@@ -117,12 +121,14 @@ def _climb(ladder: Ladder, judge: Judge, edf: float | None, lead: float) -> tupl
             basis = ladder.make(rung)
             verdict = judge(basis, None)
             prior = ladder.prior - ladder.thrift * math.log(rung)
-            tried[index] = basis, Verdict(verdict.evidence + prior, verdict.edf)
-        return tried[index][1].evidence
+            tried[index] = _Step(Candidate(basis, None, verdict.evidence + prior), verdict.edf)
+        return tried[index].candidate.evidence
 
     indices = range(len(ladder.rungs))
     if ladder.start is None or (ladder.start and edf is None):
-        return tried[max(indices, key=evidence)]
+        for index in indices:
+            evidence(index)
+        return list(tried.values())
     wanted = ladder.start * (edf or 0)
     best = min(indices, key=lambda index: abs(ladder.rungs[index] - wanted))
     evidence(best)
@@ -135,13 +141,16 @@ def _climb(ladder: Ladder, judge: Judge, edf: float | None, lead: float) -> tupl
                 if ladder.patience == 1 and evidence(best) + _HOPE * gain < lead:
                     break
             index += step
-    return tried[best]
+    return list(tried.values())
 
 
 def _defaults(basis: Basis, judge: Judge) -> Candidate:
     checkpoint()
     basis.check_names(judge.span.names)
-    lam = basis.default_lambda
+    defined = basis.defined(judge.sample.x, judge.span.names)
+    if defined is not None and not defined.all():
+        raise FitError(f"The {basis.name} basis has no value at some of these points.")
+    lam = basis.default_lambda if isinstance(judge, CurveJudge) else None
     return Candidate(basis, lam, judge(basis, lam).evidence + _DEFAULTS_PRIOR)
 
 
