@@ -1,0 +1,240 @@
+"""The options of `basisfit fit`, and the settings that they come to."""
+
+import argparse
+import codecs
+import math
+from collections.abc import Callable
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from app.files.table import ReadOptions
+from app.project import Choice
+from core.bases import FAMILIES, Basis, Polynomial
+from core.descent import MOST_STEPS
+from core.equation import Equation, Parameter
+from core.errors import BasisFitError
+from core.formula import FormulaError
+from core.optimisers import METHODS
+
+AUTO = "auto"
+CODE_EXPORTS = ("python", "c", "excel", "latex")
+TABLE_EXPORTS = ("csv", "points", "weights")
+FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
+_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_MAY_START_WITH_A_DASH = ("--at", "--equation", "--terms", "--lambda", "--learning-rate")
+_FAMILY_SETTINGS = {field.name: family for family in FAMILIES.values() for field in fields(family)}
+
+
+class UsageError(BasisFitError):
+    """The call itself is wrong."""
+
+
+def parse(arguments: list[str]) -> argparse.Namespace:
+    """Exits with status 2 on a wrong call. `choice` in the result is the named model, if any."""
+    parser = _parser()
+    options = parser.parse_intermixed_args(_with_values_attached(arguments))
+    try:
+        options.choice = _named_model(options)
+        if len(options.files) > 1 and (options.export or options.plot):
+            raise UsageError("--export and --plot take one file at a time")
+        if options.classify and (options.robust or options.sigma or options.equation):
+            raise UsageError("--classify does not go with --robust, --sigma or --equation")
+        if options.equation and options.solver != "exact":
+            raise UsageError("an equation is fitted by its own search, not by --solver")
+    except BasisFitError as error:
+        parser.error(str(error))
+    return options
+
+
+def read_options(options: argparse.Namespace) -> ReadOptions:
+    return ReadOptions(
+        **{field.name: getattr(options, field.name) for field in fields(ReadOptions)}
+    )
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="basisfit fit",
+        usage="%(prog)s FILE... [options]",
+        description="Fit each file without opening the window.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("files", nargs="+", metavar="FILE", help="a table or project; - for stdin")
+    _add_data_options(parser.add_argument_group("data").add_argument)
+    _add_model_options(parser.add_argument_group("model").add_argument)
+    _add_equation_options(parser.add_argument_group("equation").add_argument)
+
+    add = parser.add_argument_group("descent").add_argument
+    add("--solver", choices=["exact", *METHODS], default="exact")
+    add("--learning-rate", type=_or_auto(_positive), default=AUTO, metavar="A|auto")
+    add("--steps", type=_whole(0), default=MOST_STEPS, metavar="N", help="stop after N steps")
+    add("--batch-size", type=_whole(1), metavar="N", help="for the stochastic solver; default 10")
+    add("--random-start", action="store_true", help="start from seeded random weights, not zero")
+
+    output = parser.add_argument_group("output")
+    add = output.add_argument
+    add("--at", action="append", default=[], metavar="X", help="predict here; 1,2 for two inputs")
+    add("--reach", type=_finite, action="append", default=[], metavar="Y", help="find x for this y")
+    add("--area", nargs=2, metavar=("FROM", "TO"), help="integrate the curve over this range")
+    add("--level", type=_level, metavar="P", help="of the intervals, as 0.95 or 95")
+    add("--plot", type=_figure_path, metavar="OUT", help="save a figure: .png, .svg or .pdf")
+    add("--dpi", type=_whole(10), default=300, metavar="N", help="of a PNG figure; default 300")
+    printed = output.add_mutually_exclusive_group().add_argument
+    printed("--json", action="store_true", help="print one object a file, at full precision")
+    printed("--export", choices=[*CODE_EXPORTS, *TABLE_EXPORTS], help="print code or a CSV table")
+    return parser
+
+
+def _add_data_options(add: Callable[..., object]) -> None:
+    add("--x", action="append", default=[], metavar="COL", help="name or position; may be repeated")
+    add("--y", metavar="COL")
+    add("--sigma", metavar="COL", help="the error bars")
+    add("--absolute-sigma", action="store_true", help="take σ as absolute, not as relative")
+    add("--range", nargs=2, metavar=("FROM", "TO"), help="fit only this range of x")
+    add(
+        "--exclude", type=_whole(1), action="append", default=[], metavar="LINE", help="of the file"
+    )
+    add("--separator", type=lambda text: _SEPARATORS.get(text, text), help="such as ; or tab")
+    add("--decimal", choices=[".", ","], metavar=".|,")
+    add("--encoding", type=_encoding)
+    add("--header-row", type=_whole(0), metavar="LINE", help="0 for no header")
+    add("--date-order", choices=["dmy", "mdy", "ymd"])
+    add("--sheet", metavar="NAME")
+
+
+def _add_model_options(add: Callable[..., object]) -> None:
+    add("--basis", type=str.lower, choices=list(FAMILIES))
+    for name, family in _FAMILY_SETTINGS.items():
+        offered = family.settings().get(name)
+        if offered is None:
+            add(f"--{name}", metavar="TEXT", help=f"of the {family.name} basis")
+        else:
+            tip = "functions, harmonics or degree" if name == "count" else offered.tip
+            add(f"--{name}", type=int if offered.whole else _finite, metavar="N", help=tip)
+    add("--lambda", dest="lam", type=_or_auto(_not_negative), metavar="L|auto", help="the penalty")
+    add("--no-bias", action="store_true")
+    add("--no-scale", action="store_true")
+    add("--robust", action="store_true", help="Huber's loss, which resists outliers")
+    add("--best", action="store_true", help="choose the model; the default if none is named")
+    add("--classify", action="store_true", help="logistic regression; y holds two labels")
+
+
+def _add_equation_options(add: Callable[..., object]) -> None:
+    add("--equation", metavar="TEXT", help="such as 'a*exp(-b*x)+c'")
+    add("--variable", metavar="NAME", help="which of its names is the input")
+    add("--start", action="append", default=[], metavar="a=1")
+    add("--bound", action="append", default=[], metavar="a=0:inf")
+    add("--fix", action="append", default=[], metavar="a=2")
+
+
+def _named_model(options: argparse.Namespace) -> Choice | None:
+    given = {n: getattr(options, n) for n in _FAMILY_SETTINGS if getattr(options, n) is not None}
+    if options.equation is not None:
+        others = options.basis or options.best or options.no_bias or options.lam
+        if given or others:
+            raise UsageError("--equation is the whole model: it takes no basis, λ or --best")
+        return Choice(_equation(options))
+    if options.start or options.bound or options.fix or options.variable:
+        raise UsageError("--start, --bound, --fix and --variable need --equation")
+    if options.best and given:
+        raise UsageError(f"--best chooses the {next(iter(given))} itself")
+    if options.best or not (given or options.basis):
+        return None
+    return Choice.of(_basis(options.basis, given))
+
+
+def _basis(name: str | None, given: dict[str, Any]) -> Basis:
+    """The named family; or else the first that has all the given settings."""
+    if name in (None, Polynomial.name) and given.keys() == {"degree"}:
+        return Polynomial(given["degree"])
+    for family in [FAMILIES[name]] if name else FAMILIES.values():
+        foreign = given.keys() - {field.name for field in fields(family)}
+        if not foreign:
+            return family(**given)
+    flags = " and ".join(f"--{setting}" for setting in sorted(foreign if name else given))
+    raise UsageError(f"the {name} basis takes no {flags}" if name else f"no basis takes {flags}")
+
+
+def _equation(options: argparse.Namespace) -> Equation:
+    parameters: dict[str, Parameter] = {}
+    for flag in ("start", "bound", "fix"):
+        for text in getattr(options, flag):
+            name, _, value = (part.strip() for part in text.partition("="))
+            known = parameters.get(name, Parameter(name))
+            try:
+                if flag == "bound":
+                    low, high = value.split(":")
+                    known = replace(known, low=float(low or "-inf"), high=float(high or "inf"))
+                else:
+                    known = replace(known, start=_finite(value), locked=flag == "fix")
+            except (ValueError, argparse.ArgumentTypeError):
+                form = "a=0:inf" if flag == "bound" else "a=1"
+                raise UsageError(f"--{flag} takes the form {form}, not “{text}”") from None
+            parameters[name] = known
+    return Equation(options.equation, tuple(parameters.values()), options.variable)
+
+
+def is_wrong_call(error: BasisFitError) -> bool:
+    return isinstance(error, UsageError | FormulaError)
+
+
+def _with_values_attached(arguments: list[str]) -> list[str]:
+    """argparse would take `-1.5,2` or `-a*x` for an option, though not after a blank or `=`."""
+    attached: list[str] = []
+    for index, argument in enumerate(arguments):
+        dashed = argument.startswith("-") and not argument.startswith("--")
+        if dashed and attached and attached[-1] in (*_MAY_START_WITH_A_DASH, "--reach"):
+            attached[-1] += f"={argument}"
+        elif dashed and {"--range", "--area"} & set(arguments[max(index - 2, 0) : index]):
+            attached.append(f" {argument}")
+        else:
+            attached.append(argument)
+    return attached
+
+
+def _number(wanted: str, allowed: Callable[[float], bool]) -> Callable[[str], float]:
+    def convert(text: str) -> float:
+        try:
+            value = float(text)
+        except ValueError:
+            value = math.nan
+        if not (math.isfinite(value) and allowed(value)):
+            raise argparse.ArgumentTypeError(f"expected {wanted}, not “{text}”")
+        return value
+
+    return convert
+
+
+_finite = _number("a number", lambda value: True)
+_positive = _number("a number above 0", lambda value: value > 0)
+_not_negative = _number("a number from 0 to 1e100", lambda value: 0 <= value <= 1e100)
+
+
+def _whole(least: int) -> Callable[[str], int]:
+    convert = _number(f"a whole number from {least}", lambda v: v >= least and v.is_integer())
+    return lambda text: int(convert(text))
+
+
+def _or_auto(convert: Callable[[str], float]) -> Callable[[str], float | str]:
+    return lambda text: AUTO if text.lower() == AUTO else convert(text)
+
+
+def _level(text: str) -> float:
+    level = _number("a level such as 0.95 or 95", lambda v: 0 < v < 100 and v != 1)(
+        text.rstrip("%")
+    )
+    return level / 100 if level > 1 else level
+
+
+def _encoding(text: str) -> str:
+    try:
+        return codecs.lookup(text).name
+    except LookupError:
+        raise argparse.ArgumentTypeError(f"there is no encoding “{text}”") from None
+
+
+def _figure_path(text: str) -> Path:
+    if Path(text).suffix.lower() not in FIGURE_SUFFIXES:
+        raise argparse.ArgumentTypeError(f"“{text}” must end in .png, .svg or .pdf")
+    return Path(text)

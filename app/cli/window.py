@@ -1,0 +1,36 @@
+"""`basisfit [FILE]`."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from app import VERSION
+
+
+def open_window(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="basisfit",
+        description="Open the BasisFit window.",
+        epilog="To fit files without a window, see: basisfit fit --help",
+    )
+    parser.add_argument("file", nargs="?", help="a table or a project; - for standard input")
+    parser.add_argument("--version", action="version", version=f"BasisFit {VERSION}")
+    file = parser.parse_args(arguments).file
+    if not _has_display():
+        print(
+            "basisfit: there is no display to open the window on; `basisfit fit FILE` needs none.",
+            file=sys.stderr,
+        )
+        return 1
+    try:
+        from app.gui.application import run
+    except ImportError as error:
+        print(f"basisfit: Qt cannot start: {error}", file=sys.stderr)
+        return 1
+    return run(sys.stdin.buffer.read() if file == "-" else Path(file) if file else None)
+
+
+def _has_display() -> bool:
+    named = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    return named or sys.platform in ("win32", "darwin")

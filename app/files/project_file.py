@@ -1,0 +1,236 @@
+"""The .basisfit file: a zip of JSON and .npy arrays. docs/files.md describes the format."""
+
+import json
+import math
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, TypeVar, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.columns import Roles, points_of
+from app.files.atomic import replacing
+from app.files.reading.limits import check_bytes
+from app.files.table import Column, ReadError, ReadOptions, Table
+from app.project import EQUATION, Choice, Descent, Options, Project, Source
+from core.bases import FAMILIES
+from core.dataset import Base, Dataset, RowSet, Standing
+from core.equation import Equation, Parameter
+from core.errors import BasisFitError
+from core.optimisers import METHODS
+from core.points import Points
+from core.progress import checkpoint
+
+SUFFIX = ".basisfit"
+STATE_NAME = "project.json"
+FORMAT_VERSION = 1
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    ArithmeticError,
+    AttributeError,
+    EOFError,
+    LookupError,
+    MemoryError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
+
+Members = dict[str, Any]  # an array for each .npy name, and a JSON value for each .json one
+Settings = TypeVar("Settings")
+
+
+def save_project(project: Project, path: Path) -> None:
+    members = state_members(project) | table_members(project.source.table)
+    write_members(members, path, project.source.path)
+
+
+def load_project(path: Path, *further: Path) -> Project:
+    """The members may be spread over `further` archives."""
+    try:
+        with _members(path, *further) as read:
+            state = read(STATE_NAME)
+            if state["version"] > FORMAT_VERSION:
+                raise ReadError(
+                    f"{path.name} was saved by a newer BasisFit (format {state['version']}; this "
+                    f"one reads up to {FORMAT_VERSION}). Upgrade to open it."
+                )
+            return _read_project(state, read)
+    except ReadError:
+        raise
+    except OSError as error:
+        raise ReadError(f"Cannot read {path.name}: {error.strerror or error}.") from None
+    except (*_DAMAGE, BasisFitError) as error:
+        cause = str(error).strip("'\".")
+        raise ReadError(
+            f"{path.name} is damaged, or is not a BasisFit project ({cause})."
+        ) from None
+
+
+def write_members(members: Members, path: Path, protected: Path | None = None) -> None:
+    with replacing(path, protected) as stream, zipfile.ZipFile(stream, "w") as archive:
+        for index, (name, value) in enumerate(members.items()):
+            checkpoint(index / len(members))
+            with archive.open(name, "w", force_zip64=True) as member:
+                if name.endswith(".npy"):
+                    np.save(member, value, allow_pickle=False)
+                else:
+                    member.write(json.dumps(value, indent=1, allow_nan=False).encode())
+
+
+def table_members(table: Table) -> Members:
+    columns = [{k: v for k, v in vars(c).items() if k != "values"} for c in table.columns]
+    described = {
+        "name": table.name,
+        "columns": columns,
+        "read_as": asdict(table.read_as),
+        "notes": table.notes,
+        "sheets": table.sheets,
+    }
+    arrays = {f"table/{index}.npy": column.values for index, column in enumerate(table.columns)}
+    return {"table.json": described, "table/lines.npy": table.lines, **arrays}
+
+
+def state_members(project: Project) -> Members:
+    source, members, fits = project.source, Members(), []
+    for index, fit in enumerate((project, *project.pins)):
+        data, standing = fit.data, fit.data.standing
+        arrays = {
+            "rows": data.placed_rows,
+            "x": data.placed.x,
+            "y": data.placed.y,
+            "sigma": data.placed.sigma,
+            "lifted": standing.lifted.rows,
+            "excluded": standing.excluded.rows,
+        }
+        members |= {f"fits/{index}/{k}.npy": v for k, v in arrays.items() if v is not None}
+        descent = asdict(fit.descent) | {"name": fit.descent.method.name}
+        fits.append(
+            {
+                "roles": asdict(fit.roles),
+                "fit_range": standing.fit_range,
+                "models": [_described(choice) for choice in (fit.choice, *fit.shelf)],
+                "options": asdict(fit.options),
+                "descent": descent,
+            }
+        )
+    origin = {
+        "measured": source.measured,
+        "path": source.path and str(source.path),
+        "options": asdict(source.options),
+        "hint": source.hint,
+    }
+    return {STATE_NAME: {"version": FORMAT_VERSION, "source": origin, "fits": fits}, **members}
+
+
+def _described(choice: Choice) -> dict[str, Any]:
+    settings = asdict(choice.function)
+    if isinstance(choice.function, Equation):  # JSON has no infinity, and it is the default
+        settings["parameters"] = [
+            {name: value for name, value in parameter.items() if value not in (-math.inf, math.inf)}
+            for parameter in settings["parameters"]
+        ]
+    return {"family": choice.family, "settings": settings, "lambda": choice.lam}
+
+
+@contextmanager
+def _members(*paths: Path) -> Iterator[Any]:
+    with ExitStack() as stack:
+        archives = [stack.enter_context(zipfile.ZipFile(path)) for path in paths]
+        unpacked = sum(member.file_size for archive in archives for member in archive.infolist())
+        check_bytes(unpacked, "Unpacked, the project")
+        holders = {name: archive for archive in archives for name in archive.namelist()}
+
+        def read(name: str) -> Any:
+            checkpoint()
+            if name not in holders:
+                raise ValueError(f"{name} is missing")
+            with holders[name].open(name) as member:
+                if name.endswith(".npy"):
+                    return np.lib.format.read_array(member, allow_pickle=False)
+                return json.load(member)
+
+        yield read
+
+
+def _read_project(state: dict[str, Any], read: Any) -> Project:
+    origin, described = state["source"], read("table.json")
+    lines = _checked(read("table/lines.npy"), "i", -1)
+    columns = tuple(
+        Column(
+            str(column["name"]),
+            _checked(read(f"table/{index}.npy"), "f", len(lines)),
+            column["kind"],
+            str(column["unit"]),
+            tuple(column["labels"]),
+        )
+        for index, column in enumerate(described["columns"])
+    )
+    read_as, notes = ReadOptions(**described["read_as"]), tuple(described["notes"])
+    table = Table(
+        str(described["name"]), columns, lines, read_as, notes, tuple(described["sheets"])
+    )
+    path = origin["path"] and Path(origin["path"])
+    source = Source(
+        table, origin["measured"], path, ReadOptions(**origin["options"]), origin["hint"]
+    )
+    bases: dict[Roles, Base] = {}
+    project, *pins = (
+        _read_fit(source, fit, lambda name, i=index: read(f"fits/{i}/{name}.npy"), bases)
+        for index, fit in enumerate(state["fits"])
+    )
+    return replace(project, pins=tuple(pins))
+
+
+def _read_fit(source: Source, fit: dict[str, Any], read: Any, bases: dict[Roles, Base]) -> Project:
+    roles = Roles(**fit["roles"] | {"x": tuple(fit["roles"]["x"])})
+    if roles not in bases:
+        bases[roles] = Base(points_of(source.table, roles))
+    base, rows = bases[roles], _checked(read("rows"), "i", -1)
+    sigma = None if base.points.sigma is None else _checked(read("sigma"), "f", len(rows))
+    x = _checked(read("x"), "f", len(roles.x), len(rows))
+    placed = Points(x, _checked(read("y"), "f", len(rows)), sigma)
+    lifted, excluded = (RowSet(_checked(read(name), "i", -1)) for name in ("lifted", "excluded"))
+    low_and_high = fit["fit_range"] and (float(fit["fit_range"][0]), float(fit["fit_range"][1]))
+    data = Dataset(Standing(base, lifted, excluded, low_and_high), placed, rows)
+    data.count  # noqa: B018  # rows out of range are damage, and must show now
+    choice, *shelf = map(_read_choice, fit["models"])
+    method = _settings(METHODS[fit["descent"]["name"]], fit["descent"]["method"])
+    descent = {"method": method, **{k: fit["descent"][k] for k in ("rate", "random_start")}}
+    options = _settings(Options, fit["options"])
+    return Project(source, roles, data, choice, options, _settings(Descent, descent), tuple(shelf))
+
+
+def _read_choice(described: dict[str, Any]) -> Choice:
+    settings, lam = described["settings"], described["lambda"]
+    if lam is not None and not 0 <= lam < math.inf:
+        raise ValueError(f"λ is {lam}")
+    if described["family"] != EQUATION:
+        return Choice(_settings(FAMILIES[described["family"]], settings), lam)
+    parameters = tuple(_settings(Parameter, parameter) for parameter in settings["parameters"])
+    return Choice(Equation(str(settings["text"]), parameters, settings["variable"]), lam)
+
+
+def _settings(kind: type[Settings], values: dict[str, Any]) -> Settings:
+    types = get_type_hints(kind)
+    for name, value in values.items():
+        whole_for_float = type(value) is int and isinstance(0.0, types[name])
+        if not isinstance(value, types[name]) and not whole_for_float:
+            raise TypeError(f"{name} is {value!r}")
+    return kind(**values)
+
+
+def _checked(array: NDArray[Any], kind: str, *shape: int) -> NDArray[Any]:
+    """−1 in the shape stands for any length."""
+    fits = array.ndim == len(shape) and all(
+        n in (-1, m) for n, m in zip(shape, array.shape, strict=True)
+    )
+    if array.dtype.kind != kind or not fits:
+        raise ValueError("an array has the wrong type or size")
+    return array

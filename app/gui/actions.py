@@ -1,0 +1,321 @@
+"""The menus and the toolbar."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
+
+from app.examples import EXAMPLES
+from app.gui.editing import Editing
+from app.gui.exports import LANGUAGES, SHEETS
+from app.gui.icons import icon
+from app.gui.jobs import Deferred
+from app.gui.memory import recent
+from app.gui.panels.widgets import as_menu_text, live_menu
+from app.gui.theme import THEMES
+from app.project import blank
+
+if TYPE_CHECKING:
+    from app.gui.window import Window
+
+Key = QKeySequence.StandardKey
+Condition = Callable[[], object]
+_TOOLS = {
+    "pan": ("H", "Move the view; the data cannot be changed by accident."),
+    "points": ("P", "Add, move and remove points."),
+    "spray": ("S", "Spray many points."),
+    "select": ("V", "Select points, to exclude or delete them."),
+}
+
+
+class Actions(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._window, self._store = window, window.store
+        self._editing = Editing(window.store, window.workspace.canvas)
+        self.named: dict[str, QAction] = {}
+        self._enabled: dict[QAction, Condition] = {}
+        self._checked: dict[QAction, Condition] = {}
+        self._icons: dict[QAction, str] = {}
+        self._inked = ""
+        menus = window.menuBar()
+        export = self._file_menu(menus.addMenu("&File"))
+        self._edit_menu(menus.addMenu("&Edit"))
+        self._view_menu(menus.addMenu("&View"))
+        self._fit_menu(menus.addMenu("F&it"))
+        examples = menus.addMenu("E&xamples")
+        self._list_examples(examples)
+        self._help_menu(menus.addMenu("&Help"))
+        self._toolbar(examples, export)
+        for name in ("Exclude", "Include", "Delete", "Fit only this range", "Include all"):
+            window.workspace.hint.offer(self.named[name], name != "Include all")
+        refresh, store = Deferred(self, self._refresh), self._store
+        for signal in (
+            store.project_changed,
+            store.analysed,
+            store.view_changed,
+            window.player.changed,
+        ):
+            signal.connect(refresh.ask)
+        self._refresh_soon = refresh.ask
+        self._refresh()
+
+    def _add(
+        self,
+        menu: QMenu,
+        text: str,
+        act: Callable[[], object],
+        keys: Key | str = "",
+        when: Condition | None = None,
+        checked: Condition | None = None,
+        tip: str = "",
+    ) -> None:
+        action = menu.addAction(text)
+        action.triggered.connect(lambda: (act(), self._refresh_soon()))
+        action.setShortcuts(
+            QKeySequence.keyBindings(keys) if isinstance(keys, Key) else [QKeySequence(keys)]
+        )
+        action.setWhatsThis(tip)
+        name = text.replace("&", "").partition("\t")[0].removesuffix("…")
+        action.setIconText(name)
+        shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip((tip or name) + f" ({shortcut})" * bool(shortcut))
+        action.setIconVisibleInMenu(False)
+        self.named[name] = action
+        if when:
+            self._enabled[action] = when
+        if checked:
+            action.setCheckable(True)
+            self._checked[action] = checked
+
+    def _fitted(self) -> bool:
+        return self._store.analysis is not None and self._store.failure is None
+
+    def _file_menu(self, menu: QMenu) -> QMenu:
+        documents, store, add = self._window.documents, self._store, partial(self._add, menu)
+        add("&Open…", documents.choose_and_open, Key.Open, tip="Open a table or a project.")
+        live_menu(menu.addMenu("Open &recent"), self._list_recent)
+        add("Re&load", documents.reload, "F5", lambda: store.project.source.path)
+        add("&Import options…", documents.show_import, when=lambda: documents.content)
+        menu.addSeparator()
+        add("&Save", documents.save, Key.Save, tip="Save the data, settings and pins as a project.")
+        add("Save &as…", documents.save_as, "Ctrl+Shift+S")
+        export = menu.addMenu("&Export")
+        self._export_menu(export)
+        menu.addSeparator()
+        add("&Quit", self._window.close, "Ctrl+Q")
+        return export
+
+    def _export_menu(self, menu: QMenu) -> None:
+        exports, add = self._window.exports, partial(self._add, menu, when=self._fitted)
+        add("&Figure…", exports.show_figure_dialog, "Ctrl+E")
+        add("Copy figure", exports.copy_figure, "Ctrl+Shift+C")
+        add(
+            "Descent as a &GIF…",
+            exports.save_animation,
+            when=lambda: self._window.player.course and self._store.project.data.inputs <= 2,
+        )
+        menu.addSeparator()
+        for language, name in LANGUAGES.items():
+            add(f"Copy as {name}", partial(exports.copy_code, language))
+        menu.addSeparator()
+        for kind, name in SHEETS.items():
+            add(
+                f"{name} as CSV…",
+                partial(exports.save_sheet, kind),
+                when=partial(
+                    lambda k: self._fitted() and (k != "curve" or self._one_input()), kind
+                ),
+            )
+
+    def _edit_menu(self, menu: QMenu) -> None:
+        store, editing, add = self._store, self._editing, partial(self._add, menu)
+        stack = store.undo_stack
+        add("&Undo", stack.undo, Key.Undo, stack.canUndo)
+        add("&Redo", stack.redo, Key.Redo, stack.canRedo)
+        redo = self.named["Redo"]
+        spellings = [*redo.shortcuts(), QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")]
+        redo.setShortcuts(list({keys.toString(): keys for keys in spellings}.values()))
+        add("&Paste cells as new data", self._window.documents.paste, Key.Paste)
+        add("&Clear", editing.clear, Key.New, tip="Start on an empty canvas.")
+        menu.addSeparator()
+        possible: dict[str, Condition] = {
+            "points": lambda: store.project.data.inputs <= 2,
+            "spray": lambda: store.project.is_drawable,
+        }
+        for tool, (key, tip) in _TOOLS.items():
+            chosen = partial(lambda name: store.view.tool == name, tool)
+            add(
+                tool.capitalize(),
+                partial(store.look, tool=tool),
+                key,
+                possible.get(tool),
+                chosen,
+                tip,
+            )
+        menu.addSeparator()
+
+        def excluded_share() -> float:
+            rows = store.view.selection.rows
+            return float(
+                store.project.data.standing.excluded.holds(rows[:: len(rows) // 1000 + 1]).mean()
+            )
+
+        def selected() -> bool:
+            return len(store.view.selection) > 0
+
+        add("Select &all", editing.select_all, Key.SelectAll)
+        add("Select &none", editing.select_none, "Esc", selected)
+        add(
+            "E&xclude",
+            editing.exclude,
+            "X",
+            lambda: selected() and excluded_share() < 1,
+            tip="Leave these points out of the fit, without deleting them.",
+        )
+        add(
+            "&Include",
+            editing.include,
+            "I",
+            lambda: selected() and excluded_share() > 0,
+            tip="Bring these points back into the fit.",
+        )
+        add(
+            "Include a&ll",
+            editing.include_all,
+            "Shift+I",
+            lambda: len(store.project.data.standing.excluded),
+            tip="Bring every excluded point back into the fit.",
+        )
+        add("&Delete", editing.delete, Key.Delete, selected, tip="Remove these points.")
+        add(
+            "&Fit only this range",
+            editing.limit_range,
+            "R",
+            lambda: store.project.data.inputs <= 2,
+            tip="Fit only the range of x that is selected, or else in view.",
+        )
+
+    def _view_menu(self, menu: QMenu) -> None:
+        store, workspace, add = self._store, self._window.workspace, partial(self._add, menu)
+
+        def toggle(text: str, name: str, when: Condition | None = None) -> None:
+            def flip() -> None:
+                store.look(**{name: not getattr(store.view, name)})
+
+            add(text, flip, when=when, checked=lambda: getattr(store.view, name))
+
+        def curve() -> bool:
+            return self._one_input() and not store.project.roles.classes
+
+        add("&Fit view", workspace.canvas.show_all, "F", tip="Show all the data.")
+        menu.addSeparator()
+        toggle("&Confidence band", "confidence_band")
+        toggle("&Prediction band", "prediction_band", lambda: not store.project.roles.classes)
+        toggle("Residual &sticks", "sticks", self._one_input)
+        toggle("&Weighted basis functions", "weighted")
+        toggle("Logarithmic &x", "log_x", lambda: store.project.data.inputs <= 2)
+        toggle("Logarithmic &y", "log_y", lambda: curve() or store.project.data.inputs == 2)
+        menu.addSeparator()
+        for number, tab in enumerate(("Residuals", "Validation", "Landscape", "Step", "Points"), 1):
+            applies = partial(
+                lambda t: t in ("Residuals", "Points") or store.project.choice.basis, tab
+            )
+            add(f"{tab} tab", partial(workspace.show_tab, tab), f"Ctrl+{number}", applies)
+        menu.addSeparator()
+        for name, theme in THEMES.items():
+            chosen = partial(lambda t: store.view.theme is t, theme)
+            add(f"&{name} theme", partial(self._window.set_theme, theme), checked=chosen)
+
+    def _fit_menu(self, menu: QMenu) -> None:
+        store, player, add = self._store, self._window.player, partial(self._add, menu)
+        add("Find &best fit", store.find_best, "Ctrl+B", lambda: store.project.data.count)
+        add("&Pin this fit", self._window.results.pin.click, "Ctrl+P", self._fitted)
+        menu.addSeparator()
+        # The window takes Space itself, so that it still ticks a box that has the focus.
+        add("&Run or pause descent\tSpace", player.toggle, when=lambda: player.course)
+        add("&Step", player.step, ".", lambda: player.course)
+        add("Step bac&k", player.step_back, ",", lambda: player.run)
+        add("R&eset", player.reset, "Ctrl+R", lambda: player.run)
+
+    def _help_menu(self, menu: QMenu) -> None:
+        def show(mathematics: bool) -> None:
+            from app.gui.dialogs.help import MathematicsPage, ShortcutsPage
+
+            window = self._window
+            page = (
+                MathematicsPage(window, self._store)
+                if mathematics
+                else ShortcutsPage(window, self.named.values())
+            )
+            page.show()
+
+        self._add(menu, "&Gestures and shortcuts", partial(show, False), "F1")
+        self._add(menu, "The &mathematics of this fit", partial(show, True), "Ctrl+M")
+
+    def _toolbar(self, examples: QMenu, export: QMenu) -> None:
+        bar = QToolBar("Tools", movable=False)
+        bar.setIconSize(QSize(18, 16))
+        bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self._window.addToolBar(bar)
+        menus = {"Examples": examples, "Export": export}
+        for group in (
+            ("Open", "Examples", "Save", "Export"),
+            ("Undo", "Redo"),
+            ("Pan", "Points", "Spray", "Select", "Clear"),
+            ("Fit view",),
+        ):
+            if bar.actions():
+                bar.addSeparator()
+            for name in group:
+                action = QAction(name, self) if name in menus else self.named[name]
+                if name in menus:
+                    action.setMenu(menus[name])
+                bar.addAction(action)
+                self._icons[action] = name.lower()
+                made = bar.widgetForAction(action)
+                assert isinstance(made, QToolButton)
+                made.setAccessibleName(name)
+                made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+                if name in ("Undo", "Redo"):
+                    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+
+    def _list_examples(self, menu: QMenu) -> None:
+        for group, examples in EXAMPLES.items():
+            target = menu.addMenu(group) if menu.actions() else menu
+            for example in examples:
+                target.addAction(example.title, partial(self._window.open_example, example))
+            if target is menu:
+                menu.addSeparator()
+            elif group == "Classes":
+                target.addSeparator()
+                for text, inputs in (("An empty plane", 2), ("An empty line", 1)):
+                    target.addAction(text, partial(self._start_classes, inputs))
+
+    def _start_classes(self, inputs: int) -> None:
+        self._store.open(blank(inputs, classes=True), "New canvas")
+
+    def _list_recent(self, menu: QMenu) -> None:
+        for path in recent("files"):
+            menu.addAction(as_menu_text(path), partial(self._window.documents.open, Path(path)))
+        if menu.isEmpty():
+            menu.addAction("No recent files").setEnabled(False)
+
+    def _one_input(self) -> bool:
+        return self._store.project.data.inputs == 1
+
+    def _refresh(self) -> None:
+        for action, condition in self._enabled.items():
+            action.setEnabled(bool(condition()))
+        for action, condition in self._checked.items():
+            action.setChecked(bool(condition()))
+        ink = self._store.view.theme.text
+        if ink != self._inked:
+            self._inked = ink
+            for action, name in self._icons.items():
+                action.setIcon(icon(name, ink))

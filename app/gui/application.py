@@ -1,0 +1,61 @@
+"""Start Qt, and run the window."""
+
+import gc
+import os
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from app import VERSION
+from app.gui.theme import font
+from resources import FOLDER
+
+
+def start_qt() -> QApplication:
+    application = QApplication.instance()
+    if not isinstance(application, QApplication):
+        application = QApplication(sys.argv[:1])
+    if application.applicationName() != "BasisFit":
+        application.setApplicationName("BasisFit")
+        application.setApplicationVersion(VERSION)
+        application.setDesktopFileName("basisfit")
+        application.setWindowIcon(QIcon(str(FOLDER / "basisfit.svg")))
+        application.setStyle("Fusion")
+        application.setFont(font())
+    return application
+
+
+def start_qt_without_display() -> QApplication:
+    if QApplication.instance() is None:
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    return start_qt()
+
+
+def tune_interpreter() -> object:
+    """Keep the result alive for as long as the window."""
+    from pyqtgraph.util.garbage_collector import GarbageCollector
+
+    sys.setswitchinterval(0.0003)  # a worker may keep the painter waiting for the GIL no longer
+    gc.freeze()
+    # Qt's objects must be freed on the GUI thread, so collection runs from a timer there.
+    return GarbageCollector(interval=1.0)
+
+
+def run(content: Path | bytes | None) -> int:
+    gc.disable()  # starting makes many objects and no garbage
+    application = start_qt()
+    from app.gui.faults import report_faults_to
+    from app.gui.window import Window
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # unsaved work is already on disk
+    window = Window()
+    report_faults_to(window.store)
+    window.show()
+    window.documents.start(content)
+    collector = tune_interpreter()
+    status = application.exec()
+    del collector
+    return status

@@ -1,0 +1,147 @@
+"""Help: the gestures and shortcuts, and the mathematics with the present values."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
+
+from app.analysis import Analysis
+from app.gui.jobs import Deferred
+from app.gui.panels.widgets import column
+from app.gui.store import Store
+from app.numbers import short
+from app.typeset import equation_lines, weight_names
+from core.objective import Objective
+
+_GESTURES = [
+    ("Click (Points tool)", "Add a point; with Shift, one of the other class"),
+    ("Drag a point", "Move it"),
+    ("Right-click a point", "Remove it"),
+    ("Drag elsewhere, or middle-drag", "Pan"),
+    ("Wheel", "Zoom; over an axis, that axis alone"),
+    ("Arrows, + and − on the canvas", "Pan and zoom"),
+    ("Click or box (Select tool)", "Select points; with Shift, add to the selection"),
+    ("Drag along the cost plot", "Go to any step of the descent"),
+    ("Click in the landscape", "Start descent there"),
+    ("Click in the validation plot", "Move the setting there"),
+    ("Point at a weight", "Light up its basis function"),
+    ("Space", "Run or pause descent"),
+]
+
+
+class _Page(QDialog):
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.text = QTextBrowser(openLinks=False)
+        self.text.setAccessibleName(title)
+        self.text.setFrameShape(QTextBrowser.Shape.NoFrame)
+        self.text.document().setDocumentMargin(18)
+        self.setLayout(column(self.text))
+        self.resize(600, 620)
+
+
+class ShortcutsPage(_Page):
+    def __init__(self, parent: QWidget, actions: Iterable[QAction]) -> None:
+        super().__init__(parent, "Gestures and shortcuts")
+        native = QKeySequence.SequenceFormat.NativeText
+        keys = [
+            (action.shortcut().toString(native), action.text().replace("&", "").removesuffix("…"))
+            for action in actions
+            if not action.shortcut().isEmpty()
+        ]
+        self.text.setHtml(f"<h3>Gestures</h3>{_table(_GESTURES)}<h3>Shortcuts</h3>{_table(keys)}")
+
+
+class MathematicsPage(_Page):
+    """It follows the fit while it is open."""
+
+    def __init__(self, parent: QWidget, store: Store) -> None:
+        super().__init__(parent, "The mathematics of this fit")
+        self._store = store
+        store.analysed.connect(Deferred(self, self._write).ask)
+        self._write()
+
+    def _write(self) -> None:
+        analysis, scroll = self._store.analysis, self.text.verticalScrollBar()
+        place = scroll.value()
+        self.text.setHtml("".join(_sections(analysis)) if analysis else "There is no fit yet.")
+        scroll.setValue(place)
+
+
+def _sections(analysis: Analysis) -> Iterable[str]:
+    fit, m, classes = analysis.fit, analysis.data.count, analysis.project.roles.classes
+    objective, loss = analysis.solution.objective, analysis.solution.weighted.loss
+    if analysis.figures is None:
+        yield "The fit is on its way."
+        return
+    yield _section(
+        "The model", *equation_lines(analysis), f"m = {m:,} points, λ = {short(fit.lam, 6)}"
+    )
+    error = "Σ −y ln p − (1−y) ln(1−p)" if classes else "Σ (ŷ − y)²"
+    weighted = analysis.data.placed.sigma is not None or analysis.project.options.robust
+    yield _section(
+        "The cross-entropy" if classes else "The sum-of-squares error",
+        f"E = {error} = {short(loss, 6)}" + ", each term times its point's weight" * weighted,
+    )
+    if objective is None:
+        yield _section("The cost", f"J = E/m = {short(fit.cost, 6)}")
+        return
+    differences = objective.scaling.reduction.model.basis.penalised_difference
+    squares = "Σ (wⱼ₋₁ − 2wⱼ + wⱼ₊₁)²" if differences else "Σ wⱼ²"
+    parts = f"{short(loss / m, 6)} + {short(objective.penalty_cost(objective.solution), 6)}"
+    yield _section(
+        "The cost",
+        f"J = E/m + (λ/2) {squares} = {parts} = {short(fit.cost, 6)}",
+        "The penalty is on the scaled weights, and leaves out the bias.",
+    )
+    matrix = "DᵀD" if differences else "I′"
+    if classes:
+        yield _section("The minimum", "∇J = (1/m) Φᵀ(p − y) + λw = 0, found by Newton's method")
+    else:
+        yield _section(
+            "The normal equation",
+            f"(ΦᵀΦ + (mλ/2) {matrix}) w = Φᵀy, with mλ/2 = {short(m * fit.lam / 2, 6)}",
+            "It is solved by QR, without forming ΦᵀΦ.",
+        )
+    yield from _features(analysis, objective)
+
+
+def _features(analysis: Analysis, objective: Objective) -> Iterable[str]:
+    reduction = objective.scaling.reduction
+    model, bias = reduction.model, int(reduction.model.bias)
+    with np.errstate(over="ignore", invalid="ignore"):
+        features = model.change("plain", "solve")[:, bias:]
+        means = reduction.design_means @ features if bias else reduction.means
+        sds = (
+            np.hypot.reduce(reduction.factor @ features[bias:], axis=0, initial=0)
+            / reduction.mass**0.5
+        )
+        pulled = float(analysis.fit.weights[bias:] @ means)
+    if bias and not analysis.project.roles.classes:
+        numbers = (short(n, 6) for n in (reduction.mean_y, pulled, analysis.fit.weights[0]))
+        yield _section("The bias", "w₀ = ȳ − Σ wⱼ φ̄ⱼ = {} − ({}) = {}".format(*numbers))
+    columns = (
+        weight_names(analysis)[bias:],
+        model.terms[bias:],
+        *([short(v, 6) for v in values] for values in (analysis.fit.weights[bias:], means, sds)),
+    )
+    titles = ("", "feature φⱼ", "weight wⱼ", "mean φ̄ⱼ" if bias else "", "sd" if bias else "RMS")
+    rows = [row if bias else (*row[:3], "", row[4]) for row in zip(*columns, strict=True)]
+    yield "<h3>The features</h3>" + _table([titles, *rows])
+
+
+def _section(title: str, *lines: str) -> str:
+    return f"<h3>{title}</h3><p>" + "<br>".join(map(escape, lines)) + "</p>"
+
+
+def _table(rows: Iterable[Sequence[str]]) -> str:
+    cells = (
+        "".join(f'<td style="padding: 2px 22px 2px 0">{escape(c)}</td>' for c in row)
+        for row in rows
+    )
+    return "<table>" + "".join(f"<tr>{row}</tr>" for row in cells) + "</table>"

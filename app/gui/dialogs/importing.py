@@ -1,0 +1,195 @@
+"""A preview of how a table is read, with every choice open to change."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QHeaderView,
+    QPlainTextEdit,
+    QSpinBox,
+    QWidget,
+)
+
+from app.columns import Roles, first_roles
+from app.files.reading import first_lines, read_table, sheet_names
+from app.files.table import AmbiguousError, Column, ReadOptions, Table
+from app.gui.jobs import Jobs, Lane
+from app.gui.panels.cells import Cells, Field
+from app.gui.panels.widgets import STRETCH, Grid, Picker, Text, column, describe, row, set_flag
+from app.numbers import exact
+from core.errors import BasisFitError
+
+_CHOICES: dict[str, tuple[str, dict[str, str]]] = {
+    "separator": (
+        "Separator",
+        {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Blanks", "|": "Bar"},
+    ),
+    "decimal": ("Decimal mark", {".": "Point", ",": "Comma"}),
+    "encoding": (
+        "Encoding",
+        {
+            "utf-8": "UTF-8",
+            "utf-16": "UTF-16",
+            "cp1252": "Western",
+            "cp1250": "Central European",
+            "cp1251": "Cyrillic",
+            "cp1253": "Greek",
+            "mac-roman": "Mac Roman",
+            "shift_jis": "Japanese",
+            "gb18030": "Chinese",
+            "euc-kr": "Korean",
+        },
+    ),
+    "date_order": ("Date order", {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}),
+    "sheet": ("Sheet", {}),
+}
+
+
+class _Preview(NamedTuple):
+    lines: list[str]
+    sheets: tuple[str, ...]
+    outcome: Table | BasisFitError
+
+
+class ImportDialog(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        jobs: Jobs,
+        content: Path | bytes,
+        options: ReadOptions,
+        roles: Roles | None,
+        open_with: Callable[[Path | bytes, ReadOptions, Roles | None], None],
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Import options")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._content, self._options, self._roles = content, options, roles
+        self._lane = Lane(jobs)
+        self.pickers = {
+            name: Picker(title, f"The {title.lower()} to read with.", partial(self._choose, name))
+            for name, (title, _) in _CHOICES.items()
+        }
+        self.header_row = QSpinBox(minimum=-1, maximum=1_000_000)
+        self.header_row.setSpecialValueText("Automatic")
+        describe(self.header_row, "Header line", "The line that names the columns; 0 if none does.")
+        self.header_row.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+        self.header_row.setValue(-1 if options.header_row is None else options.header_row)
+        self.header_row.valueChanged.connect(
+            lambda n: self._choose("header_row", None if n < 0 else n)
+        )
+        self.x_picker = Picker("x column", "The input.", lambda index: self._assign(x=(index,)))
+        self.y_picker = Picker(
+            "y column", "The column to fit.", lambda index: self._assign(y=index)
+        )
+        self._form = QFormLayout()
+        for control in (*self.pickers.values(), self.header_row, self.x_picker, self.y_picker):
+            control.setMinimumWidth(170)
+            self._form.addRow(control.accessibleName(), control)
+
+        self.raw = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
+        self.raw.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.raw.setAccessibleName("The file")
+        self.raw.setFrameShape(QPlainTextEdit.Shape.NoFrame)
+        self.grid, self._cells = Grid("As read"), Cells(self)
+        self.grid.setModel(self._cells)
+        self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.verdict = Text("Reading…", "notice", wraps=True)
+        kinds = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(kinds.Open | kinds.Cancel)
+        self.open_button = buttons.button(kinds.Open)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.accepted.connect(lambda: open_with(content, self._options, self._roles))
+        self.finished.connect(self._lane.drop)
+
+        previews = column(
+            Text("THE FILE", "heading"), self.raw, Text("AS READ", "heading"), self.grid
+        )
+        body = row(column(self._form, STRETCH), previews, spacing=16)
+        body.setStretch(1, 1)
+        layout = column(self.verdict, body, buttons, spacing=10)
+        layout.setContentsMargins(14, 14, 14, 14)
+        self.setLayout(layout)
+        self.resize(860, 520)
+        self._offer(ReadOptions(), ())
+        self._read()
+
+    def _choose(self, name: str, value: Any) -> None:
+        self._options = replace(self._options, **{name: value})
+        self._read()
+
+    def _assign(self, **changes: Any) -> None:
+        self._roles = self._roles and replace(self._roles, **changes)
+
+    def _read(self) -> None:
+        self.open_button.setEnabled(False)
+        self._lane.run(partial(_preview, self._content, self._options), self._show, "Reading")
+
+    def _offer(self, found: ReadOptions, sheets: tuple[str, ...]) -> None:
+        for name, picker in self.pickers.items():
+            names = {sheet: sheet for sheet in sheets} if name == "sheet" else _CHOICES[name][1]
+            chosen, settled = getattr(self._options, name), getattr(found, name)
+            automatic = (
+                f"Automatic ({names.get(settled, settled)})"
+                if settled and not chosen
+                else "Automatic"
+            )
+            picker.offer(
+                [(automatic, None), *((label, key) for key, label in names.items())], chosen
+            )
+        self._form.setRowVisible(self.pickers["sheet"], bool(sheets))
+
+    def _show(self, preview: _Preview) -> None:
+        table = preview.outcome
+        self.raw.setPlainText(
+            "\n".join(f"{n:>3}  {line[:400]}" for n, line in enumerate(preview.lines, 1))
+        )
+        self._offer(table.read_as if isinstance(table, Table) else ReadOptions(), preview.sheets)
+        for name, picker in self.pickers.items():
+            set_flag(picker, isinstance(table, AmbiguousError) and table.option == name)
+        if not isinstance(table, Table):
+            self._cells.fill(0, [])
+            self.verdict.setText(str(table))
+            return
+        fields = [Field(each.title, partial(_cell, each)) for each in table.columns[:60]]
+        line = Field("line", lambda index: str(table.lines[index]), left=True)
+        self._cells.fill(min(len(table.lines), 200), [line, *fields])
+        old = self._roles
+        try:
+            fits = old and max(*old.x, old.y, old.sigma or 0) < len(table.columns)
+            self._roles = old if old and fits else first_roles(table)
+        except BasisFitError as error:
+            self.verdict.setText(str(error))
+            return
+        names = [(each.title, index) for index, each in enumerate(table.columns)]
+        self.x_picker.offer(names, self._roles.x[0])
+        self.y_picker.offer(names, self._roles.y)
+        self.verdict.setText("; ".join([f"{len(table.lines):,} rows read", *table.notes]) + ".")
+        self.open_button.setEnabled(True)
+
+
+def _preview(content: Path | bytes, options: ReadOptions) -> _Preview:
+    lines: list[str] = []
+    sheets: tuple[str, ...] = ()
+    try:
+        sheets = tuple(sheet_names(content))
+        lines = first_lines(content, options)
+        return _Preview(lines, sheets, read_table(content, options))
+    except BasisFitError as error:
+        return _Preview(lines, sheets, error)
+
+
+def _cell(source: Column, index: int) -> str:
+    value = float(source.values[index])
+    return (
+        source.labels[int(value)] if source.kind == "text" and value >= 0 else exact(value, source)
+    )

@@ -1,0 +1,55 @@
+"""Edits that act on the selection, or on the data as a whole."""
+
+import numpy as np
+
+from app.gui.plots.canvas import Canvas
+from app.gui.store import Store
+from core.dataset import Dataset, RowSet
+
+
+class Editing:
+    def __init__(self, store: Store, canvas: Canvas) -> None:
+        self._store, self._canvas = store, canvas
+
+    @property
+    def _data(self) -> Dataset:
+        return self._store.project.data
+
+    def clear(self) -> None:
+        store = self._store
+        empty = store.project.cleared()
+        store.safe.add(empty)
+        store.edit(empty, "Clear", discards=True)
+
+    def select_all(self) -> None:
+        rows = np.concatenate([np.flatnonzero(self._data.standing.shown), self._data.placed_rows])
+        self._store.look(selection=RowSet().plus(rows))
+
+    def select_none(self) -> None:
+        self._store.look(selection=RowSet())
+
+    def exclude(self) -> None:
+        self._apply(self._data.excluding(self._store.view.selection.rows), "Exclude points")
+
+    def include(self) -> None:
+        self._apply(self._data.including(self._store.view.selection.rows), "Include points")
+
+    def include_all(self) -> None:
+        self._apply(self._data.including(self._data.standing.excluded.rows), "Include all points")
+
+    def delete(self) -> None:
+        self._apply(self._data.removed(self._store.view.selection.rows), "Delete points")
+
+    def limit_range(self) -> None:
+        """To the selection; or, with none, to what is in view."""
+        frame, selected = self._canvas.frame, self._store.view.selection.rows
+        if len(selected):
+            x = self._data.points(selected).x[0]
+            ends = float(x.min()), float(x.max())
+        else:
+            ends = float(frame.x_at(0)), float(frame.x_at(frame.width))
+        self._apply(self._data.limited_to(ends), "Change fit range")
+
+    def _apply(self, data: Dataset, name: str) -> None:
+        self.select_none()
+        self._store.edit(self._store.project.with_data(data), name)

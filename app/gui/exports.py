@@ -1,0 +1,154 @@
+"""Figures, code, tables and the animation, out of the window. Each uses a final analysis."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QWidget
+
+from app.analysis import Analysis
+from app.files.atomic import replacing
+from app.gui.dialogs.files import ask_to_save
+from app.gui.documents import Documents
+from app.gui.jobs import Lane
+from app.gui.player import Player
+from app.gui.plots.canvas import Canvas
+from app.gui.plots.stage import Descending
+from app.gui.store import Message, Store
+from core.errors import BasisFitError
+
+if TYPE_CHECKING:
+    from app.gui.figure import Figure, Sheet
+
+LANGUAGES = {"python": "Python", "c": "C", "excel": "an Excel formula", "latex": "LaTeX"}
+SHEETS = {"curve": "Curve and bands", "points": "Points and residuals", "weights": "Weights"}
+_GIF_FRAMES = 60
+
+
+class Exports(QObject):
+    def __init__(
+        self, window: QWidget, store: Store, player: Player, canvas: Canvas, documents: Documents
+    ) -> None:
+        super().__init__(window)
+        self._window, self._store, self._player = window, store, player
+        self._canvas, self._documents = canvas, documents
+        self._filming = Lane(store.jobs)
+
+    def copy_code(self, language: str) -> None:
+        def copy(analysis: Analysis) -> None:
+            from app.files.code import as_code
+
+            QGuiApplication.clipboard().setText(as_code(analysis, language))
+            self._store.said.emit(f"Copied the equation as {LANGUAGES[language]}")
+
+        self._with_final(copy)
+
+    def save_sheet(self, kind: str) -> None:
+        def write(analysis: Analysis, path: Path) -> None:
+            from app.files.sheets import write_sheet
+
+            with replacing(path, analysis.project.source.path) as stream:
+                write_sheet(analysis, kind, stream)
+
+        beside = self._documents.suggested(".csv")
+        if path := self._ask(beside.with_stem(f"{beside.stem} {kind}"), "CSV table"):
+            self._with_final(lambda analysis: self._write(partial(write, analysis, path), path))
+
+    def show_figure_dialog(self) -> None:
+        from app.gui.dialogs.figure import FigureDialog
+
+        def show(analysis: Analysis) -> None:
+            actions = (
+                partial(f, analysis) for f in (self._figure, self._save_figure, self._copy_figure)
+            )
+            FigureDialog(self._window, *actions).open()  # type: ignore[arg-type]
+
+        self._with_final(show)
+
+    def copy_figure(self) -> None:
+        from app.gui.figure import Sheet
+
+        self._with_final(lambda analysis: self._copy_figure(analysis, Sheet(), 200))
+
+    def save_animation(self) -> None:
+        if path := self._ask(self._documents.suggested(".gif"), "GIF animation"):
+            self._with_final(partial(self._film, path))
+
+    def _film(self, path: Path, analysis: Analysis) -> None:
+        """The run so far, or else the forecast; a frame at a time, so the window stays live."""
+        from app.files.animation import write_gif
+        from app.gui.figure import Sheet
+
+        player = self._player
+        run = player.run if player.run and player.run.steps[-1] else player.forecast
+        if run is None:
+            raise BasisFitError("There is no descent to animate.")
+        steps = np.geomspace(1, run.steps[-1] + 1, _GIF_FRAMES) - 0.5
+        records = [run.records[index] for index in sorted(set(map(run.index_at, steps)))]
+        figure, model = self._figure(analysis, Sheet(7.5, 4.2)), run.course.objective.fit.model
+        frames: list[np.typing.NDArray[np.uint8]] = []
+
+        def shoot(_: None = None) -> None:
+            record = records[len(frames)]
+            figure.show_descent(Descending(model, record.coefficients, record.moment.step))
+            image = figure.image(120).convertToFormat(QImage.Format.Format_RGBA8888)
+            frames.append(np.array(image.constBits()).reshape(image.height(), image.width(), 4))
+            if len(frames) < len(records):
+                self._filming.run(lambda: None, shoot)
+                self._store.said.emit(f"Drawing frame {len(frames)} of {len(records)}")
+            else:
+                figure.close()
+                self._write(partial(write_gif, frames, path, analysis.project.source.path), path)
+
+        shoot()
+
+    def _figure(self, analysis: Analysis, sheet: "Sheet") -> "Figure":
+        from app.gui.figure import Figure
+
+        store, canvas = self._store, self._canvas
+        frame = None if canvas.follows_data else canvas.frame
+        return Figure(analysis, sheet, store.view, frame, store.pins)
+
+    def _save_figure(self, analysis: Analysis, sheet: "Sheet", suffix: str, dpi: float) -> bool:
+        from app.gui.figure import render, write_figure
+
+        def save(path: Path) -> None:
+            made = render(self._figure(analysis, sheet), suffix, dpi)
+            self._write(partial(write_figure, made, path, analysis.project.source.path), path)
+
+        path = self._ask(self._documents.suggested(suffix), f"{suffix[1:].upper()} figure")
+        if path:
+            self._guarded(partial(save, path))
+        return path is not None
+
+    def _copy_figure(self, analysis: Analysis, sheet: "Sheet", dpi: float) -> None:
+        from app.gui.figure import render
+
+        def copy() -> None:
+            image = render(self._figure(analysis, sheet), ".png", dpi)
+            assert isinstance(image, QImage)
+            QGuiApplication.clipboard().setImage(image)
+            self._store.said.emit("Copied the figure")
+
+        self._guarded(copy)
+
+    def _ask(self, suggested: Path, kind: str) -> Path | None:
+        return ask_to_save(self._window, "Export", suggested, kind)
+
+    def _write(self, work: Callable[[], None], path: Path) -> None:
+        self._documents.writing.run(
+            work, lambda _: self._store.said.emit(f"Saved {path.name}"), f"Writing {path.name}"
+        )
+
+    def _with_final(self, use: Callable[[Analysis], None]) -> None:
+        self._store.when_final(lambda analysis: self._guarded(partial(use, analysis)))
+
+    def _guarded(self, action: Callable[[], None]) -> None:
+        try:
+            action()
+        except BasisFitError as error:
+            self._store.told.emit(Message(str(error)))

@@ -1,0 +1,182 @@
+"""The strips of words around the plots: the hint above, the banner over, and the status below."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolButton, QWidget
+
+from app.gui.jobs import Deferred, Lane
+from app.gui.panels.widgets import Line, Text, as_menu_text, button, link, row
+from app.gui.store import Message, Store
+
+_PROGRESS_AFTER = 0.4  # seconds
+_TOOL_HINTS = {
+    "pan": "Drag to pan · scroll to zoom · choose Points to edit the data",
+    "points": "Click to add a point · drag to move it · right-click to remove it · scroll to zoom",
+    "spray": "Hold the button down to spray points · right-click to remove one",
+    "select": "Click or drag a box to select points · hold Shift to add to the selection",
+}
+
+
+class HintBar(QWidget):
+    """The example's point; or, when there is one, what can be done with the selection."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self._links: list[tuple[QToolButton, QAction, bool]] = []
+        self.hint = Line(role="muted")
+        self.classes = [QToolButton(), QToolButton()]
+        for label, each in enumerate(self.classes):
+            each.setCheckable(True)
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            each.setProperty("role", "quiet")
+            each.setAccessibleName(f"Add class {label}")
+            each.setToolTip("Clicks add points of this class; Shift-click adds the other.")
+            each.clicked.connect(partial(self._choose, label))
+        self._row = row(self.hint, *self.classes)
+        self._row.setContentsMargins(12, 2, 12, 0)
+        self.setLayout(self._row)
+        self.setFixedHeight(24)
+        self._refresh = Deferred(self, self._draw)
+        store.project_changed.connect(self._refresh.ask)
+        store.view_changed.connect(self._refresh.ask)
+        self._draw()
+
+    def offer(self, action: QAction, for_selection: bool) -> None:
+        """As a link that shows while the action is enabled."""
+        made = link(action.iconText(), action.whatsThis(), action.trigger)
+        self._row.addWidget(made)
+        self._links.append((made, action, for_selection))
+        action.enabledChanged.connect(self._refresh.ask)
+        self._refresh.ask()
+
+    def _choose(self, label: int, *_: object) -> None:
+        self._store.look(label=label)
+        self._refresh.ask()
+
+    def _draw(self) -> None:
+        project, view = self._store.project, self._store.view
+        count = len(view.selection)
+        selected = f"{count:,} point{'s' * (count != 1)} selected"
+        self.hint.setText(selected if count else project.source.hint or _model_hint(self._store))
+        for made, action, for_selection in self._links:
+            made.setVisible(action.isEnabled() and for_selection == bool(count))
+        drawing = (
+            project.roles.classes and project.data.inputs == 2 and view.tool in ("points", "spray")
+        )
+        for label, each in enumerate(self.classes):
+            each.setVisible(drawing)
+            if drawing:
+                each.setText(as_menu_text(f"{'●▲'[label]} {project.labels[label][:12]}"))
+                each.setChecked(view.label == label)
+                style = f"QToolButton {{ color: {view.theme.classes[label]}; }}"
+                if each.styleSheet() != style:
+                    each.setStyleSheet(style)
+
+
+def _model_hint(store: Store) -> str:
+    found = store.project.choice in store.found
+    return f"The best fit by evidence: {store.project.choice.describe()}" if found else ""
+
+
+class Banner(QFrame):
+    """Floats over the foot of its parent until it is dismissed or the project moves on."""
+
+    def __init__(self, parent: QWidget, store: Store) -> None:
+        super().__init__(parent)
+        self.setProperty("role", "banner")
+        self._message = Message("")
+        self.text = Text(wraps=True)
+        self.text.setAccessibleName("Message")
+        self.action = button("", "", self._act)
+        layout = row(
+            self.text, self.action, link("Dismiss", "Hide this message.", self.hide), spacing=10
+        )
+        layout.setContentsMargins(12, 8, 10, 8)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.hide()
+        parent.installEventFilter(self)
+        store.told.connect(self._tell)
+        store.undo_stack.indexChanged.connect(self.hide)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize and not self.isHidden():
+            self._place()
+        return False
+
+    def _tell(self, message: Message) -> None:
+        self._message = message
+        self.text.setText(message.text[:600])
+        self.action.setText(as_menu_text(message.button))
+        self.action.setAccessibleName(message.button)
+        self.action.setVisible(bool(message.button))
+        self.show()
+        self.raise_()
+        self._place()
+
+    def _place(self) -> None:
+        parent = self.parentWidget()
+        assert parent is not None
+        width = min(parent.width() - 90, 640)
+        self.setGeometry((parent.width() - width + 40) // 2, 56, width, self.heightForWidth(width))
+
+    def _act(self) -> None:
+        self.hide()
+        if self._message.action:
+            self._message.action()
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self._slow: Lane | None = None
+        self.setSizeGripEnabled(False)
+        self.hint, self.coordinates, self._doing = Line(role="muted"), Line(), Text(role="muted")
+        self.coordinates.setAccessibleName("Cursor")
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setFixedWidth(120)
+        self.cancel = link("Cancel", "Stop this work.", self._cancel)
+        self.hint.setIndent(8)
+        self.addWidget(self.hint, 5)
+        for widget in (self._doing, self.progress, self.cancel):
+            self.addPermanentWidget(widget)
+            widget.hide()
+        self.addPermanentWidget(self.coordinates, 2)
+        self.setContentsMargins(10, 0, 8, 0)
+        self._watch = QTimer(self, interval=100)
+        self._watch.timeout.connect(self._show_progress)
+        self._news = QTimer(self, singleShot=True, interval=5000)
+        self._news.timeout.connect(self._show_hint)
+        store.jobs.started.connect(lambda: self._watch.isActive() or self._watch.start())
+        store.view_changed.connect(self._show_hint)
+        store.said.connect(self._say)
+        self._show_hint()
+
+    def _say(self, news: str) -> None:
+        self.hint.setText(news)
+        self._news.start()
+
+    def _show_hint(self) -> None:
+        if not self._news.isActive():
+            self.hint.setText(_TOOL_HINTS[self._store.view.tool])
+
+    def _cancel(self) -> None:
+        if self._slow:
+            self._slow.cancel()
+
+    def _show_progress(self) -> None:
+        jobs = [(lane, job) for lane in self._store.jobs.lanes for job in lane.jobs]
+        titled = [(lane, job) for lane, job in jobs if job.title and not job.cancelled]
+        self._slow, job = next(((a, j) for a, j in titled if j.age > _PROGRESS_AFTER), (None, None))
+        for widget in (self._doing, self.progress, self.cancel):
+            widget.setVisible(job is not None)
+        if job:
+            self._doing.setText(f"{job.title[:50]}…")
+            self.progress.setMaximum(0 if job.fraction is None else 100)
+            self.progress.setValue(round(100 * (job.fraction or 0)))
+        if not titled:
+            self._watch.stop()

@@ -1,0 +1,181 @@
+"""The Data panel: what is open, how it was edited, and which columns play which part."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from app.columns import default_roles
+from app.gui.jobs import Deferred
+from app.gui.panels.widgets import (
+    Entry,
+    Line,
+    Picker,
+    Text,
+    add_choice,
+    boxed,
+    check,
+    column,
+    labelled,
+    link,
+    menu_link,
+    row,
+    set_flag,
+)
+from app.gui.store import Message, Store
+from app.numbers import exact, parse_value
+from app.project import blank
+from core.errors import BasisFitError
+
+
+class DataPanel(QWidget):
+    def __init__(self, store: Store, show_import: Callable[[], None]) -> None:
+        super().__init__()
+        self._store = store
+        self._shown: tuple[object, ...] = ()
+        self._chosen = False  # whether the user has picked columns of this table yet
+        self.title, self.edits, self.read = (
+            Line(role="strong"),
+            Line(role="caption"),
+            Line(role="caption"),
+        )
+        self.revert = link("Revert", "Go back to the data as they were opened.", self._revert)
+        options = link("Options", "See how the file was read, and change it.", show_import)
+        self._edited, self._read = (
+            boxed(row(self.edits, self.revert)),
+            boxed(row(self.read, options)),
+        )
+
+        self.x_picker = Picker(
+            "x", "The column along the horizontal axis.", lambda x: self._pick(x=x)
+        )
+        self.y_picker = Picker("y", "The column to fit.", lambda i: self._pick(y=i))
+        self.sigma = Picker("σ", "A column of error bars, which weight the fit.", self._pick_sigma)
+        self.kind = Picker(
+            "Fit", "Fit a curve, or the boundary between two classes.", self.set_classes
+        )
+        self.inputs = menu_link("+", "Fit several input columns at once.", self._list_inputs)
+        self.inputs.setAccessibleName("Inputs")
+        self.absolute = check(
+            "Absolute",
+            "Trust the error bars as they are, in place of scaling them to the scatter.",
+            lambda on: store.edit(store.project.with_options(absolute_sigma=on), "Absolute σ"),
+        )
+        self.limits = [
+            Entry(f"Fit {end}", "Only points in this range of x are fitted.")
+            for end in ("from", "to")
+        ]
+        for entry in self.limits:
+            entry.editingFinished.connect(self._type_range)
+        whole = link("All", "Fit the whole range again.", lambda: self.limit(None))
+        self._columns = boxed(
+            column(labelled("x", self.x_picker, self.inputs), labelled("y", self.y_picker))
+        )
+        self._sigma = labelled("σ", self.sigma, self.absolute)
+        self._range = labelled("Range", *self.limits, whole)
+        heading = row(Text("DATA", "heading"), self.title, spacing=8)
+        notes = column(heading, self._read, self._edited, spacing=0)
+        self.setLayout(
+            column(notes, self._columns, self._sigma, self._range, labelled("Fit", self.kind))
+        )
+        self._refresh = Deferred(self, self._draw)
+        store.project_changed.connect(self._refresh.ask)
+        self._draw()
+
+    def set_classes(self, classes: bool) -> None:
+        project = self._store.project
+        if not project.source.measured:
+            self._store.open(blank(1 + classes, classes), "New canvas")
+            return
+        self._draw(force=True)  # the picker shows the old kind until the change succeeds
+        try:
+            table = project.source.table
+            self._store.change_roles(
+                default_roles(table, classes=True) if classes else default_roles(table)
+            )
+        except BasisFitError as error:
+            self._store.told.emit(Message(str(error)))
+
+    def limit(self, fit_range: tuple[float, float] | None) -> None:
+        project = self._store.project
+        self._store.edit(project.with_data(project.data.limited_to(fit_range)), "Change fit range")
+
+    def _draw(self, force: bool = False) -> None:
+        project = self._store.project
+        source, roles, data = project.source, project.roles, project.data
+        self.title.setText(f"{source.table.name}, {data.count:,} point{'s' * (data.count != 1)}")
+        self.edits.setText(project.edits)
+        self._edited.setVisible(bool(project.edits))
+        self.absolute.setChecked(project.options.absolute_sigma)
+        shown = source, roles, data.standing.fit_range
+        if shown == self._shown and not force:
+            return
+        self._chosen = self._chosen and self._shown[0] is source
+        self._shown, columns = shown, source.table.columns
+        self.read.setText(
+            "; ".join([f"{len(source.table.lines):,} rows read", *source.table.notes])
+        )
+        self._read.setVisible(source.measured)
+        self._columns.setVisible(source.measured)
+        numeric = [(c.title, i) for i, c in enumerate(columns) if c.kind != "text"]
+        several = [(", ".join(project.names), roles.x)] * (len(roles.x) > 1)
+        self.x_picker.offer(several + [(title, (i,)) for title, i in numeric], roles.x)
+        self.y_picker.offer(
+            [(c.title, i) for i, c in enumerate(columns)] if roles.classes else numeric, roles.y
+        )
+        self.sigma.offer([("None", None), *numeric], roles.sigma)
+        self._sigma.setVisible(len(numeric) > 2 and not roles.classes and source.measured)
+        self.absolute.setVisible(roles.sigma is not None)
+        self.inputs.setVisible(len(columns) > 2)
+        self.kind.offer(
+            [
+                ("Curve" if len(roles.x) == 1 or roles.classes else "Surface", False),
+                ("Two classes", True),
+            ],
+            roles.classes,
+        )
+        for picker in (self.x_picker, self.y_picker):
+            set_flag(
+                picker, source.measured and len(columns) > len(roles.x) + 1 and not self._chosen
+            )
+        self._range.setVisible(data.standing.fit_range is not None)
+        for entry, end in zip(self.limits, data.standing.fit_range or (), strict=False):
+            entry.display(exact(end, project.x_columns[0]))
+
+    def _list_inputs(self, menu: QMenu) -> None:
+        project = self._store.project
+        for index, each in enumerate(project.source.table.columns):
+            if each.kind != "text" and index != project.roles.y:
+                add_choice(
+                    menu, each.title, index in project.roles.x, partial(self._toggle_input, index)
+                )
+
+    def _toggle_input(self, index: int) -> None:
+        x = self._store.project.roles.x
+        self._pick(x=tuple(i for i in x if i != index) if index in x else (*x, index))
+
+    def _pick(self, x: tuple[int, ...] = (), y: int | None = None) -> None:
+        old = self._store.project.roles
+        self._chosen = True
+        self._draw(force=True)
+        self._store.change_roles(replace(old, x=x or old.x, y=old.y if y is None else y))
+
+    def _pick_sigma(self, index: int | None) -> None:
+        self._store.change_roles(replace(self._store.project.roles, sigma=index))
+
+    def _revert(self) -> None:
+        project = self._store.project
+        self._store.edit(project.with_data(project.data.reverted()), "Revert")
+
+    def _type_range(self) -> None:
+        if any(entry.isModified() for entry in self.limits):
+            x = self._store.project.x_columns[0]
+            for entry in self.limits:
+                entry.setModified(False)
+            try:
+                low, high = sorted(parse_value(entry.text(), x) for entry in self.limits)
+                self.limit((low, high))
+            except BasisFitError as error:
+                self._draw(force=True)
+                self._store.told.emit(Message(str(error)))

@@ -1,0 +1,124 @@
+"""The Gradient descent panel."""
+
+import math
+from dataclasses import replace
+
+from PySide6.QtWidgets import QWidget
+
+from app.gui.icons import icon
+from app.gui.jobs import Deferred
+from app.gui.panels.slider import SliderControl, Travel
+from app.gui.panels.widgets import Line, Picker, Text, button, column, labelled, row
+from app.gui.player import Player
+from app.gui.store import Store
+from app.numbers import NumberError
+from app.running import outcome, stability
+from core.optimisers import METHODS, Stochastic
+
+_SPEEDS = Travel(0.1, 100)
+
+
+class DescentPanel(QWidget):
+    def __init__(self, store: Store, player: Player) -> None:
+        super().__init__()
+        self._store, self._player = store, player
+        self.method = Picker("Method", "How each step is chosen from the gradient.", self._pick)
+        self.batch = SliderControl(store, "Batch size", self._set_batch, compact=True)
+        self.batch.explain("How many points each step looks at.")
+        self.rate = SliderControl(store, "Learning rate", self._set_rate, automatic=True)
+        self.rate.explain("How far each step goes; in the red, descent diverges.")
+        self.limit, self.status = Line(role="caption"), Text(role="caption", wraps=True)
+        self.run = button("Run", "Animate descent toward the exact fit (Space).", player.toggle)
+        self.run.setProperty("role", "run")
+        self.step = button("Step", "Take one step.", player.step)
+        self.reset = button("Reset", "Go back to the start.", player.reset)
+        self.speed = SliderControl(store, "Speed", self._set_speed, compact=True)
+        self.speed.explain("How fast the animation plays.")
+        self.setLayout(
+            column(
+                Text("GRADIENT DESCENT", "heading"),
+                labelled("Method", self.method),
+                self.batch,
+                column(self.rate, self.limit, spacing=1),
+                row(self.run, self.step, self.reset),
+                self.speed,
+                self.status,
+            )
+        )
+        self._refresh, status = Deferred(self, self._draw), Deferred(self, self._draw_status)
+        for signal in (store.project_changed, player.changed):
+            signal.connect(self._refresh.ask)
+        player.moved.connect(status.ask)
+        self._draw()
+
+    def _draw(self) -> None:
+        player, project = self._player, self._store.project
+        settings, course = project.descent, player.course
+        if self.parentWidget():
+            self.setVisible(project.choice.basis is not None)
+        self.method.offer([(m.label, name) for name, m in METHODS.items()], settings.method.name)
+        self.batch.setVisible(isinstance(settings.method, Stochastic))
+        if isinstance(settings.method, Stochastic):
+            size = settings.method.batch_size
+            self.batch.display(Travel(1, max(min(project.data.count, 100), size), whole=True), size)
+
+        limit = course.method.stable_below(course.objective) if course else None
+        usual = course.method.automatic_rate(course.objective) if course else 0.1
+        decade = math.floor(math.log10(usual))
+        travel = (
+            Travel(1e-4, 10)
+            if -3 <= decade <= 0
+            else Travel(10.0 ** (decade - 3), 10.0 ** (decade + 2))
+        )
+        travel = Travel(1e-3, 100) if decade == 0 else travel
+        self.rate.display(
+            travel, course.rate if course else settings.rate, settings.rate is None, limit
+        )
+        self.limit.setText(stability(course) if course else "")
+        self.limit.setVisible(limit is not None or course is None)
+        self.speed.display(_SPEEDS, player.speed)
+        label = "Pause" if player.running else "Run"
+        if self.run.text() != label or self.run.icon().isNull():
+            self.run.setText(label)
+            self.run.setAccessibleName(label)
+            self.run.setIcon(icon(label.lower(), "#ffffff"))
+        for each in (self.run, self.step):
+            each.setEnabled(course is not None)
+        self._draw_status()
+
+    def _draw_status(self) -> None:
+        run = self._player.run
+        self.reset.setEnabled(run is not None)
+        if run and self._player.shown is not run.last:
+            self.status.say(
+                f"Step {run.steps[self._player.index]:,} of {run.steps[-1]:,}. Run goes on from here."
+            )
+            return
+        diverged = run is not None and run.stop == "diverged"
+        self.status.say(
+            "Diverged: the rate is too large." if diverged else outcome(run) if run else ""
+        )
+
+    def _pick(self, name: str) -> None:
+        """A rate that suits one method says nothing of the next."""
+        project = self._store.project
+        self._store.edit(project.with_descent(method=METHODS[name](), rate=None), "Change method")
+
+    def _set_rate(self, rate: float | None) -> None:
+        if rate is not None and rate <= 0:
+            raise NumberError("The learning rate must be above 0.")
+        self._store.edit(self._store.project.with_descent(rate=rate), "Change learning rate")
+
+    def _set_batch(self, size: float | None) -> None:
+        project, method = self._store.project, self._store.project.descent.method
+        if not size or size < 1:
+            raise NumberError("The batch size must be at least 1.")
+        if isinstance(method, Stochastic):
+            method = replace(method, batch_size=int(size))
+            self._store.edit(project.with_descent(method=method), "Change batch size")
+
+    def _set_speed(self, speed: float | None) -> None:
+        if not speed or not 0.01 <= speed <= 1000:
+            raise NumberError("The speed must be from 0.01 to 1000.")
+        self._player.speed = speed
+        self._refresh.ask()

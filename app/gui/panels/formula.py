@@ -1,0 +1,228 @@
+"""The box for typed terms or an equation, with the equation's parameters."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QCoreApplication, QTimer
+from PySide6.QtGui import QColor, QInputMethodEvent, QTextCharFormat
+from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
+
+from app.gui.jobs import Deferred
+from app.gui.memory import recent, remember
+from app.gui.panels.cells import Cells, Field
+from app.gui.panels.widgets import (
+    STRETCH,
+    Entry,
+    Grid,
+    Picker,
+    Text,
+    as_menu_text,
+    column,
+    labelled,
+    menu_link,
+    row,
+    set_flag,
+)
+from app.gui.store import Message, Store
+from app.numbers import parse_number, short
+from core.bases import Basis, Custom
+from core.equation import READY_EQUATIONS, Equation, Parameter, read_equation
+from core.errors import BasisFitError, FitError
+from core.formula import FormulaError
+
+_READY_TERMS = {
+    "Line and a cycle of 1": "x, sin(2*pi*x), cos(2*pi*x)",
+    "Parabola and two harmonics": "x, x^2, sin(2*pi*x), cos(2*pi*x), sin(4*pi*x), cos(4*pi*x)",
+    "Logarithm": "log(x)",
+    "Reciprocal": "1/x",
+    "Square root": "sqrt(x)",
+}
+_UNSET = {"start": None, "low": -math.inf, "high": math.inf}
+
+
+class FormulaBox(QWidget):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self._shown: tuple[object, ...] = ()
+        self.entry, self.error = Entry("Formula", ""), Text(role="error", wraps=True)
+        self._caption = Text(role="caption")
+        self.ready = menu_link(
+            "Ready-made", "Start from a common formula, or a recent one.", self._list_formulas
+        )
+        self.variable = Picker(
+            "Input", "The name in the equation that stands for x.", self._pick_variable
+        )
+        self._variable_row = labelled("Input", self.variable)
+        self.parameters, self._cells = Grid("Parameters"), Cells(self)
+        self.parameters.setModel(self._cells)
+        self.parameters.setEditTriggers(Grid.EditTrigger.AllEditTriggers)
+        self.parameters.setSelectionMode(Grid.SelectionMode.NoSelection)
+        heading = row(self._caption, STRETCH, self.ready)
+        self.setLayout(column(heading, self.entry, self.error, self._variable_row, self.parameters))
+        self._pause = QTimer(self, singleShot=True, interval=350)
+        self._pause.timeout.connect(self._apply)
+        self.entry.textEdited.connect(lambda: self._pause.start())
+        self.entry.editingFinished.connect(self._finish)
+        refresh = Deferred(self, self._draw)
+        store.project_changed.connect(refresh.ask)
+        self._draw()
+
+    def use(self, text: str) -> None:
+        self.entry.setText(text)
+        self._apply()
+
+    def _draw(self) -> None:
+        project = self._store.project
+        function = project.choice.function
+        if (function, project.names) == self._shown:
+            return
+        self._shown = function, project.names
+        self.setVisible(isinstance(function, Equation | Custom))
+        self._variable_row.hide()
+        self.parameters.hide()
+        if not isinstance(function, Equation | Custom):
+            return
+        text = function.text if isinstance(function, Equation) else function.terms
+        if text != self.entry.text() and not self._pause.isActive():
+            self.entry.setText(text)
+        self._caption.setText("y =" if isinstance(function, Equation) else "Terms, between commas")
+        self._mark(None)
+        try:
+            if isinstance(function, Equation):
+                self._list_parameters(function)
+            else:
+                function.check_names(project.names)
+        except FitError as error:
+            self._mark(error)
+
+    def _list_parameters(self, equation: Equation) -> None:
+        reading = read_equation(equation, self._store.project.names)
+        single = len(reading.variables) == 1
+        self._variable_row.setVisible(single and reading.variables[0] != "x")
+        self.variable.offer([(name, name) for name in reading.candidates], reading.variables[0])
+        given = {parameter.name: parameter for parameter in equation.parameters}
+        rows = [given.get(name, Parameter(name)) for name in reading.parameters]
+
+        def field(title: str, name: str, unset: str) -> Field:
+            def typed(index: int) -> str:
+                value = getattr(rows[index], name)
+                return "" if value == _UNSET[name] else short(value, 15)
+
+            return Field(
+                title,
+                text=lambda i: short(getattr(rows[i], name), 4) if typed(i) else unset,
+                colour=lambda i: None if typed(i) else self._store.view.theme.faint,
+                typed=typed,
+                change=lambda i, text: self._type_parameter(rows[i], name, text),
+            )
+
+        self._cells.fill(
+            len(rows),
+            [
+                Field("", lambda i: rows[i].name, left=True),
+                field("start", "start", "auto"),
+                field("least", "low", "−∞"),
+                field("most", "high", "∞"),
+                Field(
+                    "lock",
+                    ticked=lambda i: rows[i].locked,
+                    change=lambda i, on: self._lock(rows[i], on),
+                ),
+            ],
+        )
+        self.parameters.horizontalHeader().setSectionResizeMode(
+            4, QHeaderView.ResizeMode.ResizeToContents
+        )
+        self.parameters.setFixedHeight(22 + 21 * min(len(rows), 8))
+        self.parameters.setVisible(bool(rows))
+
+    def _apply(self) -> bool:
+        """A formula with a fault in it never reaches the project, so the last good fit stays."""
+        self._pause.stop()
+        project, text = self._store.project, self.entry.text()
+        old = project.choice.function
+        try:
+            function = _retyped(old, text, project.names)
+        except FitError as error:
+            self._mark(error)
+            return False
+        self._mark(None)
+        if function != old:
+            self._store.edit(project.with_function(function), "Change formula")
+        return True
+
+    def _finish(self) -> None:
+        if self.isVisible() and self.entry.isModified() and self._apply():
+            self.entry.setModified(False)
+            remember(self._store.project.choice.family, self.entry.text())
+
+    def _mark(self, error: FitError | None) -> None:
+        self.error.say(str(error or ""))
+        set_flag(self.entry, error is not None)
+        marks = []
+        if isinstance(error, FormulaError):
+            start = min(error.start, max(len(self.entry.text()) - 1, 0))
+            style = QTextCharFormat()
+            style.setBackground(QColor(self._store.view.theme.danger))
+            style.setForeground(QColor(self._store.view.theme.paper))
+            # A line edit colours part of its text only for an input method, from the cursor on.
+            kind, offset = (
+                QInputMethodEvent.AttributeType.TextFormat,
+                start - self.entry.cursorPosition(),
+            )
+            marks = [QInputMethodEvent.Attribute(kind, offset, max(error.end - start, 1), style)]
+        QCoreApplication.sendEvent(self.entry, QInputMethodEvent("", marks))
+
+    def _type_parameter(self, parameter: Parameter, name: str, text: str) -> None:
+        try:
+            unset = text.strip().lstrip("-−").lower() in ("", "auto", "inf", "∞")
+            changes: dict[str, Any] = {name: _UNSET[name] if unset else parse_number(text)}
+            unlocks = name == "start" and unset
+            self._set(replace(parameter, **changes, locked=parameter.locked and not unlocks))
+        except BasisFitError as error:
+            self._store.told.emit(Message(str(error)))
+
+    def _lock(self, parameter: Parameter, on: bool) -> None:
+        """With no start given, it locks where the fit has put it."""
+        analysis, start = self._store.analysis, parameter.start
+        if start is None and analysis and parameter.name in analysis.fit.model.terms:
+            start = float(analysis.fit.weights[analysis.fit.model.terms.index(parameter.name)])
+        self._set(replace(parameter, start=1.0 if start is None else start, locked=on))
+
+    def _set(self, parameter: Parameter) -> None:
+        project = self._store.project
+        if isinstance(equation := project.choice.function, Equation):
+            others = [kept for kept in equation.parameters if kept.name != parameter.name]
+            changed = replace(equation, parameters=(*others, parameter))
+            self._store.edit(project.with_function(changed), f"Change {parameter.name}")
+
+    def _pick_variable(self, name: str) -> None:
+        project = self._store.project
+        if isinstance(equation := project.choice.function, Equation):
+            kept = tuple(parameter for parameter in equation.parameters if parameter.name != name)
+            self._store.edit(
+                project.with_function(Equation(equation.text, kept, name)), "Change input"
+            )
+
+    def _list_formulas(self, menu: QMenu) -> None:
+        is_equation = self._store.project.choice.basis is None
+        for label, text in (READY_EQUATIONS if is_equation else _READY_TERMS).items():
+            menu.addAction(f"{label}\t{text}", partial(self.use, text))
+        menu.addSeparator()
+        for text in recent(self._store.project.choice.family):
+            menu.addAction(as_menu_text(text[:80]), partial(self.use, text))
+
+
+def _retyped(old: Basis | Equation, text: str, names: tuple[str, ...]) -> Basis | Equation:
+    """What was set for a name stays as long as the name does."""
+    if not isinstance(old, Equation):
+        terms = Custom(text)
+        terms.check_names(names)
+        return terms
+    candidates = read_equation(Equation(text), names).candidates
+    variable = old.variable if old.variable in candidates else None
+    kept = read_equation(Equation(text, (), variable), names).parameters
+    return Equation(text, tuple(p for p in old.parameters if p.name in kept), variable)

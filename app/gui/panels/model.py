@@ -1,0 +1,134 @@
+"""The Model panel. Its sliders are made from the settings that the families declare."""
+
+from functools import lru_cache, partial
+
+from PySide6.QtWidgets import QWidget
+
+from app.gui.icons import icon
+from app.gui.jobs import Deferred
+from app.gui.panels.formula import FormulaBox
+from app.gui.panels.slider import SliderControl, Travel
+from app.gui.panels.widgets import STRETCH, Line, Picker, Text, button, check, column, labelled, row
+from app.gui.store import Store
+from app.numbers import NumberError
+from app.project import EQUATION
+from core.bases import FAMILIES, Basis
+from core.span import Span
+
+_LAMBDAS = Travel(1e-10, 100, from_zero=True)
+_MOST_SLID_FEATURES = 300  # more can be typed in
+
+
+class ModelPanel(QWidget):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+        self.family = Picker(
+            "Basis", "The kind of functions that are added up to make the fit.", self._pick
+        )
+        offered = {name: s for family in FAMILIES.values() for name, s in family.settings().items()}
+        self.sliders = {
+            name: SliderControl(store, setting.label, partial(self._set, name), setting.in_x)
+            for name, setting in offered.items()
+        }
+        self.hint, self.formula = Line(role="caption"), FormulaBox(store)
+        self.lam = SliderControl(store, "Penalty λ", self._set_lambda, automatic=True)
+        self.lam.explain("How strongly large weights are punished; more gives a smoother curve.")
+        self.switches = {
+            name: check(text, tip, partial(self._switch, name, text))
+            for name, text, tip in (
+                (
+                    "scale",
+                    "Scale features",
+                    "Give features mean 0 and a like size, so λ and descent treat them evenly.",
+                ),
+                ("bias", "Bias", "Add a constant w₀, which λ never penalises."),
+                ("robust", "Robust", "Use Huber's loss, so that outliers pull less."),
+            )
+        }
+        self.best = button(
+            "Find best fit",
+            "Search families, counts, widths and λ for the greatest evidence.",
+            store.find_best,
+        )
+        self.setLayout(
+            column(
+                Text("MODEL", "heading"),
+                labelled("Basis", self.family),
+                self.formula,
+                column(*self.sliders.values(), self.hint, spacing=1),
+                self.lam,
+                row(*self.switches.values(), STRETCH, spacing=7),
+                self.best,
+            )
+        )
+        refresh = Deferred(self, self._draw)
+        for signal in (store.project_changed, store.analysed, store.view_changed):
+            signal.connect(refresh.ask)
+        self._draw()
+
+    def _draw(self) -> None:
+        project, analysis = self._store.project, self._store.analysis
+        basis, span = project.choice.basis, analysis.fit.model.span if analysis else None
+        labels = {name: family.label for name, family in FAMILIES.items()} | {EQUATION: "Equation"}
+        self.family.offer(
+            [(labels[name], name) for name in project.families()], project.choice.family
+        )
+        settings = basis.settings() if basis else {}
+        for name, slider in self.sliders.items():
+            slider.setVisible(name in settings)
+            if basis and name in settings:
+                slider.explain(settings[name].tip)
+                value = getattr(basis, name)
+                shown = basis.automatic(name, span) if value is None and span else value
+                slider.display(
+                    _travel(basis, name, project.data.inputs, span), shown, value is None
+                )
+        hint = basis.hint(span) if basis and span and span.inputs <= basis.most_inputs else ""
+        self.hint.setText(hint)
+        self.hint.setVisible(bool(hint))
+
+        lam = project.choice.lam
+        self.lam.setVisible(basis is not None)
+        self.lam.display(
+            _LAMBDAS, analysis.fit.lam if lam is None and analysis else lam, lam is None
+        )
+        for name, switch in self.switches.items():
+            switch.setChecked(getattr(project.options, name))
+            switch.setVisible(not project.roles.classes if name == "robust" else basis is not None)
+        self.best.setEnabled(project.data.count > 0)
+        wand = icon("best", self._store.view.theme.text)
+        if self.best.icon().cacheKey() != wand.cacheKey():
+            self.best.setIcon(wand)
+
+    def _pick(self, family: str) -> None:
+        self._store.edit(self._store.project.with_family(family), "Change basis")
+
+    def _set(self, name: str, value: float | None) -> None:
+        project = self._store.project
+        if basis := project.choice.basis:
+            self._store.edit(project.with_function(basis.adjusted(name, value)), f"Change {name}")
+
+    def _set_lambda(self, lam: float | None) -> None:
+        if lam is not None and not 0 <= lam <= 1e100:
+            raise NumberError("λ must be from 0 to 1e100.")
+        self._store.edit(self._store.project.with_lambda(lam), "Change λ")
+
+    def _switch(self, name: str, text: str, on: bool) -> None:
+        self._store.edit(self._store.project.with_options(**{name: on}), text)
+
+
+def _travel(basis: Basis, name: str, inputs: int, span: Span | None) -> Travel:
+    setting = basis.settings()[name]
+    low, high = setting.usual
+    if name == "count":
+        high = max(_largest_count(type(basis), inputs), getattr(basis, name))
+    unit = span.length if setting.in_x and span else 1.0
+    return Travel(low * unit, high * unit, setting.whole)
+
+
+@lru_cache(maxsize=32)
+def _largest_count(family: type[Basis], inputs: int) -> int:
+    counts = range(1, int(family.settings()["count"].usual[1]) + 1)
+    sizes = ((family().adjusted("count", count).size(inputs), count) for count in counts)
+    return max((count for size, count in sizes if size <= _MOST_SLID_FEATURES), default=1)

@@ -1,0 +1,156 @@
+"""Read off: y at a typed x, every x at a typed y, and the area over a range."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from app.analysis import Analysis
+from app.gui.jobs import Deferred, Lane
+from app.gui.panels.widgets import STRETCH, Entry, Line, Text, boxed, column, labelled, link, row
+from app.gui.store import Store
+from app.numbers import coordinate, justified, parse_number, parse_value, percent, short
+from core import readoff
+from core.errors import BasisFitError
+
+_MOST_LISTED = 12
+
+
+class _Answers(NamedTuple):
+    height: str
+    details: str
+    places: str
+    area: str
+    guides: dict[str, object]
+
+
+class ReadOffPanel(QWidget):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store, self._lane = store, Lane(store.jobs)
+        self.at = Entry("Read at x", "Type an x, or one value for each input with ; between.", 84)
+        self.level = Entry(
+            "Read at y", "Type a y to find every x, within the data, that gives it.", 84
+        )
+        self.ends = [
+            Entry(f"Area {end}", "The range of x to integrate over.", 0, end)
+            for end in ("from", "to")
+        ]
+        self.value = Line(role="strong")
+        self.details, self.places, self.area = (Text(role="caption", wraps=True) for _ in range(3))
+        self._refresh = Deferred(self, self._ask)
+        self.more = link(
+            "More", "Find x for a given y, or an area.", lambda _: self._refresh.ask(), True
+        )
+        self._further = boxed(
+            column(
+                row(labelled("y =", self.level, width=30), STRETCH),
+                self.places,
+                labelled("Area", *self.ends, width=30),
+                self.area,
+            )
+        )
+        heading = row(Text("READ OFF", "heading"), STRETCH, self.more)
+        self.setLayout(
+            column(
+                heading,
+                row(labelled("x =", self.at, width=30), self.value, spacing=10),
+                self.details,
+                self._further,
+            )
+        )
+        self._entries = [self.at, self.level, *self.ends]
+        for entry in self._entries:
+            entry.textChanged.connect(self._refresh.ask)
+        store.analysed.connect(self._refresh.ask)
+        store.data_replaced.connect(self._clear)
+        self._ask()
+
+    def _clear(self) -> None:
+        for entry in self._entries:
+            entry.clear()
+
+    def _ask(self) -> None:
+        analysis, one_input = self._store.analysis, self._store.project.data.inputs == 1
+        further = one_input and self.more.isChecked()
+        self.more.setVisible(one_input)
+        self._further.setVisible(further)
+        self.at.setPlaceholderText("" if one_input else "x₁; x₂; …")
+        texts = [entry.text().strip() * (entry is self.at or further) for entry in self._entries]
+        if analysis is None or not any(texts):
+            self._lane.drop()
+            self._receive(_Answers("", "", "", "", {}))
+        else:
+            self._lane.run(partial(_answer, analysis, *texts), self._receive, patience=0.003)
+
+    def _receive(self, answers: _Answers) -> None:
+        self.value.setText(answers.height)
+        self.details.say(answers.details)
+        self.places.say(answers.places)
+        self.area.say(answers.area)
+        self._store.look(**dict.fromkeys(("read_at", "read_level", "read_range")) | answers.guides)
+
+
+def _answer(analysis: Analysis, at: str, level: str, start: str, end: str) -> _Answers:
+    guides: dict[str, object] = {}
+    questions = (
+        (at, partial(_height, analysis, at, guides)),
+        (level, partial(_places, analysis, level, guides)),
+        (start and end, partial(_area, analysis, start, end, guides)),
+    )
+    answers = []
+    for asked, answer in questions:
+        try:
+            answers.append(answer() if asked else "")
+        except BasisFitError as error:
+            answers.append(f"\n{error}")
+    height, _, details = answers[0].partition("\n")
+    return _Answers(height, details, answers[1].strip(), answers[2].strip(), guides)
+
+
+def _height(analysis: Analysis, typed: str, guides: dict[str, object]) -> str:
+    project, columns = analysis.project, analysis.project.x_columns
+    parts = [typed] if len(columns) == 1 else typed.split(";" if ";" in typed else ",")
+    if len(parts) != len(columns):
+        return f"\nType {len(columns)} values, with ; between them."
+    x = np.array([[parse_value(*pair)] for pair in zip(parts, columns, strict=True)])
+    predicted, level = analysis.predict(x), percent(project.options.level)
+    error = float(np.ptp(predicted.confidence)) / 2 / analysis.quantile
+    lines = [f"{'p' if project.roles.classes else 'y'} = {justified(float(predicted.y[0]), error)}"]
+    for name, ends in ((level, predicted.confidence), ("A new point", predicted.prediction)):
+        if np.isfinite(ends).all():
+            lines.append(
+                f"{name}: " + " to ".join(justified(end, error) for end in ends[:, 0].tolist())
+            )
+    if len(columns) == 1:
+        guides["read_at"] = float(x[0, 0])
+        lines.append(f"Slope: {_with_error(analysis, readoff.slope(analysis.fit, float(x[0, 0])))}")
+    if not analysis.fit.model.span.covers(x)[0]:
+        lines.append("Extrapolated: this is outside the data.")
+    return "\n".join(lines)
+
+
+def _places(analysis: Analysis, typed: str, guides: dict[str, object]) -> str:
+    span, x = analysis.fit.model.span, analysis.project.x_columns[0]
+    guides["read_level"] = level = parse_number(typed)
+    found = readoff.crossings(analysis.fit, level, span.low[0], span.high[0])
+    if found is None or not len(found):
+        return "At every x." if found is None else "The curve does not reach it within the data."
+    listed = [coordinate(place, x, span.length * 1e-5) for place in found[:_MOST_LISTED].tolist()]
+    return "x = " + ";  ".join(listed) + f";  … {len(found)} in all" * (len(found) > _MOST_LISTED)
+
+
+def _area(analysis: Analysis, start: str, end: str, guides: dict[str, object]) -> str:
+    low, high = (parse_value(typed, analysis.project.x_columns[0]) for typed in (start, end))
+    guides["read_range"] = low, high
+    inside = analysis.fit.model.span.covers(np.array([[low, high]])).all()
+    area = _with_error(analysis, readoff.area(analysis.fit, low, high))
+    return f"Area = {area}" + ("" if inside else ", partly extrapolated")
+
+
+def _with_error(analysis: Analysis, reading: readoff.Reading) -> str:
+    error = reading.spread * analysis.uncertainty.scale
+    if not 0 < error < np.inf:
+        return short(reading.value, 6)
+    return f"{justified(reading.value, error)} ± {justified(error, error)}"

@@ -1,0 +1,171 @@
+"""The Fit panel: the equation, the figures, and what the fit has to say."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from app.analysis import Analysis
+from app.figures import Figure, figures_for
+from app.gui.jobs import Deferred
+from app.gui.panels.widgets import (
+    STRETCH,
+    Picker,
+    Text,
+    as_tip,
+    button,
+    column,
+    labelled,
+    link,
+    row,
+)
+from app.gui.store import Store
+from app.numbers import DASH, percent
+from app.typeset import equation_lines
+from core.logistic import ClassFit
+
+_PENDING = "…"
+_LEVELS = (0.5, 0.6827, 0.8, 0.9, 0.95, 0.99, 0.999)
+_MOST_FIGURES = 13
+_FIRST_AID_LAMBDA = 1e-3
+
+
+class ResultsPanel(QWidget):
+    def __init__(self, store: Store, copy_equation: Callable[[], None]) -> None:
+        super().__init__()
+        self._store = store
+        self._figures: list[Figure] = []
+        self.equation, self.notices = (
+            Text(role="equation", wraps=True),
+            Text(role="notice", wraps=True),
+        )
+        self.equation.setAccessibleName("Equation")
+        self.more = link(
+            "More", "Show AICc, BIC and the level of the intervals.", self._redraw, toggles=True
+        )
+        self.penalise = button(
+            "Use λ = 0.001", "A small penalty keeps the weights finite.", self._penalise
+        )
+        self.copy = button(
+            "Copy equation",
+            "Copy it as Python, at full precision; Export has other forms.",
+            copy_equation,
+        )
+        self.pin = button("Pin", "Keep this fit on the canvas, to compare with.", self._pin)
+        self.level = Picker("Level", "The level of the bands and intervals.", self._set_level)
+        self._level_row = labelled("Level of intervals", self.level, width=140)
+        self.confusion = _Confusion()
+        grid = QGridLayout()
+        grid.setSpacing(0)
+        self._rows = [(Text(), Text(role="strong")) for _ in range(_MOST_FIGURES)]
+        for index, (name, value) in enumerate(self._rows):
+            value.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            value.setFixedSize(78, 20)  # so that a new figure does not lay the panel out again
+            grid.addWidget(name, index, 0)
+            grid.addWidget(value, index, 1)
+        self.setLayout(
+            column(
+                row(Text("FIT", "heading"), STRETCH, self.more),
+                self.equation,
+                self.notices,
+                self.penalise,
+                grid,
+                self._level_row,
+                self.confusion,
+                row(self.copy, self.pin),
+                spacing=5,
+            )
+        )
+        self._refresh = Deferred(self, self._draw)
+        store.analysed.connect(self._refresh.ask)
+        store.project_changed.connect(self._refresh.ask)
+        self._late = QTimer(self, singleShot=True, interval=100)
+        self._late.timeout.connect(lambda: self._draw(late=True))
+        self._draw()
+
+    def figure(self, field: str) -> str:
+        """As it is shown."""
+        index = [figure.field for figure in self._figures].index(field)
+        return self._rows[index][1].text()
+
+    def _redraw(self, _: bool) -> None:
+        self._refresh.ask()
+
+    def _draw(self, late: bool = False) -> None:
+        project, analysis, failure = self._store.project, self._store.analysis, self._store.failure
+        self._name_rows([f for f in figures_for(project) if f.main or self.more.isChecked()])
+        self._level_row.setVisible(self.more.isChecked())
+        levels = sorted({*_LEVELS, project.options.level})
+        self.level.offer([(percent(level), level) for level in levels], project.options.level)
+        # Figures of an earlier fit stay for a moment, so that a drag does not flicker; no longer.
+        outdated = analysis is not None and not analysis.project.has_the_fit_of(project)
+        if outdated and not late and not failure:
+            self._late.start()
+            return
+        current = None if outdated else analysis
+        for figure, (_, value) in zip(self._figures, self._rows, strict=False):
+            value.setText(_text(figure, current) if current else DASH if failure else _PENDING)
+        self.equation.setText("\n".join(equation_lines(analysis)) if analysis else "No fit yet")
+        has_points = len(project.data.base.points) or len(project.data.placed)
+        trouble = [str(failure.error)] if failure and has_points else []
+        self.notices.say("\n".join(trouble or (analysis.notices if analysis else ())))
+        fit = analysis.fit if analysis else None
+        self.penalise.setVisible(isinstance(fit, ClassFit) and fit.separated and not fit.lam)
+        self.confusion.setVisible(project.roles.classes)
+        if project.roles.classes:
+            self.confusion.fill(project.labels, current)
+        for each in (self.copy, self.pin):
+            each.setEnabled(analysis is not None and failure is None)
+
+    def _name_rows(self, figures: list[Figure]) -> None:
+        if figures != self._figures:
+            self._figures = figures
+            for index, (name, value) in enumerate(self._rows):
+                for label in (name, value):
+                    label.setVisible(index < len(figures))
+                if index < len(figures):
+                    name.setText(figures[index].label)
+                    name.setToolTip(as_tip(figures[index].tip))
+                    value.setAccessibleDescription(figures[index].label)
+
+    def _pin(self) -> None:
+        self._store.edit(self._store.project.pinned(), "Pin")
+
+    def _penalise(self) -> None:
+        self._store.edit(self._store.project.with_lambda(_FIRST_AID_LAMBDA), "Change λ")
+
+    def _set_level(self, level: float) -> None:
+        self._store.edit(self._store.project.with_options(level=level), "Change level")
+
+
+def _text(figure: Figure, analysis: Analysis) -> str:
+    figures = analysis.figures
+    if figures is None or (getattr(figures, figure.field) is None and analysis.residuals is None):
+        return _PENDING
+    return figure.text(figures)
+
+
+class _Confusion(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Confusion table")
+        grid = QGridLayout(self)
+        grid.setSpacing(1)
+        grid.setContentsMargins(0, 0, 0, 0)
+        self.cells = [
+            [Text(role="strong" if r and c else "caption") for c in range(3)] for r in range(3)
+        ]
+        for r, cells in enumerate(self.cells):
+            for c, cell in enumerate(cells):
+                cell.setFixedSize(74, 16)
+                if c:
+                    cell.setAlignment(Qt.AlignmentFlag.AlignRight)
+                grid.addWidget(cell, r, c)
+
+    def fill(self, labels: tuple[str, str], analysis: Analysis | None) -> None:
+        counts = analysis.figures.confusion if analysis and analysis.figures else None
+        for k, label in enumerate(labels):
+            self.cells[0][k + 1].setText(f"called {label[:6]}")
+            self.cells[k + 1][0].setText(f"truly {label[:7]}")
+            for called in (0, 1):
+                self.cells[k + 1][called + 1].setText(f"{counts[k][called]:,}" if counts else DASH)

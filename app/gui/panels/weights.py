@@ -1,0 +1,148 @@
+"""The table of weights. A row has its function's colour, and lights it up when pointed at."""
+
+import io
+
+from PySide6.QtCore import QEvent, QModelIndex, Qt
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QWidget
+
+from app.analysis import Analysis
+from app.gui.jobs import Deferred
+from app.gui.panels.cells import Cells, Field
+from app.gui.panels.widgets import STRETCH, Grid, Text, column, link, row
+from app.gui.player import Player
+from app.gui.store import Store
+from app.gui.theme import series_colours
+from app.numbers import DASH, justified, percent, short
+from app.typeset import weight_names
+from core.model import LinearModel
+
+
+class _WeightsView(Grid):
+    def __init__(self, panel: "WeightsPanel") -> None:
+        super().__init__("Weights")
+        self._panel = panel
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSelectionMode(Grid.SelectionMode.NoSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.setMinimumHeight(84)
+        self.setStyleSheet("QTableView { background: palette(window); }")
+        self.entered.connect(panel.light)
+
+    def currentChanged(self, current: QModelIndex, previous: QModelIndex) -> None:  # type: ignore[override]
+        super().currentChanged(current, previous)
+        if self.hasFocus():
+            self._panel.light(current)
+
+    def share_width(self) -> None:
+        count, intervals = self.model().columnCount(), self._panel.intervals.isChecked()
+        shares = [1.0, 1.0, 1.8, 0.9] if intervals else [1.25, 1.15, 0.9, 1.0]
+        for index, share in enumerate(shares[:count]):
+            self.setColumnWidth(index, int(self.viewport().width() * share / sum(shares[:count])))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.share_width()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._panel.light(QModelIndex())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self._panel.copy.click()
+        else:
+            super().keyPressEvent(event)
+
+
+class WeightsPanel(QWidget):
+    def __init__(self, store: Store, player: Player) -> None:
+        super().__init__()
+        self._store, self._player = store, player
+        self._heading, self.cells = Text("WEIGHTS", "heading"), Cells(self)
+        self._refresh = Deferred(self, self._draw)
+        self._drawn: tuple[object, ...] = ()
+        self.intervals = link(
+            "Intervals",
+            "Switch between standard errors and intervals.",
+            lambda _: self._refresh.ask(),
+            True,
+        )
+        self.copy = link("Copy", "Copy the weights and their errors at full precision.", self._copy)
+        self.table = _WeightsView(self)
+        self.table.setModel(self.cells)
+        heading = row(self._heading, STRETCH, self.intervals, self.copy)
+        self.setLayout(column(heading, self.table, spacing=0))
+        for signal in (store.analysed, store.view_changed, player.moved):
+            signal.connect(self._refresh.ask)
+        self._draw()
+
+    def light(self, index: QModelIndex) -> None:
+        self._store.look(lit_term=index.row() if index.isValid() else None)
+
+    def _draw(self) -> None:
+        analysis, shown = self._store.analysis, self._player.shown
+        drawn = analysis, shown and id(shown), self._store.view.theme, self.intervals.isChecked()
+        if drawn == self._drawn and not shown:
+            return
+        self._drawn = drawn
+        self.intervals.setText("Errors" if self.intervals.isChecked() else "Intervals")
+        self.copy.setEnabled(analysis is not None)
+        if analysis is None:
+            self.cells.fill(0, [])
+            return
+        linear = isinstance(analysis.fit.model, LinearModel)
+        self._heading.setText("WEIGHTS" if linear else "PARAMETERS")
+        self.cells.fill(len(analysis.fit.weights), self._fields(analysis))
+        self.table.share_width()
+
+    def _fields(self, analysis: Analysis) -> list[Field]:
+        model, theme = analysis.fit.model, self._store.view.theme
+        weights, errors = analysis.fit.weights.tolist(), analysis.errors.tolist()
+        names, terms, quantile = weight_names(analysis), model.terms, analysis.quantile
+        level = percent(analysis.project.options.level)
+        lit, _ = model.parts(model.span.low[:, None], analysis.fit.coefficients, False)
+        colours = dict(zip(lit, series_colours(theme, len(lit)), strict=True))
+
+        def name(i: int) -> str:
+            return (
+                names[i]
+                if terms[i] in (names[i], f"φ{i + 1 - model.span.bias}")
+                else f"{names[i]}  {terms[i]}"
+            )
+
+        def interval(i: int) -> str:
+            ends = [
+                justified(weights[i] + side * quantile * errors[i], errors[i]) for side in (-1, 1)
+            ]
+            return DASH if DASH in ends else " to ".join(ends)
+
+        def tip(i: int) -> str:
+            return f"{name(i)} = {short(weights[i], 17)}\n{level} interval: {interval(i)}"
+
+        fields = [
+            Field("term", name, tip, swatch=colours.get, left=True),
+            Field("value", lambda i: justified(weights[i], errors[i]), tip),
+            Field(level, interval, tip)
+            if self.intervals.isChecked()
+            else Field("± error", lambda i: justified(errors[i], errors[i]), tip),
+        ]
+        record = self._player.shown
+        if record and isinstance(model, LinearModel) and len(record.coefficients) == len(weights):
+            moving = model.plain_weights(record.coefficients).tolist()
+            fields.append(
+                Field("descent", lambda i: short(moving[i]), colour=lambda _: theme.descent)
+            )
+        return fields
+
+    def _copy(self) -> None:
+        def put(analysis: Analysis) -> None:
+            from app.files.sheets import write_sheet
+
+            cells = io.BytesIO()
+            write_sheet(analysis, "weights", cells, separator="\t")
+            QGuiApplication.clipboard().setText(cells.getvalue().decode())
+            self._store.said.emit("Copied the weights at full precision")
+
+        self._store.when_final(put)

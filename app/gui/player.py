@@ -1,0 +1,270 @@
+"""Plays gradient descent: the forecast shown at rest, the animated run, and earlier runs."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from app.gui.jobs import Lane
+from app.gui.store import Message, Store
+from app.numbers import short
+from app.project import Descent
+from app.running import course_of, divergence, stable_rate, start_run
+from core.arrays import Floats
+from core.descent import MOST_STEPS, Course, Stretch
+from core.history import Record, Run
+from core.progress import checkpoint
+
+FORECAST_STEPS = 1000
+_SLICE = 0.004  # seconds of stepping in one frame
+_FORECAST_SECONDS = 1.5  # classes on many points get fewer steps, not a long wait
+_MOST_RACED = 5
+
+
+class Trace(NamedTuple):
+    label: str
+    steps: Floats
+    costs: Floats
+
+    @staticmethod
+    def of(run: Run) -> "Trace":
+        label = f"{run.course.method.label}, {short(run.course.rate, 2)}"
+        return Trace(label, np.array(run.steps, dtype=float), np.array(run.costs))
+
+
+class Player(QObject):
+    changed = Signal()  # the course, the forecast or the state
+    moved = Signal()  # the moment on show
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.course: Course | None = None
+        self.forecast: Run | None = None
+        self.run: Run | None = None
+        self.raced: list[Trace] = []
+        self.speed = 1.0
+        self._store, self._settings = store, store.project.descent
+        self._cursor: int | None = None  # a record earlier than the run's last
+        self._seed, self._owed, self._ticked, self._limit = 0, 0.0, 0.0, MOST_STEPS
+        self._stepping, self._forecasting = Lane(store.jobs), Lane(store.jobs)
+        self._frames = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=16)
+        self._frames.timeout.connect(self._tick)
+        # The forecast waits a little after a change, so that the curve is painted first.
+        self._forecast_timer = QTimer(self, singleShot=True, interval=25)
+        self._forecast_timer.timeout.connect(self._start_forecast)
+        store.data_replaced.connect(self._forget)
+        store.analysed.connect(self._follow)
+        store.project_changed.connect(self._follow)
+        self._follow()
+
+    @property
+    def running(self) -> bool:
+        return self._frames.isActive()
+
+    @property
+    def busy(self) -> bool:
+        return self._forecast_timer.isActive()
+
+    @property
+    def index(self) -> int:
+        """Of the record on show."""
+        last = len(self.run.records) - 1 if self.run else 0
+        return last if self._cursor is None else self._cursor
+
+    @property
+    def shown(self) -> Record | None:
+        return self.run.records[self.index] if self.run else None
+
+    def toggle(self) -> None:
+        if self.running:
+            self.pause()
+            return
+        if self.run and self._cursor is None and self.run.stop in ("converged", "diverged"):
+            self.reset()
+        run = self._resumed()
+        if run:
+            self._limit = (run.steps[-1] // MOST_STEPS + 1) * MOST_STEPS
+            self._owed, self._ticked = 0.5, time.perf_counter()
+            self._frames.start()
+            self._announce()
+
+    def pause(self) -> None:
+        self._frames.stop()
+        self._stepping.drop()
+        self.changed.emit()
+
+    def step(self) -> None:
+        self.pause()
+        run, index = self.run, self._cursor
+        if run and index is not None and run.steps[index + 1] == run.steps[index] + 1:
+            self._show(index + 1)
+        elif (run := self._resumed()) and run.stop != "diverged":
+            self._advance(run, run.steps[-1] + 1, seconds=60)
+
+    def step_back(self) -> None:
+        self.pause()
+        if self.run and self.index:
+            wanted = self.run.steps[self.index] - 1
+            self._show(self.index - 1)
+            if self.run.steps[self.index] < wanted:  # history is thin here, so go over it again
+                self._resumed()
+                self._advance(self.run, wanted, seconds=60)
+
+    def seek(self, step: float) -> None:
+        """At rest, this makes a run of the forecast."""
+        self.pause()
+        if self.run is None and self.forecast and self.forecast.course is self.course:
+            self.run = self.forecast.copy()
+        if self.run:
+            self._show(self.run.index_at(step + 0.5))
+
+    def start_from(self, weights: Floats) -> None:
+        if self.course:
+            self.reset()
+            self.run = Run.start(self.course, self.course.moment(weights))
+            self.toggle()
+
+    def reset(self) -> None:
+        if self.run and self.run.steps[-1]:
+            trace = Trace.of(self.run)
+            others = [earlier for earlier in self.raced if earlier.label != trace.label]
+            self.raced = [*others, trace][-_MOST_RACED:]
+            if self._settings.random_start:
+                self._seed += 1
+                self._forecast_timer.start(0)
+        self.run = self._cursor = None
+        self.pause()
+        self.moved.emit()
+
+    def forget_races(self) -> None:
+        self.raced = []
+        self.changed.emit()
+
+    def _forget(self) -> None:
+        self.run = self.course = self.forecast = None
+        self._forecasting.drop()
+        self.raced, self._seed = [], 0
+        self.reset()
+
+    def _follow(self) -> None:
+        analysis, settings, old = self._store.analysis, self._store.project.descent, self.course
+        if analysis is None or analysis.solution.objective is None:
+            if old:
+                self._forget()
+            return
+        if analysis.objective is None:  # a rough preview: wait for the real thing
+            if old and not _same_weights(old, Course(analysis.solution.objective, old.method)):
+                self._forget()
+            return
+        same_objective = old is not None and old.objective is analysis.objective
+        if same_objective and settings == self._settings:
+            return
+        course = course_of(analysis, settings)
+        assert course is not None
+        self._carry_run_over(course, settings)
+        self.raced = self.raced if same_objective else []
+        self._forecasting.drop()
+        if same_objective or not self._forecast_timer.isActive():
+            self._forecast_timer.start(0 if same_objective else 25)
+        self._announce()
+
+    def _carry_run_over(self, course: Course, settings: Descent) -> None:
+        run, running = self.run, self.running
+        goes_on = (
+            run is not None
+            and _same_weights(run.course, course)
+            and settings.random_start == self._settings.random_start
+            and (self._cursor is not None or run.stop not in ("converged", "diverged"))
+        )
+        if run and not goes_on:
+            self.reset()
+        self.course, self._settings = course, settings
+        if run and goes_on:
+            self._stepping.drop()
+            self._resumed()
+            run.switch(course)
+            if not running:  # bring the cost of the moment on show up to date
+                self._advance(run, run.steps[-1], seconds=60)
+        elif running:
+            self.toggle()
+
+    def _resumed(self) -> Run | None:
+        """The run, cut back to the moment on show; a new one if there is none."""
+        if self.run is None and self.course:
+            self.run = start_run(self.course, self._settings, self._seed)
+        elif self.run and self._cursor is not None:
+            self.run.rewind(self._cursor)
+        self._cursor = None
+        return self.run
+
+    def _tick(self) -> None:
+        run, now = self.run, time.perf_counter()
+        if run is None or self._stepping.jobs:
+            return
+        # Each second multiplies the count of steps, so ten and a million are both worth watching.
+        self._owed += min(now - self._ticked, 0.1) * self.speed * (3 + 0.75 * run.steps[-1])
+        self._ticked = now
+        steps, self._owed = divmod(self._owed, 1)
+        if steps:
+            self._advance(run, min(run.steps[-1] + int(steps), self._limit), _SLICE)
+
+    def _advance(self, run: Run, until: int, seconds: float) -> None:
+        def receive(stretch: Stretch) -> None:
+            ends = stretch.stop != "steps" or stretch.last.step == self._limit
+            run.extend(stretch if ends else stretch._replace(stop=None))
+            if run.stop:
+                self.pause()
+            if run.stop == "diverged":
+                self._offer_stable_rate(run)
+            self.moved.emit()
+
+        self._stepping.run(run.next_stretch(until, seconds).carry_out, receive, patience=2 * _SLICE)
+
+    def _offer_stable_rate(self, run: Run) -> None:
+        rate, store = stable_rate(run.course), self._store
+
+        def use_it() -> None:
+            self.reset()
+            store.edit(store.project.with_descent(rate=rate), "Change learning rate")
+            self.toggle()
+
+        store.told.emit(Message(divergence(run), f"Run at {short(rate)}", use_it))
+
+    def _start_forecast(self) -> None:
+        def receive(run: Run) -> None:
+            self.forecast = run
+            self.changed.emit()
+
+        if self.course:
+            work = partial(_forecast, self.course, self._settings, self._seed)
+            self._forecasting.stream(work, receive, patience=0.008)
+
+    def _show(self, index: int) -> None:
+        assert self.run is not None
+        self._cursor = None if index == len(self.run.records) - 1 else index
+        self._announce()
+
+    def _announce(self) -> None:
+        self.changed.emit()
+        self.moved.emit()
+
+
+def _forecast(course: Course, settings: Descent, seed: int) -> Iterator[Run]:
+    run, began = start_run(course, settings, seed), time.perf_counter()
+    shown = began
+    while run.stop is None and time.perf_counter() - began < _FORECAST_SECONDS:
+        checkpoint()
+        run.extend(run.next_stretch(FORECAST_STEPS, 0.001).carry_out())
+        if time.perf_counter() - shown > 0.2:
+            shown = time.perf_counter()
+            yield run.copy()
+    yield run
+
+
+def _same_weights(one: Course, other: Course) -> bool:
+    """Whether the weights of one mean anything to the other."""
+    a, b = (course.objective.scaling.reduction.model for course in (one, other))
+    return type(a.basis) is type(b.basis) and a.terms == b.terms

@@ -1,0 +1,210 @@
+"""The canvas: the data and the fit, under the user's hand."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QMouseEvent
+
+from app.gui.jobs import Deferred, Lane
+from app.gui.player import Player
+from app.gui.plots import hints
+from app.gui.plots.captions import Note
+from app.gui.plots.cloud import QUICK_POINTS
+from app.gui.plots.frame import Extent, Frame
+from app.gui.plots.marks import Dots, Mark, Symbol
+from app.gui.plots.scenes import CurveScene, ParityScene, Scene, scene_of
+from app.gui.plots.stage import Descending, Stage
+from app.gui.plots.tools import SPRAY_RADIUS, Gesture, Pointing, Selecting, Spraying, row_at
+from app.gui.store import Store
+from app.gui.theme import faded
+from app.numbers import coordinate, to_place
+from core.arrays import Indices
+from core.dataset import used_points
+
+_CURSORS = {"pan": Qt.CursorShape.OpenHandCursor, "select": Qt.CursorShape.ArrowCursor}
+
+
+class Canvas(Stage):
+    pointed = Signal(str)  # the cursor's coordinates
+
+    def __init__(self, store: Store, player: Player) -> None:
+        self.store, self._player = store, player
+        self.follows_data = False
+        super().__init__("Canvas", partial(Lane, store.jobs))
+        self.movable = (True, True)
+        self._batch, self._guides, self._note = self.layer(), self.layer(), self.layer()
+        self.hand = self.layer()
+        self._gesture: Gesture | None = None
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self.setAccessibleDescription("The data and the fit. Arrow keys pan; plus and minus zoom.")
+        refresh = Deferred(self, self.refresh)
+        for signal in (store.project_changed, store.analysed, store.view_changed, player.moved):
+            signal.connect(refresh.ask)
+        store.data_replaced.connect(self._start_afresh)
+        self.show_all()
+        self.refresh()
+
+    def scene_now(self) -> Scene:
+        return scene_of(self.store.project, self.store.analysis, self.store.view)
+
+    def show_all(self) -> None:
+        self.follows_data = True
+        self.fit_view(self.scene_now())
+
+    def move_to(self, x: Extent, y: Extent) -> None:
+        self.follows_data = False
+        super().move_to(x, y)
+
+    def descending(self) -> Descending | None:
+        run, record = self._player.run, self._player.shown
+        if run is None or record is None:
+            return None
+        return Descending(run.course.objective.fit.model, record.coefficients, record.moment.step)
+
+    def refresh(self) -> None:
+        store, scene = self.store, self.scene_now()
+        view, analysis = store.view, store.analysis
+        if scene.scales() != (self.frame.x_scale, self.frame.y_scale):
+            self.show_all()
+        self.present(scene, store.pins, self.descending())
+
+        selected, colour = view.selection.rows, faded(view.theme.exact, 0.3)
+        self.halos.set(
+            partial(hints.halos, scene, selected, colour) if len(selected) else None,
+            (
+                view.selection,
+                store.project.data,
+                colour,
+                isinstance(scene, ParityScene) and analysis,
+            ),
+            slow=len(selected) > QUICK_POINTS,
+        )
+        batch = self._batch_rows()
+        lit = faded(view.theme.descent, 0.5)
+        self._batch.set(None if batch is None else partial(hints.halos, scene, batch, lit))
+        reading = view.read_at, view.read_level, view.read_range
+        guided = analysis and isinstance(scene, CurveScene) and reading != (None,) * 3
+        self._guides.set(
+            partial(hints.guides, analysis, view) if analysis and guided else None,
+            (analysis, reading, view.theme),
+        )
+        note = Note(self._absence(), view.theme.muted, size=15, backing=view.theme.paper)
+        self._note.put(*[note] if note.text else [])
+        if self._gesture is None:
+            self.viewport().setCursor(_CURSORS.get(view.tool, Qt.CursorShape.CrossCursor))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        place, view, project = self.place(event), self.store.view, self.store.project
+        if self._gesture or not self.holds(place):
+            return
+        self.setFocus()
+        self.hand.put()
+        shift = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        edits = view.tool in ("points", "spray") and project.data.inputs <= 2
+        self.follows_data = self.follows_data and not edits
+        if event.button() == Qt.MouseButton.RightButton:
+            row = row_at(self.scene_now(), self.frame, place) if edits else None
+            if row is not None:
+                self.store.edit(
+                    project.with_data(project.data.removed(np.array([row]))), "Remove point"
+                )
+        elif event.button() != Qt.MouseButton.LeftButton:
+            self._gesture = Gesture(self, place)
+        elif view.tool == "select":
+            self._gesture = Selecting(self, place, shift)
+        elif edits and view.tool == "spray" and project.is_drawable:
+            self._gesture = Spraying(self, place, view.label ^ shift)
+        else:
+            self._gesture = (
+                Pointing(self, place, view.label ^ shift) if edits else Gesture(self, place)
+            )
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        place = self.place(event)
+        if self._gesture:
+            self._gesture.move(place)
+        if not isinstance(self._gesture, Selecting):
+            self._hover(place)
+        self.pointed.emit(self._coordinates(place) if self.holds(place) else "")
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._let_go()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.hand.put()
+        self.pointed.emit("")
+
+    def _let_go(self) -> None:
+        gesture, self._gesture = self._gesture, None
+        if gesture:
+            gesture.release()
+
+    def _start_afresh(self) -> None:
+        if self._gesture:
+            self._gesture.dragging = True  # so that letting go is not a click on the new data
+            self._let_go()
+        self.hand.put()
+        self.forget_points()
+        self.show_all()
+
+    def _resized(self) -> None:
+        super()._resized()
+        if self.follows_data and self.store.project.data.inputs == 2:
+            self.show_all()
+
+    def _hover(self, place: QPointF) -> None:
+        view, analysis, scene = self.store.view, self.store.analysis, self.scene_now()
+        few = len(scene.project.data.base.points) <= QUICK_POINTS
+        if not self.holds(place) or (self._gesture and view.tool != "spray"):
+            self.hand.put()
+        elif view.tool == "spray":
+            ring = Symbol(None, view.theme.muted, 2 * SPRAY_RADIUS, edge_width=1)
+            self.hand.put(Dots(self.frame.x_at(place.x()), self.frame.y_at(place.y()), ring))
+        elif view.tool != "pan" and few and (row := row_at(scene, self.frame, place)) is not None:
+            colour = faded(view.theme.exact, 0.3)
+            self.hand.set(lambda f: hints.halos(self.scene_now(), np.array([row]), colour, f))
+        elif analysis and isinstance(scene, CurveScene):
+            self.hand.set(partial(self._bell, place))
+        else:
+            self.hand.put()
+
+    def _bell(self, place: QPointF, frame: Frame) -> list[Mark]:
+        analysis = self.store.analysis
+        return hints.bell(analysis, place, self.store.view.theme, frame) if analysis else []
+
+    def _coordinates(self, place: QPointF) -> str:
+        project, frame = self.store.project, self.frame
+        x, x_next = frame.x_at(np.array([place.x(), place.x() + 1])).tolist()
+        y, y_next = frame.y_at(np.array([place.y(), place.y() - 1])).tolist()
+        x_step, y_step = max(x_next - x, 1e-300), max(y_next - y, 1e-300)
+        if project.data.inputs > 2:
+            return f"predicted = {to_place(x, x_step)}    actual = {to_place(y, y_step)}"
+        across, up = [*project.x_columns, project.y_column][:2]
+        return (
+            f"{across.name[:24]} = {coordinate(x, across, x_step)}    "
+            f"{up.name[:24]} = {coordinate(y, up, y_step)}"
+        )
+
+    def _batch_rows(self) -> Indices | None:
+        """The points that the step on show looked at."""
+        run, record, analysis = self._player.run, self._player.shown, self.store.analysis
+        if not (run and record and record.moment.step and analysis):
+            return None
+        objective = run.course.objective
+        batch = run.course.method.batch(objective, record.moment.step - 1)
+        if batch is None or objective is not analysis.objective:
+            return None
+        return used_points(analysis.data)[0][batch[:1000]]
+
+    def _absence(self) -> str:
+        """Why there is no curve."""
+        project, failure = self.store.project, self.store.failure
+        if self.store.analysis or failure is None:
+            return ""
+        if len(project.data.base.points) or len(project.data.placed):
+            return str(failure.error)
+        if project.data.inputs == 2:
+            return "Click to add a point\nShift-click adds one of the other class"
+        return "Click anywhere to add a point\nor drop a data file here"

@@ -1,0 +1,119 @@
+"""Points as dots while they can be told apart, and as a density image beyond that."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.gui.plots.frame import Frame
+from app.gui.plots.marks import Dots, Mark, Picture, Sticks, Symbol, as_image, packed, rgb_of
+from app.gui.theme import viridis, viridis_colour
+from core.arrays import Floats, Indices, Mask
+from core.progress import blocks
+
+MOST_DOTS = 3000
+QUICK_POINTS = 30_000  # more than this are binned off the GUI thread
+_SHADES = 24
+
+
+class Group(NamedTuple):
+    """Points that share a symbol, or take their colour from `shades` (0 to 1) on viridis."""
+
+    x: Floats
+    y: Floats
+    symbol: Symbol
+    only: Mask | None = None
+    shades: Floats | None = None
+    sticks: tuple[Floats, Floats, str] | None = None  # their two ends, and their colour
+
+
+def dot_size(count: int) -> float:
+    return 7.0 if count <= 30 else 6.0 if count <= 300 else 4.5 if count <= 1200 else 3.5
+
+
+def cloud(groups: Sequence[Group], frame: Frame) -> list[Mark]:
+    sharpness = min(frame.sharpness, 2.0)
+    shape = round(frame.height * sharpness), round(frame.width * sharpness)
+    marks: list[Mark] = []
+    dense: list[tuple[Group, Floats, Floats | None]] = []
+    for group in groups:
+        rows, cells = _in_view(group, frame, shape)
+        if len(rows) <= MOST_DOTS:
+            marks += _dots(group, rows)
+        else:
+            counts = _spread(cells, None, shape, sharpness)
+            sums = (
+                None
+                if group.shades is None
+                else _spread(cells, group.shades[rows], shape, sharpness)
+            )
+            dense.append((group, counts, sums))
+    return [Picture(as_image(_density(dense)), frame), *marks] if dense else marks
+
+
+def _in_view(group: Group, frame: Frame, shape: tuple[int, int]) -> tuple[Indices, Indices]:
+    """The rows in view, and the pixel of each."""
+    rows, cells = [np.empty(0, dtype=np.int32)], [np.empty(0, dtype=np.int32)]
+    for part in blocks(len(group.x), 4):
+        across = frame.across(group.x[part]) * (shape[1] / frame.width)
+        down = frame.down(group.y[part]) * (shape[0] / frame.height)
+        seen = (across >= 0) & (across < shape[1]) & (down >= 0) & (down < shape[0])
+        if group.only is not None:
+            seen &= group.only[part]
+        rows.append(np.flatnonzero(seen).astype(np.int32) + part.start)
+        cells.append(down[seen].astype(np.int32) * shape[1] + across[seen].astype(np.int32))
+    return np.concatenate(rows), np.concatenate(cells)
+
+
+def _dots(group: Group, rows: Indices) -> list[Mark]:
+    x, y, symbol = group.x[rows], group.y[rows], group.symbol
+    if not len(rows):
+        return []
+    if group.sticks:
+        start, end, colour = group.sticks
+        return [Sticks(x, start[rows], end[rows], colour), Dots(x, y, symbol)]
+    if group.shades is None:
+        return [Dots(x, y, symbol)]
+    shades = np.rint(np.clip(group.shades[rows], 0, 1) * _SHADES) / _SHADES
+    return [
+        Dots(x[same], y[same], Symbol(viridis_colour(shade), symbol.edge, symbol.size + 1))
+        for shade in np.unique(shades).tolist()
+        for same in [shades == shade]
+    ]
+
+
+def _spread(
+    cells: Indices, weights: Floats | None, shape: tuple[int, int], sharpness: float
+) -> Floats:
+    """Each point covers a few pixels, so that a lone outlier can be seen."""
+    totals = np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape).astype(np.float32)
+    for _ in range(round(2 * sharpness)):
+        totals[1:] += totals[:-1].copy()
+        totals[:, 1:] += totals[:, :-1].copy()
+    reach = round(sharpness)
+    centred = np.zeros_like(totals)
+    centred[:-reach, :-reach] = totals[reach:, reach:]
+    return np.ldexp(centred, 2 - 2 * round(2 * sharpness))
+
+
+def _density(dense: list[tuple[Group, Floats, Floats | None]]) -> NDArray[np.uint32]:
+    total = sum((counts for _, counts, _ in dense[1:]), dense[0][1])
+    peak = max(float(total.max()), 4.0)
+    depth = np.sqrt(total * np.float32(63**2 / peak)).astype(np.uint16)
+    depth += total > 0
+    lone = 63 / peak**0.5
+    opacity = np.interp(np.arange(65), [0, max(lone, 1), 64], [0, 0.3, 0.88])
+
+    (first, _, sums), (last, last_counts, _) = dense[0], dense[-1]
+    if sums is None and len(dense) == 1:
+        return np.asarray(packed(_ink(first), opacity).take(depth))
+    mix = np.linspace(0, 1, 64)[:, None]
+    colours = _ink(first) * (1 - mix) + _ink(last) * mix if sums is None else viridis()[::4]
+    share = (last_counts if sums is None else sums) / np.maximum(total, 1e-6)
+    table = packed(colours[:, None, :], opacity[None, :])
+    return np.asarray(table.take((np.clip(share, 0, 1) * 63).astype(np.uint16) * 65 + depth))
+
+
+def _ink(group: Group) -> Floats:
+    return rgb_of(group.symbol.fill or group.symbol.edge or "#000000")

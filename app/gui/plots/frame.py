@@ -1,0 +1,192 @@
+"""From data to pixels. Marks are drawn in pixels, so huge or tiny values cannot upset Qt."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from app.numbers import short, to_place
+from core.arrays import Floats
+
+Extent = tuple[float, float]
+Ticks = tuple[tuple[float, str], ...]  # a position in view units, and its label
+_DAY = 86_400
+_CLOCK_STEPS = (
+    1,
+    2,
+    5,
+    10,
+    15,
+    30,
+    60,
+    120,
+    300,
+    600,
+    900,
+    1800,
+    3600,
+    7200,
+    10_800,
+    21_600,
+    43_200,
+)
+_CALENDAR_STEPS = (
+    *((step, "s", step / _DAY) for step in _CLOCK_STEPS),
+    *((step, "D", step) for step in (1, 2, 7, 14)),
+    *((step, "M", step * 30.4) for step in (1, 2, 3, 6)),
+    *((step, "Y", step * 365.25) for step in (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000)),
+)
+
+
+class Scale:
+    """A linear axis. The others map data to view units, in which the axis is linear."""
+
+    def to_view(self, values: Floats | float) -> Floats:
+        return np.asarray(values, dtype=float)
+
+    def to_data(self, values: Floats | float) -> Floats:
+        return np.asarray(values, dtype=float)
+
+    def ticks(self, low: float, high: float, most: float) -> Ticks:
+        rough = (high - low) / most
+        decade = 10.0 ** math.floor(math.log10(rough))
+        step = next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= rough)
+        places = [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
+        return tuple((place, _trimmed(to_place(place, step))) for place in places)
+
+
+class _Logarithmic(Scale):
+    def to_view(self, values: Floats | float) -> Floats:
+        return np.log10(np.where(np.asarray(values) > 0, values, np.nan))
+
+    def to_data(self, values: Floats | float) -> Floats:
+        return np.asarray(10.0 ** np.clip(values, -300, 300))
+
+    def ticks(self, low: float, high: float, most: float) -> Ticks:
+        low, high = max(low, -300), min(high, 300)
+        if high <= low:
+            return ()
+        if high - low < 1:
+            even = LINEAR.ticks(10**low, 10**high, most * 0.8)
+            return tuple((math.log10(place), label) for place, label in even if place > 0)
+        each = math.ceil((high - low) / most)
+        factors = (1, 2, 5) if 3 * (high - low) <= most else (1, 3) if high - low < 2 else (1,)
+        decades = range(math.floor(low / each) * each, math.ceil(high) + 1, each)
+        values = (factor * 10.0**decade for decade in decades for factor in factors)
+        return tuple((math.log10(v), short(v)) for v in values if low <= math.log10(v) <= high)
+
+
+class _Counting(Scale):
+    """Logarithmic, but with room for step 0."""
+
+    def to_view(self, values: Floats | float) -> Floats:
+        return np.asarray(np.log10(np.maximum(values, 0) + 1))
+
+    def to_data(self, values: Floats | float) -> Floats:
+        return np.asarray(LOG.to_data(values) - 1)
+
+    def ticks(self, low: float, high: float, most: float) -> Ticks:
+        counts = [0, 1, 2, 5, 10, 20] if high < 1.4 else [0, *(10**k for k in range(1, 10))]
+        return tuple((math.log10(n + 1), short(n)) for n in counts if math.log10(n + 1) <= high)
+
+
+class _Calendar(Scale):
+    """Days since 1970."""
+
+    def ticks(self, low: float, high: float, most: float) -> Ticks:
+        fitting = (step for step in _CALENDAR_STEPS if step[2] >= (high - low) / most)
+        step, unit, days = next(fitting, (0, "", 0))
+        if not step or low < -719_000 or high > 2_900_000:
+            return LINEAR.ticks(low, high, most)
+        ends = np.array([low * _DAY, high * _DAY]).astype("datetime64[s]").astype(f"M8[{unit}]")
+        origin = -1970 if unit == "Y" else 0
+        first, last = (ends.astype(np.int64) - origin).tolist()
+        moments = (np.arange(first // step * step, last + 1, step) + origin).astype(f"M8[{unit}]")
+        ticks: list[tuple[float, str]] = []
+        for moment, seconds in zip(moments, moments.astype("M8[s]").astype(float), strict=True):
+            date, _, clock = str(moment).partition("T")
+            clock = clock[:5] if days >= 60 / _DAY else clock
+            dated = not ticks or seconds % _DAY == 0
+            if seconds / _DAY >= low:
+                ticks.append(
+                    (seconds / _DAY, f"{date[5:]} {clock}" if dated and clock else clock or date)
+                )
+        return tuple(ticks)
+
+
+LINEAR, LOG, COUNTING, CALENDAR = Scale(), _Logarithmic(), _Counting(), _Calendar()
+
+
+def _trimmed(label: str) -> str:
+    digits, e, exponent = label.partition("e")
+    return (digits.rstrip("0").rstrip(".") if "." in digits else digits) + e + exponent
+
+
+@lru_cache(maxsize=64)
+def ticks_for(scale: Scale, low: float, high: float, pixels: float, upright: bool) -> Ticks:
+    """As many as there is room for."""
+    if upright:
+        most = max(pixels / 34, 2.6)
+        ticks = scale.ticks(low, high, most)
+        return ticks if len(ticks) > 1 else scale.ticks(low, high, 2 * most)
+    ticks = scale.ticks(low, high, max(pixels / 52, 2.0))
+    room = 7.0 * max((len(label) for _, label in ticks), default=0) + 18
+    return ticks if room <= 52 else scale.ticks(low, high, max(pixels / room, 2.0))
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What a plot shows, in view units, and its size in pixels."""
+
+    left: float
+    right: float
+    bottom: float
+    top: float
+    width: float
+    height: float
+    x_scale: Scale = LINEAR
+    y_scale: Scale = LINEAR
+    sharpness: float = 1.0  # device pixels to one of these
+    for_print: bool = False
+
+    def across(self, x: Floats | float) -> Floats:
+        with np.errstate(over="ignore"):
+            return (self.x_scale.to_view(x) - self.left) * (self.width / (self.right - self.left))
+
+    def down(self, y: Floats | float) -> Floats:
+        with np.errstate(over="ignore"):
+            return (self.top - self.y_scale.to_view(y)) * (self.height / (self.top - self.bottom))
+
+    def x_at(self, across: Floats | float) -> Floats:
+        return self.x_scale.to_data(self.left + across * ((self.right - self.left) / self.width))
+
+    def y_at(self, down: Floats | float) -> Floats:
+        return self.y_scale.to_data(self.top - down * ((self.top - self.bottom) / self.height))
+
+    def squared(self, x: Extent, y: Extent) -> tuple[Extent, Extent]:
+        """These extents, with one widened so that a unit is as long across as it is up."""
+        unit = max((x[1] - x[0]) / self.width, (y[1] - y[0]) / self.height)
+        wider, taller = (
+            (unit * self.width - x[1] + x[0]) / 2,
+            (unit * self.height - y[1] + y[0]) / 2,
+        )
+        return (x[0] - wider, x[1] + wider), (y[0] - taller, y[1] + taller)
+
+    def xs(self, low: float = -math.inf, high: float = math.inf, spacing: float = 1.0) -> Floats:
+        """The x in view from `low` to `high`, about `spacing` pixels apart."""
+        first, last = self.x_at(np.array([0.0, self.width])).tolist()
+        first, last = max(first, low), min(last, high)
+        if first >= last:
+            return np.empty(0)
+        start, end = self.across(np.array([first, last])).tolist()
+        spacing /= 3 if self.for_print else 1
+        x = self.x_at(np.linspace(start, end, int((end - start) / spacing) + 2))
+        x[0], x[-1] = first, last
+        return x
+
+    def grid(self, spacing: float) -> tuple[Floats, Floats]:
+        """The x and the y of a grid over the view; y runs from the top down."""
+        spacing /= 2 if self.for_print else 1
+        x = self.x_at(np.linspace(0, self.width, int(self.width / spacing) + 2))
+        return x, self.y_at(np.linspace(0, self.height, int(self.height / spacing) + 2))

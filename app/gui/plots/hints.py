@@ -1,0 +1,60 @@
+"""Marks that answer the hand: the bell under the cursor, read-off guides, and halos."""
+
+import numpy as np
+from PySide6.QtCore import QPointF
+
+from app.analysis import Analysis
+from app.gui.plots.captions import Tag
+from app.gui.plots.cloud import Group, cloud
+from app.gui.plots.frame import Frame
+from app.gui.plots.marks import Band, Dots, Mark, Shade, Symbol, level_line, upright_line
+from app.gui.plots.scenes import Scene
+from app.gui.store import View
+from app.gui.theme import Theme, faded
+from app.numbers import justified, short
+from core.arrays import Indices
+from core.readoff import height
+
+_BELL_PIXELS = 44.0
+
+
+def bell(analysis: Analysis, place: QPointF, theme: Theme, frame: Frame) -> list[Mark]:
+    """p(y given x), standing sideways on the curve."""
+    x = float(frame.x_at(place.x()))
+    predicted = analysis.predict(np.array([[x]]))
+    y, sd = float(predicted.y[0]), float(predicted.sd[0])
+    marks: list[Mark] = []
+    if sd > 0:
+        z = np.linspace(-3.3, 3.3, 61)
+        across = place.x() + _BELL_PIXELS * np.exp(-z * z / 2)
+        down = np.nan_to_num(frame.down(y + sd * z), nan=frame.height)
+        marks.append(Shade(across, down, faded(theme.exact, 0.22), theme.exact))
+    text = f"{justified(y, sd)} ± {justified(sd, sd)}" if sd > 0 else short(y, 4)
+    if not analysis.fit.model.span.covers(np.array([[x]]))[0]:
+        text += ", extrapolated"
+    label_at = float(frame.x_at(place.x() + _BELL_PIXELS * (sd > 0)))
+    return [
+        *marks,
+        Dots(x, y, Symbol(theme.exact, theme.paper, 8)),
+        Tag(label_at, y, text, theme.exact),
+    ]
+
+
+def guides(analysis: Analysis, view: View, frame: Frame) -> list[Mark]:
+    theme, marks = view.theme, list[Mark]()
+    if view.read_range:
+        x = frame.xs(min(view.read_range), max(view.read_range))
+        ends = np.stack([np.zeros(len(x)), height(analysis.fit, x)])
+        marks += [Band(x, ends, faded(theme.exact, 0.16))] * (len(x) > 1)
+    if view.read_level is not None:
+        marks.append(level_line(frame, view.read_level, theme.muted))
+    if view.read_at is not None:
+        y = height(analysis.fit, np.array([view.read_at]))
+        marks.append(upright_line(frame, view.read_at, theme.muted))
+        marks.append(Dots(view.read_at, y, Symbol(theme.paper, theme.exact, 8, edge_width=2)))
+    return marks
+
+
+def halos(scene: Scene, rows: Indices, colour: str, frame: Frame) -> list[Mark]:
+    points = scene.project.data.points(rows)
+    return cloud([Group(*scene.places(points), Symbol(colour, size=scene.dot_size + 8))], frame)

@@ -1,0 +1,359 @@
+"""How data and fits look on the canvas: as a curve, on a plane, or as predicted against actual.
+
+A scene is immutable, so its drawings may be made on any thread, for the screen or for a figure.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from app.analysis import Analysis
+from app.files.table import Column
+from app.gui.plots.captions import ColourBar, Key
+from app.gui.plots.cloud import Group, dot_size
+from app.gui.plots.frame import CALENDAR, LINEAR, LOG, Extent, Frame, Scale
+from app.gui.plots.marks import (
+    Band,
+    Curves,
+    Mark,
+    Path,
+    Picture,
+    Shape,
+    Symbol,
+    as_image,
+    contour_lines,
+    level_line,
+    packed,
+    rgb_of,
+    upright_line,
+)
+from app.gui.plots.plot import padded
+from app.gui.store import View
+from app.gui.theme import Theme, faded, viridis
+from app.numbers import percent
+from app.project import Project
+from core.arrays import Floats, Mask
+from core.bases import Basis
+from core.dataset import Base
+from core.logistic import sigmoid
+from core.model import Fit, LinearModel, Model
+from core.points import Points
+from core.span import Span
+
+_MAP_CELLS = 400_000  # grid points × features that a frame can afford
+
+
+@dataclass(frozen=True, eq=False)
+class Scene(ABC):
+    project: Project
+    analysis: Analysis | None
+    view: View
+
+    @property
+    def theme(self) -> Theme:
+        return self.view.theme
+
+    @property
+    def classes(self) -> bool:
+        return self.project.roles.classes
+
+    @property
+    def y_title(self) -> str:
+        title = self.project.y_column.title
+        return f"p({title} = {self.project.labels[1]})" if self.classes else title
+
+    @abstractmethod
+    def titles(self) -> tuple[str, str]: ...
+
+    @abstractmethod
+    def scales(self) -> tuple[Scale, Scale]: ...
+
+    @abstractmethod
+    def places(self, points: Points) -> tuple[Floats, Floats]:
+        """Where points are drawn."""
+
+    def extent(self, frame: Frame) -> tuple[Extent, Extent]:
+        """The view that shows all the data, with room above for the legend."""
+        x, y = self._ends()
+        x_extent = padded(x, 0.03, 0.03) if np.isfinite(x).any() else (0.0, 10.0)
+        if self.classes:
+            return x_extent, (-0.1, 1.19)
+        return x_extent, padded(y, 0.12, 0.24) if np.isfinite(y).any() else (-2.0, 2.0)
+
+    def backdrop(self, frame: Frame) -> list[Mark]:
+        """What lies under the points."""
+        return []
+
+    def line(self, frame: Frame, model: Model, coefficients: Floats, colour: str) -> list[Mark]:
+        """A fit, drawn over the points."""
+        return []
+
+    def keys(self) -> list[Key]:
+        if not self.classes:
+            return [Key("Data", self.symbol(0, 6.0))]
+        names = self.project.labels
+        return [
+            Key(f"Class {k}" + f": {name}" * (name != str(k)), self.symbol(k, 7.0))
+            for k, name in enumerate(names)
+        ]
+
+    def overlay(self) -> list[Mark]:
+        return []
+
+    def symbol(self, label: int, size: float) -> Symbol:
+        if not self.classes:
+            return Symbol(self.theme.point, size=size)
+        shape: Shape = "triangle" if label else "circle"
+        return Symbol(self.theme.classes[label], self.theme.paper, size + 1.5, shape, 0.9)
+
+    def groups(self, points: Points, used: Mask, left_out: Mask) -> list[Group]:
+        x, y = self.places(points)
+        size, groups = self.dot_size, []
+        for label in (0, 1) if self.classes else (0,):
+            own, symbol = points.y == label if self.classes else True, self.symbol(label, size)
+            if left_out.any():
+                edge = symbol.fill if self.classes else self.theme.faint
+                groups.append(
+                    Group(x, y, Symbol(None, edge, size + 0.5, symbol.shape), left_out & own)
+                )
+            groups.append(self._dressed(Group(x, y, symbol, used & own), points))
+        return groups
+
+    @property
+    def dot_size(self) -> float:
+        return dot_size(len(self.project.data.base.points) + len(self.project.data.placed))
+
+    def _dressed(self, group: Group, points: Points) -> Group:
+        return group
+
+    def _ends(self) -> tuple[Floats, Floats]:
+        """Values in view units that reach as far as the data do."""
+        data, ends = self.project.data, []
+        shown = data.standing.shown
+        pairs = zip(self.places(data.base.points), self.places(data.placed), strict=True)
+        for scale, (standing, placed) in zip(self.scales(), pairs, strict=True):
+            seen = shown & (standing > 0) if scale is LOG else shown
+            values = standing if seen.all() else standing[seen]
+            reach = [values.min(), values.max()] if len(values) else []
+            ends.append(scale.to_view(np.concatenate([reach, placed])))
+        return ends[0], ends[1]
+
+
+def scale_of(column: Column, logarithmic: bool) -> Scale:
+    return CALENDAR if column.kind == "date" else LOG if logarithmic else LINEAR
+
+
+def scene_of(project: Project, analysis: Analysis | None, view: View) -> Scene:
+    kind = {1: CurveScene, 2: PlaneScene}.get(project.data.inputs, ParityScene)
+    return kind(project, analysis, view)
+
+
+class CurveScene(Scene):
+    def titles(self) -> tuple[str, str]:
+        return self.project.names[0], self.y_title
+
+    def scales(self) -> tuple[Scale, Scale]:
+        y = LINEAR if self.classes else scale_of(self.project.y_column, self.view.log_y)
+        return scale_of(self.project.x_columns[0], self.view.log_x), y
+
+    def places(self, points: Points) -> tuple[Floats, Floats]:
+        return points.x[0], points.y
+
+    def backdrop(self, frame: Frame) -> list[Mark]:
+        analysis = self.analysis
+        if analysis is None:
+            return []
+        span = analysis.fit.model.span
+        x = (
+            frame.xs(span.least[0], span.greatest[0])
+            if analysis.fit.model.levels_off
+            else frame.xs()
+        )
+        marks = self.bands(x, x[None])
+        if self.classes:
+            across = frame.xs()
+            scores = analysis.fit.predict(across[None])
+            turns = np.flatnonzero(scores[:-1] * scores[1:] < 0)[:20]
+            share = scores[turns] / (scores[turns] - scores[turns + 1])
+            thresholds = across[turns] + share * (across[turns + 1] - across[turns])
+            marks.append(level_line(frame, 0.5, self.theme.faint))
+            marks += [upright_line(frame, x, self.theme.exact) for x in thresholds.tolist()]
+        return marks
+
+    def bands(self, along: Floats, x: Floats) -> list[Mark]:
+        if self.analysis is None or len(along) < 2:
+            return []
+        predicted, colour = self.analysis.predict(x), self.theme.exact
+        bands = (
+            (self.view.prediction_band, predicted.prediction, 0.085),
+            (self.view.confidence_band, predicted.confidence, 0.2),
+        )
+        return [Band(along, ends, faded(colour, opacity)) for on, ends, opacity in bands if on]
+
+    def line(self, frame: Frame, model: Model, coefficients: Floats, colour: str) -> list[Mark]:
+        least, greatest = model.span.least[0], model.span.greatest[0]
+        parts = ((frame.xs(high=least), True), (frame.xs(low=greatest), True))
+        marks: list[Mark] = []
+        for x, outside in (*parts, (frame.xs(least, greatest), False)):
+            if len(x):
+                y = model.predict(x[None], coefficients)
+                y = sigmoid(y) if self.classes else y
+                marks.append(Curves(x, y, [colour], 1.6 if outside else 2.2, dashed=outside))
+        return marks
+
+    def keys(self) -> list[Key]:
+        analysis, view = self.analysis, self.view
+        if analysis is None:
+            return super().keys()
+        bands = view.confidence_band + (view.prediction_band and not self.classes)
+        text = "Probability" if self.classes else "Exact fit"
+        if bands and np.isfinite(analysis.uncertainty.scale):
+            text += f", {percent(self.project.options.level)} band{'s' * (bands > 1)}"
+        threshold = [Key("Threshold, p = ½", self.theme.exact, dashed=True)] * self.classes
+        return [*super().keys(), Key(text, self.theme.exact), *threshold]
+
+    def _dressed(self, group: Group, points: Points) -> Group:
+        if points.sigma is None:
+            return group
+        ends = points.y - points.sigma, points.y + points.sigma
+        return group._replace(sticks=(*ends, faded(self.theme.point, 0.55)))
+
+
+class PlaneScene(Scene):
+    def titles(self) -> tuple[str, str]:
+        return self.project.names[0], self.project.names[1]
+
+    def scales(self) -> tuple[Scale, Scale]:
+        first, second = self.project.x_columns
+        return scale_of(first, self.view.log_x), scale_of(second, self.view.log_y)
+
+    def places(self, points: Points) -> tuple[Floats, Floats]:
+        return points.x[0], points.x[1]
+
+    def extent(self, frame: Frame) -> tuple[Extent, Extent]:
+        """Inputs of like size share one scale, so that a ring looks round."""
+        x, y = (
+            padded(ends, 0.07, above) if len(ends) else (-3.0, 3.0)
+            for ends, above in zip(self._ends(), (0.07, 0.15), strict=True)
+        )
+        wide, tall = x[1] - x[0], y[1] - y[0]
+        return frame.squared(x, y) if self.classes and 1 / 3 < wide / tall < 3 else (x, y)
+
+    def backdrop(self, frame: Frame) -> list[Mark]:
+        return self.map(frame, self.analysis.fit.coefficients) if self.analysis else []
+
+    def map(self, frame: Frame, coefficients: Floats, model: Model | None = None) -> list[Mark]:
+        """The probability or the surface in colour, with contours."""
+        assert self.analysis is not None
+        x, y, heights = _heights(frame, model or self.analysis.fit.model, coefficients)
+        if self.classes:
+            shares, table = sigmoid(heights), _class_colours(self.theme)
+            levels, colour = [-2.197, -1.099, 1.099, 2.197], faded(self.theme.text, 0.13)
+        else:
+            low, high = _y_range(self.project.data.base)
+            shares, table = (heights - low) / (high - low), packed(viridis(), 0.82)
+            levels, colour = np.linspace(low, high, 11).tolist(), faded("#ffffff", 0.5)
+        cells = np.nan_to_num(np.clip(shares, 0, 1) * 255).astype(np.uint8)
+        pixels = table.take(cells) * np.isfinite(heights)
+        contours = Path(*contour_lines(x, y, heights, levels), colour, 0)
+        return [Picture(as_image(pixels), frame, sampled=True), contours]
+
+    def line(self, frame: Frame, model: Model, coefficients: Floats, colour: str) -> list[Mark]:
+        if not self.classes:
+            return []
+        x, y = contour_lines(*_heights(frame, model, coefficients), [0.0])
+        inside = model.span.covers(np.stack([x, y]))
+        near = inside | np.roll(inside, 1) | np.roll(inside, -1)
+        return [
+            Path(np.where(inside, np.nan, x), y, colour, 1.5, dashed=True),
+            Path(np.where(near, x, np.nan), y, colour, 2.4),
+        ]
+
+    def keys(self) -> list[Key]:
+        if not self.classes:
+            return []
+        return [*super().keys(), *[Key("Exact boundary", self.theme.exact)] * bool(self.analysis)]
+
+    def overlay(self) -> list[Mark]:
+        if self.classes:
+            return []
+        return [ColourBar(self.y_title, *_y_range(self.project.data.base), self.theme)]
+
+    def _dressed(self, group: Group, points: Points) -> Group:
+        if self.classes:
+            return group
+        low, high = _y_range(self.project.data.base)
+        outlined = Symbol(self.theme.point, "#ffffff", group.symbol.size)
+        return group._replace(symbol=outlined, shades=(points.y - low) / (high - low))
+
+
+class ParityScene(Scene):
+    def titles(self) -> tuple[str, str]:
+        actual = self.project.y_column.title
+        if self.classes:
+            return self.y_title, f"actual {actual}"
+        return f"predicted {actual}", f"actual {actual}"
+
+    def scales(self) -> tuple[Scale, Scale]:
+        return LINEAR, LINEAR
+
+    def places(self, points: Points) -> tuple[Floats, Floats]:
+        if self.analysis is None:
+            return np.full(len(points), np.nan), points.y
+        return _predicted(self.analysis.fit, points, self.classes), points.y
+
+    def extent(self, frame: Frame) -> tuple[Extent, Extent]:
+        ends = np.array(_y_range(self.project.data.base))
+        return padded(ends, 0.08, 0.08), padded(ends, 0.12, 0.24)
+
+    def backdrop(self, frame: Frame) -> list[Mark]:
+        if self.classes:
+            return [upright_line(frame, 0.5, self.theme.exact)]
+        ends = np.array([frame.left, frame.right])
+        return [Path(ends, ends, self.theme.exact, 1.6)]
+
+    def keys(self) -> list[Key]:
+        text = "Threshold, p = ½" if self.classes else "Predicted = actual"
+        return [*super().keys(), Key(text, self.theme.exact, dashed=self.classes)]
+
+
+@lru_cache(maxsize=2)
+def _predicted(fit: Fit, points: Points, classes: bool) -> Floats:
+    scores = fit.predict(points.x)
+    return sigmoid(scores) if classes else scores
+
+
+@lru_cache(maxsize=2)
+def _y_range(base: Base) -> Extent:
+    return padded(base.points.y[base.usable], 0, 0)
+
+
+@lru_cache(maxsize=2)
+def _class_colours(theme: Theme) -> np.typing.NDArray[np.uint32]:
+    lean = np.linspace(-1, 1, 256)
+    colours = np.where(lean[:, None] < 0, *map(rgb_of, theme.classes))
+    return packed(colours, 0.3 * np.abs(lean) ** 1.1)
+
+
+def _heights(frame: Frame, model: Model, coefficients: Floats) -> tuple[Floats, Floats, Floats]:
+    spacing = max((frame.width * frame.height * len(coefficients) / _MAP_CELLS) ** 0.5, 5.0)
+    x, y = frame.grid(min(spacing, 14.0))
+    if isinstance(model, LinearModel):
+        design = _grid_design(model.basis, model.span, frame, min(spacing, 14.0))
+        with np.errstate(over="ignore", invalid="ignore"):
+            heights: Floats = coefficients @ design
+    else:
+        heights = model.predict(grid_points(x, y), coefficients)
+    return x, y, heights.reshape(len(y), len(x))
+
+
+@lru_cache(maxsize=6)
+def _grid_design(basis: Basis, span: Span, frame: Frame, spacing: float) -> Floats:
+    """Kept, so that a frame of descent or of a drag costs one product."""
+    return LinearModel(basis, span).design(grid_points(*frame.grid(spacing)))
+
+
+def grid_points(x: Floats, y: Floats) -> Floats:
+    return np.stack([np.tile(x, len(y)), np.repeat(y, len(x))])

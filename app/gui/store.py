@@ -1,0 +1,270 @@
+"""The one way through: an edit makes a Project, its Analysis follows, and views draw both."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, Literal
+from weakref import WeakKeyDictionary, WeakSet
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from app.analysis import Analysis, Failure, analyse, analyse_in_stages
+from app.columns import Roles
+from app.gui.jobs import Jobs, Lane, linger
+from app.gui.theme import LIGHT, Theme
+from app.project import Choice, Project
+from app.search import Ranked, rank, with_best, with_ranked
+from core.dataset import RowSet
+from core.errors import FitError
+from core.formula import FormulaError
+from core.model import Fit
+
+Tool = Literal["pan", "points", "spray", "select"]
+UNDO_LIMIT = 2000
+_PATIENCE = 0.012  # a fit that is ready this soon is drawn in the same frame as its cause
+_REST = 0.06  # work on every point starts only once the hand has rested this long
+
+
+@dataclass(frozen=True)
+class View:
+    """How things are shown. It is not part of the project, and is not undone."""
+
+    theme: Theme = LIGHT
+    tool: Tool = "points"
+    label: int = 0  # the class that a click adds
+    confidence_band: bool = True
+    prediction_band: bool = True
+    sticks: bool = False
+    weighted: bool = True
+    log_x: bool = False
+    log_y: bool = False
+    selection: RowSet = field(default_factory=RowSet)
+    lit_term: int | None = None
+    read_at: float | None = None
+    read_level: float | None = None
+    read_range: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Message:
+    """Trouble or news for the banner, perhaps with a button that is the way out."""
+
+    text: str
+    button: str = ""
+    action: Callable[[], object] | None = None
+
+
+class Store(QObject):
+    project_changed = Signal()
+    data_replaced = Signal()  # another table or other columns; emitted before project_changed
+    analysed = Signal()
+    view_changed = Signal()
+    ranked = Signal()
+    told = Signal(Message)
+    said = Signal(str)  # passing news, for the status bar
+
+    def __init__(self, parent: QObject, project: Project, view: View) -> None:
+        super().__init__(parent)
+        self.project, self.view = project, view
+        self.analysis: Analysis | None = None
+        self.failure: Failure | None = None
+        self.ranking: list[Ranked] = []
+        self.found: set[Choice] = set()  # chosen by the search, not by the user
+        self.pinned: WeakKeyDictionary[Project, Analysis] = WeakKeyDictionary()
+        self.safe: WeakSet[Project] = WeakSet([project])  # as opened or saved
+        self.undo_stack = QUndoStack(self)
+        self.undo_stack.setUndoLimit(UNDO_LIMIT)
+        self.jobs = Jobs(self)
+        self.jobs.failed.connect(lambda text: self.told.emit(Message(text)))
+        self._fitting, self._searching = Lane(self.jobs, live=True), Lane(self.jobs)
+        self._pinning, self._finishing = Lane(self.jobs), Lane(self.jobs)
+        self._fitting.cancelled.connect(self._offer_to_fit)
+        self._gesture: object | None = None
+        self._anchor: Fit | None = None
+        self._analyse(patience=1.0)
+
+    @property
+    def final(self) -> Analysis | None:
+        """The analysis, once it is the whole truth about the present project."""
+        analysis = self.analysis
+        if analysis and analysis.final and analysis.project.has_the_fit_of(self.project):
+            return replace(analysis, project=self.project)
+        return None
+
+    @property
+    def pins(self) -> list[Analysis]:
+        return [self.pinned[pin] for pin in self.project.pins if pin in self.pinned]
+
+    def when_final(self, use: Callable[[Analysis], None]) -> None:
+        """Copying and exporting never use a preview."""
+        if final := self.final:
+            use(final)
+        else:
+            self._finishing.run(partial(analyse, self.project), use, "Finishing the fit")
+
+    def edit(self, project: Project, name: str, discards: bool = False) -> None:
+        """One undo step; within a gesture, all its edits together are one."""
+        if project is not self.project:
+            self.undo_stack.push(_Edit(self, project, name, self._gesture, discards))
+
+    def open(self, project: Project, name: str) -> None:
+        self.end_gesture()
+        self.safe.add(project)
+        self.edit(project, name)
+
+    def begin_gesture(self, hold_range: bool = False) -> None:
+        self._gesture = object()
+        self._anchor = self.analysis.fit if hold_range and self.analysis else None
+
+    def end_gesture(self) -> None:
+        anchor, self._gesture, self._anchor = self._anchor, None, None
+        if anchor:
+            self._analyse()
+
+    def look(self, **changes: Any) -> None:
+        view = replace(self.view, **changes)
+        if view != self.view:
+            self.view = view
+            self.view_changed.emit()
+
+    def find_best(self) -> None:
+        def found(ranking: list[Ranked]) -> None:
+            self.edit(with_ranked(self.project, ranking[0]), "Find best fit")
+            self.ranking = ranking
+            self.found.add(ranking[0].choice)
+            self.ranked.emit()
+
+        self._searching.run(partial(rank, self.project), found, "Finding the best fit")
+
+    def change_roles(self, roles: Roles) -> None:
+        """A model that the user chose stays; one that the search chose is searched for again."""
+        project = self.project
+        search = project.choice in self.found or roles.classes != project.roles.classes
+
+        def changed(project: Project) -> None:
+            self.found |= {project.choice} if search else set()
+            self.edit(project, "Change columns")
+
+        def work() -> Project:
+            moved = project.with_roles(roles)
+            return with_best(moved) if search else moved
+
+        self._searching.run(work, changed, "Finding the best fit", patience=0.05)
+
+    def unsaved(self) -> list[Project]:
+        """Work that closing would lose: the present project, then any that Open replaced."""
+        stack = self.undo_stack
+        edits = (stack.command(index) for index in reversed(range(stack.index())))
+        left = [e.before for e in edits if isinstance(e, _Edit) and e.leaves_work]
+        return [p for p in (self.project, *left) if self.is_unsaved(p)]
+
+    def is_unsaved(self, project: Project) -> bool:
+        """Moving the sliders of an example is play, not work."""
+        is_work = project.source.measured or bool(project.edits or project.pins)
+        return is_work and project not in self.safe
+
+    def show(self, project: Project) -> None:
+        """For the undo stack; everything else calls `edit`."""
+        old, self.project = self.project, project
+        self._searching.drop()
+        if project.data is not old.data:
+            self.ranking = []
+        if not _same_axes(project, old):
+            self.analysis = self.failure = self._anchor = None
+            tool = self.view.tool if project.source is old.source else _first_tool(project)
+            kept = {name: getattr(self.view, name) for name in _KEPT_FOR_OTHER_DATA}
+            self.view = View(tool=tool, **kept)
+            self.data_replaced.emit()
+            self.view_changed.emit()
+        elif len(self.view.selection) and project.data is not old.data:
+            selected = self.view.selection
+            self.look(selection=selected.minus(selected.rows[~project.data.shows(selected.rows)]))
+        if not project.has_the_fit_of(old):
+            self._analyse()
+        self._analyse_pins()
+        self.project_changed.emit()
+
+    def _analyse(self, patience: float = _PATIENCE) -> None:
+        work = partial(_stages, self.project, self._anchor)
+        self._fitting.stream(work, self._receive, "Fitting", patience)
+
+    def _receive(self, outcome: Analysis | Failure) -> None:
+        if not _same_axes(outcome.project, self.project):
+            return
+        if isinstance(outcome, Analysis):
+            self.analysis, self.failure = outcome, None
+        else:
+            self.failure = outcome
+            if not isinstance(outcome.error, FormulaError):  # while typing, the last good fit stays
+                self.analysis = None
+        self.analysed.emit()
+
+    def _analyse_pins(self) -> None:
+        missing = [pin for pin in self.project.pins if pin not in self.pinned]
+        if missing:
+            self._pinning.stream(
+                partial(_final_analyses, missing), self._receive_pin, "", _PATIENCE
+            )
+
+    def _receive_pin(self, analysis: Analysis) -> None:
+        # A copy, or the entry would keep its own key alive.
+        self.pinned[analysis.project] = replace(analysis, project=replace(analysis.project))
+        self.analysed.emit()
+
+    def _offer_to_fit(self) -> None:
+        if not (self.analysis and self.analysis.project.has_the_fit_of(self.project)):
+            self._receive(Failure(self.project, FitError("The fit was cancelled.")))
+        self.told.emit(Message("The fit was cancelled before its end.", "Fit again", self._analyse))
+
+
+_KEPT_FOR_OTHER_DATA = ("theme", "confidence_band", "prediction_band", "sticks", "weighted")
+
+
+class _Edit(QUndoCommand):
+    def __init__(
+        self, store: Store, after: Project, name: str, gesture: object | None, discards: bool
+    ) -> None:
+        super().__init__(name)
+        self._store, self._gesture = store, gesture
+        self.before, self.after = store.project, after
+        self.leaves_work = after.source is not self.before.source and not discards
+
+    def id(self) -> int:
+        return -1 if self._gesture is None else 1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not isinstance(other, _Edit) or other._gesture is not self._gesture:
+            return False
+        self.after = other.after
+        return True
+
+    def undo(self) -> None:
+        self._store.show(self.before)
+
+    def redo(self) -> None:
+        self._store.show(self.after)
+
+
+def _stages(project: Project, anchor: Fit | None) -> Iterator[Analysis | Failure]:
+    for outcome in analyse_in_stages(project, anchor):
+        yield outcome
+        if isinstance(outcome, Analysis) and outcome.residuals is None:
+            linger(_REST)
+
+
+def _final_analyses(pins: list[Project]) -> Iterator[Analysis]:
+    for pin in pins:
+        *_, last = analyse_in_stages(pin)
+        if isinstance(last, Analysis):
+            yield last
+
+
+def _same_axes(one: Project, other: Project) -> bool:
+    roles = replace(one.roles, sigma=other.roles.sigma)
+    return one.source is other.source and roles == other.roles
+
+
+def _first_tool(project: Project) -> Tool:
+    """A stray click must not falsify measurements."""
+    return "pan" if project.source.measured or not project.is_drawable else "points"

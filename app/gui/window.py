@@ -1,0 +1,131 @@
+"""The window: it makes the parts and lays them out."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
+from PySide6.QtWidgets import QMainWindow, QScrollArea, QSplitter, QWidget
+
+from app.examples import SINE, Example
+from app.gui.actions import Actions
+from app.gui.documents import Documents
+from app.gui.exports import Exports
+from app.gui.jobs import Deferred
+from app.gui.memory import settings
+from app.gui.panels.bars import StatusBar
+from app.gui.panels.data import DataPanel
+from app.gui.panels.descent import DescentPanel
+from app.gui.panels.model import ModelPanel
+from app.gui.panels.readoff import ReadOffPanel
+from app.gui.panels.results import ResultsPanel
+from app.gui.panels.weights import WeightsPanel
+from app.gui.panels.widgets import STRETCH, boxed, column
+from app.gui.player import Player
+from app.gui.store import Store, View
+from app.gui.theme import DARK, LIGHT, THEMES, Theme, apply_theme
+from app.gui.workspace import Workspace
+
+_SIDE = 262
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        theme = THEMES.get(str(settings().value("theme")), DARK if dark else LIGHT)
+        apply_theme(theme)
+        self.store = store = Store(self, SINE.project(), View(theme))
+        self.player = player = Player(store)
+        self.documents, self.workspace = Documents(self, store), Workspace(store, player)
+        self.exports = Exports(self, store, player, self.workspace.canvas, self.documents)
+        self.data, self.model = DataPanel(store, self.documents.show_import), ModelPanel(store)
+        self.descent = DescentPanel(store, player)
+        self.results = ResultsPanel(store, lambda: self.exports.copy_code("python"))
+        self.weights, self.read_off = WeightsPanel(store, player), ReadOffPanel(store)
+
+        self._split = QSplitter(childrenCollapsible=False, handleWidth=1)
+        self._split.addWidget(_side(self.data, self.model, self.descent, STRETCH))
+        self._split.addWidget(self.workspace)
+        self._split.addWidget(_side(self.results, self.weights, self.read_off, grows=self.weights))
+        self._split.setStretchFactor(1, 1)
+        self._split.setSizes([_SIDE, 800, _SIDE])
+        self.setCentralWidget(self._split)
+        self.status = StatusBar(store)
+        self.setStatusBar(self.status)
+        self.workspace.canvas.pointed.connect(self.status.coordinates.setText)
+        self.commands = Actions(self)
+        self.setAcceptDrops(True)
+        store.project_changed.connect(Deferred(self, self._name).ask)
+        self._name()
+        self._restore_layout()
+        self.workspace.canvas.setFocus()
+
+    def open_example(self, example: Example) -> None:
+        self.store.open(example.project(), "Open example")
+        self.workspace.show_tab(example.tab)
+
+    def set_theme(self, theme: Theme) -> None:
+        apply_theme(theme)
+        self.store.look(theme=theme)
+        settings().setValue("theme", theme.name)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+            self.player.toggle()
+        else:
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        files = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+        if files:
+            self.documents.open(Path(files[0]))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.player.pause()
+        if not self.documents.may_close(self.close):
+            event.ignore()
+            return
+        remembered = settings()
+        remembered.setValue("layout/window", self.saveGeometry())
+        for name, splitter in self._splitters().items():
+            remembered.setValue(f"layout/{name}", splitter.saveState())
+        self.store.jobs.close()
+        self.documents.autosave.close()
+
+    def _splitters(self) -> dict[str, QSplitter]:
+        return {"sides": self._split, "plots": self.workspace.split, "below": self.workspace.below}
+
+    def _restore_layout(self) -> None:
+        remembered = settings()
+        geometry = remembered.value("layout/window")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            room = self.screen().availableSize()
+            self.resize(min(room.width(), 1440), min(room.height(), 860))
+        for name, splitter in self._splitters().items():
+            if isinstance(state := remembered.value(f"layout/{name}"), QByteArray):
+                splitter.restoreState(state)
+
+    def _name(self) -> None:
+        project, path = self.store.project, self.documents.path
+        name = (path.name if path else project.source.table.name).replace("[*]", "[*][*]")
+        self.setWindowTitle(f"{name}[*] – BasisFit")
+        self.setWindowModified(self.store.is_unsaved(project))
+
+
+def _side(*panels: QWidget | None, grows: QWidget | None = None) -> QScrollArea:
+    layout = column(*panels, spacing=15)
+    layout.setContentsMargins(12, 10, 12, 8)
+    if grows:
+        layout.setStretchFactor(grows, 1)
+    side = QScrollArea(widgetResizable=True)
+    side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    side.setFrameShape(QScrollArea.Shape.NoFrame)
+    side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    side.setMinimumWidth(_SIDE)
+    side.setWidget(boxed(layout))
+    return side

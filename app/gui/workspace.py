@@ -1,0 +1,223 @@
+"""The middle of the window: the canvas, the basis functions, the cost, and the tabs."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QTabBar, QToolButton, QWidget
+
+from app.gui.jobs import Deferred
+from app.gui.panels.bars import Banner, HintBar
+from app.gui.panels.step import StepPanel
+from app.gui.panels.tables import PinsTable, PointsTable, RankingTable
+from app.gui.panels.widgets import STRETCH, add_choice, boxed, column, menu_link, row
+from app.gui.player import Player
+from app.gui.plots.basis import BasisPlot
+from app.gui.plots.canvas import Canvas
+from app.gui.plots.cost import CostPlot
+from app.gui.plots.landscape import LandscapePlot
+from app.gui.plots.residuals import ResidualPlot
+from app.gui.plots.validation import TITLES, ValidationPlot
+from app.gui.store import Store
+from app.search import varied_settings
+from app.typeset import weight_names
+
+_MOST_LISTED_WEIGHTS = 40
+_STACKED, _SIDE_BY_SIDE = [1000, 370], [1400, 640]
+
+
+class Workspace(QWidget):
+    def __init__(self, store: Store, player: Player) -> None:
+        super().__init__()
+        self._store, self._player = store, player
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setAutoFillBackground(True)
+        self.hint, self.canvas = HintBar(store), Canvas(store, player)
+        self.basis, self.cost = BasisPlot(store, player, self.canvas), CostPlot(store, player)
+        self.basis_options = _corner_menu(self.basis, "Basis options", self._list_basis_options)
+
+        # A tab is built when it is first looked at.
+        self._builders: dict[str, Callable[[], Any]] = {
+            "Residuals": lambda: ResidualPlot(store, player, self.canvas),
+            "Validation": lambda: ValidationPlot(store),
+            "Landscape": lambda: LandscapePlot(store, player),
+            "Step": lambda: StepPanel(store, player),
+            "Points": lambda: PointsTable(store),
+            "Pins": lambda: PinsTable(store),
+            "Best": lambda: RankingTable(store),
+        }
+        self.pages: dict[str, Any] = {}
+        self.tabs, self._stack = _tab_bar("Views", *self._builders), QStackedWidget()
+        self.tab_options = menu_link("Vary", "Choose what this view shows.", self._list_tab_options)
+        self.cost_options = menu_link(
+            "Options", "Axes, earlier runs and the start.", self._list_cost_options
+        )
+        cost_tab = _tab_bar("Cost title", "Cost")
+        cost_tab.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.below = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
+        self.below.addWidget(_headed(cost_tab, self.cost_options, self.cost))
+        self.below.addWidget(_headed(self.tabs, self.tab_options, self._stack))
+        self.below.setSizes([400, 520])
+        self._above = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._above.addWidget(self.canvas)
+        self._above.addWidget(self.basis)
+        self._above.setSizes(_STACKED)
+        self.split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self.split.addWidget(self._above)
+        self.split.addWidget(self.below)
+        self.split.setSizes([1370, 640])
+        self.setLayout(column(self.hint, self.split, spacing=0))
+        self.banner = Banner(self, store)
+
+        self._pins, self._usual_sizes = 0, list[int]()
+        self.tabs.currentChanged.connect(self._turn_page)
+        refresh = Deferred(self, self._offer_tabs)
+        store.project_changed.connect(refresh.ask)
+        store.view_changed.connect(self._arrange)
+        self._arrange()
+        store.ranked.connect(lambda: self.show_tab("Best"))
+        self._offer_tabs()
+        self._turn_page()
+
+    @property
+    def tab(self) -> str:
+        return self.tabs.tabText(self.tabs.currentIndex())
+
+    def show_tab(self, name: str) -> None:
+        self._offer_tabs()
+        self.tabs.setCurrentIndex(list(self._builders).index(name))
+
+    def _offer_tabs(self) -> None:
+        project = self._store.project
+        offered = dict.fromkeys(
+            ("Validation", "Landscape", "Step"), project.choice.basis is not None
+        )
+        offered |= {"Pins": bool(project.pins), "Best": bool(self._store.ranking)}
+        if not offered.get(self.tab, True):
+            self.tabs.setCurrentIndex(0)
+        for index, name in enumerate(self._builders):
+            if self.tabs.isTabVisible(index) != offered.get(name, True):
+                self.tabs.setTabVisible(index, offered.get(name, True))
+        pins, self._pins = self._pins, len(project.pins)
+        if self._pins > pins:
+            self.show_tab("Pins")
+
+    def _arrange(self) -> None:
+        """A plane wants a squarish canvas, so its tiles go beside it."""
+        inputs, weighted = self._store.project.data.inputs, self._store.view.weighted
+        self.basis_options.setText("Along" if inputs > 2 else "Weighted" if weighted else "Plain")
+        wanted = Qt.Orientation.Horizontal if inputs == 2 else Qt.Orientation.Vertical
+        if wanted != self._above.orientation():
+            self._above.setOrientation(wanted)
+            self._above.setSizes(_SIDE_BY_SIDE if inputs == 2 else _STACKED)
+
+    def _turn_page(self) -> None:
+        if self.tab not in self.pages:
+            self.pages[self.tab] = self._builders[self.tab]()
+            self._stack.addWidget(self.pages[self.tab])
+        self._stack.setCurrentWidget(self.pages[self.tab])
+        self._make_room(self.tab == "Landscape")
+        self.pages[self.tab].refresh()
+        label = {"Validation": "Vary", "Landscape": "Slice"}.get(self.tab, "")
+        self.tab_options.setText(label)
+        self.tab_options.setVisible(bool(label))
+
+    def _make_room(self, wanted: bool) -> None:
+        """A landscape needs more height than the other tabs, and gives it back afterwards."""
+        above, below = self.split.sizes()
+        if wanted and below < 0.75 * above:
+            self._usual_sizes = [above, below]
+            self.split.setSizes([4000, 3000])
+        elif not wanted and self._usual_sizes:
+            self.split.setSizes(self._usual_sizes)
+            self._usual_sizes = []
+
+    def showEvent(self, event: object) -> None:
+        self.pages[self.tab].refresh()
+
+    def _list_basis_options(self, menu: QMenu) -> None:
+        store = self._store
+        if store.project.data.inputs > 2:
+            for index, name in enumerate(store.project.names):
+                add_choice(
+                    menu,
+                    name,
+                    index == self.basis.slice_input,
+                    partial(self.basis.slice_along, index),
+                )
+            return
+        for name, weighted in (("Weighted functions, w · φ", True), ("Plain functions, φ", False)):
+            add_choice(
+                menu, name, store.view.weighted == weighted, partial(store.look, weighted=weighted)
+            )
+
+    def _list_cost_options(self, menu: QMenu) -> None:
+        style, store = self.cost.cost_style, self._store
+        for name, text in (
+            ("above_minimum", "Show J minus the minimum"),
+            ("log_cost", "Logarithmic cost"),
+            ("log_steps", "Logarithmic iteration"),
+            ("race", "Keep earlier runs"),
+        ):
+            on = getattr(style, name)
+            add_choice(menu, text, on, partial(self.cost.restyle, **{name: not on}))
+        menu.addAction("Forget earlier runs", self._player.forget_races).setEnabled(
+            bool(self._player.raced)
+        )
+        menu.addSeparator()
+        for text, random in (("Start from zero", False), ("Start from random weights", True)):
+            changed = store.project.with_descent(random_start=random)
+            add_choice(
+                menu,
+                text,
+                store.project.descent.random_start == random,
+                partial(store.edit, changed, text),
+            )
+
+    def _list_tab_options(self, menu: QMenu) -> None:
+        page, analysis = self.pages[self.tab], self._store.analysis
+        if isinstance(page, ValidationPlot):
+            for setting in varied_settings(self._store.project):
+                add_choice(
+                    menu, TITLES[setting], setting == page.setting, partial(page.vary, setting)
+                )
+        elif isinstance(page, LandscapePlot) and analysis:
+            add_choice(
+                menu,
+                "The path's two main directions",
+                page.pair is None,
+                partial(page.slice_along, None),
+            )
+            names = weight_names(analysis)[:_MOST_LISTED_WEIGHTS]
+            for axis, title in enumerate(("Weight across", "Weight up")):
+                submenu = menu.addMenu(title)
+                for index, name in enumerate(names):
+                    other = (page.pair or (0, 1))[1 - axis]
+                    other = int(index == 0) if other == index else other
+                    pair = (other, index) if axis else (index, other)
+                    add_choice(submenu, name, page.pair == pair, partial(page.slice_along, pair))
+
+
+def _tab_bar(name: str, *titles: str) -> QTabBar:
+    bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+    bar.setAccessibleName(name)
+    for title in titles:
+        bar.addTab(title)
+    return bar
+
+
+def _headed(bar: QTabBar, options: QToolButton, body: QWidget) -> QWidget:
+    heading = row(bar, STRETCH, options, spacing=0)
+    heading.setContentsMargins(8, 0, 10, 0)
+    return boxed(column(heading, body, spacing=0))
+
+
+def _corner_menu(plot: QWidget, name: str, fill: Callable[[QMenu], None]) -> QToolButton:
+    made = menu_link(name, "Choose what this plot shows.", fill)
+    made.setProperty("floats", True)
+    corner = column(row(STRETCH, made), STRETCH)
+    corner.setContentsMargins(0, 0, 10, 0)
+    plot.setLayout(corner)
+    return made

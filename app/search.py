@@ -1,0 +1,119 @@
+"""Compare settings: the best fit, and the error along one setting."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from app.project import Choice, Project
+from app.routes import preview_sample, quick_sample, within_domain
+from app.solving import solve
+from core.arrays import Floats
+from core.bases import Polynomial
+from core.errors import FitError
+from core.logistic import ClassFit
+from core.points import Sample
+from core.progress import checkpoint
+from core.selection import rank_models
+from core.span import Span
+from core.statistics import class_figures, leave_one_out_error
+
+LAMBDA = "lambda"
+_SEARCHED_POINTS = 4000
+
+
+class Ranked(NamedTuple):
+    choice: Choice
+    evidence: float  # its logarithm, beside the winner's
+
+
+def rank(project: Project, family: str | None = None) -> list[Ranked]:
+    """The best models for these data, the winner first."""
+    if not project.data.count:
+        raise FitError("There are no points to fit.")
+    sample, span = quick_sample(project, project.data, _SEARCHED_POINTS)
+    found = rank_models(sample, span, project.roles.classes, [family] if family else None)
+    return [Ranked(Choice(c.basis, c.lam), c.evidence - found[0].evidence) for c in found]
+
+
+def with_ranked(project: Project, ranked: Ranked) -> Project:
+    """The search works on scaled features, so its λ means nothing without them."""
+    return project.with_choice(ranked.choice).with_options(scale=True)
+
+
+def with_best(project: Project, family: str | None = None) -> Project:
+    """A table with nothing to fit still opens, so that its columns can be chosen."""
+    try:
+        return with_ranked(project, rank(project, family)[0])
+    except FitError:
+        return project.with_choice(Choice.of(Polynomial(1)))
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """RMS errors, or log losses for classes; NaN where one is undefined."""
+
+    setting: str
+    values: Floats
+    training: Floats
+    left_out: Floats
+
+
+def varied_settings(project: Project) -> list[str]:
+    basis = project.choice.basis
+    if basis is None:
+        return []
+    return [name for name in ("count", "width") if name in basis.settings()] + [LAMBDA]
+
+
+def with_setting(project: Project, setting: str, value: float) -> Project:
+    basis = project.choice.basis
+    if setting == LAMBDA or basis is None:
+        return project.with_lambda(value)
+    whole = basis.settings()[setting].whole
+    return project.with_function(basis.adjusted(setting, round(value) if whole else value))
+
+
+def validate(project: Project, setting: str) -> Validation:
+    """Of the plain least-squares fit, even where the project's own is robust."""
+    data = within_domain(project)
+    sample, span = quick_sample(project, data, _SEARCHED_POINTS)
+    basis = project.choice.basis
+    if data.count > _SEARCHED_POINTS and basis and not basis.smoothness(span):
+        sample = preview_sample(data, _SEARCHED_POINTS)
+    values = _values(project, setting, sample.count)
+    errors = np.full((len(values), 2), np.nan)
+    for index, value in enumerate(values.tolist()):
+        checkpoint(index / len(values))
+        errors[index] = _errors(with_setting(project, setting, value), sample, span)
+    return Validation(setting, values, errors[:, 0], errors[:, 1])
+
+
+def _values(project: Project, setting: str, points: int) -> Floats:
+    basis = project.choice.basis
+    if setting == LAMBDA or basis is None:
+        return 10.0 ** np.arange(-12, 2.1, 0.5)
+    offered, present = basis.settings()[setting], getattr(basis, setting)
+    if not offered.whole:
+        return np.array([float(f"{value:.2g}") for value in np.geomspace(*offered.usual, 24)])
+    most = min(max(min(points, 20), int(1.5 * present) + 2), int(offered.allowed[1]))
+    largest = max(basis.size(project.data.inputs), 120)
+    counts = [basis.adjusted(setting, round(count)) for count in np.linspace(0, most, 26)]
+    small = [getattr(b, setting) for b in counts if b.size(project.data.inputs) <= largest]
+    return np.unique([*small, present]).astype(float)
+
+
+def _errors(project: Project, sample: Sample, span: Span) -> tuple[float, float]:
+    try:
+        fit = solve(project, sample, span, lambda: sample).fit
+    except FitError:
+        return np.nan, np.nan
+    left_out: float | None
+    if isinstance(fit, ClassFit):
+        left_out = class_figures(fit, sample, fit.predict(sample.x), fit.separated).loo_log_loss
+        return fit.loss / sample.count, left_out or np.nan
+    training = (fit.loss / sample.count) ** 0.5
+    if len(sample.y) < sample.count:  # a summary: so many points have much the same leverage
+        return training, training / (1 - fit.edf / sample.count)
+    misses, leverage = sample.y - fit.predict(sample.x), sample.weight * fit.variance(sample.x)
+    return training, leave_one_out_error(misses, leverage, sample.weight) or np.nan

@@ -1,0 +1,82 @@
+"""Solve one sample with a project's settings: the step that every route of the analysis shares."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from app.project import Project
+from core.arrays import Floats
+from core.bases import Basis
+from core.equation import Equation, fit_equation
+from core.logistic import solve_logistic
+from core.model import Fit, LinearModel
+from core.objective import CrossEntropy, Objective, SquaredError
+from core.points import Sample
+from core.reduction import reduce_problem
+from core.ridge import solve_ridge
+from core.robust import reweight
+from core.scaling import Scaling
+from core.span import Span
+from core.statistics import Uncertainty
+
+_ROUNDS_THAT_CHOOSE_LAMBDA = 6  # after these λ is held, so that the robust weights can settle
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    fit: Fit
+    objective: Objective | None  # None for an equation, which has no descent
+    weighted: Fit  # the last least-squares fit made; it differs from `fit` only if that is robust
+    factors: Floats | float = 1.0  # what robustness multiplied the weights by
+    uncertainty: Uncertainty | None = None  # where it does not follow from the RSS
+
+
+def solve(
+    project: Project,
+    sample: Sample,
+    span: Span,
+    points: Callable[[], Sample],
+    near: Fit | None = None,
+) -> Solution:
+    """`points` gives the rows that `sample` stands for. `near` is a fit of almost the same data."""
+    function, lam = project.choice.function, project.choice.lam
+    if isinstance(function, Equation):
+        fit: Fit = fit_equation(function, sample, span, near)
+        return Solution(fit, None, fit)
+    scaling = _scaling(function, span, sample, project.options.scale)
+    if project.roles.classes:
+        fit = solve_logistic(scaling, sample, near.lam if near and lam is None else lam)
+        return Solution(fit, CrossEntropy(scaling, fit, points), fit)
+    fit = solve_ridge(scaling, lam)
+    return Solution(fit, SquaredError(scaling, fit, points), fit)
+
+
+def solve_robustly(project: Project, sample: Sample, span: Span, plain: Solution) -> Solution:
+    """`sample` must be the points themselves."""
+    last, rounds = plain, 0
+
+    def refit(factors: Floats) -> Fit:
+        nonlocal last, project, rounds
+        rounds += 1
+        if rounds == _ROUNDS_THAT_CHOOSE_LAMBDA:
+            project = project.with_lambda(last.fit.lam)
+        reweighted = sample.reweighted(factors)
+        last = solve(project, reweighted, span, lambda: reweighted, last.fit)
+        return last.fit
+
+    factors, uncertainty = reweight(sample, plain.fit, refit)
+    if last is plain:
+        return plain
+    # With the distant points pulled in, plain least squares has the same solution, and its A is
+    # the one that Huber's errors need.
+    fitted = last.fit.predict(sample.x)
+    pulled = replace(sample, y=fitted + factors * (sample.y - fitted))
+    same = solve(project.with_lambda(last.fit.lam), pulled, span, lambda: pulled, last.fit).fit
+    fit = replace(last.fit, spread=same.spread, weight_spread=same.weight_spread, edf=same.edf)
+    return Solution(fit, last.objective, last.fit, factors, uncertainty)
+
+
+@lru_cache(maxsize=2)
+def _scaling(basis: Basis, span: Span, sample: Sample, on: bool) -> Scaling:
+    """Remembered, so that a change of λ does not reduce the problem again."""
+    return Scaling(reduce_problem(LinearModel(basis, span), sample), on)

@@ -1,0 +1,144 @@
+"""Run BasisFit from a clone, in an environment of its own.
+
+python3 run.py [ARGUMENTS]   open the window, or pass the arguments to `basisfit`
+python3 run.py test          run every check; further arguments go to pytest
+python3 run.py benchmark     time it beside its peers; further arguments name the benchmarks
+"""
+
+import ctypes
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+# What Qt loads on Linux, and the Debian package of each.
+QT_LIBRARIES = {
+    "libEGL.so.1": "libegl1",
+    "libGL.so.1": "libgl1",
+    "libdbus-1.so.3": "libdbus-1-3",
+    "libfontconfig.so.1": "libfontconfig1",
+    "libglib-2.0.so.0": "libglib2.0-0",
+    "libxkbcommon.so.0": "libxkbcommon0",
+}
+WINDOW_LIBRARIES = {
+    "libX11-xcb.so.1": "libx11-xcb1",
+    "libxcb-cursor.so.0": "libxcb-cursor0",
+    "libxcb-icccm.so.4": "libxcb-icccm4",
+    "libxcb-image.so.0": "libxcb-image0",
+    "libxcb-keysyms.so.1": "libxcb-keysyms1",
+    "libxcb-randr.so.0": "libxcb-randr0",
+    "libxcb-render-util.so.0": "libxcb-render-util0",
+    "libxcb-shape.so.0": "libxcb-shape0",
+    "libxcb-xkb.so.1": "libxcb-xkb1",
+    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
+}
+CHECKS = [
+    ["-m", "ruff", "check", "."],
+    ["-m", "ruff", "format", "--check", "."],
+    ["-m", "mypy"],
+    ["-c", "from importlinter.cli import lint_imports_command as check; check()"],
+]
+
+
+def say(sentence: str) -> None:
+    print(sentence, file=sys.stderr, flush=True)
+
+
+def is_loadable(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
+
+
+def install_system_packages(packages: list[str]) -> None:
+    """Where that cannot be done, they are named, and the run goes on to see how far it gets."""
+    if not packages:
+        return
+    names = " ".join(packages)
+    sudo = [] if os.geteuid() == 0 else ["sudo"]
+    if not shutil.which("apt-get") or (sudo and not shutil.which("sudo")):
+        say(f"BasisFit needs these system packages (as Debian names them): {names}")
+        return
+    say(f"Installing system packages that BasisFit needs, with apt-get: {names}")
+    apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+    subprocess.run([*apt, "update"], stdout=sys.stderr, check=False)
+    install = [*apt, "install", "-y", "--no-install-recommends", *packages]
+    if subprocess.run(install, stdout=sys.stderr, check=False).returncode:
+        say(f"That failed. Install them with: sudo apt-get install {names}")
+
+
+def provide_system_libraries(libraries: dict[str, str]) -> None:
+    if sys.platform == "linux":
+        install_system_packages([p for name, p in libraries.items() if not is_loadable(name)])
+
+
+def provide_environment(with_tests: bool) -> None:
+    """Installs again only when pyproject.toml has changed, or the clone has moved."""
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
+    stamps = [ENVIRONMENT / "installed-test", *[ENVIRONMENT / "installed"] * (not with_tests)]
+    if PYTHON.exists() and any(stamp.exists() and stamp.read_text() == wanted for stamp in stamps):
+        return
+    say(f"Installing BasisFit's libraries into {ENVIRONMENT}. This happens once.")
+    if not (PYTHON.exists() and any(PYTHON.parent.glob("pip*"))):
+        try:
+            import ensurepip  # noqa: F401
+        except ImportError:  # Debian ships it apart from Python
+            install_system_packages(["python{}.{}-venv".format(*sys.version_info)])
+        venv.create(ENVIRONMENT, with_pip=True, clear=True, symlinks=os.name != "nt")
+    target = f"{ROOT}[test]" if with_tests else str(ROOT)
+    install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", target]
+    if subprocess.run(install, stdout=sys.stderr, check=False).returncode:
+        sys.exit("The libraries could not be installed; pip's message above says why.")
+    stamps[-1].write_text(wanted)
+
+
+def run_checks(pytest_arguments: list[str]) -> int:
+    provide_system_libraries(QT_LIBRARIES)
+    provide_environment(with_tests=True)
+    commands = [*CHECKS, ["-m", "pytest", *pytest_arguments]]
+    return max([subprocess.call([str(PYTHON), *command], cwd=ROOT) for command in commands])
+
+
+def run_benchmarks(names: list[str]) -> int:
+    provide_system_libraries(QT_LIBRARIES | WINDOW_LIBRARIES)
+    if sys.platform == "linux" and not shutil.which("Xvfb"):
+        install_system_packages(["xvfb"])
+    provide_environment(with_tests=True)
+    return subprocess.call([str(PYTHON), "-m", "benchmarks", *names], cwd=ROOT)
+
+
+def run_app(arguments: list[str]) -> int:
+    if arguments[:1] != ["fit"]:
+        has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
+        provide_system_libraries(QT_LIBRARIES | WINDOW_LIBRARIES if has_display else {})
+    elif any(argument.startswith("--plot") for argument in arguments):
+        provide_system_libraries(QT_LIBRARIES)
+    provide_environment(with_tests=False)
+    # -P keeps a folder named app or core in the working directory from being imported.
+    command = [str(PYTHON), "-P", "-m", "app.main", *arguments]
+    if os.name != "nt":
+        os.execv(command[0], command)
+    return subprocess.call(command)
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("BasisFit needs Python 3.11 or later.")
+    if arguments[:1] == ["test"]:
+        return run_checks(arguments[1:])
+    if arguments[:1] == ["benchmark"]:
+        return run_benchmarks(arguments[1:])
+    return run_app(arguments)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
