@@ -1,0 +1,43 @@
+"""Typed formulas: read into a small tree, then evaluated, differentiated or printed."""
+
+from core.formula.calculus import derivative, rounding_error
+from core.formula.evaluation import CONSTANTS, FUNCTIONS, Program, evaluate
+from core.formula.inputs import input_spellings
+from core.formula.parser import declared_inputs, parse_formula, parse_terms
+from core.formula.printing import format_formula
+from core.formula.tokens import FormulaError
+from core.formula.tree import (
+    Binary,
+    Call,
+    Expression,
+    Name,
+    Negate,
+    Number,
+    fold,
+    names_in,
+    substitute,
+)
+
+__all__ = [
+    "CONSTANTS",
+    "FUNCTIONS",
+    "Binary",
+    "Call",
+    "Expression",
+    "FormulaError",
+    "Name",
+    "Negate",
+    "Number",
+    "Program",
+    "declared_inputs",
+    "derivative",
+    "evaluate",
+    "fold",
+    "format_formula",
+    "input_spellings",
+    "names_in",
+    "parse_formula",
+    "parse_terms",
+    "rounding_error",
+    "substitute",
+]

@@ -1,0 +1,131 @@
+"""Exact derivatives of formulas, and the rounding error that follows from them."""
+
+import sys
+from functools import reduce
+
+import numpy as np
+
+from core.arrays import EPSILON, Floats
+from core.formula.evaluation import Values, evaluate, operation
+from core.formula.parser import parse_formula
+from core.formula.tree import (
+    ONE,
+    ZERO,
+    Binary,
+    Call,
+    Expression,
+    Name,
+    Negate,
+    Number,
+    children,
+    fold,
+    with_children,
+)
+
+# The slope of each operation f(u) or f(u, v) by each of its arguments.
+_SLOPES = {
+    name: [parse_formula(slope) for slope in slopes.split(";")]
+    for name, slopes in {
+        "+": "1; 1",
+        "-": "1; -1",
+        "*": "v; u",
+        "/": "1/v; -f/v",
+        # The floor under u makes the slope of 0^v zero, not 0 × ∞.
+        "^": f"v*u^(v - 1); f*log(max(u, {sys.float_info.min}))",
+        "exp": "f",
+        "log": "1/u",
+        "log10": "1/(u*log(10))",
+        "log2": "1/(u*log(2))",
+        "sqrt": "0.5/f",
+        "sin": "cos(u)",
+        "cos": "-sin(u)",
+        "tan": "1 + f^2",
+        "asin": "1/sqrt(1 - u^2)",
+        "acos": "-1/sqrt(1 - u^2)",
+        "atan": "1/(1 + u^2)",
+        "sinh": "cosh(u)",
+        "cosh": "sinh(u)",
+        "tanh": "1/cosh(u)^2",
+        "abs": "2*step(u) - 1",
+        "min": "step(v - u); 1 - step(v - u)",
+        "max": "step(u - v); 1 - step(u - v)",
+        "step": "0",
+    }.items()
+}
+
+
+def derivative(expression: Expression, name: str) -> Expression:
+    def chain_rule(node: Expression, inner: list[Expression]) -> Expression:
+        if all(change == ZERO for change in inner):
+            return ONE if node == Name(name) else ZERO
+        paths = zip(_slopes(node), inner, strict=True)
+        return reduce(_plus, (_times(slope, change) for slope, change in paths))
+
+    return fold(expression, chain_rule)
+
+
+def simplified(expression: Expression) -> Expression:
+    """Without its sums with 0 and its products with 0 and 1."""
+    return fold(expression, _rebuilt)
+
+
+def rounding_error(expression: Expression, values: Values) -> Floats:
+    """How far the value may move when every number and every operation is rounded."""
+
+    def with_error(node: Expression, inner: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
+        arguments = [value for value, _ in inner]
+        value = operation(node)(*arguments) if inner else evaluate(node, values)
+        error = EPSILON / 2 * np.abs(value)
+        known = {"f": value, **dict(zip("uv", arguments, strict=False))}
+        for slope, (_, inherited) in zip(_rules(node), inner, strict=False):
+            passed_on = np.abs(evaluate(slope, known)) * inherited
+            error = error + np.where(np.isfinite(passed_on), passed_on, 0.0)
+        return value, error
+
+    with np.errstate(all="ignore"):
+        return fold(expression, with_error)[1]
+
+
+def _rules(node: Expression) -> list[Expression]:
+    if isinstance(node, Binary):
+        return _SLOPES[node.operator]
+    return _SLOPES[node.function] if isinstance(node, Call) else [Negate(ONE)]
+
+
+def _slopes(node: Expression) -> list[Expression]:
+    known = {"f": node, **dict(zip("uv", children(node), strict=False))}
+
+    def filled(part: Expression, new: list[Expression]) -> Expression:
+        return known[part.name] if isinstance(part, Name) else _rebuilt(part, new)
+
+    return [fold(rule, filled) for rule in _rules(node)]
+
+
+def _rebuilt(node: Expression, new: list[Expression]) -> Expression:
+    match with_children(node, new):
+        case Binary("+", left, right):
+            return _plus(left, right)
+        case Binary("*", left, right):
+            return _times(left, right)
+        case Binary("-", Number(left), Number(right)):
+            return Number(left - right)
+        case Negate(Number(0)) | Binary("/", Number(0), _):
+            return ZERO
+        case Binary("^", base, Number(1)):
+            return base
+        case other:
+            return other
+
+
+def _plus(left: Expression, right: Expression) -> Expression:
+    if left == ZERO:
+        return right
+    return left if right == ZERO else Binary("+", left, right)
+
+
+def _times(left: Expression, right: Expression) -> Expression:
+    if ZERO in (left, right):
+        return ZERO
+    if left == ONE:
+        return right
+    return left if right == ONE else Binary("*", left, right)

@@ -1,0 +1,99 @@
+"""Evaluate formulas on arrays. Outside a function's domain the value is NaN, with no warning."""
+
+import math
+from collections.abc import Callable, Hashable, Mapping, Sequence
+
+import numpy as np
+
+from core.arrays import Floats
+from core.formula.tree import Binary, Call, Expression, Name, Number, fold
+
+Values = Mapping[str, Floats | float]
+Operation = Callable[..., Floats]
+
+
+def _step(values: Floats) -> Floats:
+    return np.heaviside(values, 1.0)
+
+
+CONSTANTS = {"pi": math.pi, "e": math.e}  # a value given for e takes its place
+FUNCTIONS: dict[str, Operation] = {
+    "exp": np.exp,
+    "log": np.log,
+    "log10": np.log10,
+    "log2": np.log2,
+    "sqrt": np.sqrt,
+    "sin": np.sin,
+    "cos": np.cos,
+    "tan": np.tan,
+    "asin": np.arcsin,
+    "acos": np.arccos,
+    "atan": np.arctan,
+    "sinh": np.sinh,
+    "cosh": np.cosh,
+    "tanh": np.tanh,
+    "abs": np.abs,
+    "min": np.minimum,
+    "max": np.maximum,
+    "step": _step,
+}
+_OPERATORS: dict[str, Operation] = {
+    "+": np.add,
+    "-": np.subtract,
+    "*": np.multiply,
+    "/": np.divide,
+    "^": np.power,
+}
+
+
+def operation(node: Expression) -> Operation:
+    """What a node that has children does to their values."""
+    if isinstance(node, Binary):
+        return _OPERATORS[node.operator]
+    return FUNCTIONS[node.function] if isinstance(node, Call) else np.negative
+
+
+class Program:
+    """Several formulas as one list of steps, in which a part that they share is worked out once."""
+
+    def __init__(self, expressions: Sequence[Expression]) -> None:
+        self._slots: dict[Hashable, int] = {}
+        self._numbers: dict[int, Floats] = {}
+        self._names: dict[int, str] = {}
+        self._steps: list[tuple[int, Operation, list[int]]] = []
+        self._results = [fold(expression, self._slot) for expression in expressions]
+
+    def __call__(self, values: Values) -> list[Floats]:
+        """Each result has the shape that the values it uses broadcast to."""
+        held = dict(self._numbers)
+        for slot, name in self._names.items():
+            held[slot] = np.asarray(values[name] if name in values else CONSTANTS[name], float)
+        with np.errstate(all="ignore"):
+            for slot, apply, arguments in self._steps:
+                held[slot] = apply(*[held[argument] for argument in arguments])
+        return [held[slot] for slot in self._results]
+
+    def stacked(self, values: Values, count: int) -> Floats:
+        """The results at `count` points, one a row."""
+        rows = np.empty((len(self._results), count))
+        for row, result in zip(rows, self(values), strict=True):
+            row[:] = result
+        return rows
+
+    def _slot(self, node: Expression, arguments: list[int]) -> int:
+        key = (operation(node), *arguments) if arguments else node
+        if key not in self._slots:
+            slot = self._slots[key] = len(self._slots)
+            if isinstance(node, Number):
+                self._numbers[slot] = np.asarray(node.value, float)
+            elif isinstance(node, Name):
+                self._names[slot] = node.name
+            elif isinstance(node, Binary) and node.operator == "^" and node.right == Number(2):
+                self._steps.append((slot, np.square, arguments[:1]))
+            else:
+                self._steps.append((slot, operation(node), arguments))
+        return self._slots[key]
+
+
+def evaluate(expression: Expression, values: Values) -> Floats:
+    return Program([expression])(values)[0]

@@ -1,0 +1,33 @@
+"""What a formula may call the inputs."""
+
+import re
+
+from core.formula.tokens import as_name
+from core.span import symbols
+
+_UNIT = re.compile(r"\s*[(\[/,].*")
+
+
+def input_spellings(titles: tuple[str, ...]) -> dict[str, int]:
+    """Each name with the input that it stands for, the surest first.
+
+    A column called "Decimal date (yr)" is Decimal_date_yr or Decimal_date, in that case or in
+    lower case. A name that two columns would share belongs to neither.
+    """
+    count = len(titles)
+    whole = [_identifier(title) for title in titles]
+    short = [_identifier(_UNIT.sub("", title)) for title in titles]
+    lower = [[name.lower() for name in names] for names in (whole, short)]
+    # A column that is called x2 keeps that name wherever it stands.
+    surest = [["x"], whole, ["x1"]] if count == 1 else [whole, list(symbols(count))]
+    spellings: dict[str, int] = {}
+    for names in (*surest, short, *lower):
+        for position, text in enumerate(names):
+            name = as_name(text)
+            if name and name != "pi" and names.count(text) == 1:
+                spellings.setdefault(name, position)
+    return spellings
+
+
+def _identifier(title: str) -> str:
+    return "_".join(re.findall(r"\w+", title))

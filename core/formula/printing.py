@@ -1,0 +1,57 @@
+"""Write a tree as text: by default, text that reads back as the same formula."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+
+from core.formula.tree import Binary, Call, Expression, Name, Number, fold
+
+_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+
+_Printed = tuple[str, int]  # the text, and how tightly it holds together
+
+
+@dataclass(frozen=True)
+class Style:
+    """How another language spells formulas. The strings are templates for `str.format`."""
+
+    number: Callable[[float], str] = lambda value: repr(value).removesuffix(".0")
+    name: Callable[[str], str] = str
+    calls: Mapping[str, str] = field(default_factory=dict)
+    power: str = "{}^{}"
+    quotient: str | None = None  # for a language in which a quotient needs no brackets
+    times: str = "*"
+    negation: str = "-{}"
+    brackets: str = "({})"
+
+
+_TYPED = Style()
+
+
+def format_formula(expression: Expression, style: Style = _TYPED) -> str:
+    return fold(expression, partial(_printed, style))[0]
+
+
+def _printed(style: Style, node: Expression, inner: list[_Printed]) -> _Printed:
+    def held(operand: int, binding: int) -> str:
+        text, own = inner[operand]
+        return text if own >= binding else style.brackets.format(text)
+
+    if isinstance(node, Number):
+        text = style.number(float(node.value))
+        return text, _PRODUCT if text.startswith("-") or " " in text else _ATOM
+    if isinstance(node, Name):
+        return style.name(node.name), _ATOM
+    if isinstance(node, Call):
+        template = style.calls.get(node.function, node.function + "({})")
+        return template.format(", ".join(text for text, _ in inner)), _ATOM
+    if not isinstance(node, Binary):
+        return style.negation.format(held(0, _POWER)), _PRODUCT
+    if node.operator == "^":
+        return style.power.format(held(0, _ATOM), held(1, _ATOM)), _POWER
+    if node.operator == "/" and style.quotient:
+        return style.quotient.format(inner[0][0], inner[1][0]), _POWER
+    if node.operator in "+-":
+        return f"{held(0, _SUM)} {node.operator} {held(1, _PRODUCT)}", _SUM
+    sign = style.times if node.operator == "*" else "/"
+    return held(0, _PRODUCT) + sign + held(1, _POWER), _PRODUCT

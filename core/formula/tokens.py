@@ -1,0 +1,77 @@
+"""Cut typed text into tokens. Python's tokeniser would misread 0x, 2j and x²."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from core.errors import FitError
+
+MOST_CHARACTERS = 2000
+
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_GREEK = "α-ωµϑϕϵ"
+_PLAIN = str.maketrans(
+    _RAISED + "₀₁₂₃₄₅₆₇₈₉" + "⁺⁻−–·⋅×∙∗÷⁄[]{};µ", "0123456789" * 2 + "+---*****//()(),μ"
+)
+_SPELLINGS = {"**": "^", "π": "pi", "Pi": "pi", "PI": "pi", "√": "sqrt"}
+# A small Greek letter is a name by itself, so that 2πx and ωt are products.
+_TOKEN = re.compile(
+    rf"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
+    |(?P<raised>[⁺⁻]?[{_RAISED}]+)
+    |(?P<name>[√π]|Δ?[{_GREEK}][0-9₀-₉]*(?:_[^\W{_RAISED}]+)?
+        |[^\W\d](?:_[{_GREEK}]|[^\W{_RAISED}{_GREEK}])*)
+    |(?P<sign>\*\*|\S)""",
+    re.VERBOSE,
+)
+_ADVICE = {"|": " Write abs(x) for |x|.", ".": " Write * to multiply."}
+
+
+class FormulaError(FitError):
+    """The trouble lies in `text[start:end]` of the typed text."""
+
+    def __init__(self, message: str, start: int = 0, end: int = 0) -> None:
+        super().__init__(message)
+        self.start, self.end = start, end
+
+
+class Token(NamedTuple):
+    kind: str  # "number", "name", or one of + - * / ^ ( ) , =
+    text: str
+    start: int
+    end: int
+
+    def error(self, message: str) -> FormulaError:
+        return FormulaError(message, self.start, self.end)
+
+
+def tokenise(text: str) -> list[Token]:
+    if len(text) > MOST_CHARACTERS:
+        message = f"The formula has {len(text):,} characters; the limit is {MOST_CHARACTERS:,}."
+        raise FormulaError(message, MOST_CHARACTERS, len(text))
+    return [token for match in _TOKEN.finditer(text) for token in _tokens(match)]
+
+
+def as_name(text: str) -> str | None:
+    """The name that `text` is read as, if it is read as one name."""
+    match = _TOKEN.fullmatch(text)
+    return _plain(text) if match and match.lastgroup == "name" else None
+
+
+def _plain(text: str) -> str:
+    return _SPELLINGS.get(text, text.translate(_PLAIN))
+
+
+def _tokens(match: re.Match[str]) -> Iterator[Token]:
+    kind, text, place = match.lastgroup, _plain(match.group()), match.span()
+    if kind == "raised":
+        yield Token("^", "²", *place)
+        if text.startswith("-"):
+            yield Token("-", "⁻", *place)
+        yield Token("number", text.lstrip("+-"), *place)
+    elif kind == "number" or (kind == "name" and text.isidentifier()):
+        yield Token(kind, text, *place)
+    elif text in "+-*/^(),=":
+        yield Token(text, match.group(), *place)
+    else:
+        message = f"“{match.group()}” has no meaning in a formula.{_ADVICE.get(text, '')}"
+        raise FormulaError(message, *place)
