@@ -1,0 +1,149 @@
+"""Find the best parameters: screen many guesses on a few rows, then polish the best on all."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Floats
+from core.equation.guesses import draw_guesses
+from core.equation.marquardt import Outcome, minimise
+from core.equation.projection import Projection
+from core.equation.separation import Separation
+from core.equation.thinning import evenly_thinned, tellingly_thinned
+from core.equation.twins import tidiest_twin
+from core.errors import FitError
+from core.points import Sample
+
+_SEED = 0
+_SCREENING_ROWS, _JUDGING_ROWS, _SURVEY_ROWS = 128, 2_000, 16_000
+_GUESSES_A_PARAMETER, _MOST_GUESSES = 300, 1200
+_RUNNERS, _FINALISTS = 24, 4
+_MOST_ROUNDS = 6
+_ROUGH, _FINE, _EXACT = 1e-6, 1e-14, 1e-20  # shares of the cost that may be left to gain
+_SLIGHT_DAMPING = 1e-12  # for a start that is known to be close
+
+
+class Found(NamedTuple):
+    outcome: Outcome
+    notices: tuple[str, ...] = ()
+
+
+def polish(problem: Projection, position: Floats) -> Outcome | None:
+    """From a position that is already close; None if the equation has no value there."""
+    return next(iter(minimise(problem, position[None], 25, _FINE, _SLIGHT_DAMPING)), None)
+
+
+def search(separation: Separation, sample: Sample) -> Found:
+    whole = Projection(separation, sample)
+    if not separation.searched:
+        return Found(_required(polish(whole, np.empty(0))))
+    random = np.random.default_rng(_SEED)
+    survey = evenly_thinned(sample, _SURVEY_ROWS, random)
+    judge = Projection(separation, tellingly_thinned(survey, _JUDGING_ROWS, random))
+    found = _choose(judge, _Explorer(judge, survey, random))
+    outcome = tidiest_twin(judge, found.outcome)
+    # The path was walked on fewer rows, so its costs are taken again on one footing.
+    outcome = replace(outcome, costs=judge.solve(outcome.path).rss)
+    if judge.sample is not sample:
+        final = _required(polish(whole, outcome.position))
+        ratio = final.costs[0] / outcome.rss if outcome.rss else 1.0
+        outcome = final.after(replace(outcome, costs=outcome.costs * ratio))
+    return Found(outcome, found.notices)
+
+
+def _required(outcome: Outcome | None) -> Outcome:
+    if outcome is None:
+        raise FitError(
+            "No parameters were found that give the equation a value at every point. "
+            "Check it, or give starting values."
+        )
+    return outcome
+
+
+def _choose(judge: Projection, explorer: "_Explorer") -> Found:
+    """Starts are honoured where they lead to a minimum, since they may be meant to pick one."""
+    starts, unaided = judge.separation.limits.start, explorer.best(use_starts=False)
+    if np.isnan(starts).all():
+        return Found(_required(unaided))
+    if np.isnan(starts).any():
+        guided = explorer.best(use_starts=True)
+    else:
+        guided = _settle(judge, starts[None])
+    if unaided is None or (
+        guided is not None and not _clearly_better(judge, unaided, guided, 1e-6)
+    ):
+        return Found(_required(guided))
+    if guided is None or not guided.converged or not judge.determines(guided.position):
+        return Found(unaided, ("The starting values led to no minimum, so others were used.",))
+    if not _clearly_better(judge, unaided, guided, 0.05):
+        return Found(guided)
+    return Found(
+        guided, ("There is a closer fit away from the starting values. Clear them to see it.",)
+    )
+
+
+def _settle(judge: Projection, starts: Floats) -> Outcome | None:
+    return next(iter(minimise(judge, starts, 200, _EXACT)), None)
+
+
+def _clearly_better(problem: Projection, one: Outcome, other: Outcome, share: float) -> bool:
+    return one.rss < other.rss * (1 - share) - 1e3 * problem.sample.rounding_squares
+
+
+class _Explorer:
+    def __init__(self, judge: Projection, survey: Sample, random: np.random.Generator) -> None:
+        self._judge, self._survey, self._random = judge, survey, random
+        self._separation = separation = judge.separation
+        rows = max(_SCREENING_ROWS, 12 * len(separation.reading.parameters))
+        self._screen = Projection(separation, tellingly_thinned(judge.sample, rows, random))
+        self._count = min(_GUESSES_A_PARAMETER * len(separation.searched), _MOST_GUESSES)
+
+    def best(self, use_starts: bool) -> Outcome | None:
+        """After the first round, guesses keep a part of the leader, which may be half right."""
+        starts = self._separation.limits.start
+        pool = draw_guesses(self._separation, self._survey, 3 * self._count, self._random)
+        if use_starts:
+            pool = np.where(np.isnan(starts), pool, starts)
+        leader = self._race(pool[: self._count]) or self._race(pool[self._count :])
+        if leader is None:
+            return None
+        # Each further term is a further chance that the leader is only half right.
+        patience = misses = 0 if use_starts else min(len(self._separation.groups), 2)
+        for _ in range(_MOST_ROUNDS):
+            if not misses:
+                break
+            rival = self._race(self._crossed(leader.position, pool))
+            improved = rival is not None and _clearly_better(self._judge, rival, leader, 1e-4)
+            leader, misses = (rival, patience) if rival and improved else (leader, misses - 1)
+        return _required(_settle(self._judge, leader.position[None])).after(leader)
+
+    def _race(self, guesses: Floats) -> Outcome | None:
+        order = np.argsort(self._screen.solve(guesses).rss, kind="stable")
+        # The best guesses crowd into one valley, so half of the runners come from further down.
+        places = np.geomspace(_RUNNERS // 2, len(order) // 3, _RUNNERS // 2).astype(int)
+        runners = guesses[order[np.union1d(np.arange(_RUNNERS // 2), places)]]
+        finalists: list[Outcome] = []
+        for outcome in minimise(self._screen, runners, 30, _ROUGH):
+            if len(finalists) == _FINALISTS:
+                break
+            if not finalists or _clearly_better(self._screen, finalists[-1], outcome, 1e-4):
+                finalists.append(outcome)
+            elif outcome.costs[0] < finalists[-1].costs[0]:  # one that leapt may be on an alias
+                finalists[-1] = outcome
+        if not finalists:
+            return None
+        positions = np.array([outcome.position for outcome in finalists])
+        for winner in minimise(self._judge, positions, 15, _ROUGH, 1e-4):
+            return winner.after(finalists[(positions == winner.path[0]).all(axis=1).argmax()])
+        return None
+
+    def _crossed(self, leader: Floats, pool: Floats) -> Floats:
+        """The leader with one term's parameters, or a random few, drawn afresh."""
+        count, groups = self._count // 2, self._separation.groups
+        fresh = self._random.random((count, len(leader))) < 0.4
+        fresh[np.arange(count), self._random.integers(len(leader), size=count)] = True
+        for row in range(count * 2 // 3 if groups else 0):
+            fresh[row] = False
+            fresh[row, groups[row % len(groups)]] = True
+        return np.where(fresh, self._random.choice(pool, count, replace=False), leader)
