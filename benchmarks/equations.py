@@ -14,6 +14,7 @@ from scipy.optimize import curve_fit
 
 from core.arrays import Floats
 from core.equation import READY_EQUATIONS, Equation, EquationFit, Parameter, fit_equation
+from core.equation.search import STARTS_ABANDONED
 from core.formula import evaluate, names_in, parse_formula
 from core.points import Points
 from core.span import Span, symbols
@@ -116,7 +117,9 @@ def _digits(values: Floats, certified: Floats) -> float:
 def _nist_table(problems: list[Problem]) -> list[str]:
     lines = [
         "Correct digits in the worst parameter, from NIST's two starts; and whether the certified "
-        "residual sum of squares is reached with no start.",
+        "residual sum of squares is reached with no start. † marks a start that led to no minimum, "
+        "so that the fit came from the unaided search. Lanczos1's residuals are rounding, and so "
+        "are its errors.",
         "",
         "| problem | start 1 | start 2 | standard errors | unaided "
         "| curve_fit, start 1 | curve_fit, start 2 | curve_fit, unaided |",
@@ -124,13 +127,16 @@ def _nist_table(problems: list[Problem]) -> list[str]:
     ]
     passed = np.zeros(7, int)
     for problem in problems:
-        (first, errors), (second, more) = (problem.digits(problem.fit(s)) for s in problem.starts)
+        fits = [problem.fit(start) for start in problem.starts]
+        (first, errors), (second, more) = map(problem.digits, fits)
         theirs = [problem.scipy(start)[0] for start in problem.starts]
         unaided = [problem.fit().loss, problem.scipy(np.ones(len(problem.values)))[1]]
         ours_reached, theirs_reached = map(problem.reached, unaided)
         row = [first, second, min(errors, more), ours_reached, *theirs, theirs_reached]
         passed += np.array(row) >= [6, 6, 4, 1, 6, 6, 1]
         cells = [("no", "yes")[c] if isinstance(c, bool) else f"{c:.1f}" for c in row]
+        for place, fit in enumerate(fits):
+            cells[place] += " †" * (STARTS_ABANDONED in fit.notices)
         lines.append(f"| {problem.name} | {' | '.join(cells)} |")
     totals = " | ".join(f"**{count}**" for count in passed)
     return [*lines, f"| **passed, of {len(problems)}** (6 digits; errors, 4) | {totals} |"]

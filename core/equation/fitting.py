@@ -8,6 +8,7 @@ import numpy as np
 from core.arrays import Floats, Mask
 from core.equation.marquardt import Outcome
 from core.equation.model import EquationModel
+from core.equation.notices import Troubles, notices
 from core.equation.projection import DEPENDENT, Projection, lengths, weighted_triangles
 from core.equation.reading import read_equation
 from core.equation.search import Found, polish, search
@@ -19,10 +20,6 @@ from core.points import Sample
 from core.span import Span
 
 _ENTANGLED = 0.9999  # a correlation
-_NOT_CONVERGED = (
-    "The fit did not converge: its parameters were still moving. The equation may not suit these "
-    "data; starting values or bounds may help."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,44 +44,23 @@ def _from_warm(separation: Separation, sample: Sample, warm: Fit | None) -> Foun
         return None
     position = warm.weights[[warm.model.terms.index(name) for name in separation.searched]]
     outcome = polish(Projection(separation, sample), separation.limits.clip(position))
-    return outcome and Found(outcome)
+    return None if outcome is None else Found(outcome)
 
 
 def _described(separation: Separation, sample: Sample, span: Span, found: Found) -> EquationFit:
     reading, outcome = separation.reading, found.outcome
-    model, names = EquationModel(reading, span), np.array(reading.parameters)
+    model = EquationModel(reading, span)
     values, limits = _values(separation, outcome), Limits(reading, model.terms)
-    locked = np.array([name in reading.locked for name in model.terms])
-    on_bound = ~locked & ((values <= limits.low) | (values >= limits.high))
-    free = ~locked & ~on_bound
-
-    def fill(block: Floats, rows: slice) -> None:
-        block[0] = model.design(sample.x[:, rows], values) * free[:, None]
-
-    triangle = weighted_triangles(sample, 1, len(values), fill)[0]
-    if not np.isfinite(triangle).all():
-        raise FitError("The equation overflows on these data. Shift or rescale x.")
-    spread, idle, tangled = _spread(triangle)
-    errors = np.where(idle | tangled, np.nan, lengths(spread.T))
-    errors[np.isinf(errors)] = np.nan
+    unlocked = np.array([name not in reading.locked for name in model.terms])
+    on_lower, on_upper = unlocked & (values <= limits.low), unlocked & (values >= limits.high)
+    free = unlocked & ~on_lower & ~on_upper
+    spread, idle, tangled = _spread(_slopes(separation, model, sample, values) * free)
+    errors = lengths(spread.T)
+    errors[idle | tangled | np.isinf(errors)] = np.nan
     noise = (outcome.rss / max(sample.count - spread.shape[1], 1)) ** 0.5
     vague = _vague(spread / errors[:, None], noise * errors > np.abs(values))
-    notices = [*reading.notices, *found.notices, *[_NOT_CONVERGED] * (not outcome.converged)]
-    for name, value, low in zip(
-        names[on_bound], values[on_bound], limits.low[on_bound], strict=True
-    ):
-        side = "lower" if value == low else "upper"
-        notices.append(f"{name} is on its {side} bound, {value:g}, and so has no standard error.")
-    for chosen, message in (
-        (
-            idle & free,
-            "A small change in {} does not move the curve at these points: no standard error.",
-        ),
-        (tangled, "The data cannot tell {} apart. Lock one of them, or simplify the equation."),
-        (vague, "The data can barely tell {} apart, so their values mean little."),
-    ):
-        if chosen.any():
-            notices.append(message.format(_listed(names[chosen].tolist())))
+    too_few = bool(sample.count < free.sum())
+    troubles = Troubles(on_lower, on_upper, idle & free, tangled, vague, outcome.converged, too_few)
     return EquationFit(
         model,
         values,
@@ -95,7 +71,7 @@ def _described(separation: Separation, sample: Sample, span: Span, found: Found)
         cost=outcome.rss / sample.count,
         loss=outcome.rss,
         edf=float(spread.shape[1]),
-        notices=tuple(notices),
+        notices=(*reading.notices, *found.notices, *notices(model, values, troubles)),
         history=tuple((outcome.costs[np.isfinite(outcome.costs)] / sample.count).tolist()),
         converged=outcome.converged,
         part_names=model.part_names,
@@ -106,7 +82,23 @@ def _values(separation: Separation, outcome: Outcome) -> Floats:
     known = dict(separation.reading.locked)
     known.update(zip(separation.searched, outcome.position, strict=True))
     known.update(zip(separation.linear, outcome.weights, strict=True))
-    return np.array([known[name] for name in separation.reading.parameters], float)
+    return np.array([known[name] + 0.0 for name in separation.reading.parameters])  # not −0
+
+
+def _slopes(separation: Separation, model: EquationModel, sample: Sample, values: Floats) -> Floats:
+    """R of the weighted Jacobian. A weight that is only rounding gives its term no slopes."""
+
+    def fill(block: Floats, rows: slice) -> None:
+        block[0] = model.design(sample.x[:, rows], values)
+
+    triangle = weighted_triangles(sample, 1, len(values), fill)[0]
+    if not np.isfinite(triangle).all():
+        raise FitError("The equation overflows on these data. Shift or rescale x.")
+    linear = np.array([name in separation.linear for name in model.terms])
+    rounding = linear & (np.abs(values) * lengths(triangle) < DEPENDENT * sample.squares**0.5)
+    if values[rounding].any():
+        return _slopes(separation, model, sample, np.where(rounding, 0.0, values))
+    return np.asarray(triangle)
 
 
 def _spread(triangle: Floats) -> tuple[Floats, Mask, Mask]:
@@ -126,7 +118,3 @@ def _vague(directions: Floats, uncertain: Mask) -> Mask:
     for pair in combinations(np.flatnonzero(uncertain), 2):
         vague[list(pair)] |= abs(directions[pair[0]] @ directions[pair[1]]) > _ENTANGLED
     return vague
-
-
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -85,7 +85,8 @@ class _Drawing:
             )
             self.draw(first, _Aim(2 * np.pi * cycles, True))
         elif node.function in _EXPONENTIALS:
-            size = self._signs(0.4) * self._either(self._sizes(-0.7, 1.5), self._sizes(1, 4), 0.8)
+            size = self._either(self._sizes(-0.7, 1.5), self._sizes(1, 4), 0.8)
+            size *= self._signs(0.4)
             if aim is not None and node.function == "exp":
                 size = self._either(size, np.log(np.abs(aim.size)), 0.7)
             self.draw(first, _Aim(size, self._chance(0.6)))
@@ -173,7 +174,7 @@ class _Drawing:
         """Of the order of 1, of the data, or of their reciprocals."""
         data = np.abs([*self._sample.x, self._sample.y]).max(axis=1)
         data = data[data > 0]
-        orders = self._random.choice(np.concatenate([[1.0, 1.0], data, 1 / data]), self._count)
+        orders: Floats = self._random.choice([1.0, 1.0, *data, *(1 / data)], self._count)
         return self._signs(0.8) * orders * self._sizes(-1.5, 1)
 
     def _is_known(self, node: Expression) -> bool:
@@ -205,4 +206,4 @@ class _Drawing:
         return np.where(self._chance(positive), 1.0, -1.0)
 
     def _sizes(self, least_power: float, greatest_power: float) -> Floats:
-        return 10 ** self._random.uniform(least_power, greatest_power, self._count)
+        return np.asarray(10 ** self._random.uniform(least_power, greatest_power, self._count))

@@ -43,7 +43,7 @@ def minimise(
     A trial stops when a full Gauss–Newton step would gain less than `tolerance` of its cost.
     """
     search = _Search(problem, starts, damping)
-    active = np.flatnonzero(np.isfinite(search.state.rss))
+    active: Indices = np.flatnonzero(np.isfinite(search.state.rss))
     for step in range(steps):
         if step % _PATIENCE == 0 and step and len(starts) > 1:
             active = search.promising(active)
@@ -67,7 +67,9 @@ class _Search:
         now = Measured(*(values[active] for values in self.state))
         singular, along, directions = self._decomposed(active, now)
         gap = self.gap[active] = np.square(along).sum(axis=1)
-        going = (gap > tolerance * now.rss + now.rounding**2) & (self.damping[active] < _STUCK)
+        going: Mask = (gap > tolerance * now.rss + now.rounding**2) & (
+            self.damping[active] < _STUCK
+        )
         if not going.any():
             return active[going]
         squares, damping = np.square(singular), self.damping[active, None]
@@ -86,13 +88,13 @@ class _Search:
         better = (gain > 0) | nearer
         self._adjust_damping(active, np.where(nearer, 1.0, gain / expected), squares.min(axis=1))
         self._accept(active, better, trials, new)
-        return active[better | (gap > blur)]
+        return np.compress(better | (gap > blur), active)
 
     def promising(self, active: Indices) -> Indices:
         """Give up trials that trail the leader and gain too slowly to catch it."""
         rss = self.state.rss
         pace = self.trail[max(len(self.trail) - 1 - _PATIENCE, 0)][1][active] / rss[active]
-        return active[rss[active] <= rss.min() * pace**4]
+        return np.compress(rss[active] <= rss.min() * pace**4, active)
 
     def outcome(self, trial: int) -> Outcome:
         visited = [(at[trial], rss[trial]) for at, rss, moved in self.trail if moved[trial]]

@@ -89,7 +89,7 @@ class Projection:
         """Whether every searched parameter still has an effect here."""
         measured = self.measure(position[None])
         effect = lengths(measured.slopes)[0] * np.where(position, np.abs(position), np.inf)
-        return bool((effect > 1e-6 * np.sqrt(measured.rss)).all())
+        return bool((effect > 1e-6 * np.sqrt(measured.rss) + 100 * measured.rounding).all())
 
     def _values(self, trials: Floats, rows: slice) -> dict[str, Floats]:
         values = self.separation.reading.input_values(self.sample.x[:, rows])
@@ -133,20 +133,23 @@ def _misfit(triangle: Floats, weights: Floats) -> Floats:
 
 
 def _best_weights(triangle: Floats, limits: Limits) -> tuple[Floats, Mask]:
-    """Least squares within bounds: hold the weights that cross one, and free those pulled back."""
+    """Least squares within bounds: hold each weight that meets one, and free any pulled back."""
     sizes = lengths(triangle)[:, :-1]
     needed = np.abs(triangle.diagonal(0, 1, 2)[:, :-1]) > DEPENDENT * sizes + 1e-300
     if not limits.any and needed.all():
         return np.linalg.solve(triangle[:, :-1, :-1], triangle[:, :-1, -1:])[:, :, 0], needed
     weights, loose = limits.clip(np.zeros(sizes.shape)), np.ones_like(needed)
-    for _ in range(2 * sizes.shape[1] + 1):
+    for _ in range(10 * sizes.shape[1] + 1):
         rest = np.dstack([triangle[:, :, :-1] * loose[:, None], _misfit(triangle, weights)])
         rest = triangular_factor(np.hstack([np.zeros_like(rest), rest]))
         free = np.abs(rest.diagonal(0, 1, 2)[:, :-1]) > DEPENDENT * sizes + 1e-300
         system = np.where(free[:, None] & free[:, :, None], rest[:, :-1, :-1], np.eye(len(free.T)))
-        wanted = weights + np.linalg.solve(system, rest[:, :-1, -1:] * free[:, :, None])[:, :, 0]
-        weights = limits.clip(wanted)
-        crossed = (wanted < limits.low) | (wanted > limits.high)
+        move = np.linalg.solve(system, rest[:, :-1, -1:] * free[:, :, None])[:, :, 0]
+        wall = np.where(move > 0, limits.high, limits.low)
+        room = np.where(move != 0, (wall - weights) / move, np.inf)
+        share = room.min(axis=1, keepdims=True, initial=1.0)
+        crossed = room <= share
+        weights = np.where(crossed, wall, limits.clip(weights + share * move))
         pull = (_misfit(triangle, weights)[:, None] @ triangle[:, :, :-1])[:, 0]
         freed = ~loose & ~limits.blocked(weights, pull) & ~crossed.any(axis=1, keepdims=True)
         if not (crossed | freed).any():

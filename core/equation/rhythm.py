@@ -6,6 +6,7 @@ from core.arrays import Floats
 from core.points import Sample
 
 _OVERSAMPLING = 8
+_MOST_CYCLES = 8000
 _PEAKS = 8
 _DRAWS = 512
 
@@ -17,15 +18,18 @@ def likely_cycles(sample: Sample, random: np.random.Generator) -> Floats:
 
 
 def _cycles_along(x: Floats, y: Floats, random: np.random.Generator) -> Floats:
-    along, distinct = (x - x.min()) / np.ptp(x), len(np.unique(x))
+    along = (x - x.min()) / np.ptp(x)
+    gaps = np.diff(np.unique(along))
+    # A wave faster than the closer points can follow looks like a slower one.
+    fastest = min(0.5 / float(np.quantile(gaps, 0.1)), 2 * len(gaps), _MOST_CYCLES)
     trend = np.vander(2 * along - 1, 3)
     wiggle = y - trend @ np.linalg.lstsq(trend, y)[0]
     # Fine bins keep uneven x in place, and padding puts several frequencies on each peak.
-    bins = 4 * distinct
+    bins = int(8 * fastest) + 1
     binned = np.bincount(np.rint(along * bins).astype(int), wiggle)
     length = 1 << (_OVERSAMPLING * bins).bit_length()
     cycles = np.arange(length // 2 + 1) * bins / length
-    cycles = cycles[cycles <= distinct / 2]  # faster waves look like slower ones
+    cycles = cycles[cycles <= fastest]
     height = np.abs(np.fft.rfft(binned, length))[: len(cycles)]
     if not height.max() > 0:
         return np.ones(1)

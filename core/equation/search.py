@@ -10,15 +10,19 @@ from core.equation.guesses import draw_guesses
 from core.equation.marquardt import Outcome, minimise
 from core.equation.projection import Projection
 from core.equation.separation import Separation
+from core.equation.steps import place_steps
 from core.equation.thinning import evenly_thinned, tellingly_thinned
 from core.equation.twins import tidiest_twin
 from core.errors import FitError
 from core.points import Sample
 
+STARTS_ABANDONED = "The starting values led to no minimum, so others were used."
+_CLOSER_ELSEWHERE = "There is a closer fit away from the starting values. Clear them to see it."
+
 _SEED = 0
 _SCREENING_ROWS, _JUDGING_ROWS, _SURVEY_ROWS = 128, 2_000, 16_000
-_GUESSES_A_PARAMETER, _MOST_GUESSES = 300, 1200
-_RUNNERS, _FINALISTS = 24, 4
+_GUESSES_A_PARAMETER, _MOST_GUESSES = 600, 2400
+_RUNNERS, _FINALISTS = 32, 4
 _MOST_ROUNDS = 6
 _ROUGH, _FINE, _EXACT = 1e-6, 1e-14, 1e-20  # shares of the cost that may be left to gain
 _SLIGHT_DAMPING = 1e-12  # for a start that is known to be close
@@ -41,12 +45,14 @@ def search(separation: Separation, sample: Sample) -> Found:
     random = np.random.default_rng(_SEED)
     survey = evenly_thinned(sample, _SURVEY_ROWS, random)
     judge = Projection(separation, tellingly_thinned(survey, _JUDGING_ROWS, random))
-    found = _choose(judge, _Explorer(judge, survey, random))
+    explorer = _Explorer(judge, survey, random)
+    found = _choose(judge, explorer)
     outcome = tidiest_twin(judge, found.outcome)
     # The path was walked on fewer rows, so its costs are taken again on one footing.
     outcome = replace(outcome, costs=judge.solve(outcome.path).rss)
     if judge.sample is not sample:
-        final = _required(polish(whole, outcome.position))
+        position = place_steps(whole, outcome.position, explorer.reach / 100)
+        final = _required(polish(whole, position))
         ratio = final.costs[0] / outcome.rss if outcome.rss else 1.0
         outcome = final.after(replace(outcome, costs=outcome.costs * ratio))
     return Found(outcome, found.notices)
@@ -66,25 +72,13 @@ def _choose(judge: Projection, explorer: "_Explorer") -> Found:
     starts, unaided = judge.separation.limits.start, explorer.best(use_starts=False)
     if np.isnan(starts).all():
         return Found(_required(unaided))
-    if np.isnan(starts).any():
-        guided = explorer.best(use_starts=True)
-    else:
-        guided = _settle(judge, starts[None])
-    if unaided is None or (
-        guided is not None and not _clearly_better(judge, unaided, guided, 1e-6)
-    ):
-        return Found(_required(guided))
-    if guided is None or not guided.converged or not judge.determines(guided.position):
-        return Found(unaided, ("The starting values led to no minimum, so others were used.",))
-    if not _clearly_better(judge, unaided, guided, 0.05):
+    guided = explorer.best(use_starts=True) if np.isnan(starts).any() else explorer.settle(starts)
+    if guided and not (unaided and _clearly_better(judge, unaided, guided, 1e-6)):
         return Found(guided)
-    return Found(
-        guided, ("There is a closer fit away from the starting values. Clear them to see it.",)
-    )
-
-
-def _settle(judge: Projection, starts: Floats) -> Outcome | None:
-    return next(iter(minimise(judge, starts, 200, _EXACT)), None)
+    if guided is None or not guided.converged or not judge.determines(guided.position):
+        return Found(_required(unaided), (STARTS_ABANDONED,))
+    far_better = _clearly_better(judge, _required(unaided), guided, 0.05)
+    return Found(guided, (_CLOSER_ELSEWHERE,) * far_better)
 
 
 def _clearly_better(problem: Projection, one: Outcome, other: Outcome, share: float) -> bool:
@@ -93,16 +87,18 @@ def _clearly_better(problem: Projection, one: Outcome, other: Outcome, share: fl
 
 class _Explorer:
     def __init__(self, judge: Projection, survey: Sample, random: np.random.Generator) -> None:
-        self._judge, self._survey, self._random = judge, survey, random
+        self._judge, self._random = judge, random
         self._separation = separation = judge.separation
         rows = max(_SCREENING_ROWS, 12 * len(separation.reading.parameters))
         self._screen = Projection(separation, tellingly_thinned(judge.sample, rows, random))
         self._count = min(_GUESSES_A_PARAMETER * len(separation.searched), _MOST_GUESSES)
+        self._pool = draw_guesses(separation, survey, 3 * self._count, random)
+        lower, upper = np.sort(self._pool, axis=0)[[self._count, 2 * self._count]]
+        self.reach: Floats = upper - lower  # how widely each parameter's guesses range
 
     def best(self, use_starts: bool) -> Outcome | None:
         """After the first round, guesses keep a part of the leader, which may be half right."""
-        starts = self._separation.limits.start
-        pool = draw_guesses(self._separation, self._survey, 3 * self._count, self._random)
+        starts, pool = self._separation.limits.start, self._pool
         if use_starts:
             pool = np.where(np.isnan(starts), pool, starts)
         leader = self._race(pool[: self._count]) or self._race(pool[self._count :])
@@ -116,13 +112,23 @@ class _Explorer:
             rival = self._race(self._crossed(leader.position, pool))
             improved = rival is not None and _clearly_better(self._judge, rival, leader, 1e-4)
             leader, misses = (rival, patience) if rival and improved else (leader, misses - 1)
-        return _required(_settle(self._judge, leader.position[None])).after(leader)
+        return _required(self.settle(leader.position)).after(leader)
+
+    def settle(self, start: Floats) -> Outcome | None:
+        start = place_steps(self._judge, start, self.reach / 2)
+        return next(iter(minimise(self._judge, start[None], 200, _EXACT)), None)
 
     def _race(self, guesses: Floats) -> Outcome | None:
-        order = np.argsort(self._screen.solve(guesses).rss, kind="stable")
+        weights, _, rss = self._screen.solve(guesses)
+        order = np.argsort(rss, kind="stable")
         # The best guesses crowd into one valley, so half of the runners come from further down.
         places = np.geomspace(_RUNNERS // 2, len(order) // 3, _RUNNERS // 2).astype(int)
         runners = guesses[order[np.union1d(np.arange(_RUNNERS // 2), places)]]
+        if (exact := rss <= 1e3 * self._screen.sample.rounding_squares).any():
+            # So few points that any guess passes through them: take weights of the size of y.
+            sizes = np.abs(weights[exact]) / np.abs(self._screen.sample.y).max()
+            wildness = np.nansum(np.abs(np.log(np.where(sizes, sizes, np.nan))), axis=1)
+            runners = guesses[exact][[wildness.argmin()]]
         finalists: list[Outcome] = []
         for outcome in minimise(self._screen, runners, 30, _ROUGH):
             if len(finalists) == _FINALISTS:

@@ -57,8 +57,10 @@ class Separation:
         self.parts = Program([*self.columns, self.offset])
         slopes = [derivative(expression, name) for name in self.searched]
         self.parts_and_slopes = Program([*self.columns, *slopes, self.offset])
-        calls = (node.function for node in walk(expression) if isinstance(node, Call))
-        self.has_corners = any(function in _CORNERS for function in calls)
+        calls = [node for node in walk(expression) if isinstance(node, Call)]
+        self.has_corners = any(call.function in _CORNERS for call in calls)
+        stepped = {name for call in calls if call.function == "step" for name in names_in(call)}
+        self.in_steps = [place for place, name in enumerate(self.searched) if name in stepped]
         self.groups = self._groups()
 
     def _groups(self) -> list[list[int]]:

@@ -15,7 +15,7 @@ def salience(sample: Sample) -> Floats:
     if not standing_out.max() > 0:
         return even
     squares = np.square(standing_out / standing_out.max())
-    return np.asarray(even + squares / squares.sum()) / 2
+    return np.asarray((even + squares / squares.sum()) / 2)
 
 
 def evenly_thinned(sample: Sample, most: int, random: np.random.Generator) -> Sample:

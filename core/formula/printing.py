@@ -29,7 +29,8 @@ _TYPED = Style()
 
 
 def format_formula(expression: Expression, style: Style = _TYPED) -> str:
-    return fold(expression, partial(_printed, style))[0]
+    printed: _Printed = fold(expression, partial(_printed, style))
+    return printed[0]
 
 
 def _printed(style: Style, node: Expression, inner: list[_Printed]) -> _Printed:
