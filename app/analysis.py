@@ -1,6 +1,6 @@
 """Project → Analysis: the one pipeline behind the window and the command line."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 
@@ -130,23 +130,28 @@ class Analysis:
 
 def analyse(project: Project) -> Analysis:
     """The final analysis. Raises FitError if there is none."""
-    *_, last = _stages(project, None, previews=False)
+    *_, last = _stages(project, None, None)
     return last
 
 
-def analyse_in_stages(project: Project, anchor: Fit | None = None) -> Iterator[Analysis | Failure]:
-    """Ever better analyses, the first of them quickly.
+def analyse_in_stages(
+    project: Project, anchor: Fit | None, rest: Callable[[], None]
+) -> Iterator[Analysis | Failure]:
+    """Ever better analyses, the first of them quickly. `rest` is called before any long pass.
 
     During a drag `anchor` is the fit from before it: its range and scaling are held, and nothing
     is final.
     """
     try:
-        yield from _stages(project, anchor, previews=True)
+        yield from _stages(project, anchor, rest)
     except FitError as error:
         yield Failure(project, error)
 
 
-def _stages(project: Project, anchor: Fit | None, previews: bool) -> Iterator[Analysis]:
+def _stages(
+    project: Project, anchor: Fit | None, rest: Callable[[], None] | None
+) -> Iterator[Analysis]:
+    """Without `rest` there are no previews."""
     data = within_domain(project)
     if not data.count:
         skipped = _skipped_notice(project.source.table, project.roles, data.base)
@@ -165,18 +170,20 @@ def _stages(project: Project, anchor: Fit | None, previews: bool) -> Iterator[An
         smoothness = basis.smoothness(held or span)
     if smoothness:
         summary = summarise(data.standing)
-        if previews and not summary.is_ready_for(smoothness):
+        if rest and not summary.is_ready_for(smoothness):
             yield Analysis(project, data, solved(rough, span))
         sample = summary_sample(summary.suited_to(smoothness), data)
         solution = solved(sample, span)
-        if previews:
+        if rest:
             quick = Analysis(project, data, solution)
             yield quick if robust else _with_curve_figures(quick, sample)
             if anchor and not robust:
                 return  # a pass over every point would only hold up the drag
+            rest()
     else:
-        if many and previews:
+        if many and rest:
             yield from _rough_preview(project, data, held, anchor)
+            rest()
         span = span_of(points(), project.options.bias, project.names, None)
         solution = solved(points(), span)
     if robust:

@@ -48,10 +48,11 @@ def default_roles(
     """Fill in the roles that are not given."""
     columns = table.columns
     named = {column.name.strip().casefold(): i for i, column in reversed(list(enumerate(columns)))}
-    if y is None and named.get("y") not in (*x, sigma):
-        y = named.get("y")
-    if classes and (y is None or not has_two_labels(columns[y])):
-        y = label_column(table, x) if y is None or y == named.get("y") else y
+    by_name = named.get("y") if named.get("y") not in (*x, sigma) else None
+    if y is None and classes and (by_name is None or not has_two_labels(columns[by_name])):
+        y = label_column(table, x)
+        y = len(columns) - 1 if y is None and by_name is None else y  # so that its fault is named
+    y = by_name if y is None else y
     if not x and "x" in named and named["x"] not in (y, sigma) and not classes:
         x = (named["x"],)
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from app.project import Project
 from core.arrays import Floats
 from core.bases import Basis
 from core.equation import Equation, fit_equation
+from core.evidence import FEWEST_POINTS, eased_lambda
 from core.logistic import solve_logistic
 from core.model import Fit, LinearModel
 from core.objective import CrossEntropy, Objective, SquaredError
@@ -45,10 +46,17 @@ def solve(
         return Solution(fit, None, fit)
     scaling = _scaling(function, span, sample, project.options.scale)
     if project.roles.classes:
-        fit = solve_logistic(scaling, sample, near.lam if near and lam is None else lam)
-        return Solution(fit, CrossEntropy(scaling, fit, points), fit)
-    fit = solve_ridge(scaling, lam)
-    return Solution(fit, SquaredError(scaling, fit, points), fit)
+        # Searching for λ takes a dozen fits, so during a drag it is held.
+        lam = near.lam if near and lam is None else lam
+        solver: Callable[[float | None], Fit] = partial(solve_logistic, scaling, sample)
+    else:
+        solver = partial(solve_ridge, scaling)
+    fit = solver(lam)
+    clicked_in = project.data.standing.count < FEWEST_POINTS <= sample.count < 2 * FEWEST_POINTS
+    if lam is None and clicked_in:
+        fit = solver(eased_lambda(fit.lam, sample.count))
+    objective = CrossEntropy if project.roles.classes else SquaredError
+    return Solution(fit, objective(scaling, fit, points), fit)
 
 
 def solve_robustly(project: Project, sample: Sample, span: Span, plain: Solution) -> Solution:

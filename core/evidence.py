@@ -69,3 +69,9 @@ def automatic_lambda(spectrum: Spectrum) -> float:
         step /= 8
         exponents = best + step * np.arange(-8, 9)
     return float(10.0**best)
+
+
+def eased_lambda(automatic: float, count: int) -> float:
+    """From the gentle λ to the evidence's over ten more clicks, so that the curve does not jump."""
+    share = min(max(count - FEWEST_POINTS, 0) / FEWEST_POINTS, 1.0)
+    return float(automatic**share * GENTLE_LAMBDA ** (1 - share))

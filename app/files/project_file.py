@@ -204,6 +204,8 @@ def _read_fit(source: Source, fit: dict[str, Any], read: Any, bases: dict[Roles,
     method = _settings(METHODS[fit["descent"]["name"]], fit["descent"]["method"])
     descent = {"method": method, **{k: fit["descent"][k] for k in ("rate", "random_start")}}
     options = _settings(Options, fit["options"])
+    if not 0 < options.level < 1:
+        raise ValueError(f"the level is {options.level}")
     return Project(source, roles, data, choice, options, _settings(Descent, descent), tuple(shelf))
 
 

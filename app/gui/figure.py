@@ -17,7 +17,7 @@ from app.gui.plots.residuals import ResidualStage
 from app.gui.plots.scenes import scene_of
 from app.gui.plots.stage import Descending, Stage
 from app.gui.store import View
-from app.gui.theme import LIGHT, font
+from app.gui.theme import PRINT, font
 from app.numbers import near_one
 from app.typeset import equation_lines
 
@@ -47,7 +47,7 @@ class Figure:
         frame: Frame | None = None,
         pins: Sequence[Analysis] = (),
     ) -> None:
-        self._scene = scene_of(analysis.project, analysis, replace(view or View(), theme=LIGHT))
+        self._scene = scene_of(analysis.project, analysis, replace(view or View(), theme=PRINT))
         self._pins = pins
         self.size = QSize(round(sheet.width * _UNITS_AN_INCH), round(sheet.height * _UNITS_AN_INCH))
         self._caption = _caption(analysis, sheet.equation)
@@ -70,7 +70,7 @@ class Figure:
         if below:
             residuals = ResidualStage(for_print=True)
             residuals.least_margin = self._stage.margin
-            residuals.present(analysis, LIGHT, self._stage)
+            residuals.present(analysis, PRINT, self._stage)
             _lay_out(residuals, self.size.width(), below)
             self._plots.append((residuals, self.size.height() - below - 4))
 
@@ -129,7 +129,7 @@ class Figure:
     def _paint(self, painter: QPainter, sharpness: float) -> None:
         painter.fillRect(QRectF(0, 0, self.size.width(), self.size.height()), QColor("white"))
         painter.setFont(font())
-        painter.setPen(QColor(LIGHT.text))
+        painter.setPen(QColor(PRINT.text))
         room = QRectF(12, 8, self.size.width() - 24, self.size.height() / 2)
         painter.drawText(room, Qt.TextFlag.TextWordWrap.value, self._caption)
         for plot, top in self._plots:

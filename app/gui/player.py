@@ -21,6 +21,7 @@ from core.progress import checkpoint
 FORECAST_STEPS = 1000
 _SLICE = 0.004  # seconds of stepping in one frame
 _FORECAST_SECONDS = 1.5  # classes on many points get fewer steps, not a long wait
+_FORECAST_EVERY = 0.09
 _MOST_RACED = 5
 
 
@@ -52,8 +53,7 @@ class Player(QObject):
         self._stepping, self._forecasting = Lane(store.jobs), Lane(store.jobs)
         self._frames = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=16)
         self._frames.timeout.connect(self._tick)
-        # The forecast waits a little after a change, so that the curve is painted first.
-        self._forecast_timer = QTimer(self, singleShot=True, interval=25)
+        self._forecast_timer, self._forecast_at = QTimer(self, singleShot=True), 0.0
         self._forecast_timer.timeout.connect(self._start_forecast)
         store.data_replaced.connect(self._forget)
         store.analysed.connect(self._follow)
@@ -167,8 +167,12 @@ class Player(QObject):
         self._carry_run_over(course, settings)
         self.raced = self.raced if same_objective else []
         self._forecasting.drop()
-        if same_objective or not self._forecast_timer.isActive():
-            self._forecast_timer.start(0 if same_objective else 25)
+        if same_objective:
+            self._forecast_timer.start(0)
+        elif not self._forecast_timer.isActive():
+            # After the curve has been painted; and while a hand moves, only every few frames.
+            rest = _FORECAST_EVERY - (time.perf_counter() - self._forecast_at)
+            self._forecast_timer.start(max(round(1000 * rest), 12))
         self._announce()
 
     def _carry_run_over(self, course: Course, settings: Descent) -> None:
@@ -238,6 +242,7 @@ class Player(QObject):
             self.forecast = run
             self.changed.emit()
 
+        self._forecast_at = time.perf_counter()
         if self.course:
             work = partial(_forecast, self.course, self._settings, self._seed)
             self._forecasting.stream(work, receive, patience=0.008)

@@ -1,6 +1,7 @@
 """The one way through: an edit makes a Project, its Analysis follows, and views draw both."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
@@ -186,7 +187,7 @@ class Store(QObject):
         self.project_changed.emit()
 
     def _analyse(self, patience: float = _PATIENCE) -> None:
-        work = partial(_stages, self.project, self._anchor)
+        work = partial(analyse_in_stages, self.project, self._anchor, partial(linger, _REST))
         self._fitting.stream(work, self._receive, "Fitting", patience)
 
     def _receive(self, outcome: Analysis | Failure) -> None:
@@ -246,18 +247,10 @@ class _Edit(QUndoCommand):
         self._store.show(self.after)
 
 
-def _stages(project: Project, anchor: Fit | None) -> Iterator[Analysis | Failure]:
-    for outcome in analyse_in_stages(project, anchor):
-        yield outcome
-        if isinstance(outcome, Analysis) and outcome.residuals is None:
-            linger(_REST)
-
-
 def _final_analyses(pins: list[Project]) -> Iterator[Analysis]:
     for pin in pins:
-        *_, last = analyse_in_stages(pin)
-        if isinstance(last, Analysis):
-            yield last
+        with suppress(FitError):
+            yield analyse(pin)
 
 
 def _same_axes(one: Project, other: Project) -> bool:

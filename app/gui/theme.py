@@ -1,6 +1,6 @@
 """Colours and type. Blue is always the exact fit, and orange is always descent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from string import Template
 
@@ -83,6 +83,7 @@ DARK = Theme(
     pins=("#f07fc0", "#3ccfa8", "#dcc95a", "#9ba4b5"),
     series_range=(0.3, 1.0),
 )
+PRINT = replace(LIGHT, name="Print", muted="#14171e", faint="#4a5262")
 THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
 
 

@@ -114,7 +114,8 @@ class Window(QMainWindow):
         project, path = self.store.project, self.documents.path
         name = (path.name if path else project.source.table.name).replace("[*]", "[*][*]")
         self.setWindowTitle(f"{name}[*] – BasisFit")
-        self.setWindowModified(self.store.is_unsaved(project))
+        if self.store.is_unsaved(project) != self.isWindowModified():
+            self.setWindowModified(not self.isWindowModified())
 
 
 def _side(*panels: QWidget | None, grows: QWidget | None = None) -> QScrollArea:

@@ -67,9 +67,7 @@ class Polynomial(Basis):
         return math.comb(self.count + inputs, inputs) - 1
 
     def describe(self) -> str:
-        return {0: "Constant", 1: "Straight line"}.get(
-            self.count, f"Polynomial, degree {self.count}"
-        )
+        return f"Polynomial, degree {self.count}" if self.count else "Constant"
 
     def term_names(self, span: Span, letter: str = "x") -> list[str]:
         names = [name.translate(_SUBSCRIPTS) for name in symbols(span.inputs, letter)]

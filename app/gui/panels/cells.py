@@ -1,17 +1,25 @@
-"""A table model whose cells are asked for only when they are on screen."""
+"""Tables whose cells are asked for only when they are on screen."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    QRect,
+    Qt,
+)
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 
-from app.gui.panels.widgets import as_tip
+from app.gui.panels.widgets import Grid, as_tip
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_ELIDE = Qt.TextElideMode.ElideRight
 _ROOT = QModelIndex()
 
 
@@ -47,21 +55,21 @@ _ALIGNMENT = _Role.TextAlignmentRole.value
 class Cells(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._fields: Sequence[Field] = ()
+        self.fields: Sequence[Field] = ()
         self._rows = 0
 
     def fill(self, rows: int, fields: Sequence[Field]) -> None:
         """Keeps the scroll position and the selection while the columns stay the same."""
-        if [field.title for field in fields] != [field.title for field in self._fields]:
+        if [field.title for field in fields] != [field.title for field in self.fields]:
             self.beginResetModel()
-            self._fields, self._rows = fields, rows
+            self.fields, self._rows = fields, rows
             self.endResetModel()
             return
         if rows < self._rows:
             self.beginRemoveRows(_ROOT, rows, self._rows - 1)
             self._rows = rows
             self.endRemoveRows()
-        self._fields = fields
+        self.fields = fields
         if rows > self._rows:
             self.beginInsertRows(_ROOT, self._rows, rows - 1)
             self._rows = rows
@@ -73,21 +81,21 @@ class Cells(QAbstractTableModel):
         return 0 if parent.isValid() else self._rows
 
     def columnCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self._fields)
+        return 0 if parent.isValid() else len(self.fields)
 
     def data(self, index: Index, role: int = 0) -> Any:
         if role == _ALIGNMENT:
-            return _LEFT if self._fields[index.column()].left else _RIGHT
+            return _LEFT if self.fields[index.column()].left else _RIGHT
         if role not in _READERS:
             return None
         name, convert = _READERS[role]
-        read = getattr(self._fields[index.column()], name)
+        read = getattr(self.fields[index.column()], name)
         return convert(read(index.row())) if read else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if orientation != Qt.Orientation.Horizontal or section >= len(self._fields):
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.fields):
             return None
-        field = self._fields[section]
+        field = self.fields[section]
         return (
             field.title
             if role == 0
@@ -98,15 +106,54 @@ class Cells(QAbstractTableModel):
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        field = self._fields[index.column()] if index.isValid() else Field("")
+        field = self.fields[index.column()] if index.isValid() else Field("")
         if field.change:
             flags |= Qt.ItemFlag.ItemIsUserCheckable if field.ticked else Qt.ItemFlag.ItemIsEditable
         return flags
 
     def setData(self, index: Index, value: Any, role: int = 2) -> bool:
-        field, row = self._fields[index.column()], index.row()
+        field, row = self.fields[index.column()], index.row()
         if field.change and field.ticked:
             field.change(row, Qt.CheckState(value) == Qt.CheckState.Checked)
         elif field.change and field.typed and value != field.typed(row):
             field.change(row, value)
         return True
+
+
+class Readout(Grid):
+    """Cells that change on every frame, painted directly: Qt's way asks seven things of each."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.cells = Cells(self)
+        self.setModel(self.cells)
+        self.setSelectionMode(Grid.SelectionMode.NoSelection)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.lit_row: int | None = None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        first, height = max(self.rowAt(0), 0), self.verticalHeader().defaultSectionSize()
+        rows = range(
+            first, min(first + self.viewport().height() // height + 1, self.cells.rowCount())
+        )
+        tops = [self.rowViewportPosition(first) + height * k for k in range(len(rows))]
+        metrics, ink = self.fontMetrics(), self.palette().text().color()
+        baseline = (height + metrics.capHeight()) // 2
+        with QPainter(self.viewport()) as painter:
+            if self.lit_row in rows:
+                lit = QRect(0, tops[rows.index(self.lit_row)], self.width(), height)
+                painter.fillRect(lit, self.palette().highlight())
+            for place, field in enumerate(self.cells.fields):
+                left, width = self.columnViewportPosition(place) + 3, self.columnWidth(place) - 7
+                painter.setPen(_colour(field.colour(first)) or ink if field.colour else ink)
+                for row, top in zip(rows, tops, strict=True):
+                    swatch = field.swatch(row) if field.swatch else None
+                    indent = 15 if swatch else 0
+                    if swatch:
+                        painter.fillRect(left, top + height // 2 - 4, 9, 9, QColor(swatch))
+                    text = field.text(row) if field.text else ""
+                    spare = width - indent - metrics.horizontalAdvance(text)
+                    if spare < -3:
+                        text, spare = metrics.elidedText(text, _ELIDE, width - indent), 0
+                    painter.drawText(left + (indent if field.left else spare), top + baseline, text)

@@ -90,9 +90,8 @@ class DescentPanel(QWidget):
         run = self._player.run
         self.reset.setEnabled(run is not None)
         if run and self._player.shown is not run.last:
-            self.status.say(
-                f"Step {run.steps[self._player.index]:,} of {run.steps[-1]:,}. Run goes on from here."
-            )
+            step = run.steps[self._player.index]
+            self.status.say(f"Step {step:,} of {run.steps[-1]:,}. Run goes on from here.")
             return
         diverged = run is not None and run.stop == "diverged"
         self.status.say(

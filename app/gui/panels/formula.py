@@ -47,7 +47,10 @@ class FormulaBox(QWidget):
         super().__init__()
         self._store = store
         self._shown: tuple[object, ...] = ()
-        self.entry, self.error = Entry("Formula", ""), Text(role="error", wraps=True)
+        self.entry, self.error = (
+            Entry("Formula", "Type it as you would write it: 2x, x^2, ln(x), π."),
+            Text(role="error", wraps=True),
+        )
         self._caption = Text(role="caption")
         self.ready = menu_link(
             "Ready-made", "Start from a common formula, or a recent one.", self._list_formulas

@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from app.gui.jobs import Deferred
-from app.gui.panels.cells import Cells, Field
-from app.gui.panels.widgets import Grid, Line, column
+from app.gui.panels.cells import Field, Readout
+from app.gui.panels.widgets import Line, column
 from app.gui.player import Player
 from app.gui.store import Store
 from app.numbers import short
@@ -17,9 +17,7 @@ class StepPanel(QWidget):
         super().__init__()
         self._store, self._player = store, player
         self.rule, self.cost, self.gradient = Line(role="strong"), Line(), Line(role="muted")
-        self.table, self.cells = Grid("The step, weight by weight"), Cells(self)
-        self.table.setModel(self.cells)
-        self.table.setSelectionMode(Grid.SelectionMode.NoSelection)
+        self.table = Readout("The step, weight by weight")
         layout = column(self.rule, self.cost, self.gradient, self.table, spacing=2)
         layout.setContentsMargins(8, 6, 12, 0)
         self.setLayout(layout)
@@ -35,7 +33,7 @@ class StepPanel(QWidget):
             self.rule.setText("There is no descent to show.")
             self.cost.setText("")
             self.gradient.setText("")
-            self.cells.fill(0, [])
+            self.table.cells.fill(0, [])
             return
         course, moment = run.course, run.records[self._player.index].moment
         objective, names = course.objective, weight_names(analysis)
@@ -65,4 +63,4 @@ class StepPanel(QWidget):
             Field(title, [short(v, 4) for v in values.tolist()].__getitem__)
             for title, values in columns.items()
         ]
-        self.cells.fill(len(names), [Field("", names.__getitem__, left=True), *fields])
+        self.table.cells.fill(len(names), [Field("", names.__getitem__, left=True), *fields])

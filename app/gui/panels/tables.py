@@ -230,13 +230,12 @@ class RankingTable(_Table):
 
     def fill(self) -> None:
         ranking = self.store.ranking
+        names = [r.choice.describe() + ", λ = 0" * (r.choice.lam == 0) for r in ranking]
         tip = "The logarithm of the evidence, beside the winner's. Below about −3 is a clear loss."
         self.cells.fill(
             len(ranking),
             [
-                Field(
-                    "model (click to try)", lambda row: ranking[row].choice.describe(), left=True
-                ),
+                Field("model (click to try)", names.__getitem__, left=True),
                 Field(
                     "evidence",
                     lambda row: f"{ranking[row].evidence:+,.1f}" if row else "chosen",

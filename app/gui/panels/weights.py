@@ -2,14 +2,14 @@
 
 import io
 
-from PySide6.QtCore import QEvent, QModelIndex, Qt
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtCore import QEvent, QModelIndex
+from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QWidget
 
 from app.analysis import Analysis
 from app.gui.jobs import Deferred
-from app.gui.panels.cells import Cells, Field
-from app.gui.panels.widgets import STRETCH, Grid, Text, column, link, row
+from app.gui.panels.cells import Field, Readout
+from app.gui.panels.widgets import STRETCH, Text, column, link, row
 from app.gui.player import Player
 from app.gui.store import Store
 from app.gui.theme import series_colours
@@ -18,14 +18,11 @@ from app.typeset import weight_names
 from core.model import LinearModel
 
 
-class _WeightsView(Grid):
+class _WeightsView(Readout):
     def __init__(self, panel: "WeightsPanel") -> None:
         super().__init__("Weights")
         self._panel = panel
         self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setSelectionMode(Grid.SelectionMode.NoSelection)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.setMinimumHeight(84)
         self.setStyleSheet("QTableView { background: palette(window); }")
@@ -46,6 +43,9 @@ class _WeightsView(Grid):
         super().resizeEvent(event)
         self.share_width()
 
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._panel.light(QModelIndex())
+
     def leaveEvent(self, event: QEvent) -> None:
         self._panel.light(QModelIndex())
 
@@ -60,7 +60,7 @@ class WeightsPanel(QWidget):
     def __init__(self, store: Store, player: Player) -> None:
         super().__init__()
         self._store, self._player = store, player
-        self._heading, self.cells = Text("WEIGHTS", "heading"), Cells(self)
+        self._heading = Text("WEIGHTS", "heading")
         self._refresh = Deferred(self, self._draw)
         self._drawn: tuple[object, ...] = ()
         self.intervals = link(
@@ -71,7 +71,6 @@ class WeightsPanel(QWidget):
         )
         self.copy = link("Copy", "Copy the weights and their errors at full precision.", self._copy)
         self.table = _WeightsView(self)
-        self.table.setModel(self.cells)
         heading = row(self._heading, STRETCH, self.intervals, self.copy)
         self.setLayout(column(heading, self.table, spacing=0))
         for signal in (store.analysed, store.view_changed, player.moved):
@@ -79,7 +78,9 @@ class WeightsPanel(QWidget):
         self._draw()
 
     def light(self, index: QModelIndex) -> None:
-        self._store.look(lit_term=index.row() if index.isValid() else None)
+        self.table.lit_row = index.row() if index.isValid() else None
+        self.table.viewport().update()
+        self._store.look(lit_term=self.table.lit_row)
 
     def _draw(self) -> None:
         analysis, shown = self._store.analysis, self._player.shown
@@ -90,11 +91,11 @@ class WeightsPanel(QWidget):
         self.intervals.setText("Errors" if self.intervals.isChecked() else "Intervals")
         self.copy.setEnabled(analysis is not None)
         if analysis is None:
-            self.cells.fill(0, [])
+            self.table.cells.fill(0, [])
             return
         linear = isinstance(analysis.fit.model, LinearModel)
         self._heading.setText("WEIGHTS" if linear else "PARAMETERS")
-        self.cells.fill(len(analysis.fit.weights), self._fields(analysis))
+        self.table.cells.fill(len(analysis.fit.weights), self._fields(analysis))
         self.table.share_width()
 
     def _fields(self, analysis: Analysis) -> list[Field]:

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsObject, QGraphicsView
 
 from app.gui.jobs import Lane, linger
 from app.gui.plots.frame import LINEAR, Extent, Frame, Scale, Ticks, ticks_for
-from app.gui.plots.marks import Mark, pen
+from app.gui.plots.marks import Mark
 from app.gui.theme import LIGHT, Theme, font
 from core.arrays import EPSILON, Floats
 
@@ -122,17 +122,20 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
 
 
 class _Grid:
-    def __init__(self, theme: Theme, x: Ticks, y: Ticks) -> None:
-        self._theme, self._x, self._y = theme, x, y
+    def __init__(self, theme: Theme, x: Ticks, y: Ticks, frame: Frame) -> None:
+        linear = replace(frame, x_scale=LINEAR, y_scale=LINEAR)
+        across = linear.across(np.array([place for place, _ in x])).round().tolist()
+        down = linear.down(np.array([place for place, _ in y])).round().tolist()
+        self._lines = [QRectF(a, 0, 1, frame.height) for a in across]
+        self._lines += [QRectF(0, d, frame.width, 1) for d in down]
+        self._edges = [QRectF(0, 0, 1, frame.height), QRectF(0, frame.height - 1, frame.width, 1)]
+        self._colours = QColor(theme.grid), QColor(theme.faint)
 
     def paint(self, painter: QPainter, frame: Frame) -> None:
-        linear = replace(frame, x_scale=LINEAR, y_scale=LINEAR)
-        across = linear.across(np.array([place for place, _ in self._x])).round().tolist()
-        down = linear.down(np.array([place for place, _ in self._y])).round().tolist()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setPen(pen(self._theme.grid))
-        lines = [QLineF(a, 0, a, frame.height) for a in across]
-        painter.drawLines(lines + [QLineF(0, d, frame.width, d) for d in down])
+        for lines, colour in zip((self._lines, self._edges), self._colours, strict=True):
+            for line in lines:
+                painter.fillRect(line, colour)
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]
@@ -156,6 +159,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)  # so that a dropped file reaches the window
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
+        self.viewport().setAutoFillBackground(False)  # the scene fills its own
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setOptimizationFlag(QGraphicsView.OptimizationFlag.DontAdjustForAntialiasing)
         self.setMinimumSize(160, 70)
         self.plotItem.hideButtons()
         self.plotItem.layout.setContentsMargins(4, 6, 12, 2)
@@ -178,8 +184,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.theme, self._titles = theme, (theme, x_title, y_title, bare)
         self.setBackground(theme.paper)
         for axis, title in zip(self._axes.values(), (x_title, y_title), strict=True):
-            axis.setPen(theme.faint)
-            axis.setTickPen(pg.mkPen(None))
+            axis.setPen(
+                pg.mkPen(None)
+            )  # the grid draws the line, in a way that SVG viewers agree on
             axis.setTextPen(theme.muted)
             axis.set_title(title, theme.muted)
             axis.setVisible(not bare)
@@ -291,7 +298,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         y = ticks_for(frame.y_scale, frame.bottom, frame.top, frame.height, True)
         self._axes["bottom"].show_ticks(x)
         self._axes["left"].show_ticks(y)
-        self._grid.put(*([_Grid(self.theme, x, y)] if self._axes["left"].isVisible() else []))
+        self._grid.put(
+            *([_Grid(self.theme, x, y, frame)] if self._axes["left"].isVisible() else [])
+        )
         for layer in self._layers:
             layer.reframe()
         self.reframed.emit()

@@ -31,7 +31,7 @@ from app.gui.plots.marks import (
 )
 from app.gui.plots.plot import padded
 from app.gui.store import View
-from app.gui.theme import Theme, faded, viridis
+from app.gui.theme import PRINT, Theme, faded, viridis
 from app.numbers import percent
 from app.project import Project
 from core.arrays import Floats, Mask
@@ -165,12 +165,9 @@ class CurveScene(Scene):
         analysis = self.analysis
         if analysis is None:
             return []
-        span = analysis.fit.model.span
-        x = (
-            frame.xs(span.least[0], span.greatest[0])
-            if analysis.fit.model.levels_off
-            else frame.xs()
-        )
+        model, spacing = analysis.fit.model, 2.5 if len(analysis.fit.weights) < 40 else 1
+        low, high = model.span.least[0], model.span.greatest[0]
+        x = frame.xs(low, high, spacing) if model.levels_off else frame.xs(spacing=spacing)
         marks = self.bands(x, x[None])
         if self.classes:
             across = frame.xs()
@@ -194,21 +191,21 @@ class CurveScene(Scene):
 
     def line(self, frame: Frame, model: Model, coefficients: Floats, colour: str) -> list[Mark]:
         least, greatest = model.span.least[0], model.span.greatest[0]
-        parts = ((frame.xs(high=least), True), (frame.xs(low=greatest), True))
-        marks: list[Mark] = []
-        for x, outside in (*parts, (frame.xs(least, greatest), False)):
-            if len(x):
-                y = model.predict(x[None], coefficients)
-                y = sigmoid(y) if self.classes else y
-                marks.append(Curves(x, y, [colour], 1.6 if outside else 2.2, dashed=outside))
-        return marks
+        parts = [frame.xs(high=least), frame.xs(low=greatest), frame.xs(least, greatest)]
+        y = model.predict(np.concatenate(parts)[None], coefficients)
+        heights = np.split(sigmoid(y) if self.classes else y, np.cumsum([len(x) for x in parts]))
+        return [
+            Curves(x, y, [colour], 2.2 if x is parts[-1] else 1.6, dashed=x is not parts[-1])
+            for x, y in zip(parts, heights, strict=False)
+            if len(x)
+        ]
 
     def keys(self) -> list[Key]:
         analysis, view = self.analysis, self.view
         if analysis is None:
             return super().keys()
         bands = view.confidence_band + (view.prediction_band and not self.classes)
-        text = "Probability" if self.classes else "Exact fit"
+        text = "Probability" if self.classes else "Fit" if self.theme is PRINT else "Exact fit"
         if bands and np.isfinite(analysis.uncertainty.scale):
             text += f", {percent(self.project.options.level)} band{'s' * (bands > 1)}"
         threshold = [Key("Threshold, p = ½", self.theme.exact, dashed=True)] * self.classes
@@ -274,7 +271,11 @@ class PlaneScene(Scene):
     def keys(self) -> list[Key]:
         if not self.classes:
             return []
-        return [*super().keys(), *[Key("Exact boundary", self.theme.exact)] * bool(self.analysis)]
+        return [
+            *super().keys(),
+            *[Key("Boundary" if self.theme is PRINT else "Exact boundary", self.theme.exact)]
+            * bool(self.analysis),
+        ]
 
     def overlay(self) -> list[Mark]:
         if self.classes:

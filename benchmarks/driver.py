@@ -1,0 +1,134 @@
+"""The real window, worked by input events and timed to the end of the paint that answers them."""
+
+import os
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the application does
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QCursor, QWheelEvent
+from PySide6.QtTest import QTest
+
+from app.gui.application import start_qt, tune_interpreter
+from app.gui.window import Window
+from app.project import Choice, generated
+
+LEFT = Qt.MouseButton.LeftButton
+FRAME = 1 / 60
+
+
+class Driver(QObject):
+    def __init__(self) -> None:
+        self.application = start_qt()
+        super().__init__()
+        self.window = Window()
+        self.window.resize(1400, 860)
+        self.window.show()
+        self.window.activateWindow()
+        QTest.qWaitForWindowActive(self.window)
+        self.store, self.canvas = self.window.store, self.window.workspace.canvas
+        self.paints, self._painted = 0, None
+        self.canvas.viewport().installEventFilter(self)
+        self.window.installEventFilter(self)
+        self._flushed, self._due = 0.0, None
+        self._collector = tune_interpreter()
+        self._beat, self.longest_stall = time.perf_counter(), 0.0
+        self._pulse = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=2)
+        self._pulse.timeout.connect(self._note_stall)
+        self._pulse.start()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if watched is self.window and event.type() == QEvent.Type.UpdateRequest:
+            paints = self.paints
+            self.window.event(event)
+            if self.paints > paints:
+                QCursor.pos()  # a round trip, so the X server has taken the picture
+                self._flushed = time.perf_counter()
+            return True
+        if event.type() == QEvent.Type.Paint and watched is not self.window:
+            self.paints, self._painted = self.paints + 1, self.store.analysis
+        return False
+
+    def open(self, x: np.ndarray, y: np.ndarray, choice: Choice, classes: bool = False) -> None:
+        columns = {f"x{index + 1}": values for index, values in enumerate(np.atleast_2d(x))}
+        project = generated("Benchmark", "", columns | {"y": y}, classes, choice=choice)
+        self.store.undo_stack.clear()
+        self.store.open(replace(project, source=replace(project.source, measured=True)), "Open")
+        self.store.look(tool="points")
+        self.settle()
+
+    def wait(self, done: Callable[[], object], seconds: float = 300) -> None:
+        end = time.perf_counter() + seconds
+        while not done() and time.perf_counter() < end:
+            self.application.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
+    def settle(self) -> None:
+        self.wait(lambda: False, 0.03)
+        self.wait(lambda: not (self.store.jobs.busy or self.window.player.busy))
+        self.wait(lambda: False, 0.03)
+        self._due = None
+
+    def watch_stalls(self) -> None:
+        self._beat, self.longest_stall = time.perf_counter(), 0.0
+
+    def time(self, gesture: Callable[[], object], exact: bool = True) -> float:
+        """Milliseconds until the window shows the new fit; with `exact`, not a preview of it.
+
+        Gestures fall due one frame apart, as a moving hand's do. If the window is still busy with
+        something else when one falls due, that wait counts too.
+        """
+        paints, began = self.paints, self._due or time.perf_counter()
+        gesture()
+        self.wait(lambda: self.paints > paints and self._shows_the_present_fit(exact), 60)
+        taken, self._due = self._flushed - began, max(began + FRAME, self._flushed)
+        self.wait(lambda: time.perf_counter() >= self._due - 0.002)
+        while time.perf_counter() < self._due:
+            self.application.processEvents()
+        return 1000 * taken
+
+    def spot(self, across: float, down: float) -> QPoint:
+        """A place on the canvas, as shares of its size."""
+        frame = self.canvas.frame
+        return (
+            self.canvas.box.scenePos() + QPointF(across * frame.width, down * frame.height)
+        ).toPoint()
+
+    def wheel(self, notches: int) -> None:
+        at, none = QPointF(self.spot(0.5, 0.5)), Qt.KeyboardModifier.NoModifier
+        turn = QPoint(0, 120 * notches)
+        event = QWheelEvent(
+            at,
+            at,
+            QPoint(),
+            turn,
+            Qt.MouseButton.NoButton,
+            none,
+            Qt.ScrollPhase.NoScrollPhase,
+            False,
+        )
+        self.application.sendEvent(self.canvas.viewport(), event)
+
+    def drag(self, start: QPoint, moves: int, exact: bool = True) -> list[float]:
+        viewport = self.canvas.viewport()
+        QTest.mousePress(viewport, LEFT, pos=start)
+        places = [start + QPoint(3 * k + 6, 2 * k + 6) for k in range(moves)]
+        times = [self.time(lambda at=at: QTest.mouseMove(viewport, at), exact) for at in places]
+        QTest.mouseRelease(viewport, LEFT, pos=places[-1])
+        return times
+
+    def close(self) -> None:
+        self.store.safe.update(self.store.unsaved())
+        self.window.close()
+
+    def _shows_the_present_fit(self, exact: bool) -> bool:
+        shown = self._painted
+        current = shown is not None and shown.project.has_the_fit_of(self.store.project)
+        return current and (shown.figures is not None or not exact)
+
+    def _note_stall(self) -> None:
+        now = time.perf_counter()
+        self.longest_stall, self._beat = max(self.longest_stall, 1000 * (now - self._beat)), now

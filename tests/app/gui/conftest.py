@@ -1,0 +1,51 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QEvent, QStandardPaths
+from PySide6.QtWidgets import QFileDialog
+
+from app.gui.application import start_qt
+from tests.app.gui.user import User
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """Settings and unsaved work go here, never to the real user's folder."""
+    monkeypatch.setattr(QStandardPaths, "writableLocation", lambda _: str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def new_user(qapp, qtbot, home):
+    users, threads = [], threading.active_count()
+    start_qt()
+    gc.disable()  # as in the application, Qt's objects are freed on the GUI thread alone
+
+    def make():
+        users.append(User())
+        return users[-1]
+
+    yield make
+    for user in users:
+        user.leave()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(0)
+    gc.enable()
+    assert threading.active_count() <= threads
+
+
+@pytest.fixture
+def user(new_user):
+    return new_user()
+
+
+@pytest.fixture
+def save_as(monkeypatch, tmp_path):
+    """Answers the next file dialogs with this name."""
+
+    def answer(name):
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / name), ""))
+        return tmp_path / name
+
+    return answer

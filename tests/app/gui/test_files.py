@@ -1,0 +1,211 @@
+import sys
+import xml.etree.ElementTree as ET
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication, QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QDialog, QMessageBox
+
+from app.files.project_file import load_project
+from app.gui import documents
+from app.gui.faults import report_faults_to
+from app.gui.figure import Figure, Sheet
+from app.gui.memory import recent
+from core.progress import checkpoint
+from tests.app.gui.user import CONTROL, LEFT, Key
+from tests.support import noisy_sine
+
+X, Y = noisy_sine()
+
+
+def test_a_file_opens_safe_from_stray_clicks_and_says_when_it_is_edited(user, table, fit):
+    path = table(time=X, signal=Y, other=X * Y)
+    written = path.read_bytes()
+    user.drop(path)
+    assert user.fit.weights.tolist() == fit(path)["values"]
+    assert user.find("x").property("flag")
+    assert recent("files") == [str(path)]
+    user.click(4, 1.8)
+    assert user.data.count == 60
+    user.press("Points")
+    user.click(4, 1.8)
+    user.drag(user.point(3), (2, 0.6))
+    assert user.window.data.edits.text() == "edited: 1 added, 1 moved"
+    user.press("Revert")
+    assert (user.data.changes(), path.read_bytes()) == ({}, written)
+    user.pick("y", "other")
+    assert user.canvas.getAxis("left").label.toPlainText().strip() == "other"
+
+
+@pytest.mark.parametrize("content", [b"", b"just\nwords\n", bytes(range(256)) * 9])
+def test_a_bad_file_gets_a_message_and_the_work_stays(user, tmp_path, content):
+    user.click(6, 1.5)
+    before = user.store.project
+    (tmp_path / "bad.csv").write_bytes(content)
+    user.drop(tmp_path / "bad.csv")
+    assert user.message.startswith("Cannot open bad.csv. ")
+    assert user.store.project is before
+
+
+def test_only_true_ambiguity_asks(user, table):
+    user.drop(table(day=["03/04/2025", "04/04/2025", "06/04/2025"], y=[0, 1, 3]))
+    dialog = user.window.findChild(QDialog)
+    assert "03/04/2025" in dialog.verdict.text()
+    assert not dialog.open_button.isEnabled()
+    user.pick("Date order", "Day first", dialog)
+    QTest.mouseClick(dialog.open_button, LEFT)
+    user.settle()
+    assert np.diff(user.data.base.points.x[0]).tolist() == [1, 2]
+
+
+def test_reload_keeps_the_settings_and_open_can_be_undone(user, table):
+    sine = user.store.project
+    user.drop(table(x=X, y=Y))
+    user.pick("Basis", "Sigmoid")
+    table(x=X[:30], y=Y[:30])
+    user.return_to_window()
+    user.key(Key.Key_F5)
+    assert (user.data.count, user.store.project.choice.family) == (30, "sigmoid")
+    for _ in range(3):
+        user.undo()
+    assert user.store.project is sine
+
+
+def test_pasted_cells_with_two_labels_are_offered_as_classes(user):
+    QGuiApplication.clipboard().setText("dose\tdied\n1\t0\n2\t1\n3\t0\n4\t1\n5\t1\n")
+    user.key(Key.Key_V, CONTROL)
+    user.press("Fit two classes")
+    assert user.store.final.figures.confusion is not None
+
+
+def test_slow_reading_shows_progress_and_can_be_cancelled(user, table, monkeypatch):
+    def endless(*_):
+        while True:
+            checkpoint(0.5)
+            QTest.qSleep(2)
+
+    monkeypatch.setattr(documents, "read_source", endless)
+    user.window.documents.open(table(x=X, y=Y))
+    user.until(user.window.status.cancel.isVisible)
+    assert user.window.status.progress.value() == 50
+    user.press("Cancel")
+    assert user.data.count == 100
+
+
+def test_save_and_reopen(user, new_user, save_as):
+    user.click(6, 1.5)
+    user.press("Pin")
+    path = save_as("work").with_suffix(".basisfit")
+    assert user.window.isWindowModified()
+    user.key(Key.Key_S, CONTROL)
+    assert not user.window.isWindowModified()
+    other = new_user()
+    other.drop(path)
+    assert np.array_equal(other.fit.weights, user.fit.weights)
+    assert len(other.store.pins) == 1
+
+
+def answer(user, button):
+    box = next(box for box in user.window.findChildren(QMessageBox) if box.isVisible())
+    QTest.mouseClick(box.button(button), LEFT)
+    user.settle()
+
+
+def test_closing_asks_about_unsaved_work_even_if_something_else_is_open(user, save_as):
+    user.click(6, 1.5)
+    user.example("Peaks")
+    assert not user.window.close()
+    answer(user, QMessageBox.StandardButton.Cancel)
+    assert (user.window.isVisible(), user.data.count) == (True, 101)
+    path = save_as("work.basisfit")
+    user.window.close()
+    answer(user, QMessageBox.StandardButton.Save)
+    assert (user.window.isVisible(), load_project(path).data.count) == (False, 101)
+
+
+def test_discarded_work_does_not_come_back(user, new_user, home):
+    user.click(6, 1.5)
+    user.until(lambda: list(home.glob("unsaved/*/state-*")))
+    user.window.close()
+    answer(user, QMessageBox.StandardButton.Discard)
+    assert not new_user().window.documents.autosave.has_abandoned_work()
+
+
+def test_two_windows_keep_their_work_apart(user, new_user, home):
+    user.click(6, 1.5)
+    other = new_user()
+    other.window.documents.start(None)
+    other.click(7, -1)
+    user.until(lambda: len(list(home.glob("unsaved/*/state-*"))) == 2)
+    assert other.data.count == 101
+
+
+def test_an_unexpected_error_is_shown_and_logged(user, home, monkeypatch):
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
+    report_faults_to(user.store)
+    sys.excepthook(KeyError, KeyError("surprise"), None)
+    assert "surprise" in user.message
+    assert "KeyError: 'surprise'" in (home / "errors.log").read_text()
+    assert user.data.count == 100
+
+
+@pytest.mark.parametrize(
+    ("kind", "start"), [("PNG", b"\x89PNG"), ("PDF", b"%PDF"), ("SVG", b"<?xml")]
+)
+def test_figures(user, save_as, kind, start):
+    user.choose("Dark theme")
+    user.choose("Figure")
+    user.pick("Format", kind)
+    user.press("Residuals", user.window.findChild(QDialog))
+    path = save_as(f"figure.{kind.lower()}")
+    user.press("Save…")
+    assert path.read_bytes().startswith(start)
+    if kind == "PNG":
+        image = Image.open(path)
+        assert (image.size, image.getpixel((3, 3))[:3]) == ((2100, 1350), (255, 255, 255))
+
+
+def test_the_svg_matches_the_screen_far_from_zero_and_keeps_text_as_text(user, table):
+    x = 2e7 + np.arange(21)
+    user.drop(table(**{"<b>x": x, "a&b": np.sin(x)}))
+    user.press("Points")
+    user.click(2e7 + 3.5, 0)
+    figure = Figure(user.store.final, Sheet(equation=True, residuals=True))
+    svg, drawn = figure.vectors(".svg"), figure.image(96)
+    figure.close()
+    words = "".join(ET.fromstring(svg).itertext())
+    assert all(text in words for text in ("<b>x", "a&b", "edited: 1 added", "20000010"))
+    viewed = QImage(drawn)
+    viewed.fill(0)
+    with QPainter(viewed) as painter:
+        QSvgRenderer(svg).render(painter)
+    # At half size, since the two renderers smooth edges and letters differently.
+    halves = [
+        image.scaledToWidth(336, Qt.TransformationMode.SmoothTransformation)
+        for image in (drawn, viewed)
+    ]
+    one, other = (np.array(image.constBits(), dtype=int) for image in halves)
+    assert (np.abs(one - other) > 100).mean() < 0.005
+
+
+def test_the_clipboard_gets_code_and_figures(user):
+    user.press("Copy equation")
+    assert "def predict(x)" in QGuiApplication.clipboard().text()
+    user.choose("Copy as an Excel formula")
+    assert QGuiApplication.clipboard().text().startswith("=")
+    user.choose("Copy figure")
+    assert QGuiApplication.clipboard().image().width() == 1400
+
+
+def test_the_animation_and_a_table_are_saved(user, save_as):
+    user.example("A rate just right")
+    animation = save_as("descent.gif")
+    user.choose("Descent as a GIF")
+    assert Image.open(animation).n_frames >= 6
+    points = save_as("points.csv")
+    user.choose("Points and residuals as CSV")
+    assert len(points.read_text().splitlines()) == 31

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+
+from app.analysis import analyse
+from app.examples import EXAMPLES
+from app.project import Descent, blank
+from app.running import course_of, start_run
+from core.optimisers import METHODS
+
+EVERY = {example.title: example for group in EXAMPLES.values() for example in group}
+DESCENDING = [title for title, example in EVERY.items() if example.choice.basis]
+
+
+def descended(analysis, settings, steps):
+    run = start_run(course_of(analysis, settings), settings)
+    run.finish(steps)
+    return run
+
+
+@pytest.mark.parametrize("title", DESCENDING)
+@pytest.mark.parametrize("method", METHODS)
+def test_every_automatic_rate_heads_for_the_minimum(title, method):
+    run = descended(analyse(EVERY[title].project()), Descent(METHODS[method]()), 2000)
+    assert run.stop != "diverged"
+    assert run.gap < 0.2 * run.course.objective.initial_gap
+
+
+def test_the_three_rates_do_what_their_titles_say():
+    runs = {}
+    for name in ("too small", "just right", "too large"):
+        project = EVERY[f"A rate {name}"].project()
+        runs[name] = descended(analyse(project), project.descent, 5000)
+    assert runs["too small"].steps[-1] > 30 * runs["just right"].steps[-1]
+    assert [run.stop for run in runs.values()] == ["converged", "converged", "diverged"]
+
+
+def test_lambda_and_stopping_early_both_cure_overfitting():
+    x = np.linspace(0, 1, 200)[None]
+
+    def miss(model, coefficients):
+        return np.mean((model.predict(x, coefficients) - np.sin(2 * np.pi * x[0])) ** 2)
+
+    wild, cured = (
+        analyse(EVERY[t].project()).fit for t in ("Overfitting", "Overfitting, cured by λ")
+    )
+    assert miss(cured.model, cured.coefficients) < miss(wild.model, wild.coefficients) / 4
+    analysis = analyse(EVERY["Stopping early"].project())
+    early = descended(analysis, Descent(), 30).last.coefficients
+    assert miss(analysis.fit.model, early) < miss(analysis.fit.model, analysis.fit.coefficients) / 2
+
+
+@pytest.mark.parametrize("noise", [0.1, 0.4, 1.0])
+def test_the_curve_does_not_jump_about_as_points_are_clicked(noise):
+    """A hand sketches a wave from left to right. No click shifts the earlier part by much."""
+    shifts = np.zeros((30, 23))
+    for seed in range(30):
+        random, project, before = np.random.default_rng(seed), blank(), None
+        x = np.linspace(0.5, 9.5, 22) + random.normal(0, 0.1, 22)
+        y = np.sin(x + seed) + random.normal(0, noise, 22)
+        for count in range(1, 23):
+            last = slice(count - 1, count)
+            project = project.with_data(project.data.added(x[None, last], y[last]))
+            fit = analyse(project).fit
+            if count > 3:
+                earlier = np.linspace(x[0], x[count - 3], 50)[None]
+                shifts[seed, count] = np.abs(fit.predict(earlier) - before.predict(earlier)).max()
+            before = fit
+    typical = np.median(shifts, axis=0)
+    assert typical.max() < 0.05 + 0.5 * noise  # well within the hand's own scatter
+    assert typical[10] < 1.5 * typical[9]  # where the evidence begins to have a say

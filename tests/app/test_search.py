@@ -1,0 +1,20 @@
+import numpy as np
+import pytest
+
+from app.analysis import analyse
+from app.project import Choice, generated
+from app.search import validate, with_setting
+from core.bases import Gaussian
+from tests.support import noisy_sine
+
+
+@pytest.mark.parametrize("setting", ["count", "width", "lambda"])
+@pytest.mark.parametrize(("count", "tolerance"), [(40, 1e-9), (20_000, 1e-3)])
+def test_validation_shows_the_figures_that_each_setting_would_get(setting, count, tolerance):
+    x, y = noisy_sine(count)
+    project = generated("", "", {"x": x, "y": y}, choice=Choice(Gaussian(), 1e-4))
+    curves = validate(project, setting)
+    for index in np.linspace(3, len(curves.values) - 1, 3).astype(int):
+        figures = analyse(with_setting(project, setting, curves.values[index])).figures
+        shown = curves.training[index], curves.left_out[index]
+        assert shown == pytest.approx((figures.rmse, figures.loo_rmse), rel=tolerance)
