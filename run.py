@@ -98,6 +98,8 @@ def provide_environment(with_tests: bool) -> None:
     install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", target]
     if subprocess.run(install, stdout=sys.stderr, check=False).returncode:
         sys.exit("The libraries could not be installed; pip's message above says why.")
+    sources = [str(ROOT / package) for package in ("app", "core")]
+    subprocess.run([str(PYTHON), "-m", "compileall", "-q", *sources], check=False)  # as pip would
     stamps[-1].write_text(wanted)
 
 

@@ -210,24 +210,26 @@ def _assess(project: Project, data: Dataset, solution: Solution) -> Analysis:
     refined = exact and not project.roles.classes and can_refine(fit, sample.count)
     if refined:
         fit = refine(fit, sample)
-    fitted = fit.predict(sample.x)
+    # A robust fit's leverages are those of its last, reweighted problem.
+    fitted, variance = replace(fit, spread=solution.weighted.spread).predict_with_variance(sample.x)
     if isinstance(fit, ClassFit):
-        figures = class_figures(fit, sample, fitted, fit.separated)
+        figures = class_figures(fit, sample, fitted, variance)
         uncertainty = Uncertainty() if fit.separated else Uncertainty(scale=1.0)
         residuals = Residuals.of(sample, sigmoid(fitted))
         return Analysis(project, data, solution, uncertainty, figures, residuals, final=True)
 
     residuals = Residuals.of(sample, fitted)
     misses = residuals.values
+    del fitted  # at ten million points every array counts
     if not refined:
-        rss = float(sample.weight @ misses**2)
+        rss = sample.weighted_squares(misses)
         # A robust fit keeps the cost of its reweighted problem, which is what descent sees.
         cost = fit.cost + (rss - fit.loss) / sample.count if exact else fit.cost
         fit = replace(fit, loss=rss, cost=cost)
     analysis = _with_curve_figures(Analysis(project, data, replace(solution, fit=fit)), sample)
     assert analysis.figures is not None
-    leverage = sample.weight * solution.factors * solution.weighted.variance(sample.x)
-    loo = leave_one_out_error(misses * bool(analysis.figures.rss), leverage, sample.weight)
+    loo = leave_one_out_error(sample, misses, variance, solution.factors)
+    loo = loo and loo * bool(analysis.figures.rss)  # of an exact fit, it is only rounding too
     figures = replace(analysis.figures, loo_rmse=loo)
     return replace(analysis, figures=figures, residuals=residuals, final=True)
 

@@ -4,7 +4,6 @@ import math
 import re
 from datetime import datetime, timedelta
 
-from app.files.reading import parse_date
 from app.files.table import Column, ReadError
 from core.errors import BasisFitError
 
@@ -88,6 +87,8 @@ def parse_value(text: str, column: Column) -> float:
     """A number; or, for a column of dates, a date or a count of days."""
     if column.kind != "date":
         return parse_number(text)
+    from app.files.reading import parse_date  # the reader is large, and loads on first use
+
     try:
         return parse_date(text)
     except ReadError as not_a_date:

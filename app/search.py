@@ -14,7 +14,6 @@ from core.errors import FitError
 from core.logistic import ClassFit
 from core.points import Sample
 from core.progress import checkpoint
-from core.selection import rank_models
 from core.span import Span
 from core.statistics import class_figures, leave_one_out_error
 
@@ -29,6 +28,8 @@ class Ranked(NamedTuple):
 
 def rank(project: Project, family: str | None = None) -> list[Ranked]:
     """The best models for these data, the winner first."""
+    from core.selection import rank_models  # not needed for a start on an example
+
     if not project.data.count:
         raise FitError("There are no points to fit.")
     sample, span = quick_sample(project, project.data, _SEARCHED_POINTS)
@@ -108,12 +109,11 @@ def _errors(project: Project, sample: Sample, span: Span) -> tuple[float, float]
         fit = solve(project, sample, span, lambda: sample).fit
     except FitError:
         return np.nan, np.nan
-    left_out: float | None
+    fitted, variance = fit.predict_with_variance(sample.x)
     if isinstance(fit, ClassFit):
-        left_out = class_figures(fit, sample, fit.predict(sample.x), fit.separated).loo_log_loss
+        left_out = class_figures(fit, sample, fitted, variance).loo_log_loss
         return fit.loss / sample.count, left_out or np.nan
     training = (fit.loss / sample.count) ** 0.5
     if len(sample.y) < sample.count:  # a summary: so many points have much the same leverage
         return training, training / (1 - fit.edf / sample.count)
-    misses, leverage = sample.y - fit.predict(sample.x), sample.weight * fit.variance(sample.x)
-    return training, leave_one_out_error(misses, leverage, sample.weight) or np.nan
+    return training, leave_one_out_error(sample, sample.y - fitted, variance) or np.nan

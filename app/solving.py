@@ -7,9 +7,9 @@ from functools import lru_cache, partial
 from app.project import Project
 from core.arrays import Floats
 from core.bases import Basis
-from core.equation import Equation, fit_equation
+from core.equation import Equation, EquationFit, fit_equation
 from core.evidence import FEWEST_POINTS, eased_lambda
-from core.logistic import solve_logistic
+from core.logistic import ClassFit, solve_logistic
 from core.model import Fit, LinearModel
 from core.objective import CrossEntropy, Objective, SquaredError
 from core.points import Sample
@@ -48,7 +48,9 @@ def solve(
     if project.roles.classes:
         # Searching for λ takes a dozen fits, so during a drag it is held.
         lam = near.lam if near and lam is None else lam
-        solver: Callable[[float | None], Fit] = partial(solve_logistic, scaling, sample)
+        placed_alike = isinstance(near, ClassFit) and near.model.span is span and not near.separated
+        start = near.coefficients if near and placed_alike else None
+        solver: Callable[[float | None], Fit] = partial(solve_logistic, scaling, sample, near=start)
     else:
         solver = partial(solve_ridge, scaling)
     fit = solver(lam)
@@ -81,6 +83,8 @@ def solve_robustly(project: Project, sample: Sample, span: Span, plain: Solution
     pulled = replace(sample, y=fitted + factors * (sample.y - fitted))
     same = solve(project.with_lambda(last.fit.lam), pulled, span, lambda: pulled, last.fit).fit
     fit = replace(last.fit, spread=same.spread, weight_spread=same.weight_spread, edf=same.edf)
+    if isinstance(fit, EquationFit) and isinstance(plain.fit, EquationFit):
+        fit = replace(fit, history=plain.fit.history)  # the later rounds only polish
     return Solution(fit, last.objective, last.fit, factors, uncertainty)
 
 

@@ -1,5 +1,6 @@
 """Run each benchmark in a process of its own, under Xvfb where there is one, and print Markdown."""
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -36,6 +37,8 @@ def display() -> Iterator[dict[str, str]]:
 def main(names: list[str]) -> int:
     if unknown := set(names) - set(NAMES):
         sys.exit(f"No benchmark is called {', '.join(unknown)}. There are: {', '.join(NAMES)}.")
+    for package in ("app", "core"):  # as an installed copy is, and as the peers are
+        compileall.compile_dir(package, quiet=1)
     status = 0
     with display() as screen:
         for name in names or NAMES:

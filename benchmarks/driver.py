@@ -1,8 +1,8 @@
 """The real window, worked by input events and timed to the end of the paint that answers them."""
 
-import os
+from app.tuning import tune_process
 
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the application does
+tune_process()  # as the application does, before numpy loads
 
 import time
 from collections.abc import Callable
@@ -71,6 +71,9 @@ class Driver(QObject):
         self.wait(lambda: not (self.store.jobs.busy or self.window.player.busy))
         self.wait(lambda: False, 0.03)
         self._due = None
+
+    def has_titled_work(self) -> bool:
+        return any(job.title for lane in self.store.jobs.lanes for job in lane.jobs)
 
     def watch_stalls(self) -> None:
         self._beat, self.longest_stall = time.perf_counter(), 0.0

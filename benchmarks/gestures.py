@@ -110,7 +110,7 @@ def run() -> str:
     sizes = [f"{size:,} points" for size in SIZES]
     return "\n\n".join(
         [
-            "Median / 95th percentile in ms, with 25 functions. Target: 16 / 33, and 10 at 100 points.",
+            "Median / 95th percentile in ms, 25 functions. Target: 16 / 33; 10 at 100 points.",
             table(["gesture", *sizes, "target"], rows(by_gesture)),
             table(["all gestures on", *sizes, "target"], rows(dict(sorted(by_case.items())))),
             "With 200 Gaussians or splines. Target: a median of 100.",

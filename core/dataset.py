@@ -11,6 +11,7 @@ import numpy as np
 
 from core.arrays import Floats, Indices, Mask
 from core.points import Points, Sample
+from core.progress import blocks
 
 Range = tuple[float, float]
 
@@ -196,18 +197,31 @@ class Dataset:
 
 
 @lru_cache(maxsize=1)
-def used_points(data: Dataset) -> tuple[Indices, Points]:
-    """The points that the fit uses, with their row numbers."""
-    rows = np.flatnonzero(data.standing.used)
-    base = data.base.points
-    placed = data.placed_used
-    standing = base if len(rows) == len(base) else base[rows]
-    return np.concatenate([rows, data.placed_rows[placed]]), standing.joined(data.placed[placed])
+def used_rows(data: Dataset) -> Indices:
+    """The row numbers of `whole_sample`'s points."""
+    return np.concatenate([np.flatnonzero(data.standing.used), data.placed_rows[data.placed_used]])
 
 
 @lru_cache(maxsize=1)
 def whole_sample(data: Dataset) -> Sample:
-    return used_points(data)[1].sample()
+    base, standing, placed = data.base.points, data.standing, data.placed[data.placed_used]
+    if standing.count == len(base):
+        return base.joined(placed).sample()
+
+    def gathered(old: Floats, new: Floats) -> Floats:
+        """A block at a time, so that no second copy of large data is made."""
+        values, done = np.empty((*old.shape[:-1], data.count)), 0
+        for rows in blocks(len(base), 1):
+            part = old[..., rows].compress(standing.used[rows], axis=-1)
+            values[..., done : done + part.shape[-1]] = part
+            done += part.shape[-1]
+        values[..., done:] = new
+        return values
+
+    sigma = (
+        None if base.sigma is None or placed.sigma is None else gathered(base.sigma, placed.sigma)
+    )
+    return Points(gathered(base.x, placed.x), gathered(base.y, placed.y), sigma).sample()
 
 
 def thinned_sample(data: Dataset, most: int) -> Sample:

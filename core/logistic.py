@@ -46,15 +46,21 @@ class ClassFit(Fit):
     evidence: float = -math.inf  # its logarithm, by Laplace's approximation; only for λ > 0
 
 
-def solve_logistic(scaling: Scaling, sample: Sample, lam: float | None) -> ClassFit:
-    """The minimum of J for labels 0 and 1; `lam` None chooses λ by evidence."""
+def solve_logistic(
+    scaling: Scaling, sample: Sample, lam: float | None, near: Floats | None = None
+) -> ClassFit:
+    """The minimum of J for labels 0 and 1.
+
+    `lam` None chooses λ by evidence. `near` are coefficients to start from.
+    """
     if sample.y.min() == sample.y.max():
         raise FitError("Every point is of one class. A boundary needs points of both.")
     if lam is None and sample.count < FEWEST_POINTS:
         lam = GENTLE_LAMBDA
     axes = directions(scaling, 1e-5 if lam is None else lam)
     newton = _Newton(axes, Design(scaling.reduction.model, axes.solve, sample))
-    minimum = _most_evident(newton) if lam is None else newton.minimise(lam)
+    start = None if near is None else newton.slope_at(near)
+    minimum = _most_evident(newton) if lam is None else newton.minimise(lam, start)
     if not minimum.runs_away or (minimum.lam > 0 and not scaling.unpenalised[0].size):
         return newton.fit(minimum)
     unknown = np.full(len(axes.solve), np.nan)
@@ -135,6 +141,12 @@ class _Newton:
                 trial = self._slope(slope.position + step)
             slope = trial
         return _Minimum(lam, slope.position + step, total, slope, curvatures, axes, runs_away)
+
+    def slope_at(self, coefficients: Floats) -> _Slope | None:
+        """None where they are no better a start than zero."""
+        orthogonal, triangle = np.linalg.qr(self.axes.solve)
+        slope = self._slope(np.linalg.solve(triangle, coefficients @ orthogonal))
+        return slope if slope.loss < math.log(2) * self.design.sample.count else None
 
     def evidence(self, minimum: _Minimum) -> float:
         if minimum.lam == 0:

@@ -125,11 +125,17 @@ class Fit:
             predictions[rows] = self.model.predict(x[:, rows], self.coefficients)
         return predictions
 
-    def variance(self, x: Floats) -> Floats:
-        """φᵀA⁻¹φ."""
-        variance = np.empty(x.shape[1])
-        for rows in blocks(x.shape[1], len(self.coefficients)):
+    def predict_with_variance(self, x: Floats) -> tuple[Floats, Floats]:
+        """ŷ and φᵀA⁻¹φ, from one working out of the features."""
+        predictions, variance = np.empty(x.shape[1]), np.empty(x.shape[1])
+        model, coefficients = self.model, self.coefficients
+        for rows in blocks(x.shape[1], len(coefficients)):
             with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
-                spread = self.spread.T @ self.model.design(x[:, rows], self.coefficients)
+                design = model.design(x[:, rows], coefficients)
+                linear = isinstance(model, LinearModel)
+                predictions[rows] = (
+                    coefficients @ design if linear else model.predict(x[:, rows], coefficients)
+                )
+                spread = self.spread.T @ design
                 variance[rows] = np.einsum("ij,ij->j", spread, spread)
-        return variance
+        return predictions, variance

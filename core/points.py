@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import EPSILON, Floats, Indices, Mask
+from core.progress import blocks
 
 LARGEST_VALUE = 1e140  # beyond this a sum of squares overflows
 
@@ -47,8 +48,10 @@ class Points:
         return np.ones(len(self)) if self.sigma is None else self.sigma**-2.0
 
     def sample(self) -> "Sample":
+        if self.sigma is None:
+            return Sample(self.x, self.y, np.broadcast_to(1.0, len(self)), len(self))
         precision = self.precision()
-        log_precision = 0.0 if self.sigma is None else float(np.log(precision).sum())
+        log_precision = float(np.log(precision).sum())
         return Sample.of(self.x, self.y, precision, len(self), log_precision=log_precision)
 
 
@@ -88,17 +91,22 @@ class Sample:
     def mean(self, values: Floats) -> Floats:
         """The weighted mean along the last axis; exact for constant values."""
         first = values[..., :1]
-        return np.asarray(first[..., 0] + (values - first) @ self.weight / self.weight.sum())
+        parts = ((values[..., rows] - first) @ self.weight[rows] for rows in blocks(len(self.y), 1))
+        return np.asarray(first[..., 0] + sum(parts) / self.weight.sum())
 
     @cached_property
     def centred_squares(self) -> float:
         """Σ (y − ȳ)²."""
-        return float(self.weight @ (self.y - self.mean(self.y)) ** 2) + self.unexplained
+        return self.weighted_squares(self.y, float(self.mean(self.y))) + self.unexplained
 
     @cached_property
     def squares(self) -> float:
         """Σ y²."""
-        return float(self.weight @ self.y**2) + self.unexplained
+        return self.weighted_squares(self.y) + self.unexplained
+
+    def weighted_squares(self, values: Floats, about: float = 0.0) -> float:
+        parts = (self.weight[rows] @ (values[rows] - about) ** 2 for rows in blocks(len(values), 1))
+        return float(sum(parts))
 
     @property
     def rounding_squares(self) -> float:

@@ -49,7 +49,10 @@ class Scaling:
         model = self.reduction.model
         bias, matrix = int(model.bias), np.eye(model.size)
         if self.on and model.basis.standardised:
-            varies = self.feature_sds > 1e-13 * np.maximum(np.abs(self.feature_means), 1)
+            # A spread is rounding if it is nothing beside the terms that cancelled to give it.
+            terms = np.abs(self.reduction.factor) @ np.abs(self._unscaled_to_solve[bias:, bias:])
+            size = np.linalg.norm(terms, axis=0) / self.reduction.mass**0.5
+            varies = self.feature_sds > 1e-13 * size
             matrix[bias:, bias:] /= np.where(varies, self.feature_sds, 1.0)
         if self.on and bias:
             matrix[0, 1:] = -self.feature_means * np.diag(matrix)[1:]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays import Floats
-from core.logistic import cross_entropy, sigmoid
+from core.logistic import ClassFit, cross_entropy, sigmoid
 from core.model import Fit
 from core.points import Sample
 from core.student import two_sided_quantile
@@ -64,9 +64,9 @@ class Uncertainty:
         return self.scale * fit.weight_spread
 
     def predict(self, fit: Fit, x: Floats, level: float) -> Prediction:
-        y = fit.predict(x)
+        y, variance = fit.predict_with_variance(x)
         with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
-            error = self.scale * np.sqrt(fit.variance(x))
+            error = self.scale * np.sqrt(variance)
             if fit.model.levels_off:
                 error[~fit.model.span.covers(x)] = np.nan
             sd = np.hypot(error, self.noise)
@@ -115,21 +115,29 @@ def curve_figures(fit: Fit, sample: Sample, noise: float, error_bars: bool) -> F
     )
 
 
-def leave_one_out_error(residuals: Floats, leverage: Floats, weight: Floats) -> float | None:
-    """None if some point alone settles a weight, so that the rest cannot predict it."""
+def leave_one_out_error(
+    sample: Sample, residuals: Floats, variance: Floats, factors: Floats | float = 1.0
+) -> float | None:
+    """None if some point alone settles a weight, so that the rest cannot predict it.
+
+    `variance` is φᵀA⁻¹φ, and is used up. `factors` multiply the weights of a robust fit.
+    """
+    leverage = np.multiply(variance, sample.weight, out=variance)
+    leverage *= factors
     if leverage.max() > 1 - 1e-11:
         return None
-    return math.sqrt(float(weight @ (residuals / (1 - leverage)) ** 2) / len(weight))
+    left_out = np.divide(residuals, np.subtract(1, leverage, out=leverage), out=leverage)
+    return math.sqrt(sample.weighted_squares(left_out) / sample.count)
 
 
-def class_figures(fit: Fit, sample: Sample, scores: Floats, separated: bool) -> Figures:
+def class_figures(fit: ClassFit, sample: Sample, scores: Floats, variance: Floats) -> Figures:
     count, labels = len(scores), sample.y
     loss = float(cross_entropy(scores, labels).sum())
     cells = np.bincount(2 * (labels > 0) + (scores > 0), minlength=4).tolist()
     loo_loss = loo_accuracy = None
-    if not separated:
+    if not fit.separated:
         # One Newton step away from the fit stands in for refitting without each point.
-        p, variance = sigmoid(scores), fit.variance(sample.x)
+        p = sigmoid(scores)
         left_out = scores + (p - labels) * variance / np.maximum(1 - p * (1 - p) * variance, 1e-12)
         loo_loss = float(cross_entropy(left_out, labels).mean())
         loo_accuracy = float(((left_out > 0) == (labels > 0)).mean())

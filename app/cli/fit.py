@@ -21,6 +21,8 @@ from app.project import Project
 from app.running import course_of, divergence, start_run
 from app.search import with_best
 from core.arrays import Floats
+from core.bases import Basis
+from core.equation import Equation, read_equation
 from core.errors import BasisFitError, FitError
 from core.history import Run
 from core.optimisers import METHODS, Stochastic
@@ -110,12 +112,23 @@ def _project(file: str, options: Namespace) -> Project:
     if options.no_bias:
         project = project.with_options(bias=False)
     if options.choice:
+        _check_parameters(options.choice.function, project.names)
         project = project.with_choice(options.choice)
     elif options.best or not saved:
         project = with_best(project, options.basis)
     if options.lam is not None:
         project = project.with_lambda(None if options.lam == AUTO else options.lam)
     return _with_switches(project, options)
+
+
+def _check_parameters(function: Basis | Equation, names: tuple[str, ...]) -> None:
+    if isinstance(function, Equation):
+        known = read_equation(function, names).parameters
+        for parameter in function.parameters:
+            if parameter.name not in known:
+                raise UsageError(
+                    f"“{parameter.name}” is not a parameter. They are: {', '.join(known)}."
+                )
 
 
 def _with_rows(project: Project, options: Namespace) -> Project:

@@ -4,9 +4,8 @@ import zipfile
 from pathlib import Path
 from typing import BinaryIO
 
+from app.files.limits import MAX_BYTES
 from app.files.project_file import STATE_NAME, SUFFIX, load_project
-from app.files.reading import read_table
-from app.files.reading.limits import MAX_BYTES
 from app.files.table import ReadOptions
 from app.project import Source
 
@@ -26,6 +25,8 @@ def is_project(path: Path) -> bool:
 
 
 def read_source(content: Path | bytes | BinaryIO, options: ReadOptions) -> Source:
+    from app.files.reading import read_table  # the reader is large, and loads on first use
+
     if isinstance(content, Path):
         return Source(read_table(content, options), path=content.absolute(), options=options)
     if isinstance(content, bytes):

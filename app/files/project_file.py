@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from app.columns import Roles, points_of
 from app.files.atomic import replacing
-from app.files.reading.limits import check_bytes
+from app.files.limits import check_bytes
 from app.files.table import Column, ReadError, ReadOptions, Table
 from app.project import EQUATION, Choice, Descent, Options, Project, Source
 from core.bases import FAMILIES

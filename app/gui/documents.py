@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
@@ -144,7 +144,8 @@ class Documents(QObject):
                 store.safe.add(unsaved[0])
                 close()
 
-        box.finished.connect(answered, Qt.ConnectionType.QueuedConnection)
+        # Once the box has gone, so that a file dialog or another box may follow it.
+        box.finished.connect(lambda answer: QTimer.singleShot(0, self, partial(answered, answer)))
         box.open()
         return False
 

@@ -116,7 +116,9 @@ class Store(QObject):
 
     def begin_gesture(self, hold_range: bool = False) -> None:
         self._gesture = object()
-        self._anchor = self.analysis.fit if hold_range and self.analysis else None
+        analysis = self.analysis
+        holds = hold_range and analysis and analysis.project.has_the_fit_of(self.project)
+        self._anchor = analysis.fit if analysis and holds else None
 
     def end_gesture(self) -> None:
         anchor, self._gesture, self._anchor = self._anchor, None, None
@@ -171,6 +173,8 @@ class Store(QObject):
         self._searching.drop()
         if project.data is not old.data:
             self.ranking = []
+        if (project.choice, project.options) != (old.choice, old.options):
+            self._anchor = None
         if not _same_axes(project, old):
             self.analysis = self.failure = self._anchor = None
             tool = self.view.tool if project.source is old.source else _first_tool(project)

@@ -33,7 +33,6 @@ class Window(QMainWindow):
         super().__init__()
         dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         theme = THEMES.get(str(settings().value("theme")), DARK if dark else LIGHT)
-        apply_theme(theme)
         self.store = store = Store(self, SINE.project(), View(theme))
         self.player = player = Player(store)
         self.documents, self.workspace = Documents(self, store), Workspace(store, player)
@@ -57,6 +56,7 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         store.project_changed.connect(Deferred(self, self._name).ask)
         self._name()
+        apply_theme(theme)  # last, or each widget is styled again whenever it gets a parent
         self._restore_layout()
         self.workspace.canvas.setFocus()
 

@@ -153,6 +153,7 @@ def test_standard_input(fit, monkeypatch):
         (["--terms=x+"], 2, "error"),
         (["--equation=a*x", "--count=2"], 2, "whole model"),
         (["--equation=a*x", "--bound=a=3"], 2, "a=0:inf"),
+        (["--equation=a*x", "--fix=b=3"], 2, "They are: a"),
         (["--plot=figure.bmp"], 2, ".png"),
         (["--json", "--export=c"], 2, "not allowed"),
         (["--x=speed"], 1, "The columns are: x, y"),

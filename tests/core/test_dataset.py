@@ -1,6 +1,6 @@
 import numpy as np
 
-from core.dataset import Dataset, thinned_sample, used_points
+from core.dataset import Dataset, thinned_sample, used_rows, whole_sample
 from core.points import Points
 
 
@@ -16,11 +16,11 @@ def test_edits_overlay_the_base_and_can_be_reverted():
     data = five()
     edited = data.added(np.array([[7.0, 8.0]]), np.array([70.0, 80.0])).moved(1, point(1, -1))
     edited = edited.removed(np.array([0, 6])).excluding(np.array([4]))
-    rows, points = used_points(edited)
+    rows, points = used_rows(edited), whole_sample(edited)
     assert dict(zip(rows.tolist(), points.y.tolist(), strict=True)) == {3: 30, 5: 70, 1: -1}
     assert edited.changes() == {"added": 1, "moved": 1, "removed": 1, "excluded": 1}
     assert edited.base is data.base
-    assert used_points(edited.reverted())[1].y.tolist() == [0, 10, 30, 40]
+    assert whole_sample(edited.reverted()).y.tolist() == [0, 10, 30, 40]
 
 
 def test_a_drag_leaves_the_standing_points_alone():
@@ -30,7 +30,7 @@ def test_a_drag_leaves_the_standing_points_alone():
 
 def test_the_range_limits_placed_points_too():
     data = five().added(np.array([[3.5, 9.0]]), np.zeros(2)).limited_to((1.0, 3.5))
-    assert used_points(data)[1].x[0].tolist() == [1, 3, 3.5]
+    assert whole_sample(data).x[0].tolist() == [1, 3, 3.5]
 
 
 def test_a_new_point_does_not_inherit_an_exclusion():

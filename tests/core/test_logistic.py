@@ -119,7 +119,7 @@ def test_leave_one_out_is_close_to_refitting():
             ]
         )
     fit = classify(Polynomial(2), x, y, 0.01)
-    figures = class_figures(fit, sample_of(x, y), fit.predict(x), separated=False)
+    figures = class_figures(fit, sample_of(x, y), *fit.predict_with_variance(x))
     assert figures.loo_log_loss == pytest.approx(
         cross_entropy(np.array(scores), y).mean(), rel=0.01
     )

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
-from core.bases import Gaussian, Polynomial, Spline
+from core.bases import Custom, Gaussian, Polynomial, Spline
 from core.evidence import GENTLE_LAMBDA
 from core.refinement import can_refine, refine
 from tests.support import (
@@ -80,6 +80,11 @@ def test_automatic_lambda_has_the_greatest_evidence(basis):
 
     chosen = ridge(basis, SAMPLE, None).lam
     assert evidence(chosen) >= max(map(evidence, np.geomspace(1e-10, 100, 400))) - 1e-5
+
+
+def test_custom_terms_are_scaled_however_small():
+    tiny, plain = (ridge(Custom(terms), SAMPLE, 0.1) for terms in ("1e-20 x, x^2", "x, x^2"))
+    assert tiny.predict(X[None]) == pytest.approx(plain.predict(X[None]))
 
 
 def test_automatic_lambda_is_fixed_on_a_handful_and_never_interpolates():

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from app.files.limits import check_rows
 from app.files.reading.cells import Cells
 from app.files.reading.columns import convert_columns, unique_names
 from app.files.reading.grid import Grid
 from app.files.reading.layout import Layout
-from app.files.reading.limits import check_rows
 from app.files.reading.notes import counted
 from app.files.reading.rows import data_rows
 from app.files.reading.spelling import Kind

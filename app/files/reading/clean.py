@@ -9,9 +9,9 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from app.files.limits import MAX_ROWS, check_rows
 from app.files.reading.cells import arrow_floats
 from app.files.reading.delimited import read_text
-from app.files.reading.limits import MAX_ROWS, check_rows
 from app.files.table import ReadError, ReadOptions, Table
 from core.progress import checkpoint
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from app.files.reading import limits
+from app.files import limits
 from app.files.reading.assembly import NO_NUMBERS, assemble
 from app.files.reading.body import split_body
 from app.files.reading.layout import Layout, layout_of_lines

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from app.files.limits import check_bytes, check_rows
 from app.files.reading.assembly import NO_NUMBERS, check_has_numbers
 from app.files.reading.cells import Cells, arrow_floats
 from app.files.reading.columns import convert_columns, unique_names
 from app.files.reading.dates import SECONDS_A_DAY
 from app.files.reading.grid import Selection
-from app.files.reading.limits import check_bytes, check_rows
 from app.files.table import Column, ReadError, ReadOptions, Table
 from core.arrays import Floats
 from core.progress import checkpoint

@@ -1,15 +1,16 @@
 """Opening a source, and handing it to the reader for its kind of content."""
 
 import io
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from app.files.limits import MAX_BYTES, check_bytes
 from app.files.reading import clean, parquet, workbook
 from app.files.reading.dates import ORDER_NAMES
 from app.files.reading.delimited import EMPTY, read_text
-from app.files.reading.limits import MAX_BYTES, check_bytes
 from app.files.reading.text import decode, head
 from app.files.table import ReadError, ReadOptions, Table
 from core.progress import checkpoint
@@ -22,6 +23,14 @@ def read_table(source: Path | bytes, options: ReadOptions = _AUTOMATIC, name: st
     """Read a file, or the bytes of pasted cells or standard input."""
     _check(options)
     name = name or (source.name if isinstance(source, Path) else "")
+    try:
+        return _read(source, options, name)
+    finally:
+        if "pyarrow" in sys.modules:  # it would keep what it has used, as much again as the table
+            sys.modules["pyarrow"].default_memory_pool().release_unused()
+
+
+def _read(source: Path | bytes, options: ReadOptions, name: str) -> Table:
     with _opened(source) as (file, size):
         checkpoint(0)
         if size > clean.LEAST_BYTES and (table := clean.read_clean(file, size, options, name)):

@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
 
+from app.files.limits import check_bytes, check_rows
 from app.files.reading.assembly import NO_NUMBERS, assemble
 from app.files.reading.block import row_of
 from app.files.reading.grid import grid_of
 from app.files.reading.layout import layout_of_rows
-from app.files.reading.limits import check_bytes, check_rows
 from app.files.table import ReadError, ReadOptions, Table
 from core.progress import blocks
 

@@ -141,7 +141,7 @@ class Readout(Grid):
         metrics, ink = self.fontMetrics(), self.palette().text().color()
         baseline = (height + metrics.capHeight()) // 2
         with QPainter(self.viewport()) as painter:
-            if self.lit_row in rows:
+            if self.lit_row is not None and self.lit_row in rows:
                 lit = QRect(0, tops[rows.index(self.lit_row)], self.width(), height)
                 painter.fillRect(lit, self.palette().highlight())
             for place, field in enumerate(self.cells.fields):

@@ -20,7 +20,7 @@ from app.gui.store import Store
 from app.gui.theme import faded
 from app.numbers import coordinate, to_place
 from core.arrays import Indices
-from core.dataset import used_points
+from core.dataset import used_rows
 
 _CURSORS = {"pan": Qt.CursorShape.OpenHandCursor, "select": Qt.CursorShape.ArrowCursor}
 
@@ -196,7 +196,7 @@ class Canvas(Stage):
         batch = run.course.method.batch(objective, record.moment.step - 1)
         if batch is None or objective is not analysis.objective:
             return None
-        return used_points(analysis.data)[0][batch[:1000]]
+        return used_rows(analysis.data)[batch[:1000]]
 
     def _absence(self) -> str:
         """Why there is no curve."""

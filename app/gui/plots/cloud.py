@@ -15,6 +15,7 @@ from core.progress import blocks
 MOST_DOTS = 3000
 QUICK_POINTS = 30_000  # more than this are binned off the GUI thread
 _SHADES = 24
+_JUST_UNDER = 1 - 1e-12  # keeps rounding from pushing a point past the last pixel
 
 
 class Group(NamedTuple):
@@ -38,32 +39,42 @@ def cloud(groups: Sequence[Group], frame: Frame) -> list[Mark]:
     marks: list[Mark] = []
     dense: list[tuple[Group, Floats, Floats | None]] = []
     for group in groups:
-        rows, cells = _in_view(group, frame, shape)
-        if len(rows) <= MOST_DOTS:
-            marks += _dots(group, rows)
+        few, counts, sums = _binned(group, frame, shape)
+        if counts is None:
+            marks += _dots(group, few)
         else:
-            counts = _spread(cells, None, shape, sharpness)
-            sums = (
-                None
-                if group.shades is None
-                else _spread(cells, group.shades[rows], shape, sharpness)
-            )
-            dense.append((group, counts, sums))
+            spread_sums = None if sums is None else _spread(sums, shape, sharpness)
+            dense.append((group, _spread(counts, shape, sharpness), spread_sums))
     return [Picture(as_image(_density(dense)), frame), *marks] if dense else marks
 
 
-def _in_view(group: Group, frame: Frame, shape: tuple[int, int]) -> tuple[Indices, Indices]:
-    """The rows in view, and the pixel of each."""
-    rows, cells = [np.empty(0, dtype=np.int32)], [np.empty(0, dtype=np.int32)]
+def _binned(
+    group: Group, frame: Frame, shape: tuple[int, int]
+) -> tuple[Indices, Floats | None, Floats | None]:
+    """The rows in view if they are few; else each pixel's count of points, and sum of shades."""
+    few: Indices = np.empty(0, dtype=np.intp)
+    counts = sums = None
     for part in blocks(len(group.x), 4):
-        across = frame.across(group.x[part]) * (shape[1] / frame.width)
-        down = frame.down(group.y[part]) * (shape[0] / frame.height)
-        seen = (across >= 0) & (across < shape[1]) & (down >= 0) & (down < shape[0])
-        if group.only is not None:
-            seen &= group.only[part]
-        rows.append(np.flatnonzero(seen).astype(np.int32) + part.start)
-        cells.append(down[seen].astype(np.int32) * shape[1] + across[seen].astype(np.int32))
-    return np.concatenate(rows), np.concatenate(cells)
+        seen = _in_view(group, part, frame)
+        if counts is None:
+            seen = few = np.concatenate([few, seen])
+            if len(few) <= MOST_DOTS:
+                continue
+            counts = np.zeros(shape[0] * shape[1], dtype=np.float32)
+            sums = None if group.shades is None else np.zeros_like(counts)
+        across = frame.across(group.x[seen]) * (shape[1] / frame.width * _JUST_UNDER)
+        down = frame.down(group.y[seen]) * (shape[0] / frame.height * _JUST_UNDER)
+        cells = down.astype(np.intp) * shape[1] + across.astype(np.intp)
+        np.add.at(counts, cells, np.float32(1))
+        if sums is not None and group.shades is not None:
+            np.add.at(sums, cells, group.shades[seen].astype(np.float32))
+    return few, counts, sums
+
+
+def _in_view(group: Group, part: slice, frame: Frame) -> Indices:
+    across, down = frame.across(group.x[part]), frame.down(group.y[part])
+    seen = (across >= 0) & (across < frame.width) & (down >= 0) & (down < frame.height)
+    return np.flatnonzero(seen if group.only is None else seen & group.only[part]) + int(part.start)
 
 
 def _dots(group: Group, rows: Indices) -> list[Mark]:
@@ -83,11 +94,9 @@ def _dots(group: Group, rows: Indices) -> list[Mark]:
     ]
 
 
-def _spread(
-    cells: Indices, weights: Floats | None, shape: tuple[int, int], sharpness: float
-) -> Floats:
+def _spread(cells: Floats, shape: tuple[int, int], sharpness: float) -> Floats:
     """Each point covers a few pixels, so that a lone outlier can be seen."""
-    totals = np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape).astype(np.float32)
+    totals = cells.reshape(shape)
     for _ in range(round(2 * sharpness)):
         totals[1:] += totals[:-1].copy()
         totals[:, 1:] += totals[:, :-1].copy()

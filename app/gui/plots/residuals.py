@@ -41,7 +41,8 @@ class ResidualStage(Plot):
         if one_input:
             self.follow_x(leader, y_extent)
         else:
-            self.look_at(padded(np.array(residuals.extent)), y_extent, LINEAR)
+            wanted = padded(np.array(residuals.extent), 0, 0)
+            self.look_at(steady(wanted, (self.frame.left, self.frame.right)), y_extent, LINEAR)
         symbol = Symbol(theme.point, size=dot_size(len(residuals.values)) - 1.2)
 
         def drawing(frame: Frame) -> list[Mark]:

@@ -339,7 +339,7 @@ def _class_colours(theme: Theme) -> np.typing.NDArray[np.uint32]:
 
 
 def _heights(frame: Frame, model: Model, coefficients: Floats) -> tuple[Floats, Floats, Floats]:
-    spacing = max((frame.width * frame.height * len(coefficients) / _MAP_CELLS) ** 0.5, 5.0)
+    spacing = max((frame.width * frame.height * len(coefficients) / _MAP_CELLS) ** 0.5, 6.0)
     x, y = frame.grid(min(spacing, 14.0))
     if isinstance(model, LinearModel):
         design = _grid_design(model.basis, model.span, frame, min(spacing, 14.0))

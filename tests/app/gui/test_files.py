@@ -132,6 +132,7 @@ def test_discarded_work_does_not_come_back(user, new_user, home):
     user.until(lambda: list(home.glob("unsaved/*/state-*")))
     user.window.close()
     answer(user, QMessageBox.StandardButton.Discard)
+    assert not user.window.isVisible()
     assert not new_user().window.documents.autosave.has_abandoned_work()
 
 

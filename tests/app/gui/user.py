@@ -128,7 +128,7 @@ class User:
         carried = QMimeData()
         carried.setUrls([QUrl.fromLocalFile(str(path))])
         for kind in (QDragEnterEvent, QDropEvent):
-            event = kind(QPoint(600, 300), Qt.DropAction.CopyAction, carried, LEFT, PLAIN)
+            event = kind(QPointF(600, 300), Qt.DropAction.CopyAction, carried, LEFT, PLAIN)
             QApplication.sendEvent(self.window, event)
         self.settle()
 

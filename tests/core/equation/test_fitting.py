@@ -32,7 +32,7 @@ def test_error_bars_and_bands_agree_with_scipy(count):
     assert fit.weights == pytest.approx(values, rel=1e-7)
     assert uncertainty.errors(fit) == pytest.approx(np.diag(covariance) ** 0.5, rel=1e-5)
     at_zero = np.array([1, 0, 1])
-    variance = uncertainty.scale**2 * fit.variance(np.zeros((1, 1)))
+    variance = uncertainty.scale**2 * fit.predict_with_variance(np.zeros((1, 1)))[1]
     assert variance == pytest.approx([at_zero @ covariance @ at_zero], rel=1e-5)
     assert fit.history[-1] == fit.cost < fit.history[0]
 

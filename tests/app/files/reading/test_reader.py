@@ -6,7 +6,8 @@ import sys
 import numpy as np
 import pytest
 
-from app.files.reading import clean, first_lines, limits, read_table, sheet_names
+from app.files import limits
+from app.files.reading import clean, first_lines, read_table, sheet_names
 from app.files.table import AmbiguousError, ReadError, ReadOptions
 from core.progress import Cancelled, watched_by
 

@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from app.files.reading import first_lines, limits, read_table, sheet_names
+from app.files import limits
+from app.files.reading import first_lines, read_table, sheet_names
 from app.files.table import ReadError, ReadOptions
 
 OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"

@@ -1,0 +1,157 @@
+"""`core` beside its peers, features included. Peers may use every core; BasisFit uses one."""
+
+import time
+from functools import partial
+
+import numpy as np
+from scipy.interpolate import BSpline, make_lsq_spline
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+from threadpoolctl import threadpool_limits
+
+from benchmarks.common import SPREADS, milliseconds, noisy_curve, noisy_rings, table, verdict
+from core.bases import Fourier, Gaussian, Polynomial, Sigmoid, Spline
+from core.dataset import Dataset
+from core.descent import Course
+from core.logistic import sigmoid, solve_logistic
+from core.model import LinearModel
+from core.objective import SquaredError
+from core.optimisers import Batch
+from core.points import Points
+from core.reduction import reduce_problem
+from core.ridge import solve_ridge
+from core.scaling import Scaling
+from core.span import Span
+from core.summary import summarise
+
+MILLION = 1_000_000
+BASES = [Polynomial(25), Gaussian(25), Sigmoid(25), Spline(25), Fourier(12)]
+
+
+def summarised(data, basis):
+    summary = summarise(data.standing)
+    span = Span.of(summary.sample(data), extent=summary.extent)
+    sample = summary.suited_to(basis.smoothness(span)).sample(data)
+    return Scaling(reduce_problem(LinearModel(basis, span), sample), on=True)
+
+
+def ours(work, repeats=5):
+    with threadpool_limits(1):
+        return milliseconds(work, repeats)
+
+
+def knots_for(x):
+    return x.min() + np.ptp(x) * (1 + 1e-12) / 22 * np.arange(-3, 26)
+
+
+def features(basis, x):
+    low, length = x.min(), np.ptp(x)
+    if isinstance(basis, Polynomial):
+        return np.polynomial.chebyshev.chebvander(2 * (x - low) / length - 1, 25)[:, 1:]
+    if isinstance(basis, Spline):
+        return BSpline.design_matrix(x, knots_for(x), 3, extrapolate=True)
+    if isinstance(basis, Fourier):
+        angles = np.outer(np.pi * x / length, np.arange(1, 13))
+        return np.hstack([np.sin(angles), np.cos(angles)])
+    u = (x[:, None] - np.linspace(low, low + length, 25)) / (basis.width * length / 24)
+    return np.exp(-0.5 * u * u) if isinstance(basis, Gaussian) else 1 / (1 + np.exp(-u))
+
+
+def fastest_peer(basis, x, y):
+    def scipy_spline():
+        order = np.argsort(x)
+        return make_lsq_spline(x[order], y[order], knots_for(x), 3, method="qr")
+
+    peers = {"Ridge": lambda: Ridge(1.0).fit(features(basis, x), y)}
+    if isinstance(basis, Spline):
+        peers["make_lsq_spline"] = scipy_spline
+    else:
+        peers["lstsq"] = lambda: np.linalg.lstsq(features(basis, x), y)
+    if isinstance(basis, Polynomial):
+        peers["Polynomial.fit"] = lambda: np.polynomial.Polynomial.fit(x, y, 25, full=True)
+    return min((milliseconds(work, 3), name) for name, work in peers.items())
+
+
+def curves():
+    for spread in SPREADS:
+        x, y = noisy_curve(MILLION, spread)
+        data = Dataset.of(Points(x[None], y))
+        for basis in BASES:
+
+            def fit(data, basis=basis):
+                return solve_ridge(summarised(data, basis), 2e-6)
+
+            first = ours(lambda: fit(Dataset.of(data.base.points)))  # noqa: B023
+            refit = ours(partial(fit, data), 21)
+            peer, name = fastest_peer(basis, x, y)
+            yield [
+                f"{basis.label}, {spread}",
+                f"{peer:.0f} ({name})",
+                f"{first:.0f}",
+                f"{peer / first:.1f}× {verdict(peer >= 2 * first)}",
+                f"{refit:.2f}",
+                f"{peer / refit:.0f}× {verdict(peer >= 50 * refit)}",
+            ]
+
+
+def descent_steps():
+    for count in (100, MILLION):
+        x, y = noisy_curve(count)
+        scaling = summarised(Dataset.of(Points(x[None], y)), Gaussian(25))
+        course = Course(SquaredError(scaling, solve_ridge(scaling, 1e-6), lambda: None), Batch())
+        start, began = course.moment(), time.perf_counter()
+        steps = course.advance(start, 50_000).last.step
+        step = (time.perf_counter() - began) / steps * 1e6
+        design, weights = np.column_stack([np.ones(count), features(Gaussian(25), x)]), np.zeros(26)
+        plain = 1000 * milliseconds(lambda: design.T @ (design @ weights - y), 9)  # noqa: B023
+        yield [f"{count:,}", f"{step:.1f}", f"{plain:,.1f}", f"{plain / step:,.0f}×"]
+
+
+def classes():
+    """Each of scikit-learn's solvers gets the loosest tolerance that comes within 1e-6."""
+    x, y = noisy_rings(100_000)
+    lam = 1e-4
+
+    def fit():
+        sample = Points(x, y).sample()
+        reduction = reduce_problem(LinearModel(Polynomial(6), Span.of(sample)), sample)
+        return solve_logistic(Scaling(reduction, on=True), sample, lam)
+
+    time_taken, exact = ours(fit), sigmoid(fit().predict(x))
+    yield ["BasisFit", f"{time_taken:.0f}", ""]
+    for solver in ("newton-cholesky", "newton-cg", "lbfgs"):
+        for tolerance in 10.0 ** -np.arange(4, 13):
+            regression = LogisticRegression(
+                C=1 / (len(y) * lam), solver=solver, tol=tolerance, max_iter=9999
+            )
+            steps = StandardScaler(), PolynomialFeatures(6, include_bias=False), StandardScaler()
+            peer = make_pipeline(*steps, regression)
+            if np.abs(peer.fit(x.T, y).predict_proba(x.T)[:, 1] - exact).max() < 1e-6:
+                taken = milliseconds(partial(peer.fit, x.T, y), 5)
+                yield [
+                    solver,
+                    f"{taken:.0f}",
+                    f"{taken / time_taken:.1f}× {verdict(taken >= 2 * time_taken)}",
+                ]
+                break
+        else:
+            yield [solver, "never within 1e-6", ""]
+
+
+def run() -> str:
+    header = ["family, x", "fastest peer", "first fit", "target 2×", "refit", "target 50×"]
+    return "\n\n".join(
+        [
+            "A million unsorted points, 25 functions, in ms.",
+            table(header, curves()),
+            "One batch step with 25 features, in µs. Target at a million points: 1,000×.",
+            table(["points", "BasisFit", "numpy on the design matrix", "faster"], descent_steps()),
+            "Two classes, 100,000 points, degree 6, in ms.",
+            table(["solver", "time", "target 2×"], classes()),
+        ]
+    )
+
+
+if __name__ == "__main__":
+    print(run())
