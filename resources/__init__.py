@@ -1,4 +1,4 @@
-"""The icon, fonts and desktop entry."""
+"""The icon, fonts, style sheet, example tables and desktop entry."""
 
 from pathlib import Path
 

@@ -19,7 +19,7 @@ from core.history import Record, Run
 from core.progress import checkpoint
 
 FORECAST_STEPS = 1000
-_SLICE = 0.004  # seconds of stepping in one frame
+_SLICE = 0.003  # seconds of stepping in one frame
 _FORECAST_SECONDS = 1.5  # classes on many points get fewer steps, not a long wait
 _FORECAST_EVERY = 0.09
 _MOST_RACED = 5

@@ -1,0 +1,85 @@
+"""Take the manual's pictures from the real window: `python -m docs.make_pictures`."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+
+from app.files.animation import write_gif
+from app.gui.application import start_qt
+from tests.app.gui.user import User
+
+FOLDER = Path(__file__).with_name("pictures")
+
+
+def pixels(user: User) -> np.ndarray:
+    user.settle()
+    image = user.window.grab().toImage().convertToFormat(QImage.Format.Format_RGBA8888)
+    return np.array(image.constBits()).reshape(image.height(), image.width(), 4)
+
+
+def save(user: User, name: str) -> None:
+    Image.fromarray(pixels(user)[..., :3]).save(FOLDER / f"{name}.png", optimize=True)
+
+
+def film(user: User) -> None:
+    frames = [pixels(user)] * 4
+
+    def descend(last: int) -> None:
+        for step in np.unique(np.geomspace(1, last, 26).astype(int)) - 1:
+            user.player.seek(step)
+            frames.append(pixels(user))
+        user.player.reset()
+        user.player.forget_races()
+
+    x, y = user.point(62)
+    heights = np.concatenate([np.linspace(y, -1.4, 8), np.linspace(-1.4, y, 8)])
+    user.drag(*((x, height) for height in heights), meanwhile=lambda: frames.append(pixels(user)))
+    user.undo()
+    for count in (8, 7, 6, 5, 4, 5, 6, 7, 8, 9):
+        user.find("Count").setValue(count)
+        frames.extend([pixels(user)] * 2)
+    descend(600)
+    user.example("Moons")
+    descend(400)
+    write_gif(frames, FOLDER / "tour.gif", milliseconds=110)
+
+
+def main() -> None:
+    start_qt()
+    user = User()
+    user.player.seek(22)
+    user.type("Read at x", "5")
+    user.canvas.setFocus()
+    save(user, "window")
+    user.find("Read at x").clear()
+    user.player.reset()
+    user.player.forget_races()
+    film(user)
+
+    user.example("Overfitting")
+    user.press("Pin")
+    user.type("Penalty λ value", "0.001")
+    user.tab("Validation")
+    user.choose_from("Vary", "penalty")
+    save(user, "overfitting")
+    user.example("The ravine")
+    user.player.seek(60)
+    save(user, "ravine")
+    user.choose("Dark theme")
+    user.example("Moons")
+    user.player.seek(25)
+    QTest.qWait(50)
+    save(user, "classes")
+    user.leave()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["XDG_DATA_HOME"] = home  # keeps the real settings out of it, on Linux
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+        main()
