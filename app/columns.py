@@ -1,5 +1,6 @@
 """Which columns of a table are x, y and σ, and the points that they make."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from core.errors import BasisFitError
 from core.points import LARGEST_VALUE, Points
 
 _LISTED_ROWS = 5
+_UNIT = re.compile(r"\s*[(\[].*[)\]]$")
 
 
 class ColumnError(BasisFitError):
@@ -27,15 +29,21 @@ class Roles:
 
 
 def find_column(table: Table, wanted: str) -> int:
-    """By name, or else by position from 1."""
-    for spelled in (str.strip, lambda text: text.strip().casefold()):
-        for index, column in enumerate(table.columns):
-            if spelled(wanted) in (spelled(column.name), spelled(column.title)):
-                return index
+    """By name, in any case and with or without its unit; or else by position from 1."""
+    typed = wanted.strip()
+    names = [(column.name, column.title) for column in table.columns]
+    exact = [index for index, pair in enumerate(names) if typed in pair]
+    loose = [
+        index
+        for index, (name, title) in enumerate(names)
+        if typed.casefold() in map(str.casefold, (name, title, _UNIT.sub("", name)))
+    ]
+    if exact or len(loose) == 1:
+        return (exact or loose)[0]
     if wanted.isdecimal() and 1 <= int(wanted) <= len(table.columns):
         return int(wanted) - 1
-    names = ", ".join(column.name for column in table.columns[:20])
-    raise ColumnError(f"There is no column “{wanted}”. The columns are: {names}.")
+    fault = f"Several columns match “{wanted}”" if loose else f"There is no column “{wanted}”"
+    raise ColumnError(f"{fault}. The columns are: {', '.join(name for name, _ in names[:20])}.")
 
 
 def default_roles(

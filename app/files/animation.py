@@ -17,15 +17,11 @@ def write_gif(
     protected: Path | None = None,
     milliseconds: int = 90,
 ) -> None:
-    """`frames` are RGBA. One palette serves them all, so that colours do not shimmer."""
-    samples = np.vstack([frames[0], frames[len(frames) // 2], frames[-1]])[..., :3]
-    palette = Image.fromarray(samples).quantize(255, Image.Quantize.MAXCOVERAGE)
+    """`frames` are RGBA."""
     images = []
     for index, frame in enumerate(frames):
         checkpoint(index / len(frames))
-        images.append(
-            Image.fromarray(frame[..., :3]).quantize(palette=palette, dither=Image.Dither.NONE)
-        )
+        images.append(Image.fromarray(frame[..., :3]).quantize(255, Image.Quantize.MEDIANCUT))
     durations = [milliseconds] * (len(images) - 1) + [1500]
     with replacing(path, protected) as stream:
         images[0].save(

@@ -87,6 +87,8 @@ class Workspace(QWidget):
 
     def show_tab(self, name: str) -> None:
         self._offer_tabs()
+        # At its old width the bar would scroll to a new tab, and stay scrolled.
+        self.tabs.resize(self.tabs.sizeHint())
         self.tabs.setCurrentIndex(list(self._builders).index(name))
 
     def _offer_tabs(self) -> None:
