@@ -13,6 +13,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from app.analysis import Analysis, Failure, analyse, analyse_in_stages
 from app.columns import Roles
 from app.gui.jobs import Jobs, Lane, linger
+from app.gui.shield import shielded
 from app.gui.theme import LIGHT, Theme
 from app.project import Choice, Project
 from app.search import Ranked, rank, with_best, with_ranked
@@ -226,6 +227,7 @@ class Store(QObject):
 _KEPT_FOR_OTHER_DATA = ("theme", "confidence_band", "prediction_band", "sticks", "weighted")
 
 
+@shielded
 class _Edit(QUndoCommand):
     def __init__(
         self, store: Store, after: Project, name: str, gesture: object | None, discards: bool

@@ -21,6 +21,7 @@ from app.gui.panels.results import ResultsPanel
 from app.gui.panels.weights import WeightsPanel
 from app.gui.panels.widgets import STRETCH, boxed, column
 from app.gui.player import Player
+from app.gui.shield import shielded
 from app.gui.store import Store, View
 from app.gui.theme import DARK, LIGHT, THEMES, Theme, apply_theme
 from app.gui.workspace import Workspace
@@ -28,6 +29,7 @@ from app.gui.workspace import Workspace
 _SIDE = 262
 
 
+@shielded
 class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()

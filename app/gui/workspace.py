@@ -20,6 +20,7 @@ from app.gui.plots.cost import CostPlot
 from app.gui.plots.landscape import LandscapePlot
 from app.gui.plots.residuals import ResidualPlot
 from app.gui.plots.validation import TITLES, ValidationPlot
+from app.gui.shield import shielded
 from app.gui.store import Store
 from app.search import varied_settings
 from app.typeset import weight_names
@@ -28,6 +29,7 @@ _MOST_LISTED_WEIGHTS = 40
 _STACKED, _SIDE_BY_SIDE = [1000, 370], [1400, 640]
 
 
+@shielded
 class Workspace(QWidget):
     def __init__(self, store: Store, player: Player) -> None:
         super().__init__()

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolButton, QWi
 
 from app.gui.jobs import Deferred, Lane
 from app.gui.panels.widgets import Line, Text, as_menu_text, button, link, row
+from app.gui.shield import shielded
 from app.gui.store import Message, Store
 
 _PROGRESS_AFTER = 0.4  # seconds
@@ -81,6 +82,7 @@ def _model_hint(store: Store) -> str:
     return f"The best fit by evidence: {store.project.choice.describe()}" if found else ""
 
 
+@shielded
 class Banner(QFrame):
     """Floats over the foot of its parent until it is dismissed or the project moves on."""
 

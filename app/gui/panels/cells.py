@@ -14,6 +14,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 
 from app.gui.panels.widgets import Grid, as_tip
+from app.gui.shield import shielded
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
@@ -52,6 +53,7 @@ _READERS: dict[int, tuple[str, Callable[[Any], Any]]] = {
 _ALIGNMENT = _Role.TextAlignmentRole.value
 
 
+@shielded
 class Cells(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -120,6 +122,7 @@ class Cells(QAbstractTableModel):
         return True
 
 
+@shielded
 class Readout(Grid):
     """Cells that change on every frame, painted directly: Qt's way asks seven things of each."""
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
 from app.gui.panels.widgets import STRETCH, Entry, Text, check, column, describe, row
+from app.gui.shield import shielded
 from app.gui.store import Message, Store
 from app.numbers import NumberError, parse_number, short
 from core.errors import BasisFitError
@@ -45,6 +46,7 @@ class Travel:
         return self.position(self.low) - 12 * self.from_zero, self.position(self.high)
 
 
+@shielded
 class Slider(QSlider):
     """A press anywhere takes the handle there. Past `danger` the groove is red."""
 

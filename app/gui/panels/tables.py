@@ -15,6 +15,7 @@ from app.gui.jobs import Deferred
 from app.gui.panels.cells import Cells, Field
 from app.gui.panels.widgets import Grid
 from app.gui.plots.stage import pin_label
+from app.gui.shield import shielded
 from app.gui.store import Message, Store
 from app.numbers import NumberError, exact, parse_value, short
 from app.search import with_ranked
@@ -164,6 +165,7 @@ def _values(point: Points) -> np.typing.NDArray[np.floating]:
     return np.concatenate([point.x.ravel(), point.y, [] if point.sigma is None else point.sigma])
 
 
+@shielded
 class PinsTable(_Table):
     def __init__(self, store: Store) -> None:
         super().__init__("Pinned fits", store)

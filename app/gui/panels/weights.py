@@ -11,6 +11,7 @@ from app.gui.jobs import Deferred
 from app.gui.panels.cells import Field, Readout
 from app.gui.panels.widgets import STRETCH, Text, column, link, row
 from app.gui.player import Player
+from app.gui.shield import shielded
 from app.gui.store import Store
 from app.gui.theme import series_colours
 from app.numbers import DASH, justified, percent, short
@@ -18,6 +19,7 @@ from app.typeset import weight_names
 from core.model import LinearModel
 
 
+@shielded
 class _WeightsView(Readout):
     def __init__(self, panel: "WeightsPanel") -> None:
         super().__init__("Weights")

@@ -24,6 +24,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from app.gui.shield import shielded
+
 STRETCH = None
 
 
@@ -65,6 +67,7 @@ class Text(QLabel):
             self.setVisible(bool(text))
 
 
+@shielded
 class Line(Text):
     """One line that is cut short to fit, and whose changes never move the layout."""
 
@@ -83,6 +86,7 @@ class Line(Text):
             painter.drawText(self.rect(), self.alignment().value, text)
 
 
+@shielded
 class Picker(QComboBox):
     """Items are (label, value) pairs."""
 

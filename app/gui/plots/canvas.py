@@ -16,6 +16,7 @@ from app.gui.plots.marks import Dots, Mark, Symbol
 from app.gui.plots.scenes import CurveScene, ParityScene, Scene, scene_of
 from app.gui.plots.stage import Descending, Stage
 from app.gui.plots.tools import SPRAY_RADIUS, Gesture, Pointing, Selecting, Spraying, row_at
+from app.gui.shield import shielded
 from app.gui.store import Store
 from app.gui.theme import faded
 from app.numbers import coordinate, to_place
@@ -25,6 +26,7 @@ from core.dataset import used_rows
 _CURSORS = {"pan": Qt.CursorShape.OpenHandCursor, "select": Qt.CursorShape.ArrowCursor}
 
 
+@shielded
 class Canvas(Stage):
     pointed = Signal(str)  # the cursor's coordinates
 

@@ -12,6 +12,7 @@ from app.gui.plots.captions import BOTTOM_LEFT, TOP_RIGHT, Key, Legend, Note
 from app.gui.plots.frame import COUNTING, LINEAR, LOG, Frame
 from app.gui.plots.marks import Dots, Mark, Path, Symbol, level_line
 from app.gui.plots.plot import Plot, padded, steady
+from app.gui.shield import shielded
 from app.gui.store import Store
 from app.gui.theme import faded
 from app.numbers import short
@@ -28,6 +29,7 @@ class CostStyle:
     race: bool = True
 
 
+@shielded
 class CostPlot(Plot):
     def __init__(self, store: Store, player: Player) -> None:
         super().__init__("Cost")

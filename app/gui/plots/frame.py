@@ -73,7 +73,9 @@ class _Logarithmic(Scale):
         each = math.ceil((high - low) / most)
         factors = (1, 2, 5) if 3 * (high - low) <= most else (1, 3) if high - low < 2 else (1,)
         decades = range(math.floor(low / each) * each, math.ceil(high) + 1, each)
-        values = (factor * 10.0**decade for decade in decades for factor in factors)
+        values = (
+            factor * 10.0**decade for decade in decades if decade >= -300 for factor in factors
+        )
         return tuple((math.log10(v), short(v)) for v in values if low <= math.log10(v) <= high)
 
 

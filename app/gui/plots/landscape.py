@@ -24,6 +24,7 @@ from app.gui.plots.marks import (
     rgb_of,
 )
 from app.gui.plots.plot import Plot
+from app.gui.shield import shielded
 from app.gui.store import Store
 from app.gui.theme import Theme, faded
 from app.numbers import short
@@ -47,6 +48,7 @@ class _Survey:
     pair: tuple[int, int] | None
 
 
+@shielded
 class LandscapePlot(Plot):
     def __init__(self, store: Store, player: Player) -> None:
         self._survey: _Survey | None = None

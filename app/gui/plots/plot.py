@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsObject, QGraphicsView
 from app.gui.jobs import Lane, linger
 from app.gui.plots.frame import LINEAR, Extent, Frame, Scale, Ticks, ticks_for
 from app.gui.plots.marks import Mark
+from app.gui.shield import shielded
 from app.gui.theme import LIGHT, Theme, font
 from core.arrays import EPSILON, Floats
 
@@ -23,6 +24,7 @@ Drawing = Callable[[Frame], Sequence[Mark]]
 _LEAST_MARGIN = 54
 
 
+@shielded
 class Layer(QGraphicsObject):
     """Marks that are made when first painted, and again only if the frame or drawing changes."""
 
@@ -138,6 +140,7 @@ class _Grid:
                 painter.fillRect(line, colour)
 
 
+@shielded
 class Plot(pg.PlotWidget):  # type: ignore[misc]
     reframed = Signal()
 

@@ -12,6 +12,7 @@ from app.gui.plots.captions import Key, Legend, Note
 from app.gui.plots.frame import LINEAR, LOG, Frame
 from app.gui.plots.marks import Dots, Mark, Path, Symbol, upright_line
 from app.gui.plots.plot import Plot, padded
+from app.gui.shield import shielded
 from app.gui.store import Store
 from app.project import Project
 from app.search import LAMBDA, Validation, validate, varied_settings, with_setting
@@ -19,6 +20,7 @@ from app.search import LAMBDA, Validation, validate, varied_settings, with_setti
 TITLES = {"count": "count", "width": "width", LAMBDA: "penalty λ"}
 
 
+@shielded
 class ValidationPlot(Plot):
     def __init__(self, store: Store) -> None:
         super().__init__("Validation")

@@ -1,4 +1,4 @@
-"""A seeded walk through every feature. BASISFIT_RANDOM_STEPS makes it longer."""
+"""A seeded walk through every feature. BASISFIT_RANDOM_STEPS and _SEEDS make it longer."""
 
 import os
 import random
@@ -140,7 +140,7 @@ MOVES = {
 }
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("BASISFIT_RANDOM_SEEDS", "3"))))
 def test_random_use_breaks_nothing(user, table, tmp_path, fit, seed):
     x, y = noisy_sine(4000)
     files = [
