@@ -256,4 +256,8 @@ def _domain_notice(project: Project, data: Dataset) -> tuple[str, ...]:
     places = (", ".join(f"{v:.6g}" for v in data.point(row).x[:, 0]) for row in rows[:4].tolist())
     listed = "; ".join(places) + ("; …" if len(rows) > 4 else "")
     points = "1 point, which is" if len(rows) == 1 else f"{len(rows):,} points, which are"
-    return (f"The formula has no value at {points} left out: x = {listed}.",) if len(rows) else ()
+    return (
+        (f"The formula has no value, or too large a one, at {points} left out: x = {listed}.",)
+        if len(rows)
+        else ()
+    )

@@ -11,6 +11,7 @@ from core.errors import BasisFitError
 from core.points import LARGEST_VALUE, Points
 
 _LISTED_ROWS = 5
+_QUANTITIES = ("x", "t", "time", "day", "hour", "week", "year")  # never mere row counters
 _UNIT = re.compile(r"\s*[(\[].*[)\]]$")
 
 
@@ -61,7 +62,7 @@ def default_roles(
         y = label_column(table, x)
         y = len(columns) - 1 if y is None and by_name is None else y  # so that its fault is named
     y = by_name if y is None else y
-    if not x and "x" in named and named["x"] not in (y, sigma) and not classes:
+    if not x and "x" in named and named["x"] not in (y, sigma) and (not classes or y == by_name):
         x = (named["x"],)
 
     free = [i for i in range(len(columns)) if i not in (*x, y, sigma) and _is_plottable(columns[i])]
@@ -70,7 +71,7 @@ def default_roles(
     if counter is not None and len(free) > needed:
         free.remove(counter)
     if len(free) < needed:
-        found = ", ".join(f"“{column.name}” ({column.kind})" for column in columns[:8])
+        found = ", ".join(f"“{c.name}” ({_kind(c, i == sigma)})" for i, c in enumerate(columns[:8]))
         raise ColumnError(f"A fit needs two columns of numbers or dates, and this has: {found}.")
     if not x:
         both = classes and y is not None and len(free) == 2
@@ -161,12 +162,18 @@ def _distinct(values: Floats) -> Floats:
     return ends if np.isin(finite, ends).all() else np.unique(finite)
 
 
+def _kind(column: Column, is_sigma: bool) -> str:
+    is_empty = column.kind != "text" and not _is_plottable(column)
+    return "taken as σ" if is_sigma else "empty" if is_empty else column.kind
+
+
 def _is_plottable(column: Column) -> bool:
     return column.kind != "text" and (not len(column.values) or not np.isnan(column.values).all())
 
 
 def _counts_rows(column: Column) -> bool:
     values = column.values
-    if column.kind != "number" or len(values) < 2 or values[0] not in (0, 1):
+    measured = column.unit or _UNIT.search(column.name) or column.name.casefold() in _QUANTITIES
+    if measured or column.kind != "number" or len(values) < 2 or values[0] not in (0, 1):
         return False
     return bool(values[-1] - values[0] == len(values) - 1 and (np.diff(values) == 1).all())

@@ -89,6 +89,8 @@ def parse_value(text: str, column: Column) -> float:
         return parse_number(text)
     from app.files.reading import parse_date  # the reader is large, and loads on first use
 
+    if re.fullmatch(r"(19|20)\d\d", text.strip()):
+        raise NumberError(f"“{text}” could be a year or a count of days. Type a whole date.")
     try:
         return parse_date(text)
     except ReadError as not_a_date:

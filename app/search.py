@@ -7,13 +7,15 @@ import numpy as np
 
 from app.project import Choice, Project
 from app.routes import preview_sample, quick_sample, within_domain
-from app.solving import solve
+from app.solving import solve, solve_robustly
 from core.arrays import Floats
-from core.bases import Polynomial
+from core.bases import Polynomial, Spline
 from core.errors import FitError
+from core.evidence import FEWEST_POINTS
 from core.logistic import ClassFit
 from core.points import Sample
 from core.progress import checkpoint
+from core.robust import tamed
 from core.span import Span
 from core.statistics import class_figures, leave_one_out_error
 
@@ -33,8 +35,24 @@ def rank(project: Project, family: str | None = None) -> list[Ranked]:
     if not project.data.count:
         raise FitError("There are no points to fit.")
     sample, span = quick_sample(project, project.data, _SEARCHED_POINTS)
+    if project.options.robust and not project.roles.classes:
+        sample = _without_outliers(project, span)
     found = rank_models(sample, span, project.roles.classes, [family] if family else None)
     return [Ranked(Choice(c.basis, c.lam), c.evidence - found[0].evidence) for c in found]
+
+
+def _without_outliers(project: Project, span: Span) -> Sample:
+    """Judged against a robust fit that is supple enough to follow most shapes."""
+    sample = preview_sample(project.data, _SEARCHED_POINTS)
+    curve = span.inputs == 1 and sample.count >= FEWEST_POINTS
+    basis = (
+        Spline(int(np.clip(sample.count // 4, 6, 40)))
+        if curve
+        else Polynomial(1 + (span.inputs == 2))
+    )
+    pilot = project.with_choice(Choice.of(basis)).with_options(scale=True)
+    plain = solve(pilot, sample, span, lambda: sample)
+    return tamed(sample, solve_robustly(pilot, sample, span, plain).fit)
 
 
 def with_ranked(project: Project, ranked: Ranked) -> Project:

@@ -15,12 +15,12 @@ from core.objective import CrossEntropy, Objective, SquaredError
 from core.points import Sample
 from core.reduction import reduce_problem
 from core.ridge import solve_ridge
-from core.robust import reweight
+from core.robust import reweight, tamed
 from core.scaling import Scaling
 from core.span import Span
 from core.statistics import Uncertainty
 
-_ROUNDS_THAT_CHOOSE_LAMBDA = 6  # after these λ is held, so that the robust weights can settle
+_MOST_LAMBDA_ROUNDS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +38,14 @@ def solve(
     span: Span,
     points: Callable[[], Sample],
     near: Fit | None = None,
+    like: Scaling | None = None,
 ) -> Solution:
     """`points` gives the rows that `sample` stands for. `near` is a fit of almost the same data."""
     function, lam = project.choice.function, project.choice.lam
     if isinstance(function, Equation):
         fit: Fit = fit_equation(function, sample, span, near)
         return Solution(fit, None, fit)
-    scaling = _scaling(function, span, sample, project.options.scale)
+    scaling = _scaling(function, span, sample, project.options.scale, like)
     if project.roles.classes:
         # Searching for λ takes a dozen fits, so during a drag it is held.
         lam = near.lam if near and lam is None else lam
@@ -63,15 +64,21 @@ def solve(
 
 def solve_robustly(project: Project, sample: Sample, span: Span, plain: Solution) -> Solution:
     """`sample` must be the points themselves."""
-    last, rounds = plain, 0
+    last, lam = plain, plain.fit.lam
+    rounds_left = _MOST_LAMBDA_ROUNDS * (project.choice.lam is None)
+    like = plain.objective.scaling if plain.objective else None
+
+    def solved(changed: Sample, lam: float | None) -> Solution:
+        return solve(project.with_lambda(lam), changed, span, lambda: changed, last.fit, like)
 
     def refit(factors: Floats) -> Fit:
-        nonlocal last, project, rounds
-        rounds += 1
-        if rounds == _ROUNDS_THAT_CHOOSE_LAMBDA:
-            project = project.with_lambda(last.fit.lam)
-        reweighted = sample.reweighted(factors)
-        last = solve(project, reweighted, span, lambda: reweighted, last.fit)
+        """An automatic λ is chosen again each round until it settles, and is then held."""
+        nonlocal last, lam, rounds_left
+        if rounds_left:
+            earlier, lam = lam, solved(tamed(sample, last.fit), None).fit.lam
+            settled = abs(lam / earlier - 1) < 0.02 and rounds_left < _MOST_LAMBDA_ROUNDS - 3
+            rounds_left = 0 if settled else rounds_left - 1
+        last = solved(sample.reweighted(factors), lam)
         return last.fit
 
     factors, uncertainty = reweight(sample, plain.fit, refit)
@@ -81,7 +88,7 @@ def solve_robustly(project: Project, sample: Sample, span: Span, plain: Solution
     # the one that Huber's errors need.
     fitted = last.fit.predict(sample.x)
     pulled = replace(sample, y=fitted + factors * (sample.y - fitted))
-    same = solve(project.with_lambda(last.fit.lam), pulled, span, lambda: pulled, last.fit).fit
+    same = solved(pulled, lam).fit
     fit = replace(last.fit, spread=same.spread, weight_spread=same.weight_spread, edf=same.edf)
     if isinstance(fit, EquationFit) and isinstance(plain.fit, EquationFit):
         fit = replace(fit, history=plain.fit.history)  # the later rounds only polish
@@ -89,6 +96,6 @@ def solve_robustly(project: Project, sample: Sample, span: Span, plain: Solution
 
 
 @lru_cache(maxsize=2)
-def _scaling(basis: Basis, span: Span, sample: Sample, on: bool) -> Scaling:
+def _scaling(basis: Basis, span: Span, sample: Sample, on: bool, like: Scaling | None) -> Scaling:
     """Remembered, so that a change of λ does not reduce the problem again."""
-    return Scaling(reduce_problem(LinearModel(basis, span), sample), on)
+    return Scaling(reduce_problem(LinearModel(basis, span), sample), on, like)

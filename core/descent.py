@@ -8,12 +8,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from core.arrays import EPSILON, Floats
+from core.arrays import Floats
 from core.objective import Objective
 from core.optimisers import Memory, Method
 
 MOST_STEPS = 1_000_000
-TOLERANCE = 1e-10
 _DIVERGED = 1e4  # times the cost at the start
 
 Stop = Literal["converged", "diverged", "steps"]
@@ -78,7 +77,7 @@ class Course:
         """Step from `start` to step `until`, or less far. `first_cost` is J where the run began."""
         objective, move, rate = self.objective, self.method.move, self.rate
         evaluate, minimum = objective.evaluate, objective.minimum
-        enough = minimum + max(TOLERANCE * objective.initial_gap, 8 * EPSILON * minimum)
+        enough = minimum + objective.close_enough
         ceiling = _DIVERGED * max(minimum + objective.initial_gap, first_cost) + 1e-300
         deadline = time.perf_counter() + seconds
         step, weights, memory, cost, gradient = start

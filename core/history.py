@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.descent import MOST_STEPS, Course, Moment, Stop, Stretch, next_kept
-from core.objective import Objective
+from core.objective import Objective, SquaredError
 from core.progress import checkpoint
 
 
@@ -88,10 +88,18 @@ class Run:
         self._cut(index + 1)
         self.stop, self._last_is_kept = None, True
 
+    @property
+    def is_diverging(self) -> bool:
+        """Also before the cost has grown large enough to stop the run."""
+        limit = self.course.method.stable_below(self.course.objective)
+        sharp = limit is not None and isinstance(self.course.objective, SquaredError)
+        growing = len(self.costs) > 1 and self.costs[-1] > max(self.costs[0], self.costs[-2])
+        return self.stop == "diverged" or (sharp and growing and self.course.rate > (limit or 0))
+
     def hovers(self) -> bool:
         """Whether the cost has long gone up and down without coming nearer the minimum."""
         step = self.steps[-1]
-        if step < 400 or self.stop in ("converged", "diverged"):
+        if step < 400 or self.stop == "converged" or self.is_diverging:
             return False
         early, late = self.index_at(step / 4), self.index_at(step / 2)
         gaps = np.array(self.costs[early:]) - self.course.objective.minimum

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Floats, Indices, triangular_factor
+from core.arrays import EPSILON, Floats, Indices, triangular_factor
 from core.design import Design
 from core.logistic import cross_entropy, sigmoid
 from core.model import Fit
@@ -16,6 +16,7 @@ from core.points import Sample
 from core.scaling import Scaling
 
 _LANDSCAPE_POINTS = 1500
+_TOLERANCE = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,11 @@ class Objective(ABC):
     def initial_gap(self) -> float:
         """J − J* at zero weights."""
         return max(self.evaluate(np.zeros(self.size))[0] - self.minimum, 0.0)
+
+    @cached_property
+    def close_enough(self) -> float:
+        """The J − J* at which descent has converged."""
+        return max(_TOLERANCE * self.initial_gap, 8 * EPSILON * self.minimum)
 
     @cached_property
     def curvatures(self) -> Floats:
@@ -129,6 +135,14 @@ class SquaredError(Objective):
     @property
     def _steepest(self) -> float:
         return 2.0
+
+    @cached_property
+    def close_enough(self) -> float:
+        """A large offset in y makes the first gap vast, so the variance of y sets a limit too."""
+        reduction = self.scaling.reduction
+        variance = (float(reduction.target @ reduction.target) + reduction.floor) / self.count
+        rounding = max(1e-24 * self.initial_gap, 8 * EPSILON * self.minimum)
+        return max(min(super().close_enough, 1e-7 * variance), rounding)
 
     def evaluate(self, weights: Floats) -> tuple[float, Floats]:
         matrix, twice_transposed, target, floor = self._bowl

@@ -23,6 +23,7 @@ class Reduction:
     means: Floats  # of the features; zeros without a bias
     mean_y: float
     singular: Floats  # of the centred features, down to their rank
+    least: float  # a singular value up to this counts as zero
     seen: Floats  # orthonormal columns: the directions that the data determine
     unseen: Floats  # and the rest
     target: Floats
@@ -62,6 +63,7 @@ def reduce_problem(model: LinearModel, sample: Sample) -> Reduction:
         means[:-1],
         float(means[-1]),
         singular[:rank],
+        float(least),
         right[:rank].T * ~constant[:, None],
         right[rank:].T,
         target[:rank],

@@ -16,7 +16,7 @@ from core.model import Fit, LinearModel
 from core.points import Sample
 from core.progress import blocks
 
-MOST_CELLS = 2_000_000  # points × weights
+MOST_CELLS = 8_000_000  # points × weights
 _MOST_WEIGHTS = 120
 _MOST_ROUNDS = 4
 

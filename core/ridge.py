@@ -58,25 +58,29 @@ def directions(scaling: Scaling, lam: float) -> Directions:
 
 
 def _penalised(scaling: Scaling, lam: float) -> Directions:
-    """Found by QR among the scaled weights, where the penalty is well conditioned."""
+    """Found by QR of the data's factor stacked on the penalty, in the well-conditioned form."""
     reduction, model = scaling.reduction, scaling.reduction.model
+    bias, rank = int(model.bias), len(reduction.singular)
     root, free = (reduction.count * lam / 2) ** 0.5, scaling.unpenalised[1]
-    stack = np.vstack([scaling.factor, root * scaling.penalty])
     # Neither the data nor the penalty see a free direction, so the weights stay at 0 along it.
     others = np.linalg.qr(free, mode="complete")[0][:, free.shape[1] :]
-    orthogonal, triangle = np.linalg.qr(stack @ others)
-    centres = reduction.design_means @ scaling.to_solve[:, 1:] if model.bias else None
-    scaled = _with_bias(others @ np.linalg.inv(triangle), centres, reduction.mass)
-    orthogonal = np.pad(orthogonal, [(0, 0), (0, int(model.bias))])
-    undetermined = np.full(model.size, free.shape[1] > model.bias)
-    return Directions(
-        scaling.to_solve @ scaled,
-        _product(scaling.to_plain, scaled),
-        orthogonal[: len(scaling.factor)],
-        orthogonal[len(scaling.factor) :] / root,
-        undetermined,
-        _notices(scaling, undetermined),
-    )
+    penalty = root * scaling.penalty @ scaling.from_solve[bias:, bias:]
+    # "Unseen" is only to rounding, so a vast step along such a direction must cost something.
+    stack = np.vstack([reduction.factor, penalty, reduction.least * reduction.unseen.T])
+    # Far from zero the penalty's rows differ vastly in size. QR copes if it meets the largest
+    # rows first, and the highest powers first.
+    order = np.argsort(-np.abs(stack).max(axis=1, initial=0), kind="stable")
+    orthogonal, triangle = np.linalg.qr((stack @ others)[order, ::-1])
+    orthogonal = np.pad(orthogonal[np.argsort(order)], [(0, 0), (0, bias)])
+    inverse = others[:, ::-1] @ np.linalg.inv(triangle)
+    solve = _with_bias(inverse, reduction.means if bias else None, reduction.mass)
+    penalised = orthogonal[rank : rank + len(penalty)] / root
+    plain = _product(model.change("solve", "plain"), solve)
+    if not scaling.on and not model.basis.penalised_difference:
+        plain[bias:] = penalised  # the same weights, without the cancellation
+    undetermined = np.full(model.size, free.shape[1] > bias)
+    notices = _notices(scaling, undetermined)
+    return Directions(solve, plain, orthogonal[:rank], penalised, undetermined, notices)
 
 
 def _unpenalised(scaling: Scaling) -> Directions:
@@ -104,7 +108,11 @@ def _determined_directions(scaling: Scaling) -> Floats:
     penalty = np.vstack([scaled.penalty, scaled.unpenalised[1].T]) @ scaled.from_solve[bias:, bias:]
     orthogonal, triangle = np.linalg.qr(penalty @ reduction.unseen)
     completion = np.linalg.solve(triangle, orthogonal.T @ penalty @ reduction.seen)
-    return reduction.seen - reduction.unseen @ completion
+    # A vast step along a direction that is unseen only to rounding would spoil the fit.
+    reach = np.abs(completion / reduction.singular).max(initial=0) * reduction.singular.max(
+        initial=0
+    )
+    return reduction.seen - reduction.unseen @ completion if reach < 1e8 else reduction.seen
 
 
 def _undetermined_weights(scaling: Scaling) -> Mask:
@@ -130,15 +138,16 @@ def _notices(scaling: Scaling, undetermined: Mask) -> tuple[str, ...]:
     if names and model.bias and not len(reduction.singular) and reduction.model.span.is_a_point:
         return ("The points share one x, so the slope is undetermined and the fit is flat.",)
     found = []
-    if reduction.constant.any() and not model.basis.penalised_difference:
+    has_own_weights = model.basis.shown_form == "plain" and not model.basis.penalised_difference
+    if reduction.constant.any() and has_own_weights:
         flat = [name for name, flat in zip(names, reduction.constant, strict=True) if flat]
         listed = ", ".join(flat[:3]) + (f" and {len(flat) - 3} more" if len(flat) > 3 else "")
         found.append(f"Constant on these points, and so given weight 0: {listed}.")
         undetermined = undetermined[model.bias :] & ~reduction.constant
     if undetermined.any():
         found.append(
-            "The points leave some weights undetermined, so this is the fit that a vanishing λ "
-            "tends to. Add points, lower the count or raise λ."
+            "The points leave some weights undetermined; of the fits that are equally close, this "
+            "one has small weights. Add points, lower the count or raise λ."
         )
     return tuple(found)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from core.statistics import Uncertainty
 THRESHOLD = 1.345
 _MEDIAN_DEVIATION = NormalDist().inv_cdf(0.75)  # 0.6745
 _MOST_ROUNDS = 200
+_GROSS = 3.0  # times s
 
 
 class Robust(NamedTuple):
@@ -52,3 +54,11 @@ def _uncertainty(sizes: Floats, scale: float, edf: float) -> Uncertainty:
     correction = 1 + edf / count * (1 - inside) / inside
     pull = math.sqrt(float((np.minimum(sizes, THRESHOLD) ** 2).sum()) / (count - edf))
     return Uncertainty(correction * pull * scale / inside, scale, count - edf)
+
+
+def tamed(sample: Sample, fit: Fit) -> Sample:
+    """With gross outliers pulled in towards a robust fit, so that evidence can be taken on it."""
+    fitted, root_weight = fit.predict(sample.x), np.sqrt(sample.weight)
+    misses = (sample.y - fitted) * root_weight
+    reach = _GROSS * float(np.median(np.abs(misses))) / _MEDIAN_DEVIATION
+    return replace(sample, y=fitted + np.clip(misses, -reach, reach) / root_weight)

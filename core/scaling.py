@@ -17,6 +17,7 @@ class Scaling:
 
     reduction: Reduction
     on: bool
+    like: "Scaling | None" = None  # lends its means and sds, which reweighting must not move
 
     @property
     def _form(self) -> Form:
@@ -46,6 +47,8 @@ class Scaling:
     @cached_property
     def _unscale(self) -> Floats:
         """From weights of the scaled features to those of the features they were made from."""
+        if self.like:
+            return self.like._unscale
         model = self.reduction.model
         bias, matrix = int(model.bias), np.eye(model.size)
         if self.on and model.basis.standardised:

@@ -22,6 +22,7 @@ from app.running import course_of, divergence, start_run
 from app.search import with_best
 from core.arrays import Floats
 from core.bases import Basis
+from core.descent import MOST_STEPS
 from core.equation import Equation, read_equation
 from core.errors import BasisFitError, FitError
 from core.history import Run
@@ -69,7 +70,7 @@ def _tell(file: str, sentence: str) -> None:
 def _fit(file: str, options: Namespace) -> None:
     project = _project(file, options)
     analysis, descent = analyse(project), None
-    if options.solver != "exact":
+    if options.solver:
         analysis, descent = _descend(analysis, options.steps)
     readings = Readings(
         _places(options.at, project.x_columns),
@@ -108,9 +109,12 @@ def _project(file: str, options: Namespace) -> Project:
     else:
         project = Project.of(source, default_roles(table, x, y, sigma, options.classify))
 
+    if options.absolute_sigma and project.roles.sigma is None:
+        raise UsageError("--absolute-sigma needs --sigma.")
     project = _with_rows(project, options)
-    if options.no_bias:
-        project = project.with_options(bias=False)
+    old_options = project.options  # the search needs these two
+    bias, robust = old_options.bias and not options.no_bias, old_options.robust or options.robust
+    project = project.with_options(bias=bias, robust=robust)
     if options.choice:
         _check_parameters(options.choice.function, project.names)
         project = project.with_choice(options.choice)
@@ -148,11 +152,10 @@ def _with_switches(project: Project, options: Namespace) -> Project:
     old = project.options
     project = project.with_options(
         scale=old.scale and not options.no_scale,
-        robust=old.robust or options.robust,
         absolute_sigma=old.absolute_sigma or options.absolute_sigma,
         level=options.level or old.level,
     )
-    if options.solver == "exact":
+    if options.solver is None:
         return project
     method = METHODS[options.solver]()
     if isinstance(method, Stochastic) and options.batch_size:
@@ -161,13 +164,13 @@ def _with_switches(project: Project, options: Namespace) -> Project:
     return project.with_descent(method=method, rate=rate, random_start=options.random_start)
 
 
-def _descend(analysis: Analysis, steps: int) -> tuple[Analysis, Run]:
+def _descend(analysis: Analysis, steps: int | None) -> tuple[Analysis, Run]:
     course = course_of(analysis, analysis.project.descent)
     if course is None:
         raise UsageError("An equation is fitted by its own search, not by --solver.")
     descent = start_run(course, analysis.project.descent)
-    descent.finish(steps)
-    if descent.stop == "diverged":
+    descent.finish(MOST_STEPS if steps is None else steps)
+    if descent.is_diverging:
         raise FitError(divergence(descent))
     last = descent.last.moment
     return analysis.with_weights(last.weights, last.cost, descent.stop == "converged"), descent

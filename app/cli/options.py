@@ -11,7 +11,6 @@ from typing import Any
 from app.files.table import ReadOptions
 from app.project import Choice
 from core.bases import FAMILIES, Basis, Polynomial
-from core.descent import MOST_STEPS
 from core.equation import Equation, Parameter
 from core.errors import BasisFitError
 from core.formula import FormulaError
@@ -40,7 +39,11 @@ def parse(arguments: list[str]) -> argparse.Namespace:
             raise UsageError("--export and --plot take one file at a time")
         if options.classify and (options.robust or options.sigma or options.equation):
             raise UsageError("--classify does not go with --robust, --sigma or --equation")
-        if options.equation and options.solver != "exact":
+        descends = options.learning_rate != AUTO or options.steps is not None or options.batch_size
+        if descends and options.solver is None:
+            raise UsageError("--learning-rate, --steps and --batch-size need --solver")
+        options.solver = None if options.solver == "exact" else options.solver
+        if options.equation and options.solver:
             raise UsageError("an equation is fitted by its own search, not by --solver")
     except BasisFitError as error:
         parser.error(str(error))
@@ -66,9 +69,9 @@ def _parser() -> argparse.ArgumentParser:
     _add_equation_options(parser.add_argument_group("equation").add_argument)
 
     add = parser.add_argument_group("descent").add_argument
-    add("--solver", choices=["exact", *METHODS], default="exact")
+    add("--solver", choices=["exact", *METHODS], help="default exact")
     add("--learning-rate", type=_or_auto(_positive), default=AUTO, metavar="A|auto")
-    add("--steps", type=_whole(0), default=MOST_STEPS, metavar="N", help="stop after N steps")
+    add("--steps", type=_whole(0), metavar="N", help="stop after N steps")
     add("--batch-size", type=_whole(1), metavar="N", help="for the stochastic solver; default 10")
     add("--random-start", action="store_true", help="start from seeded random weights, not zero")
 
@@ -172,6 +175,8 @@ def _equation(options: argparse.Namespace) -> Equation:
                 form = "a=0:inf" if flag == "bound" else "a=1"
                 raise UsageError(f"--{flag} takes the form {form}, not “{text}”") from None
             parameters[name] = known
+    for parameter in parameters.values():
+        parameter.check()
     return Equation(options.equation, tuple(parameters.values()), options.variable)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from app.analysis import Analysis
 from app.figures import figures_for
-from app.numbers import DASH, coordinate, justified, percent, short
+from app.numbers import DASH, coordinate, justified, percent, short, to_place
 from app.running import outcome
 from app.typeset import equation_lines
 from core import readoff
@@ -112,13 +112,16 @@ def _readings_text(analysis: Analysis, record: Record, interval: str) -> list[st
         values = zip(np.atleast_1d(x).tolist(), columns, strict=True)
         step = span.length * 1e-5
         return ", ".join(
-            coordinate(v, c, step) if c.kind == "date" else f"{v:.10g}" for v, c in values
+            coordinate(v, c, step)
+            if c.kind == "date"
+            else short(float(to_place(v, step / 1000)), 15)
+            for v, c in values
         )
 
     rows = [
         [
             place(row["x"]),
-            short(row["y"], 6),
+            _height(row["y"], row["confidence"]),
             _interval(row["confidence"]),
             _interval(row["prediction"]),
             "extrapolated" * row["extrapolated"],
@@ -193,6 +196,13 @@ def _pair(ends: list[float]) -> list[float] | None:
 def _estimate(value: float | None, std_error: float | None) -> list[str]:
     error = np.nan if std_error is None else std_error
     return [DASH if value is None else justified(value, error), justified(error, error)]
+
+
+def _height(y: float | None, ends: list[float] | None) -> str:
+    """A digit more than its interval has."""
+    if y is None or ends is None or ends[0] == ends[1]:
+        return short(y, 12)
+    return justified(y, (ends[1] - ends[0]) / 40)
 
 
 def _interval(ends: list[float] | None) -> str:

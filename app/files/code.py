@@ -2,6 +2,7 @@
 
 import json
 import keyword
+import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -27,8 +28,9 @@ from core.span import symbols
 _EXCEL_LENGTH = 8192
 _EXCEL_1970 = 25569  # Excel's serial number of 1970-01-01
 _GREEK = {
-    unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda"): letter
-    for letter in "αβγδεζηθικλμνξπρστυφχψω"
+    spelled.capitalize() if letter.isupper() else spelled: letter
+    for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
+    for spelled in [unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")]
 }
 
 
@@ -241,4 +243,10 @@ def _latex_name(name: str) -> str:
         if stem in (spelled, letter):
             return f"\\{spelled}{subscript}"
     escaped = stem.replace("_", r"\_")
+    if not stem.isascii():  # pdfLaTeX knows few other letters, so they go by their Unicode names
+        escaped = re.sub(
+            r"[^\x00-\x7f]",
+            lambda c: unicodedata.name(c[0], "?").split(" LETTER ")[-1].title().replace(" ", ""),
+            escaped,
+        )
     return (escaped if len(stem) == 1 else rf"\mathrm{{{escaped}}}") + subscript

@@ -28,6 +28,7 @@ def test_the_record_has_every_promised_key(table, fit):
         (["Y", "a", "X"], [], ("X", "Y")),
         (["a", "b", "c"], [], ("a", "b")),
         (["n", "a", "b"], [], ("a", "b")),
+        (["t", "a", "b"], [], ("t", "a")),
         (["n", "a"], [], ("n", "a")),
         (["n", "a", "s"], ["--sigma=s"], ("n", "a")),
         (["a", "b", "c"], ["--y=1"], ("b", "a")),
@@ -35,7 +36,7 @@ def test_the_record_has_every_promised_key(table, fit):
     ],
 )
 def test_which_columns_are_used(table, fit, columns, options, used):
-    values = {name: np.arange(60) + 1 if name == "n" else X + i for i, name in enumerate(columns)}
+    values = {name: np.arange(60) + 1 if name in "nt" else X + i for i, name in enumerate(columns)}
     record = fit(table(**values), "--count=1", *options)
     assert (*record["x"], record["y"]) == used
 
@@ -154,6 +155,8 @@ def test_standard_input(fit, monkeypatch):
         (["--equation=a*x", "--count=2"], 2, "whole model"),
         (["--equation=a*x", "--bound=a=3"], 2, "a=0:inf"),
         (["--equation=a*x", "--fix=b=3"], 2, "They are: a"),
+        (["--equation=a*x", "--bound=a=4:3"], 2, "lower bound"),
+        (["--steps=5"], 2, "need --solver"),
         (["--plot=figure.bmp"], 2, ".png"),
         (["--json", "--export=c"], 2, "not allowed"),
         (["--x=speed"], 1, "The columns are: x, y"),
@@ -183,7 +186,13 @@ def test_odd_data_with_odd_settings_never_give_an_unexpected_error(table, comman
         "--lambda=auto",
         "--solver=adam",
     ]
-    options = [random.choice(models), *random.choice(switches, seed % 3), "--steps=50", "--at=3"]
+    options = [
+        random.choice(models),
+        "--solver=exact",
+        *random.choice(switches, seed % 3),
+        "--steps=50",
+        "--at=3",
+    ]
     for output in (["--json"], [], ["--export=python"]):
         outcome = command(path, *options, *output)
         assert "Unexpected" not in outcome.err

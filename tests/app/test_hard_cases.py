@@ -100,3 +100,34 @@ def test_the_units_do_not_matter(table, fit, unit, basis):
     scaled = fit(table(x=x * unit, y=y * unit), "--basis", basis, "--at", 2 * unit)
     assert heights(scaled)[0] / unit == pytest.approx(heights(plain)[0], rel=1e-9)
     assert scaled["r_squared"] == pytest.approx(plain["r_squared"])
+
+
+@pytest.mark.parametrize("model", ["--best", "--basis=gaussian", "--basis=spline"])
+@pytest.mark.parametrize(("count", "outlier"), [(20, 10), (50, 100), (200, 9999), (5000, 1e6)])
+def test_one_wild_point_does_not_flatten_an_automatic_robust_fit(table, fit, model, count, outlier):
+    x = np.linspace(0, 6, count)
+    y = np.sin(x) + 0.05 * np.sin(np.arange(count) ** 2)
+    y[count // 3] = outlier
+    record = fit(table(x=x, y=y), model, "--robust", "--at=1.571", "--at=4.712")
+    assert heights(record) == pytest.approx([1, -1], abs=0.12)
+
+
+def test_a_large_offset_in_y_does_not_end_descent_early(table, fit):
+    x = np.linspace(0, 1, 100)
+    path = table(x=x, y=101_325 + np.sin(5 * x))
+    exact, descended = fit(path, "--count=3"), fit(path, "--count=3", "--solver=batch")
+    assert descended["r_squared"] == pytest.approx(exact["r_squared"], abs=1e-6)
+
+
+def test_slow_divergence_is_divergence(table, command):
+    options = "--solver=batch", "--learning-rate=1.001", "--steps=500"
+    outcome = command(table(x=[1, 2, 3], y=[2, 4, 7]), *LINE, *options)
+    assert (outcome.status, "0.5 is stable" in outcome.err) == (1, True)
+
+
+def test_the_report_keeps_the_digits_of_large_values(table, command):
+    x = 1.7e12 + 1000 * np.arange(9)
+    path = table(x=x, y=101_325 + 0.01 * np.arange(9) + 1e-3 * np.sin(np.arange(9) ** 2))
+    assert re.search(
+        r"1700000001100 +101325\.011\d", command(path, *LINE, "--at=1700000001100").out
+    )

@@ -101,15 +101,17 @@ def test_the_book_table_comes_out(reference_data):
     assert ridge(Polynomial(9), sample).weights == pytest.approx(ninth, rel=1e-5, abs=0.005)
 
 
-def exact_least_squares(x, y, degree):
+def exact_least_squares(x, y, degree, lam=0):
     """Gaussian elimination on the normal equation, in fractions."""
     rows = np.array([[Fraction(v) ** k for k in range(degree + 1)] for v in x.tolist()])
     system = rows.T @ np.column_stack([rows, [Fraction(v) for v in y.tolist()]])
+    for k in range(1, degree + 1):
+        system[k, k] += Fraction(lam) * len(x) / 2
     for k in range(degree + 1):
         system[k] /= system[k, k]
         for other in set(range(degree + 1)) - {k}:
             system[other] -= system[other, k] * system[k]
-    return system[:, -1].astype(float)
+    return system[:, -1].astype(float), (rows @ system[:, -1]).astype(float)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -122,5 +124,26 @@ def test_hard_polynomials_get_the_digits_of_exact_arithmetic(seed):
     fit = ridge(Polynomial(degree), sample)
     assert can_refine(fit, 50)
     assert refine(fit, sample).weights == pytest.approx(
-        exact_least_squares(x, y, degree), rel=1e-13
+        exact_least_squares(x, y, degree)[0], rel=1e-13
     )
+
+
+@pytest.mark.parametrize(("offset", "degree"), [(2000, 10), (19_700, 8), (1.7e9, 3)])
+def test_a_penalty_on_plain_powers_far_from_zero(offset, degree):
+    x, y = offset + np.arange(30.0), np.sin(np.arange(30) / 4)
+    weights, curve = exact_least_squares(x, y, degree, 1e-3)
+    fit = ridge(Polynomial(degree), sample_of(x, y), 1e-3, scale=False)
+    assert fit.predict(x[None]) == pytest.approx(curve, abs=1e-12)
+    assert fit.weights == pytest.approx(weights, rel=1e-4, abs=0)
+
+
+@pytest.mark.parametrize(
+    "x", [np.geomspace(0.01, 1e4, 60), np.r_[0:59, 9999.0]], ids=["log", "far"]
+)
+@pytest.mark.parametrize("lam", [0.0, 1e-6])
+@pytest.mark.parametrize("scale", [True, False])
+def test_on_skewed_x_no_degree_fits_worse_than_a_line(x, lam, scale):
+    sample = sample_of(x, np.sin(np.arange(60) / 8))
+    fits = (ridge(Polynomial(degree), sample, lam, scale=scale) for degree in range(1, 31))
+    line, *others = (sample.weighted_squares(fit.predict(x[None]) - sample.y) for fit in fits)
+    assert max(others) < line

@@ -102,10 +102,10 @@ class CostPlot(Plot):
         if keys:
             extras.append(Legend([Key(own.label, theme.descent), *keys], theme, 10, stacked=True))
         elif run is None:
-            ending = {"converged": "converges in", "diverged": "diverges within"}
-            if leading.stop in ending:
-                steps = leading.steps[-1]
-                text = f"Descent {ending[leading.stop]} {steps:,} step{'s' * (steps != 1)}"
+            steps = leading.steps[-1]
+            if leading.stop == "converged" or leading.is_diverging:
+                text = f"Descent converges in {steps:,} step{'s' * (steps != 1)}"
+                text = "Descent diverges at this rate" if leading.is_diverging else text
                 extras.append(Note(text, theme.muted, TOP_RIGHT, backing=theme.paper))
         dot = None
         if run is None:

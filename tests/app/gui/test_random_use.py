@@ -13,6 +13,7 @@ from app.examples import EXAMPLES
 from app.figures import figures_for
 from app.files.project_file import save_project
 from app.gui.plots.plot import Plot
+from core.dataset import used_rows
 from tests.app.gui.user import LEFT, PLAIN, RIGHT, SHIFT, Key
 from tests.support import noisy_sine
 
@@ -63,10 +64,9 @@ def poke_a_plot(user, choose, files):
     start, modifier = spot(choose, viewport), choose.choice([PLAIN, PLAIN, SHIFT])
     button = choose.choice([LEFT] * 4 + [RIGHT])
     if user.data.count and choose.random() < 0.3 and user.data.inputs < 3:
-        place = user.point(choose.randrange(user.data.next_row))
+        place = user.point(int(choose.choice(used_rows(user.data))))
         on_screen = (
-            len(place)
-            and np.abs([user.canvas.frame.across(place[0]), user.canvas.frame.down(place[1])]).max()
+            np.abs([user.canvas.frame.across(place[0]), user.canvas.frame.down(place[1])]).max()
             < 2000
         )
         start = user.pixel(*place) if on_screen else start
