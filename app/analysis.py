@@ -228,8 +228,9 @@ def _assess(project: Project, data: Dataset, solution: Solution) -> Analysis:
         fit = replace(fit, loss=rss, cost=cost)
     analysis = _with_curve_figures(Analysis(project, data, replace(solution, fit=fit)), sample)
     assert analysis.figures is not None
-    loo = leave_one_out_error(sample, misses, variance, solution.factors)
-    loo = loo and loo * bool(analysis.figures.rss)  # of an exact fit, it is only rounding too
+    if not analysis.figures.rss:  # what an exact fit misses is only rounding
+        residuals = replace(residuals, values=np.zeros_like(misses), reach=0.0)
+    loo = leave_one_out_error(sample, residuals.values, variance, solution.factors)
     figures = replace(analysis.figures, loo_rmse=loo)
     return replace(analysis, figures=figures, residuals=residuals, final=True)
 

@@ -175,7 +175,7 @@ EXAMPLES: dict[str, list[Example]] = {
         ),
         Example(
             "XOR",
-            "One cross term, x₁x₂, does all the work: see its tile below.",
+            "One cross term, x₁x₂, does all the work: see its tile on the right.",
             partial(_two_groups, _corner, 0.65),
             Choice(Polynomial(2), 1e-2),
         ),
@@ -241,7 +241,7 @@ EXAMPLES: dict[str, list[Example]] = {
             "Stopping early",
             "Descent finds the wave first and the noise last. Run, then drag back along the cost.",
             _curve(np.linspace(0, 1, 14), lambda x: np.sin(2 * np.pi * x), 0.3),
-            Choice(Gaussian(14, 0.9)),
+            Choice(Gaussian(13, 0.9)),
             seed=3,
         ),
     ],

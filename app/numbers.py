@@ -22,8 +22,12 @@ def short(value: float | None, digits: int = 3) -> str:
     if 10**digits - 0.5 <= abs(value) < 1e6:
         return f"{value:.0f}"
     if 0 < abs(value) < 1e-3:
-        return _tidy(re.sub(r"\.?0*e", "e", f"{value:.{max(digits - 1, 1)}e}"))
+        return scientific(value, digits)
     return _tidy(f"{value + 0.0:.{digits}g}")
+
+
+def scientific(value: float, digits: int = 3) -> str:
+    return _tidy(re.sub(r"\.?0*e", "e", f"{value:.{max(digits - 1, 1)}e}")) if value else "0"
 
 
 def near_one(value: float | None) -> str:
@@ -49,6 +53,11 @@ def to_place(value: float, step: float) -> str:
 def justified(value: float, error: float) -> str:
     """To the second digit of its error; to six digits if it has none."""
     return to_place(value, error / 10) if 0 < error < math.inf else short(value, 6)
+
+
+def with_error(value: float, error: float) -> str:
+    text = justified(value, error)
+    return f"{text} ± {justified(error, error)}" if 0 < error < math.inf else text
 
 
 def coordinate(value: float, column: Column, step: float) -> str:

@@ -1,6 +1,6 @@
 """Compare settings: the best fit, and the error along one setting."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,8 @@ from app.project import Choice, Project
 from app.routes import preview_sample, quick_sample, within_domain
 from app.solving import solve, solve_robustly
 from core.arrays import Floats
-from core.bases import Polynomial, Spline
+from core.bases import Custom, Polynomial, Spline
+from core.dataset import Dataset
 from core.errors import FitError
 from core.evidence import FEWEST_POINTS
 from core.logistic import ClassFit
@@ -21,6 +22,7 @@ from core.statistics import class_figures, leave_one_out_error
 
 LAMBDA = "lambda"
 _SEARCHED_POINTS = 4000
+_LOGARITHM_PRIOR = -2.0  # a polynomial in log x must be clearly better to win
 
 
 class Ranked(NamedTuple):
@@ -38,7 +40,29 @@ def rank(project: Project, family: str | None = None) -> list[Ranked]:
     if project.options.robust and not project.roles.classes:
         sample = _without_outliers(project, span)
     found = rank_models(sample, span, project.roles.classes, [family] if family else None)
-    return [Ranked(Choice(c.basis, c.lam), c.evidence - found[0].evidence) for c in found]
+    ranked = [Ranked(Choice(each.basis, each.lam), each.evidence) for each in found]
+    if family is None and span.least[0] > 0 and spans_decades(project.data):
+        logged = replace(sample, x=np.log(sample.x))
+        for each in rank_models(
+            logged, Span.of(logged, span.bias), project.roles.classes, [Polynomial.name]
+        ):
+            if (degree := each.basis.size(1)) and each.lam == 0:
+                terms = ", ".join("log(x)" + f"^{k + 1}" * bool(k) for k in range(degree))
+                ranked.append(Ranked(Choice(Custom(terms)), each.evidence + _LOGARITHM_PRIOR))
+    ranked.sort(key=lambda each: -each.evidence)
+    return [
+        Ranked(choice, evidence - ranked[0].evidence) for choice, evidence in ranked[: len(found)]
+    ]
+
+
+def spans_decades(data: Dataset) -> bool:
+    """Whether a lone x is positive, and most of it would crowd into one end of a linear axis."""
+    x = data.base.points.x[0, :: len(data.base.points) // 2000 + 1]
+    x = x[np.isfinite(x)]
+    if data.inputs > 1 or len(x) < 6 or x.min() <= 0:
+        return False
+    low, middle, high = np.percentile(x, [15, 50, 85])
+    return bool(middle > 4 * low and high > 5 * middle)
 
 
 def _without_outliers(project: Project, span: Span) -> Sample:

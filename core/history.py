@@ -27,6 +27,7 @@ class Run:
     costs: list[float] = field(default_factory=list)
     stop: Stop | None = None
     _leg: int = 0
+    _switched_at: int = 0
     _first_cost: float = 0.0
     _last_is_kept: bool = True
 
@@ -58,6 +59,9 @@ class Run:
             self._cut(len(self.records) - 1)
         ends_kept = bool(kept) and kept[-1].step == stretch.last.step
         self._append(kept if ends_kept else [*kept, stretch.last])
+        bounded = not isinstance(self.course.objective, SquaredError)
+        if bounded and self.stop != "converged" and self._is_past_its_limit() and self._wanders():
+            self.stop = "diverged"  # cross-entropy cannot blow up, but it never settles
         step = stretch.last.step
         self._last_is_kept = not step or next_kept(step - 1, self.course.objective.size) == step
 
@@ -67,7 +71,7 @@ class Run:
             last = self.last
             self.records[-1] = last._replace(moment=last.moment._replace(memory=()))
         self.course, self.stop = course, None
-        self._leg += 1
+        self._leg, self._switched_at = self._leg + 1, self.steps[-1]
 
     @property
     def is_unchanged(self) -> bool:
@@ -91,15 +95,21 @@ class Run:
     @property
     def is_diverging(self) -> bool:
         """Also before the cost has grown large enough to stop the run."""
-        limit = self.course.method.stable_below(self.course.objective)
-        sharp = limit is not None and isinstance(self.course.objective, SquaredError)
+        sharp = isinstance(self.course.objective, SquaredError)
         growing = len(self.costs) > 1 and self.costs[-1] > max(self.costs[0], self.costs[-2])
-        return self.stop == "diverged" or (sharp and growing and self.course.rate > (limit or 0))
+        return self.stop == "diverged" or (sharp and growing and self._is_past_its_limit())
 
     def hovers(self) -> bool:
+        return self.stop != "converged" and not self.is_diverging and self._wanders()
+
+    def _is_past_its_limit(self) -> bool:
+        limit = self.course.method.stable_below(self.course.objective)
+        return limit is not None and self.course.rate > limit
+
+    def _wanders(self) -> bool:
         """Whether the cost has long gone up and down without coming nearer the minimum."""
         step = self.steps[-1]
-        if step < 400 or self.stop == "converged" or self.is_diverging:
+        if step < 400 or step < 4 * self._switched_at:
             return False
         early, late = self.index_at(step / 4), self.index_at(step / 2)
         gaps = np.array(self.costs[early:]) - self.course.objective.minimum

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Mask
-from core.evidence import automatic_lambda, spectrum
+from core.evidence import FEWEST_POINTS, automatic_lambda, spectrum
 from core.model import Fit
 from core.scaling import Scaling
 
@@ -139,7 +139,8 @@ def _notices(scaling: Scaling, undetermined: Mask) -> tuple[str, ...]:
         return ("The points share one x, so the slope is undetermined and the fit is flat.",)
     found = []
     has_own_weights = model.basis.shown_form == "plain" and not model.basis.penalised_difference
-    if reduction.constant.any() and has_own_weights:
+    is_a_sketch = model.levels_off and reduction.count < FEWEST_POINTS  # mere symmetry does it
+    if reduction.constant.any() and has_own_weights and not is_a_sketch:
         flat = [name for name, flat in zip(names, reduction.constant, strict=True) if flat]
         listed = ", ".join(flat[:3]) + (f" and {len(flat) - 3} more" if len(flat) > 3 else "")
         found.append(f"Constant on these points, and so given weight 0: {listed}.")

@@ -107,12 +107,16 @@ def curve_figures(fit: Fit, sample: Sample, noise: float, error_bars: bool) -> F
         log_likelihood,
         *_criteria(log_likelihood, fit.edf, count),
         rss=rss,
-        r_squared=1 - rss / total if total > sample.rounding_squares else None,
+        r_squared=_r_squared(rss, total) if total > sample.rounding_squares else None,
         rmse=math.sqrt(rss / count),
         noise_sd=finite(noise),
         beta=finite(count / rss) if rss else None,
         chi_squared_per_dof=chi_squared,
     )
+
+
+def _r_squared(rss: float, total: float) -> float:
+    return 0.0 if math.isclose(rss, total, rel_tol=1e-14) else 1 - rss / total
 
 
 def leave_one_out_error(

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from app.analysis import Analysis
 from app.numbers import short
 from app.project import Project
+from app.typeset import GREEK
 from core.errors import BasisFitError
 from core.formula import (
     CONSTANTS,
@@ -27,11 +28,6 @@ from core.span import symbols
 
 _EXCEL_LENGTH = 8192
 _EXCEL_1970 = 25569  # Excel's serial number of 1970-01-01
-_GREEK = {
-    spelled.capitalize() if letter.isupper() else spelled: letter
-    for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
-    for spelled in [unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")]
-}
 
 
 class ExportError(BasisFitError):
@@ -239,7 +235,7 @@ def _latex_number(value: float) -> str:
 def _latex_name(name: str) -> str:
     stem = name.rstrip("0123456789")
     subscript = f"_{{{name[len(stem) :]}}}" if stem != name else ""
-    for spelled, letter in _GREEK.items():
+    for spelled, letter in GREEK.items():
         if stem in (spelled, letter):
             return f"\\{spelled}{subscript}"
     escaped = stem.replace("_", r"\_")

@@ -57,3 +57,9 @@ class Table:
     read_as: ReadOptions = field(default_factory=ReadOptions)  # what the reader settled on
     notes: tuple[str, ...] = ()  # short phrases: "semicolons", "3 lines above the header skipped"
     sheets: tuple[str, ...] = ()
+
+
+def summary_of(table: Table) -> str:
+    """What was read, with what was skipped first, since the line may be cut short."""
+    notes = sorted(table.notes, key=lambda note: "skipped" not in note)
+    return "; ".join([f"{len(table.lines):,} rows read", *notes])

@@ -2,113 +2,126 @@
 
 import os
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
-from app.files.recovery import Keeper, discard, holds_work, recover
+from app.files.recovery import discard, holds_work, keep, recover
 from app.gui.jobs import Lane
 from app.gui.memory import home
 from app.gui.store import Message, Store
-from app.project import Project
+from app.project import Project, Source
 from core.errors import BasisFitError
 
 _DELAY = 400  # milliseconds from an edit to its copy on disk
 
 
-class Autosave(QObject):
-    """Each window has a folder of its own, locked while the window lives."""
+@dataclass(eq=False)
+class _Slot:
+    """A folder for the work on one table, locked against other windows while it is in use."""
 
+    folder: Path
+    lock: QLockFile
+    kept: Project | None = None
+
+    @staticmethod
+    def at(folder: Path) -> "_Slot":
+        lock = QLockFile(str(folder.with_suffix(".lock")))
+        lock.setStaleLockTime(0)  # stale only when its process is gone, however old
+        return _Slot(folder, lock)
+
+    def write(self, project: Project) -> None:
+        if not self.lock.isLocked():
+            with suppress(OSError):  # writing will say what is wrong
+                self.folder.parent.mkdir(parents=True, exist_ok=True)
+                self.lock.tryLock(0)
+                self.folder.mkdir()
+        keep(project, self.folder)
+
+    def release(self) -> None:
+        discard(self.folder)
+        self.lock.unlock()
+
+
+class Autosave(QObject):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._store, self._lane = store, Lane(store.jobs, queues=True)
-        self._folder = home() / "unsaved" / os.urandom(6).hex()
-        self._keeper, self._lock = Keeper(self._folder), _lock_of(self._folder)
-        self._kept: Project | None = None
+        self._root = home() / "unsaved"
+        self._slots: dict[Source, _Slot] = {}
         self._complained = False
-        with suppress(OSError):  # the first attempt to keep anything will say so
-            self._folder.parent.mkdir(parents=True, exist_ok=True)
-            self._lock.tryLock(0)
-            self._folder.mkdir()
         self._timer = QTimer(self, singleShot=True, interval=_DELAY)
-        self._timer.timeout.connect(self.keep)
+        self._timer.timeout.connect(self._keep)
         store.project_changed.connect(self._schedule)
-
-    def keep(self) -> None:
-        if self._lane.jobs:
-            self._timer.start()
-            return
-        work = next(iter(self._store.unsaved()), None)
-        if work is not self._kept:
-            self._kept = work
-            write = partial(self._keeper.keep, work) if work else self._keeper.forget
-            self._lane.run(write, lambda _: None, fail=self._complain)
 
     def close(self) -> None:
         """After the lanes have closed, and the user has saved or discarded the work."""
         self._timer.stop()
-        discard(self._folder)
-        self._lock.unlock()
+        for slot in self._slots.values():
+            slot.release()
 
     def has_abandoned_work(self) -> bool:
-        return self._claim() is not None
+        return bool(self._claim())
 
     def restore(self) -> None:
-        """The newest abandoned work. Its folder goes only once this window has its own copy."""
-        claimed = self._claim()
-        if claimed is None:
-            return
-        folder, lock = claimed
-
-        def take_over() -> Project:
-            project = recover(folder)
-            self._keeper.keep(project)
-            discard(folder)
-            lock.unlock()
-            return project
-
-        def restored(project: Project) -> None:
-            self._kept = project
-            self._store.edit(project, "Restore unsaved work")
-            more = ("Restore more", self.restore) if self.has_abandoned_work() else ()
-            self._store.told.emit(Message("This is the unsaved work from last time.", *more))
-
-        def failed(error: BasisFitError) -> None:
-            aside = folder.with_suffix(".damaged")
-            with suppress(OSError):
-                folder.rename(aside)
-            lock.unlock()
-            self._store.told.emit(
-                Message(f"Unsaved work could not be restored: {error} It is in {aside}.")
+        """Oldest first, so that the newest is on show and Undo leads back through the rest."""
+        slots = self._claim()
+        for slot in slots:
+            restored, failed = (
+                partial(self._adopt, slot, len(slots)),
+                partial(self._set_aside, slot),
             )
-
-        self._lane.run(take_over, restored, fail=failed)
-
-    def _claim(self) -> tuple[Path, QLockFile] | None:
-        """The claim lasts as long as the lock is held."""
-        with suppress(OSError):
-            folders = [p for p in self._folder.parent.iterdir() if p.is_dir() and not p.suffix]
-            for folder in sorted(folders, key=lambda path: -path.stat().st_mtime):
-                lock = _lock_of(folder)
-                if folder != self._folder and lock.tryLock(0):
-                    if holds_work(folder):
-                        return folder, lock
-                    discard(folder)
-        return None
+            self._lane.run(partial(recover, slot.folder), restored, fail=failed)
 
     def _schedule(self) -> None:
         if not self._timer.isActive():
             self._timer.start()
 
-    def _complain(self, error: BasisFitError) -> None:
-        self._kept = None
+    def _keep(self) -> None:
+        if self._lane.jobs:
+            self._timer.start()
+            return
+        works = {project.source: project for project in reversed(self._store.unsaved())}
+        for source in self._slots.keys() - works.keys():
+            self._lane.run(self._slots.pop(source).release, lambda _: None)
+        for source, work in works.items():
+            if source not in self._slots:
+                self._slots[source] = _Slot.at(self._root / os.urandom(6).hex())
+            slot = self._slots[source]
+            if work is not slot.kept:
+                slot.kept, failed = work, partial(self._complain, slot)
+                self._lane.run(partial(slot.write, work), lambda _: None, fail=failed)
+
+    def _claim(self) -> list[_Slot]:
+        """A claim lasts as long as its slot is held."""
+        slots = []
+        with suppress(OSError):
+            folders = [path for path in self._root.iterdir() if path.is_dir() and not path.suffix]
+            for slot in map(_Slot.at, sorted(folders, key=lambda path: path.stat().st_mtime)):
+                if slot.lock.tryLock(0):
+                    if holds_work(slot.folder):
+                        slots.append(slot)
+                    else:
+                        slot.release()
+        return slots
+
+    def _adopt(self, slot: _Slot, count: int, project: Project) -> None:
+        slot.kept, self._slots[project.source] = project, slot
+        self._store.edit(project, "Restore unsaved work")
+        others = " Undo goes back to your other unsaved work." * (count > 1)
+        self._store.told.emit(Message(f"This is the unsaved work from last time.{others}"))
+
+    def _set_aside(self, slot: _Slot, error: BasisFitError) -> None:
+        aside = slot.folder.with_suffix(".damaged")
+        with suppress(OSError):
+            slot.folder.rename(aside)
+        slot.lock.unlock()
+        self._store.told.emit(Message(f"Unsaved work in {aside} cannot be restored. {error}"))
+
+    def _complain(self, slot: _Slot, error: BasisFitError) -> None:
+        slot.kept = None
         if not self._complained:
             self._complained = True
             self._store.told.emit(Message(f"Unsaved work cannot be kept safe. {error}"))
-
-
-def _lock_of(folder: Path) -> QLockFile:
-    lock = QLockFile(str(folder.with_suffix(".lock")))
-    lock.setStaleLockTime(0)  # stale only when its process is gone, however old
-    return lock

@@ -128,12 +128,13 @@ class Documents(QObject):
         unsaved, store = self._store.unsaved(), self._store
         if not unsaved:
             return True
-        while store.project is not unsaved[0]:  # show the work in question
-            store.undo_stack.undo()
+        store.edit(unsaved[0], "Go back to unsaved work")
         buttons = QMessageBox.StandardButton
         box = QMessageBox(QMessageBox.Icon.NoIcon, "Unsaved work", "", parent=self._window)
         box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setText(f"Save your work on “{unsaved[0].source.table.name}” before closing?")
+        box.setText(
+            f"Save your work on “{unsaved[0].source.table.name}” as a project before closing?"
+        )
         box.setStandardButtons(buttons.Save | buttons.Discard | buttons.Cancel)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 

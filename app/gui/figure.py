@@ -19,7 +19,7 @@ from app.gui.plots.stage import Descending, Stage
 from app.gui.store import View
 from app.gui.theme import PRINT, font
 from app.numbers import near_one
-from app.typeset import equation_lines
+from app.typeset import equation_lines, parameter_lines
 
 _UNITS_AN_INCH = 96
 _MOST_PIXELS = 250_000_000
@@ -48,7 +48,7 @@ class Figure:
         pins: Sequence[Analysis] = (),
     ) -> None:
         self._scene = scene_of(analysis.project, analysis, replace(view or View(), theme=PRINT))
-        self._pins = pins
+        self._pins, self._shares_x = pins, sheet.residuals and analysis.data.inputs == 1
         self.size = QSize(round(sheet.width * _UNITS_AN_INCH), round(sheet.height * _UNITS_AN_INCH))
         self._caption = _caption(analysis, sheet.equation)
         room = QRectF(12, 0, self.size.width() - 24, self.size.height() / 2)
@@ -69,13 +69,15 @@ class Figure:
             self._stage.fit_view(self._scene)
         if below:
             residuals = ResidualStage(for_print=True)
-            residuals.least_margin = self._stage.margin
+            residuals.fixed_margin = self._stage.margin
             residuals.present(analysis, PRINT, self._stage)
             _lay_out(residuals, self.size.width(), below)
             self._plots.append((residuals, self.size.height() - below - 4))
 
     def show_descent(self, descending: Descending | None) -> None:
         self._stage.present(self._scene, self._pins, descending)
+        if self._shares_x:
+            self._stage.dress(PRINT, "", self._scene.titles()[1])
 
     def image(self, dpi: float) -> QImage:
         scale = dpi / _UNITS_AN_INCH
@@ -150,7 +152,9 @@ def _caption(analysis: Analysis, equation: bool) -> str:
     if equation and analysis.figures:
         r_squared = analysis.figures.r_squared
         quality = [] if r_squared is None else [f"R² = {near_one(r_squared)}"]
-        lines.append(",    ".join([*equation_lines(analysis), *quality]))
+        lines.append(
+            ",    ".join([*equation_lines(analysis), *parameter_lines(analysis), *quality])
+        )
     if analysis.project.edits:
         lines.append(f"Data {analysis.project.edits}")
     return "\n".join(lines)

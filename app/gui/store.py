@@ -15,8 +15,8 @@ from app.columns import Roles
 from app.gui.jobs import Jobs, Lane, linger
 from app.gui.shield import shielded
 from app.gui.theme import LIGHT, Theme
-from app.project import Choice, Project
-from app.search import Ranked, rank, with_best, with_ranked
+from app.project import Choice, Project, Source
+from app.search import Ranked, rank, spans_decades, with_best, with_ranked
 from core.dataset import RowSet
 from core.errors import FitError
 from core.formula import FormulaError
@@ -82,6 +82,7 @@ class Store(QObject):
         self._fitting, self._searching = Lane(self.jobs, live=True), Lane(self.jobs)
         self._pinning, self._finishing = Lane(self.jobs), Lane(self.jobs)
         self._fitting.cancelled.connect(self._offer_to_fit)
+        self._left: dict[Source, Project] = {}  # unsaved work that other data have replaced
         self._gesture: object | None = None
         self._anchor: Fit | None = None
         self._analyse(patience=1.0)
@@ -158,20 +159,20 @@ class Store(QObject):
 
     def unsaved(self) -> list[Project]:
         """Work that closing would lose: the present project, then any that Open replaced."""
-        stack = self.undo_stack
-        edits = (stack.command(index) for index in reversed(range(stack.index())))
-        left = [e.before for e in edits if isinstance(e, _Edit) and e.leaves_work]
-        return [p for p in (self.project, *left) if self.is_unsaved(p)]
+        return [p for p in (self.project, *reversed(self._left.values())) if self.is_unsaved(p)]
 
     def is_unsaved(self, project: Project) -> bool:
         """Moving the sliders of an example is play, not work."""
         is_work = project.source.measured or bool(project.edits or project.pins)
         return is_work and project not in self.safe
 
-    def show(self, project: Project) -> None:
+    def show(self, project: Project, discards: bool = False) -> None:
         """For the undo stack; everything else calls `edit`."""
         old, self.project = self.project, project
         self._searching.drop()
+        self._left.pop(project.source, None)
+        if project.source is not old.source and self.is_unsaved(old) and not discards:
+            self._left[old.source] = old
         if project.data is not old.data:
             self.ranking = []
         if (project.choice, project.options) != (old.choice, old.options):
@@ -180,7 +181,7 @@ class Store(QObject):
             self.analysis = self.failure = self._anchor = None
             tool = self.view.tool if project.source is old.source else _first_tool(project)
             kept = {name: getattr(self.view, name) for name in _KEPT_FOR_OTHER_DATA}
-            self.view = View(tool=tool, **kept)
+            self.view = View(tool=tool, log_x=spans_decades(project.data), **kept)
             self.data_replaced.emit()
             self.view_changed.emit()
         elif len(self.view.selection) and project.data is not old.data:
@@ -235,7 +236,7 @@ class _Edit(QUndoCommand):
         super().__init__(name)
         self._store, self._gesture = store, gesture
         self.before, self.after = store.project, after
-        self.leaves_work = after.source is not self.before.source and not discards
+        self._discards = discards
 
     def id(self) -> int:
         return -1 if self._gesture is None else 1
@@ -250,7 +251,7 @@ class _Edit(QUndoCommand):
         self._store.show(self.before)
 
     def redo(self) -> None:
-        self._store.show(self.after)
+        self._store.show(self.after, self._discards)
 
 
 def _final_analyses(pins: list[Project]) -> Iterator[Analysis]:

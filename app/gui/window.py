@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QScrollArea, QSplitter, QWidget
 
@@ -54,6 +54,7 @@ class Window(QMainWindow):
         self.status = StatusBar(store)
         self.setStatusBar(self.status)
         self.workspace.canvas.pointed.connect(self.status.coordinates.setText)
+        self.read_off.at.returnPressed.connect(self.workspace.canvas.reveal_reading)
         self.commands = Actions(self)
         self.setAcceptDrops(True)
         store.project_changed.connect(Deferred(self, self._name).ask)
@@ -65,6 +66,7 @@ class Window(QMainWindow):
     def open_example(self, example: Example) -> None:
         self.store.open(example.project(), "Open example")
         self.workspace.show_tab(example.tab)
+        self.workspace.make_room(example.tab == "Landscape")
 
     def set_theme(self, theme: Theme) -> None:
         apply_theme(theme)
@@ -108,9 +110,16 @@ class Window(QMainWindow):
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             room = self.screen().availableSize()
             self.resize(min(room.width(), 1440), min(room.height(), 860))
+            QTimer.singleShot(150, self, self._allow_for_the_title_bar)
         for name, splitter in self._splitters().items():
             if isinstance(state := remembered.value(f"layout/{name}"), QByteArray):
                 splitter.restoreState(state)
+
+    def _allow_for_the_title_bar(self) -> None:
+        """Its height is known only once the window is on show."""
+        frame, room = self.frameGeometry().size() - self.size(), self.screen().availableSize()
+        if self.height() <= room.height() and frame.height() > 8:
+            self.resize(self.size().boundedTo(room - frame))
 
     def _name(self) -> None:
         project, path = self.store.project, self.documents.path
@@ -121,8 +130,8 @@ class Window(QMainWindow):
 
 
 def _side(*panels: QWidget | None, grows: QWidget | None = None) -> QScrollArea:
-    layout = column(*panels, spacing=15)
-    layout.setContentsMargins(12, 10, 12, 8)
+    layout = column(*panels, spacing=12)
+    layout.setContentsMargins(12, 8, 12, 4)
     if grows:
         layout.setStretchFactor(grows, 1)
     side = QScrollArea(widgetResizable=True)

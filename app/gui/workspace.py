@@ -79,6 +79,7 @@ class Workspace(QWidget):
         store.project_changed.connect(refresh.ask)
         store.view_changed.connect(self._arrange)
         self._arrange()
+        store.data_replaced.connect(lambda: self.make_room(False))
         store.ranked.connect(lambda: self.show_tab("Best"))
         self._offer_tabs()
         self._turn_page()
@@ -89,8 +90,6 @@ class Workspace(QWidget):
 
     def show_tab(self, name: str) -> None:
         self._offer_tabs()
-        # At its old width the bar would scroll to a new tab, and stay scrolled.
-        self.tabs.resize(self.tabs.sizeHint())
         self.tabs.setCurrentIndex(list(self._builders).index(name))
 
     def _offer_tabs(self) -> None:
@@ -122,14 +121,13 @@ class Workspace(QWidget):
             self.pages[self.tab] = self._builders[self.tab]()
             self._stack.addWidget(self.pages[self.tab])
         self._stack.setCurrentWidget(self.pages[self.tab])
-        self._make_room(self.tab == "Landscape")
         self.pages[self.tab].refresh()
         label = {"Validation": "Vary", "Landscape": "Slice"}.get(self.tab, "")
         self.tab_options.setText(label)
         self.tab_options.setVisible(bool(label))
 
-    def _make_room(self, wanted: bool) -> None:
-        """A landscape needs more height than the other tabs, and gives it back afterwards."""
+    def make_room(self, wanted: bool) -> None:
+        """More height for the tabs, until other data are opened."""
         above, below = self.split.sizes()
         if wanted and below < 0.75 * above:
             self._usual_sizes = [above, below]
@@ -206,6 +204,7 @@ class Workspace(QWidget):
 
 def _tab_bar(name: str, *titles: str) -> QTabBar:
     bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+    bar.setElideMode(Qt.TextElideMode.ElideRight)
     bar.setAccessibleName(name)
     for title in titles:
         bar.addTab(title)
@@ -213,7 +212,8 @@ def _tab_bar(name: str, *titles: str) -> QTabBar:
 
 
 def _headed(bar: QTabBar, options: QToolButton, body: QWidget) -> QWidget:
-    heading = row(bar, STRETCH, options, spacing=0)
+    heading = row(bar, options, spacing=0)
+    heading.setStretch(0, 1)  # a bar with no room to spare scrolls to a new tab, and stays there
     heading.setContentsMargins(8, 0, 10, 0)
     return boxed(column(heading, body, spacing=0))
 

@@ -137,8 +137,8 @@ class Basis(ABC):
         ]
         return ", ".join([self.label, *shown])
 
-    def hint(self, span: Span) -> str:
-        """What the settings come to in the units of x."""
+    def note(self, name: str, span: Span) -> str:
+        """A few words beside a setting, such as what it comes to in the units of x."""
         return ""
 
     def automatic(self, name: str, span: Span) -> float:

@@ -48,9 +48,9 @@ class _Local(Basis):
     def smoothness(self, span: Span) -> Smoothness:
         return Smoothness(self.scale(span) / 3)
 
-    def hint(self, span: Span) -> str:
+    def note(self, name: str, span: Span) -> str:
         scales = (f"{self.scale(span, i):.3g} in {x}" for i, x in enumerate(symbols(span.inputs)))
-        return "s = " + ", ".join(scales)
+        return "s = " + ", ".join(scales) if name == "width" else ""
 
     def _written_offsets(self, span: Span, axis: int) -> list[str]:
         x, s = symbols(span.inputs)[axis], number(self.scale(span, axis))

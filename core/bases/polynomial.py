@@ -30,8 +30,8 @@ from core.span import Span, symbols
 from core.summary import Smoothness
 
 MOST_DEGREE = 30
-_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 Values = TypeVar("Values", Floats, Double)
 
 
@@ -69,10 +69,13 @@ class Polynomial(Basis):
     def describe(self) -> str:
         return f"Polynomial, degree {self.count}" if self.count else "Constant"
 
+    def note(self, name: str, span: Span) -> str:
+        return "the degree"
+
     def term_names(self, span: Span, letter: str = "x") -> list[str]:
-        names = [name.translate(_SUBSCRIPTS) for name in symbols(span.inputs, letter)]
+        names = [name.translate(SUBSCRIPTS) for name in symbols(span.inputs, letter)]
         return [
-            "".join(name + (str(k).translate(_SUPERSCRIPTS) if k > 1 else "") for name, k in parts)
+            "".join(name + (str(k).translate(SUPERSCRIPTS) if k > 1 else "") for name, k in parts)
             for parts in self._factors(names)
         ]
 

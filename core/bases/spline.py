@@ -63,8 +63,9 @@ class Spline(Basis):
     def smoothness(self, span: Span) -> Smoothness:
         return Smoothness(knots=tuple(self.knots(span).tolist()))
 
-    def hint(self, span: Span) -> str:
-        return f"Knots {span.length / (len(self.knots(span)) - 1):.3g} apart in x"
+    def note(self, name: str, span: Span) -> str:
+        step = span.length / (len(self.knots(span)) - 1)
+        return f"knots {step:.3g} apart" if name == "count" else ""
 
     def written(self, weights: Floats, span: Span) -> Written:
         if not self.count:

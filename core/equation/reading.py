@@ -87,6 +87,10 @@ def _lone_input(equation: Equation, used: dict[str, Name], spellings: dict[str, 
     for name in _USUAL_INPUTS:
         if name in used:
             return name
+    for name, node in used.items():
+        if len(name) == 2 and name[1] in _USUAL_INPUTS:
+            message = f"{name} is read as one name, so there is no input. Write {'*'.join(name)}."
+            raise FormulaError(message, node.start, node.end)
     message = "The equation has no input. Call it x, or begin with its name, as in f(w) = a*w."
     raise FormulaError(message, 0, len(equation.text))
 

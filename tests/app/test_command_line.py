@@ -157,6 +157,8 @@ def test_standard_input(fit, monkeypatch):
         (["--equation=a*x", "--fix=b=3"], 2, "They are: a"),
         (["--equation=a*x", "--bound=a=4:3"], 2, "lower bound"),
         (["--steps=5"], 2, "need --solver"),
+        (["--equation=a*epx(x)"], 2, "Did you mean exp?"),
+        (["--equation=A e^(-kt)"], 2, "Write k*t"),
         (["--plot=figure.bmp"], 2, ".png"),
         (["--json", "--export=c"], 2, "not allowed"),
         (["--x=speed"], 1, "The columns are: x, y"),

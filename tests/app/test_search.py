@@ -3,8 +3,8 @@ import pytest
 
 from app.analysis import analyse
 from app.project import Choice, generated
-from app.search import validate, with_setting
-from core.bases import Gaussian
+from app.search import rank, validate, with_setting
+from core.bases import Custom, Gaussian
 from tests.support import noisy_sine
 
 
@@ -18,3 +18,9 @@ def test_validation_shows_the_figures_that_each_setting_would_get(setting, count
         figures = analyse(with_setting(project, setting, curves.values[index])).figures
         shown = curves.training[index], curves.left_out[index]
         assert shown == pytest.approx((figures.rmse, figures.loo_rmse), rel=tolerance)
+
+
+def test_data_over_decades_may_get_a_polynomial_in_log_x():
+    x = np.geomspace(0.1, 1e5, 70)
+    y = np.log(x) ** 2 + np.random.default_rng(0).normal(0, 1, 70)
+    assert rank(generated("", "", {"x": x, "y": y}))[0].choice == Choice(Custom("log(x), log(x)^2"))

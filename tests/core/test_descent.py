@@ -107,6 +107,11 @@ def test_divergence_begins_where_it_is_said_to(name):
         assert np.isfinite(run.costs).all()
 
 
+def test_classes_that_swing_for_good_are_stopped():
+    run = run_of(objective_of(Gaussian(), True, lam=1e-4), Batch(), 100.0)
+    assert (run.stop, run.steps[-1] < 10_000) == ("diverged", True)
+
+
 def test_only_noisy_descent_is_said_to_hover():
     objective = objective_of(Polynomial(3), False)
     assert run_of(objective, Stochastic(3), steps=5000).hovers()

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 
 from app.columns import Roles, first_roles
 from app.files.reading import first_lines, read_table, sheet_names
-from app.files.table import AmbiguousError, Column, ReadOptions, Table
+from app.files.table import AmbiguousError, Column, ReadOptions, Table, summary_of
 from app.gui.jobs import Jobs, Lane
 from app.gui.panels.cells import Cells, Field
 from app.gui.panels.widgets import STRETCH, Grid, Picker, Text, column, describe, row, set_flag
@@ -156,6 +156,9 @@ class ImportDialog(QDialog):
         self._offer(table.read_as if isinstance(table, Table) else ReadOptions(), preview.sheets)
         for name, picker in self.pickers.items():
             set_flag(picker, isinstance(table, AmbiguousError) and table.option == name)
+        set_flag(self.verdict, False)
+        if isinstance(table, AmbiguousError):
+            self.pickers[table.option].setFocus()
         if not isinstance(table, Table):
             self._cells.fill(0, [])
             self.verdict.setText(str(table))
@@ -173,7 +176,8 @@ class ImportDialog(QDialog):
         names = [(each.title, index) for index, each in enumerate(table.columns)]
         self.x_picker.offer(names, self._roles.x[0])
         self.y_picker.offer(names, self._roles.y)
-        self.verdict.setText("; ".join([f"{len(table.lines):,} rows read", *table.notes]) + ".")
+        self.verdict.setText(summary_of(table) + ".")
+        set_flag(self.verdict, True)
         self.open_button.setEnabled(True)
 
 

@@ -84,7 +84,7 @@ def _model_hint(store: Store) -> str:
 
 @shielded
 class Banner(QFrame):
-    """Floats over the foot of its parent until it is dismissed or the project moves on."""
+    """Covers the hint until it is dismissed or the project moves on."""
 
     def __init__(self, parent: QWidget, store: Store) -> None:
         super().__init__(parent)
@@ -96,7 +96,7 @@ class Banner(QFrame):
         layout = row(
             self.text, self.action, link("Dismiss", "Hide this message.", self.hide), spacing=10
         )
-        layout.setContentsMargins(12, 8, 10, 8)
+        layout.setContentsMargins(10, 2, 6, 2)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.hide()
@@ -122,8 +122,8 @@ class Banner(QFrame):
     def _place(self) -> None:
         parent = self.parentWidget()
         assert parent is not None
-        width = min(parent.width() - 90, 640)
-        self.setGeometry((parent.width() - width + 40) // 2, 56, width, self.heightForWidth(width))
+        width = parent.width() - 8
+        self.setGeometry(4, 1, width, self.heightForWidth(width))
 
     def _act(self) -> None:
         self.hide()

@@ -11,10 +11,11 @@ from PySide6.QtCore import (
     QRect,
     Qt,
 )
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 
 from app.gui.panels.widgets import Grid, as_tip
 from app.gui.shield import shielded
+from app.numbers import short
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
@@ -158,5 +159,18 @@ class Readout(Grid):
                     text = field.text(row) if field.text else ""
                     spare = width - indent - metrics.horizontalAdvance(text)
                     if spare < -3:
-                        text, spare = metrics.elidedText(text, _ELIDE, width - indent), 0
+                        text = _shortened(text, metrics, width - indent + 3)
+                        spare = width - indent - metrics.horizontalAdvance(text)
                     painter.drawText(left + (indent if field.left else spare), top + baseline, text)
+
+
+def _shortened(text: str, metrics: QFontMetrics, width: int) -> str:
+    """A number loses digits, never its exponent."""
+    try:
+        forms = [
+            " to ".join(short(float(end), digits) for end in text.split(" to "))
+            for digits in (4, 3, 2)
+        ]
+    except ValueError:
+        return metrics.elidedText(text, _ELIDE, width)
+    return next((form for form in forms if metrics.horizontalAdvance(form) <= width), forms[-1])

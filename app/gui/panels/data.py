@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from app.columns import default_roles
+from app.files.table import summary_of
 from app.gui.jobs import Deferred
 from app.gui.panels.widgets import (
     Entry,
@@ -28,6 +30,8 @@ from app.numbers import exact, parse_value
 from app.project import blank
 from core.errors import BasisFitError
 
+_NUMERIC_FITS = {1: "Curve", 2: "Surface"}
+
 
 class DataPanel(QWidget):
     def __init__(self, store: Store, show_import: Callable[[], None]) -> None:
@@ -38,8 +42,10 @@ class DataPanel(QWidget):
         self.title, self.edits, self.read = (
             Line(role="strong"),
             Line(role="caption"),
-            Line(role="caption"),
+            Text(role="caption", wraps=True),
         )
+        self.read.setMaximumHeight(28)  # two lines; Options shows it all
+        self.read.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.revert = link("Revert", "Go back to the data as they were opened.", self._revert)
         options = link("Options", "See how the file was read, and change it.", show_import)
         self._edited, self._read = (
@@ -47,6 +53,7 @@ class DataPanel(QWidget):
             boxed(row(self.read, options)),
         )
 
+        self.read.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.x_picker = Picker(
             "x", "The column along the horizontal axis.", lambda x: self._pick(x=x)
         )
@@ -87,6 +94,11 @@ class DataPanel(QWidget):
         project = self._store.project
         if not project.source.measured:
             self._store.open(blank(1 + classes, classes), "New canvas")
+            if project.edits:
+                undo = self._store.undo_stack.undo
+                self._store.told.emit(
+                    Message("This is a new, empty canvas.", "Back to my points", undo)
+                )
             return
         self._draw(force=True)  # the picker shows the old kind until the change succeeds
         try:
@@ -106,16 +118,14 @@ class DataPanel(QWidget):
         source, roles, data = project.source, project.roles, project.data
         self.title.setText(f"{source.table.name}, {data.count:,} point{'s' * (data.count != 1)}")
         self.edits.setText(project.edits)
-        self._edited.setVisible(bool(project.edits))
+        self._edited.setVisible(bool(project.edits and len(data.base.points)))
         self.absolute.setChecked(project.options.absolute_sigma)
         shown = source, roles, data.standing.fit_range
         if shown == self._shown and not force:
             return
         self._chosen = self._chosen and self._shown[0] is source
         self._shown, columns = shown, source.table.columns
-        self.read.setText(
-            "; ".join([f"{len(source.table.lines):,} rows read", *source.table.notes])
-        )
+        self.read.setText(summary_of(source.table))
         self._read.setVisible(source.measured)
         self._columns.setVisible(source.measured)
         numeric = [(c.title, i) for i, c in enumerate(columns) if c.kind != "text"]
@@ -130,7 +140,7 @@ class DataPanel(QWidget):
         self.inputs.setVisible(len(columns) > 2)
         self.kind.offer(
             [
-                ("Curve" if len(roles.x) == 1 or roles.classes else "Surface", False),
+                (_NUMERIC_FITS.get(1 if roles.classes else len(roles.x), "Regression"), False),
                 ("Two classes", True),
             ],
             roles.classes,

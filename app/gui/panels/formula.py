@@ -27,6 +27,7 @@ from app.gui.panels.widgets import (
 )
 from app.gui.store import Message, Store
 from app.numbers import parse_number, short
+from app.typeset import readable
 from core.bases import Basis, Custom
 from core.equation import READY_EQUATIONS, Equation, Parameter, read_equation
 from core.errors import BasisFitError, FitError
@@ -61,6 +62,7 @@ class FormulaBox(QWidget):
         self._variable_row = labelled("Input", self.variable)
         self.parameters, self._cells = Grid("Parameters"), Cells(self)
         self.parameters.setModel(self._cells)
+        self.parameters.setProperty("role", "flat")
         self.parameters.setEditTriggers(Grid.EditTrigger.AllEditTriggers)
         self.parameters.setSelectionMode(Grid.SelectionMode.NoSelection)
         heading = row(self._caption, STRETCH, self.ready)
@@ -125,7 +127,7 @@ class FormulaBox(QWidget):
         self._cells.fill(
             len(rows),
             [
-                Field("", lambda i: rows[i].name, left=True),
+                Field("", lambda i: readable(rows[i].name), left=True),
                 field("start", "start", "auto"),
                 field("least", "low", "−∞"),
                 field("most", "high", "∞"),
@@ -136,10 +138,11 @@ class FormulaBox(QWidget):
                 ),
             ],
         )
-        self.parameters.horizontalHeader().setSectionResizeMode(
-            4, QHeaderView.ResizeMode.ResizeToContents
+        self.parameters.horizontalHeader().setSectionResizeMode(4, QHeaderView.ResizeMode.Fixed)
+        self.parameters.setColumnWidth(4, 34)
+        self.parameters.setFixedHeight(
+            self.parameters.horizontalHeader().sizeHint().height() + 21 * min(len(rows), 8) + 4
         )
-        self.parameters.setFixedHeight(22 + 21 * min(len(rows), 8))
         self.parameters.setVisible(bool(rows))
 
     def _apply(self) -> bool:

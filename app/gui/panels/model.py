@@ -8,7 +8,7 @@ from app.gui.icons import icon
 from app.gui.jobs import Deferred
 from app.gui.panels.formula import FormulaBox
 from app.gui.panels.slider import SliderControl, Travel
-from app.gui.panels.widgets import STRETCH, Line, Picker, Text, button, check, column, labelled, row
+from app.gui.panels.widgets import STRETCH, Picker, Text, button, check, column, labelled, row
 from app.gui.store import Store
 from app.numbers import NumberError
 from app.project import EQUATION
@@ -31,7 +31,7 @@ class ModelPanel(QWidget):
             name: SliderControl(store, setting.label, partial(self._set, name), setting.in_x)
             for name, setting in offered.items()
         }
-        self.hint, self.formula = Line(role="caption"), FormulaBox(store)
+        self.formula = FormulaBox(store)
         self.lam = SliderControl(store, "Penalty λ", self._set_lambda, automatic=True)
         self.lam.explain("How strongly large weights are punished; more gives a smoother curve.")
         self.switches = {
@@ -56,7 +56,7 @@ class ModelPanel(QWidget):
                 Text("MODEL", "heading"),
                 labelled("Basis", self.family),
                 self.formula,
-                column(*self.sliders.values(), self.hint, spacing=1),
+                *self.sliders.values(),
                 self.lam,
                 row(*self.switches.values(), STRETCH, spacing=7),
                 self.best,
@@ -79,15 +79,14 @@ class ModelPanel(QWidget):
             slider.setVisible(name in settings)
             if basis and name in settings:
                 slider.explain(settings[name].tip)
+                slider.note.setText(
+                    basis.note(name, span) if span and span.inputs <= basis.most_inputs else ""
+                )
                 value = getattr(basis, name)
                 shown = basis.automatic(name, span) if value is None and span else value
                 slider.display(
                     _travel(basis, name, project.data.inputs, span), shown, value is None
                 )
-        hint = basis.hint(span) if basis and span and span.inputs <= basis.most_inputs else ""
-        self.hint.setText(hint)
-        self.hint.setVisible(bool(hint))
-
         lam = project.choice.lam
         self.lam.setVisible(basis is not None)
         self.lam.display(

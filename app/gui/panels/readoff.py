@@ -4,13 +4,14 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from app.analysis import Analysis
 from app.gui.jobs import Deferred, Lane
 from app.gui.panels.widgets import STRETCH, Entry, Line, Text, boxed, column, labelled, link, row
 from app.gui.store import Store
-from app.numbers import coordinate, justified, parse_number, parse_value, percent, short
+from app.numbers import coordinate, justified, parse_number, parse_value, percent, with_error
 from core import readoff
 from core.errors import BasisFitError
 
@@ -39,6 +40,8 @@ class ReadOffPanel(QWidget):
         ]
         self.value = Line(role="strong")
         self.details, self.places, self.area = (Text(role="caption", wraps=True) for _ in range(3))
+        self.details.setMinimumHeight(42)  # so that an answer does not move the box
+        self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._refresh = Deferred(self, self._ask)
         self.more = link(
             "More", "Find x for a given y, or an area.", lambda _: self._refresh.ask(), True
@@ -75,6 +78,7 @@ class ReadOffPanel(QWidget):
         analysis, one_input = self._store.analysis, self._store.project.data.inputs == 1
         further = one_input and self.more.isChecked()
         self.more.setVisible(one_input)
+        self.more.setText("Less" if further else "More")
         self._further.setVisible(further)
         self.at.setPlaceholderText("" if one_input else "x₁; x₂; …")
         texts = [entry.text().strip() * (entry is self.at or further) for entry in self._entries]
@@ -86,7 +90,7 @@ class ReadOffPanel(QWidget):
 
     def _receive(self, answers: _Answers) -> None:
         self.value.setText(answers.height)
-        self.details.say(answers.details)
+        self.details.setText(answers.details or "Type an x to read the curve there.")
         self.places.say(answers.places)
         self.area.say(answers.area)
         self._store.look(**dict.fromkeys(("read_at", "read_level", "read_range")) | answers.guides)
@@ -116,6 +120,7 @@ def _height(analysis: Analysis, typed: str, guides: dict[str, object]) -> str:
         return f"\nType {len(columns)} values, with ; between them."
     x = np.array([[parse_value(*pair)] for pair in zip(parts, columns, strict=True)])
     predicted, level = analysis.predict(x), percent(project.options.level)
+    inside = bool(analysis.fit.model.span.covers(x)[0])
     error = float(np.ptp(predicted.confidence)) / 2 / analysis.quantile
     lines = [f"{'p' if project.roles.classes else 'y'} = {justified(float(predicted.y[0]), error)}"]
     for name, ends in ((level, predicted.confidence), ("A new point", predicted.prediction)):
@@ -125,9 +130,13 @@ def _height(analysis: Analysis, typed: str, guides: dict[str, object]) -> str:
             )
     if len(columns) == 1:
         guides["read_at"] = float(x[0, 0])
-        lines.append(f"Slope: {_with_error(analysis, readoff.slope(analysis.fit, float(x[0, 0])))}")
-    if not analysis.fit.model.span.covers(x)[0]:
-        lines.append("Extrapolated: this is outside the data.")
+        slope = readoff.slope(analysis.fit, float(x[0, 0]))
+        lines.append(f"Slope: {_with_error(analysis, slope, inside)}")
+    if not inside:
+        levels_off = analysis.fit.model.levels_off
+        lines.append(
+            "Extrapolated" + ": out here this basis levels off, whatever the data do." * levels_off
+        )
     return "\n".join(lines)
 
 
@@ -145,12 +154,10 @@ def _area(analysis: Analysis, start: str, end: str, guides: dict[str, object]) -
     low, high = (parse_value(typed, analysis.project.x_columns[0]) for typed in (start, end))
     guides["read_range"] = low, high
     inside = analysis.fit.model.span.covers(np.array([[low, high]])).all()
-    area = _with_error(analysis, readoff.area(analysis.fit, low, high))
+    area = _with_error(analysis, readoff.area(analysis.fit, low, high), bool(inside))
     return f"Area = {area}" + ("" if inside else ", partly extrapolated")
 
 
-def _with_error(analysis: Analysis, reading: readoff.Reading) -> str:
-    error = reading.spread * analysis.uncertainty.scale
-    if not 0 < error < np.inf:
-        return short(reading.value, 6)
-    return f"{justified(reading.value, error)} ± {justified(error, error)}"
+def _with_error(analysis: Analysis, reading: readoff.Reading, inside: bool) -> str:
+    trusted = inside or not analysis.fit.model.levels_off
+    return with_error(reading.value, reading.spread * analysis.uncertainty.scale * trusted)

@@ -94,6 +94,7 @@ class ResultsPanel(QWidget):
     def _draw(self, late: bool = False) -> None:
         project, analysis, failure = self._store.project, self._store.analysis, self._store.failure
         self._name_rows([f for f in figures_for(project) if f.main or self.more.isChecked()])
+        self.more.setText("Less" if self.more.isChecked() else "More")
         self._level_row.setVisible(self.more.isChecked())
         levels = sorted({*_LEVELS, project.options.level})
         self.level.offer([(percent(level), level) for level in levels], project.options.level)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
-from app.gui.panels.widgets import STRETCH, Entry, Text, check, column, describe, row
+from app.gui.panels.widgets import Entry, Line, Text, check, column, describe, row
 from app.gui.shield import shielded
 from app.gui.store import Message, Store
 from app.numbers import NumberError, parse_number, short
@@ -111,13 +111,14 @@ class SliderControl(QWidget):
         self._travel, self._value = Travel(0, 1, whole=True), 0.0
         self.slider, self.box = Slider(), Entry(f"{name} value", "", 64)
         self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.note = Line(role="caption")
         self.auto = check("Auto", f"Let BasisFit choose the {name.lower()}.", self._toggle_auto)
         self.auto.setAccessibleName(f"Automatic {name}")
         if compact:
             self.box.setFixedWidth(44)
             self.setLayout(row(Text(name), self.slider, self.box, spacing=8))
         else:
-            heading = row(Text(name), STRETCH, *[self.auto] * automatic, self.box)
+            heading = row(Text(name), self.note, *[self.auto] * automatic, self.box)
             self.setLayout(column(heading, self.slider, spacing=0))
         self.slider.sliderPressed.connect(store.begin_gesture)
         self.slider.sliderReleased.connect(store.end_gesture)
@@ -177,5 +178,5 @@ class SliderControl(QWidget):
                 value = round(value)
             self._choose(value)
         except BasisFitError as error:
-            self.box.setText(short(self._value, 6))
+            self.box.display(short(self._value, 3 if self.auto.isChecked() else 6))
             self._store.told.emit(Message(str(error)))

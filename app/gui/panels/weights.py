@@ -4,7 +4,7 @@ import io
 
 from PySide6.QtCore import QEvent, QModelIndex
 from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QWidget
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QWidget
 
 from app.analysis import Analysis
 from app.gui.jobs import Deferred
@@ -15,7 +15,7 @@ from app.gui.shield import shielded
 from app.gui.store import Store
 from app.gui.theme import series_colours
 from app.numbers import DASH, justified, percent, short
-from app.typeset import weight_names
+from app.typeset import readable, weight_names
 from core.model import LinearModel
 
 
@@ -26,8 +26,9 @@ class _WeightsView(Readout):
         self._panel = panel
         self.setMouseTracking(True)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.setMinimumHeight(84)
-        self.setStyleSheet("QTableView { background: palette(window); }")
+        self.setMinimumHeight(64)
+        self.setProperty("role", "flat")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.entered.connect(panel.light)
 
     def currentChanged(self, current: QModelIndex, previous: QModelIndex) -> None:  # type: ignore[override]
@@ -36,10 +37,18 @@ class _WeightsView(Readout):
             self._panel.light(current)
 
     def share_width(self) -> None:
-        count, intervals = self.model().columnCount(), self._panel.intervals.isChecked()
-        shares = [1.0, 1.0, 1.8, 0.9] if intervals else [1.25, 1.15, 0.9, 1.0]
-        for index, share in enumerate(shares[:count]):
-            self.setColumnWidth(index, int(self.viewport().width() * share / sum(shares[:count])))
+        """The names get what they need, up to a share, and the numbers the rest."""
+        fields, rows, width = self.cells.fields, self.cells.rowCount(), self.viewport().width()
+        if not (fields and rows and fields[0].text):
+            return
+        longest = max(map(fields[0].text, {*range(min(rows, 12)), rows - 1}), key=len)
+        names = min(
+            self.fontMetrics().horizontalAdvance(longest) + 24, width - 54 * (len(fields) - 1)
+        )
+        shares = [1.15, 2.0 if self._panel.intervals.isChecked() else 0.9, 1.0][: len(fields) - 1]
+        self.setColumnWidth(0, names)
+        for index, share in enumerate(shares, 1):
+            self.setColumnWidth(index, int((width - names) * share / sum(shares)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -110,9 +119,9 @@ class WeightsPanel(QWidget):
 
         def name(i: int) -> str:
             return (
-                names[i]
+                readable(names[i])
                 if terms[i] in (names[i], f"φ{i + 1 - model.span.bias}")
-                else f"{names[i]}  {terms[i]}"
+                else f"{names[i]}  {readable(terms[i])}"
             )
 
         def interval(i: int) -> str:

@@ -201,7 +201,7 @@ def row(*parts: QWidget | QLayout | None, spacing: int = 6) -> QHBoxLayout:
     return layout
 
 
-def column(*parts: QWidget | QLayout | None, spacing: int = 6) -> QVBoxLayout:
+def column(*parts: QWidget | QLayout | None, spacing: int = 4) -> QVBoxLayout:
     layout = QVBoxLayout()
     _filled(layout, parts, spacing)
     return layout

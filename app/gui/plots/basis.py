@@ -12,7 +12,7 @@ from app.analysis import Analysis
 from app.gui.jobs import Deferred
 from app.gui.player import Player
 from app.gui.plots.canvas import Canvas
-from app.gui.plots.captions import Note
+from app.gui.plots.captions import TOP_LEFT, Note
 from app.gui.plots.frame import Frame
 from app.gui.plots.marks import Curves, Mark, as_image, level_line, packed, pen, rgb_of
 from app.gui.plots.plot import Plot, padded, steady
@@ -20,6 +20,7 @@ from app.gui.plots.scenes import CurveScene, grid_points, scale_of
 from app.gui.store import Store
 from app.gui.theme import Theme, faded, font, series_colours
 from app.numbers import short
+from app.typeset import centring
 from core.arrays import Floats
 from core.bases import Basis, Gaussian
 from core.logistic import sigmoid
@@ -28,7 +29,7 @@ from core.span import Span
 
 _TILE_SAMPLES = 20
 _LEAST_TILE = 24
-_HEADROOM, _LABELS = 16, 30  # pixels above the tiles, and for the two labels of each
+_HEADROOM, _LABELS = 16, 34  # pixels above the tiles, and for the two labels of each
 
 
 class BasisPlot(Plot):
@@ -64,7 +65,7 @@ class BasisPlot(Plot):
         )
         if shown == self._shown and not descending:
             return
-        self._shown, self.least_margin = shown, self._canvas.margin
+        self._shown, self.fixed_margin = shown, self._canvas.margin if inputs == 1 else None
         if analysis is None:
             self.dress(view.theme, "", "φ(x)", bare=inputs > 1)
             self.follow_x(self._canvas, (0, 1))
@@ -155,6 +156,8 @@ def _curves(
     marks: list[Mark] = [level_line(frame, 0, theme.border, dashed=False)]
     if len(x) < 2:
         return marks
+    if isinstance(model, LinearModel) and model.basis.shown_form == "centred":
+        marks.append(Note(f"powers of {centring(model.span)[0]}", theme.muted, TOP_LEFT, 10))
     width = 1.5 if len(terms) <= 12 else 0
     if lit not in terms:
         return [*marks, Curves(x, values, colours, width)]
@@ -208,7 +211,7 @@ class _Tiles:
             return
 
         def side_with(columns: int) -> float:
-            return min(width / columns - 6, height / math.ceil(count / columns) - _LABELS, 76.0)
+            return min(width / columns - 6, height / math.ceil(count / columns) - _LABELS, 110.0)
 
         columns = max(range(1, count + 1), key=side_with)
         columns = (

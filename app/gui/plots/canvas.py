@@ -13,6 +13,7 @@ from app.gui.plots.captions import Note
 from app.gui.plots.cloud import QUICK_POINTS
 from app.gui.plots.frame import Extent, Frame
 from app.gui.plots.marks import Dots, Mark, Symbol
+from app.gui.plots.plot import padded
 from app.gui.plots.scenes import CurveScene, ParityScene, Scene, scene_of
 from app.gui.plots.stage import Descending, Stage
 from app.gui.plots.tools import SPRAY_RADIUS, Gesture, Pointing, Selecting, Spraying, row_at
@@ -54,6 +55,19 @@ class Canvas(Stage):
     def show_all(self) -> None:
         self.follows_data = True
         self.fit_view(self.scene_now())
+
+    def reveal_reading(self) -> None:
+        """Widen the view to take in the place that is being read off."""
+        x, analysis, f = self.store.view.read_at, self.store.analysis, self.frame
+        if x is None or analysis is None:
+            return
+        across = f.x_scale.to_view(x)
+        up = f.y_scale.to_view(float(analysis.predict(np.array([[x]])).y[0]))
+        if not (f.left <= across <= f.right and f.bottom <= up <= f.top):
+            self.move_to(
+                padded(np.r_[f.left, f.right, across], 0.03, 0.03),
+                padded(np.r_[f.bottom, f.top, up]),
+            )
 
     def move_to(self, x: Extent, y: Extent) -> None:
         self.follows_data = False
@@ -149,6 +163,7 @@ class Canvas(Stage):
             self._let_go()
         self.hand.put()
         self.forget_points()
+        self.setFocus()
         self.show_all()
 
     def _resized(self) -> None:

@@ -89,7 +89,7 @@ class Legend:
                 left, top = frame.width - max(widths) - 6, 2.0 + (_ROW - 2) * index
             elif left + width > frame.width:
                 left, top = 10.0, top + _ROW + 1
-            _back(painter, QRectF(left, top + 2, width, _ROW - 4), self.theme.paper)
+            _back(painter, QRectF(left, top + 2, width, _ROW - 4), self.theme.panel)
             middle = top + _ROW / 2
             if isinstance(key.sample, Symbol):
                 key.sample.draw(painter, [QPointF(left + 10, middle)])
@@ -127,5 +127,5 @@ class ColourBar:
 
 def _back(painter: QPainter, box: QRectF, colour: str) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(faded(colour, 0.82)))
+    painter.setBrush(QColor(faded(colour, 0.9)))
     painter.drawRoundedRect(box.adjusted(-4, -2, 4, 2), 4, 4)

@@ -112,7 +112,7 @@ def _density(dense: list[tuple[Group, Floats, Floats | None]]) -> NDArray[np.uin
     depth = np.sqrt(total * np.float32(63**2 / peak)).astype(np.uint16)
     depth += total > 0
     lone = 63 / peak**0.5
-    opacity = np.interp(np.arange(65), [0, max(lone, 1), 64], [0, 0.3, 0.88])
+    opacity = np.interp(np.arange(65), [0, max(lone, 1), 64], [0, 0.26, 0.68])
 
     (first, _, sums), (last, last_counts, _) = dense[0], dense[-1]
     if sums is None and len(dense) == 1:

@@ -83,7 +83,12 @@ class CostPlot(Plot):
         if search:
             history = np.asarray(search.history, dtype=float)
             trace = Trace("", np.arange(float(len(history))), history)
-            self._show([(trace, theme.descent, 2.2)], search.cost, [])
+            steps = Dots(
+                trace.steps,
+                history - search.cost * style.above_minimum,
+                Symbol(theme.descent, size=5),
+            )
+            self._show([(trace, theme.descent, 2.2)], search.cost, [steps])
         elif leading:
             self._show_descent(leading)
         else:
@@ -163,7 +168,15 @@ class CostPlot(Plot):
             if not style.above_minimum:
                 level = minimum if minimum > floor else float(frame.y_at(frame.height - 17))
                 marks.insert(0, level_line(frame, level, theme.exact))
-                marks.append(Note(f"exact minimum {short(minimum)}", theme.exact, BOTTOM_LEFT, 10))
+                marks.append(
+                    Note(
+                        f"exact minimum {short(minimum)}"
+                        + ", far below" * (style.log_cost and minimum <= floor),
+                        theme.exact,
+                        BOTTOM_LEFT,
+                        10,
+                    )
+                )
             if dot:
                 marks.append(Dots(dot[0], heights(dot[1]), Symbol(theme.descent, theme.paper, 10)))
             return marks + extras

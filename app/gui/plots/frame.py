@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from app.numbers import short, to_place
+from app.numbers import scientific, short, to_place
 from core.arrays import Floats
 
 Extent = tuple[float, float]
@@ -54,6 +54,16 @@ class Scale:
         step = next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= rough)
         places = [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
         return tuple((place, _trimmed(to_place(place, step))) for place in places)
+
+
+class _Brief(Scale):
+    """For values around zero, in a margin that cannot grow."""
+
+    def ticks(self, low: float, high: float, most: float) -> Ticks:
+        ticks = super().ticks(low, high, most)
+        if all(len(label) <= 5 for _, label in ticks):
+            return ticks
+        return tuple((place, scientific(place)) for place, _ in ticks)
 
 
 class _Logarithmic(Scale):
@@ -117,7 +127,8 @@ class _Calendar(Scale):
         return tuple(ticks)
 
 
-LINEAR, LOG, COUNTING, CALENDAR = Scale(), _Logarithmic(), _Counting(), _Calendar()
+LINEAR, BRIEF, LOG = Scale(), _Brief(), _Logarithmic()
+COUNTING, CALENDAR = _Counting(), _Calendar()
 
 
 def _trimmed(label: str) -> str:

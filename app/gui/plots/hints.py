@@ -11,7 +11,7 @@ from app.gui.plots.marks import Band, Dots, Mark, Shade, Symbol, level_line, upr
 from app.gui.plots.scenes import Scene
 from app.gui.store import View
 from app.gui.theme import Theme, faded
-from app.numbers import justified, short
+from app.numbers import short, with_error
 from core.arrays import Indices
 from core.readoff import height
 
@@ -29,7 +29,7 @@ def bell(analysis: Analysis, place: QPointF, theme: Theme, frame: Frame) -> list
         across = place.x() + _BELL_PIXELS * np.exp(-z * z / 2)
         down = np.nan_to_num(frame.down(y + sd * z), nan=frame.height)
         marks.append(Shade(across, down, faded(theme.exact, 0.22), theme.exact))
-    text = f"{justified(y, sd)} ± {justified(sd, sd)}" if sd > 0 else short(y, 4)
+    text = with_error(y, sd) if sd > 0 else short(y, 4)
     if not analysis.fit.model.span.covers(np.array([[x]]))[0]:
         text += ", extrapolated"
     label_at = float(frame.x_at(place.x() + _BELL_PIXELS * (sd > 0)))

@@ -14,14 +14,14 @@ from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QMouseEvent, QPainte
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsObject, QGraphicsView
 
 from app.gui.jobs import Lane, linger
-from app.gui.plots.frame import LINEAR, Extent, Frame, Scale, Ticks, ticks_for
+from app.gui.plots.frame import BRIEF, LINEAR, Extent, Frame, Scale, Ticks, ticks_for
 from app.gui.plots.marks import Mark
 from app.gui.shield import shielded
 from app.gui.theme import LIGHT, Theme, font
 from core.arrays import EPSILON, Floats
 
 Drawing = Callable[[Frame], Sequence[Mark]]
-_LEAST_MARGIN = 54
+_LEAST_MARGIN = 60
 
 
 @shielded
@@ -154,7 +154,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.theme = LIGHT
         self.frame = Frame(0, 1, 0, 1, 100, 100, for_print=for_print)
         self.movable = (False, False)  # whether the hand may zoom and pan x, and y
-        self.least_margin = self.margin = _LEAST_MARGIN
+        self.margin = _LEAST_MARGIN
+        self.fixed_margin: int | None = None  # to line up with the plot above
         self._layers: list[Layer] = []
         self._titles: tuple[object, ...] = ()
         self._grabbed: QPointF | None = None
@@ -218,7 +219,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         )
 
     def follow_x(self, leader: "Plot", y: Extent) -> None:
-        self.look_at((leader.frame.left, leader.frame.right), y, leader.frame.x_scale)
+        self.look_at((leader.frame.left, leader.frame.right), y, leader.frame.x_scale, BRIEF)
 
     def set_sharpness(self, sharpness: float) -> None:
         self._reframe(replace(self.frame, sharpness=sharpness))
@@ -313,7 +314,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         """Widen the left margin for long labels."""
         axis, metrics = self._axes["left"], QFontMetricsF(font(11))
         widest = max((metrics.horizontalAdvance(label) for _, label in axis.ticks), default=0)
-        margin = max(self.least_margin, 12 * math.ceil((widest + 24) / 12)) * axis.isVisible()
+        wanted = self.fixed_margin or max(_LEAST_MARGIN, 12 * math.ceil((widest + 24) / 12))
+        margin = wanted * axis.isVisible()
         if margin != self.margin:
             self.margin = margin
             axis.setWidth(margin)

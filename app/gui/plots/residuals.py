@@ -28,14 +28,14 @@ class ResidualStage(Plot):
         self, make_lane: Callable[[], Lane] | None = None, for_print: bool = False
     ) -> None:
         super().__init__("Residuals", make_lane, for_print)
-        self._zero, self.points = self.layer(), self.layer(cached=True)
+        self.zero, self.points = self.layer(), self.layer(cached=True)
 
     def present(self, analysis: Analysis, theme: Theme, leader: Plot) -> None:
         residuals, project = analysis.residuals, analysis.project
         assert residuals is not None
         one_input = project.data.inputs == 1
         self.dress(theme, project.names[0] if one_input else "predicted", "residual")
-        self._zero.set(lambda frame: [level_line(frame, 0, theme.exact, dashed=False)], theme)
+        self.zero.set(lambda frame: [level_line(frame, 0, theme.exact, dashed=False)], theme)
         reach = residuals.reach or 1.0
         y_extent = steady((-reach, reach), (self.frame.bottom, self.frame.top))
         if one_input:
@@ -74,6 +74,7 @@ class ResidualPlot(ResidualStage):
             self.dress(theme, self._store.project.names[0], "residual")
             self.follow_x(self._canvas, (-1, 1))
             self.points.set(None)
+            self.zero.set(None)
             note = Note("What the fit misses appears here", theme.faint)
         self._note.put(*[note] if note else [])
         self.points.setOpacity(0.35 if note else 1.0)

@@ -42,6 +42,7 @@ from core.model import Fit, LinearModel, Model
 from core.points import Points
 from core.span import Span
 
+_LEAST_DOF = 2  # with less freedom than this a band would fill the whole canvas
 _MAP_CELLS = 400_000  # grid points × features that a frame can afford
 
 
@@ -91,13 +92,16 @@ class Scene(ABC):
         return []
 
     def keys(self) -> list[Key]:
+        data = self.project.data
+        left_out = len(data.standing.excluded) or data.standing.fit_range
+        hollow = [Key("Left out", Symbol(None, self.theme.faint, 6.5))] if left_out else []
         if not self.classes:
-            return [Key("Data", self.symbol(0, 6.0))]
+            return [Key("Data", self.symbol(0, 6.0)), *hollow]
         names = self.project.labels
         return [
             Key(f"Class {k}" + f": {name}" * (name != str(k)), self.symbol(k, 7.0))
             for k, name in enumerate(names)
-        ]
+        ] + hollow
 
     def overlay(self) -> list[Mark]:
         return []
@@ -180,7 +184,7 @@ class CurveScene(Scene):
         return marks
 
     def bands(self, along: Floats, x: Floats) -> list[Mark]:
-        if self.analysis is None or len(along) < 2:
+        if self.analysis is None or len(along) < 2 or self.analysis.uncertainty.dof < _LEAST_DOF:
             return []
         predicted, colour = self.analysis.predict(x), self.theme.exact
         bands = (
@@ -194,11 +198,16 @@ class CurveScene(Scene):
         parts = [frame.xs(high=least), frame.xs(low=greatest), frame.xs(least, greatest)]
         y = model.predict(np.concatenate(parts)[None], coefficients)
         heights = np.split(sigmoid(y) if self.classes else y, np.cumsum([len(x) for x in parts]))
-        return [
+        crowded = self.project.data.count > 700 and len(parts[-1])
+        halo = (
+            [Curves(parts[-1], heights[2], [faded(self.theme.paper, 0.8)], 4.6)] if crowded else []
+        )
+        curves = [
             Curves(x, y, [colour], 2.2 if x is parts[-1] else 1.6, dashed=x is not parts[-1])
             for x, y in zip(parts, heights, strict=False)
             if len(x)
         ]
+        return [*halo, *curves]
 
     def keys(self) -> list[Key]:
         analysis, view = self.analysis, self.view
@@ -206,7 +215,9 @@ class CurveScene(Scene):
             return super().keys()
         bands = view.confidence_band + (view.prediction_band and not self.classes)
         text = "Probability" if self.classes else "Fit" if self.theme is PRINT else "Exact fit"
-        if bands and np.isfinite(analysis.uncertainty.scale):
+        if bands and analysis.uncertainty.dof < _LEAST_DOF:
+            text += ", too few points for bands"
+        elif bands and np.isfinite(analysis.uncertainty.scale):
             text += f", {percent(self.project.options.level)} band{'s' * (bands > 1)}"
         threshold = [Key("Threshold, p = ½", self.theme.exact, dashed=True)] * self.classes
         return [*super().keys(), Key(text, self.theme.exact), *threshold]

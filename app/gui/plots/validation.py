@@ -96,7 +96,7 @@ class ValidationPlot(Plot):
         best = np.nanmin(np.append(result.left_out, np.inf))
         errors = np.concatenate([result.training, result.left_out])
         errors = np.clip(errors, best / 8, best * 30) if 0 < best < np.inf else errors
-        y_extent = padded(LOG.to_view(errors), 0.08, 0.3)
+        y_extent = padded(LOG.to_view(errors), 0.08, 0.45)
         self.look_at(padded(x_scale.to_view(result.values), 0.03, 0.03), y_extent, x_scale, LOG)
         present = max(self._present(result.setting), result.values[0])
         series = (

@@ -13,7 +13,7 @@ from app.columns import Roles
 from app.files.atomic import WriteError
 from app.files.opening import read_source
 from app.files.project_file import load_project, save_project, state_members, table_members
-from app.files.recovery import Keeper, holds_work, recover
+from app.files.recovery import holds_work, keep, recover
 from app.files.table import ReadError, ReadOptions
 from app.project import Choice, Project
 from core.bases import Custom, Fourier, Spline
@@ -153,12 +153,10 @@ def test_the_data_file_itself_is_never_written(saved):
 
 
 def test_recovery_writes_the_table_once(tmp_path):
-    keeper, project = Keeper(tmp_path), worked_project()
-    keeper.keep(project.with_lambda(1.0))
-    table = next(tmp_path.glob("table-*"))
-    written = table.stat().st_ino
-    keeper.keep(project)
-    assert table.stat().st_ino == written
-    assert_same(recover(tmp_path), project)
-    keeper.forget()
+    project = worked_project()
     assert not holds_work(tmp_path)
+    keep(project.with_lambda(1.0), tmp_path)
+    written = (tmp_path / "table.zip").stat().st_ino
+    keep(project, tmp_path)
+    assert (tmp_path / "table.zip").stat().st_ino == written
+    assert_same(recover(tmp_path), project)

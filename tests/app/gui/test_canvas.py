@@ -103,7 +103,7 @@ def test_select_exclude_and_bring_back(user):
 def test_logarithmic_axes_keep_real_units(user, table):
     x = np.geomspace(1, 1e4, 30)
     user.drop(table(x=x, y=x**0.5))
-    user.choose("Logarithmic x")
+    assert user.store.view.log_x
     user.choose("Logarithmic y")
     user.press("Points")
     user.click(10, 50)

@@ -129,7 +129,7 @@ def test_closing_asks_about_unsaved_work_even_if_something_else_is_open(user, sa
 
 def test_discarded_work_does_not_come_back(user, new_user, home):
     user.click(6, 1.5)
-    user.until(lambda: list(home.glob("unsaved/*/state-*")))
+    user.until(lambda: list(home.glob("unsaved/*/state.zip")))
     user.window.close()
     answer(user, QMessageBox.StandardButton.Discard)
     assert not user.window.isVisible()
@@ -141,7 +141,7 @@ def test_two_windows_keep_their_work_apart(user, new_user, home):
     other = new_user()
     other.window.documents.start(None)
     other.click(7, -1)
-    user.until(lambda: len(list(home.glob("unsaved/*/state-*"))) == 2)
+    user.until(lambda: len(list(home.glob("unsaved/*/state.zip"))) == 2)
     assert other.data.count == 101
 
 

@@ -17,6 +17,8 @@ from app.gui.application import start_qt, tune_interpreter
 from tests.app.gui.user import User
 start_qt()
 collector, user = tune_interpreter(), User()
+user.click(6, 1.5)
+user.example("Peaks")
 user.press("Clear")
 for k in range(10_000):
     user.click(0.2 + k % 38 / 4, k // 38 / 4 - 1.5)
@@ -56,7 +58,9 @@ def test_killed_during_edits(new_user, home):
     assert len(x) >= 10
     assert np.allclose(x, 0.2 + np.arange(len(x)) % 38 / 4, atol=0.02)
     assert user.window.isWindowModified()
-    assert len(list(home.glob("unsaved/*/state-*"))) == 1
+    user.undo()
+    assert (user.store.project.source.table.name, user.data.count) == ("Sine", 101)
+    assert len(list(home.glob("unsaved/*/state.zip"))) == 2
 
 
 def test_killed_during_a_save(tmp_path):
