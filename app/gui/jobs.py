@@ -133,6 +133,11 @@ class Lane(QObject):
         self.drop()
         self.cancelled.emit()
 
+    def retire(self) -> None:
+        """For a lane whose owner is going: its thread ends, without being waited for."""
+        self.drop()
+        self._executor.shutdown(wait=False)
+
     def close(self) -> None:
         if not self._queues:
             self.drop()

@@ -3,7 +3,14 @@
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QKeyEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QMainWindow, QScrollArea, QSplitter, QWidget
 
 from app.examples import SINE, Example
@@ -72,6 +79,12 @@ class Window(QMainWindow):
         apply_theme(theme)
         self.store.look(theme=theme)
         settings().setValue("theme", theme.name)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The controls get more air where there is height to spare."""
+        for panel in (self.data, self.model, self.descent):
+            if layout := panel.layout():
+                layout.setSpacing(4 if self.height() < 760 else 6 if self.height() < 820 else 8)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():

@@ -17,7 +17,7 @@ _PERIOD_TIP = "The length of one cycle, in the units of x; automatically, twice 
 class Fourier(Basis):
     name = "fourier"
     label = "Fourier"
-    formula = "Σ aⱼ sin(2πjx/T) + bⱼ cos(2πjx/T)"
+    formula = "Σ (aⱼ sin jθ + bⱼ cos jθ), θ\u00a0=\u00a02πx/T"
 
     count: int = count_setting(5, "How many harmonics there are; each has a sine and a cosine.")
     period: float | None = setting(

@@ -109,7 +109,7 @@ class ImportDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.accepted.connect(lambda: open_with(content, self._options, self._roles))
-        self.finished.connect(self._lane.drop)
+        self.finished.connect(self._lane.retire)
 
         previews = column(
             Text("THE FILE", "heading"), self.raw, Text("AS READ", "heading"), self.grid

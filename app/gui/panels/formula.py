@@ -93,6 +93,7 @@ class FormulaBox(QWidget):
         text = function.text if isinstance(function, Equation) else function.terms
         if text != self.entry.text() and not self._pause.isActive():
             self.entry.setText(text)
+            self.entry.setCursorPosition(0)
         self._caption.setText("y =" if isinstance(function, Equation) else "Terms, between commas")
         self._mark(None)
         try:

@@ -43,7 +43,7 @@ class _WeightsView(Readout):
             return
         longest = max(map(fields[0].text, {*range(min(rows, 12)), rows - 1}), key=len)
         names = min(
-            self.fontMetrics().horizontalAdvance(longest) + 24, width - 54 * (len(fields) - 1)
+            self.fontMetrics().horizontalAdvance(longest) + 24, width - 48 * (len(fields) - 1)
         )
         shares = [1.15, 2.0 if self._panel.intervals.isChecked() else 0.9, 1.0][: len(fields) - 1]
         self.setColumnWidth(0, names)

@@ -47,15 +47,17 @@ class Tag:
     y: float
     text: str
     colour: str
+    backing: str
 
     def paint(self, painter: QPainter, frame: Frame) -> None:
         across, down = float(frame.across(self.x)), float(frame.down(self.y))
         if np.isfinite(across + down):
             width = QFontMetricsF(font(11)).horizontalAdvance(self.text)
             place = QPointF(
-                max(min(across + 6, frame.width - width - 4), 2),
-                min(max(down - 5, 12), frame.height - 4),
+                max(min(across + 9, frame.width - width - 4), 2),
+                min(max(down - 9, 12), frame.height - 4),
             )
+            _back(painter, QRectF(place.x(), place.y() - 10, width, 12), self.backing)
             painter.setFont(font(11))
             painter.setPen(pen(self.colour))
             painter.drawText(place, self.text)

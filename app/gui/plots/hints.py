@@ -36,7 +36,7 @@ def bell(analysis: Analysis, place: QPointF, theme: Theme, frame: Frame) -> list
     return [
         *marks,
         Dots(x, y, Symbol(theme.exact, theme.paper, 8)),
-        Tag(label_at, y, text, theme.exact),
+        Tag(label_at, y, text, theme.exact, theme.paper),
     ]
 
 

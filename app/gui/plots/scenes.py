@@ -198,7 +198,7 @@ class CurveScene(Scene):
         parts = [frame.xs(high=least), frame.xs(low=greatest), frame.xs(least, greatest)]
         y = model.predict(np.concatenate(parts)[None], coefficients)
         heights = np.split(sigmoid(y) if self.classes else y, np.cumsum([len(x) for x in parts]))
-        crowded = self.project.data.count > 700 and len(parts[-1])
+        crowded = self.project.data.count > 1200 and len(parts[-1]) and colour == self.theme.exact
         halo = (
             [Curves(parts[-1], heights[2], [faded(self.theme.paper, 0.8)], 4.6)] if crowded else []
         )
