@@ -6,6 +6,7 @@ import signal
 import sys
 from pathlib import Path
 
+from PySide6.QtCore import QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -44,9 +45,23 @@ def tune_interpreter() -> object:
     return GarbageCollector(interval=1.0)
 
 
+def _exit_without_a_display(kind: QtMsgType, context: object, message: str) -> None:
+    """Qt would abort, with advice to reinstall."""
+    if kind == QtMsgType.QtFatalMsg:
+        print(
+            "basisfit: the display cannot be reached, or Qt lacks a system library "
+            "(run.py installs those).",
+            file=sys.stderr,
+            flush=True,
+        )
+        os._exit(1)
+
+
 def run(content: Path | bytes | None) -> int:
     gc.disable()  # starting makes many objects and no garbage
+    qInstallMessageHandler(_exit_without_a_display)
     application = start_qt()
+    qInstallMessageHandler(None)
     from app.gui.faults import report_faults_to
     from app.gui.window import Window
 

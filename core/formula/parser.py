@@ -5,8 +5,8 @@ precedence on a skeleton of them, which holds none of the typed text and is neve
 """
 
 import ast
-from difflib import get_close_matches
 import re
+from difflib import get_close_matches
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -132,7 +132,9 @@ def _name_or_call(token: Token, following: Token) -> Token:
     elif following.start == token.end and not _FACTOR_NAME.fullmatch(name):
         near = get_close_matches(name, FUNCTIONS, 1, 0.65)
         guess = f" Did you mean {near[0]}?" if near else ""
-        raise token.error(f"There is no function called {name}.{guess} To multiply, write {name}*(…).")
+        raise token.error(
+            f"There is no function called {name}.{guess} To multiply, write {name}*(…)."
+        )
     return token
 
 

@@ -221,7 +221,8 @@ def test_a_figure_needs_no_display(table, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
-def test_with_no_display_the_window_says_so_in_a_sentence():
-    outcome = process("-m", "app.main")
+@pytest.mark.parametrize("environment", [{}, {"QT_QPA_PLATFORM": "xcb"}])
+def test_with_no_display_the_window_says_so_in_a_sentence(environment):
+    outcome = process("-m", "app.main", **environment)
     assert (outcome.returncode, outcome.stderr.count("\n")) == (1, 1)
-    assert "no display" in outcome.stderr
+    assert "display" in outcome.stderr

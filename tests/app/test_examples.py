@@ -25,6 +25,14 @@ def test_every_automatic_rate_heads_for_the_minimum(title, method):
     assert run.gap < 0.2 * run.course.objective.initial_gap
 
 
+@pytest.mark.parametrize("title", [title for title in DESCENDING if title != "Overfitting"])
+@pytest.mark.parametrize("method", ["momentum", "adam"])
+def test_and_arrives_unless_the_condition_number_is_in_the_millions(title, method):
+    analysis = analyse(EVERY[title].project())
+    assert descended(analysis, Descent(METHODS[method]()), 100_000).stop == "converged"
+    assert not analysis.notices
+
+
 def test_the_three_rates_do_what_their_titles_say():
     runs = {}
     for name in ("too small", "just right", "too large"):

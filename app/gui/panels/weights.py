@@ -84,7 +84,7 @@ class WeightsPanel(QWidget):
         self.table = _WeightsView(self)
         heading = row(self._heading, STRETCH, self.intervals, self.copy)
         self.setLayout(column(heading, self.table, spacing=0))
-        for signal in (store.analysed, store.view_changed, player.moved):
+        for signal in (store.analysed, store.project_changed, store.view_changed, player.moved):
             signal.connect(self._refresh.ask)
         self._draw()
 
@@ -95,6 +95,11 @@ class WeightsPanel(QWidget):
 
     def _draw(self) -> None:
         analysis, shown = self._store.analysis, self._player.shown
+        title = "WEIGHTS" if self._store.project.choice.basis else "PARAMETERS"
+        current = (
+            analysis and analysis.figures and analysis.project.has_the_fit_of(self._store.project)
+        )
+        self._heading.setText(title + " …" * bool(analysis and not current))
         drawn = analysis, shown and id(shown), self._store.view.theme, self.intervals.isChecked()
         if drawn == self._drawn and not shown:
             return
@@ -104,8 +109,6 @@ class WeightsPanel(QWidget):
         if analysis is None:
             self.table.cells.fill(0, [])
             return
-        linear = isinstance(analysis.fit.model, LinearModel)
-        self._heading.setText("WEIGHTS" if linear else "PARAMETERS")
         self.table.cells.fill(len(analysis.fit.weights), self._fields(analysis))
         self.table.share_width()
 
