@@ -77,7 +77,6 @@ class Analysis:
     figures: Figures | None = None
     residuals: Residuals | None = None
     final: bool = False
-    remarks: tuple[str, ...] = ()
 
     @property
     def fit(self) -> Fit:
@@ -92,7 +91,7 @@ class Analysis:
     def notices(self) -> tuple[str, ...]:
         project = self.project
         skipped = _skipped_notice(project.source.table, project.roles, project.data.base)
-        return (*skipped, *_domain_notice(project, self.data), *self.fit.notices, *self.remarks)
+        return (*skipped, *_domain_notice(project, self.data), *self.fit.notices)
 
     @cached_property
     def errors(self) -> Floats:

@@ -241,8 +241,8 @@ EXAMPLES: dict[str, list[Example]] = {
             "Stopping early",
             "Descent finds the wave first and the noise last. Run, then drag back along the cost.",
             _curve(np.linspace(0, 1, 15), lambda x: np.sin(2 * np.pi * x), 0.3),
-            Choice(Gaussian(14, 0.9)),
-            seed=3,
+            Choice(Gaussian(12, 0.7)),
+            seed=2,
         ),
     ],
 }

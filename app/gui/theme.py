@@ -38,6 +38,10 @@ class Theme:
     accent: str = "#2563eb"
     run: str = "#dd6410"
 
+    def pin_colours(self, count: int) -> list[str]:
+        """For pinned fits and earlier runs."""
+        return [self.pins[index % len(self.pins)] for index in range(count)]
+
 
 LIGHT = Theme(
     name="Light",

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QTabBar, QToolBu
 
 from app.gui.jobs import Deferred
 from app.gui.panels.bars import Banner, HintBar
+from app.gui.panels.comparing import PinsTable, RankingTable
+from app.gui.panels.points import PointsTable
 from app.gui.panels.step import StepPanel
-from app.gui.panels.tables import PinsTable, PointsTable, RankingTable
 from app.gui.panels.widgets import STRETCH, add_choice, boxed, column, menu_link, row
 from app.gui.player import Player
 from app.gui.plots.basis import BasisPlot
@@ -26,7 +27,7 @@ from app.search import varied_settings
 from app.typeset import weight_names
 
 _MOST_LISTED_WEIGHTS = 40
-_STACKED, _SIDE_BY_SIDE = [1000, 370], [1400, 640]
+_STACKED, _SIDE_BY_SIDE = [1000, 310], [1400, 640]
 
 
 @shielded
@@ -69,7 +70,7 @@ class Workspace(QWidget):
         self.split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self.split.addWidget(self._above)
         self.split.addWidget(self.below)
-        self.split.setSizes([1370, 640])
+        self.split.setSizes([1400, 620])
         self.setLayout(column(self.hint, self.split, spacing=0))
         self.banner = Banner(self, store)
 
@@ -78,6 +79,7 @@ class Workspace(QWidget):
         refresh = Deferred(self, self._offer_tabs)
         store.project_changed.connect(refresh.ask)
         store.view_changed.connect(self._arrange)
+        store.project_changed.connect(self._arrange)
         self._arrange()
         store.data_replaced.connect(lambda: self.make_room(False))
         store.ranked.connect(lambda: self.show_tab("Best"))
@@ -109,7 +111,10 @@ class Workspace(QWidget):
 
     def _arrange(self) -> None:
         """A plane wants a squarish canvas, so its tiles go beside it."""
-        inputs, weighted = self._store.project.data.inputs, self._store.view.weighted
+        project, weighted = self._store.project, self._store.view.weighted
+        inputs = project.data.inputs
+        # An equation's terms have no weights to leave out.
+        self.basis_options.setVisible(inputs > 1 or project.choice.basis is not None)
         self.basis_options.setText("Along" if inputs > 2 else "Weighted" if weighted else "Plain")
         wanted = Qt.Orientation.Horizontal if inputs == 2 else Qt.Orientation.Vertical
         if wanted != self._above.orientation():

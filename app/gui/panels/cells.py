@@ -12,9 +12,12 @@ from PySide6.QtCore import (
     Qt,
 )
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtWidgets import QHeaderView
 
+from app.gui.jobs import Deferred
 from app.gui.panels.widgets import Grid, as_tip
 from app.gui.shield import shielded
+from app.gui.store import Store
 from app.numbers import short
 
 Index = QModelIndex | QPersistentModelIndex
@@ -121,6 +124,30 @@ class Cells(QAbstractTableModel):
         elif field.change and field.typed and value != field.typed(row):
             field.change(row, value)
         return True
+
+
+class StoreTable(Grid):
+    """Filled afresh when the store changes, but only while it is on show."""
+
+    def __init__(self, name: str, store: Store) -> None:
+        super().__init__(name)
+        self.store, self.cells = store, Cells(self)
+        self.setModel(self.cells)
+        refresh = Deferred(self, self.refresh)
+        for signal in (store.project_changed, store.analysed, store.ranked):
+            signal.connect(refresh.ask)
+
+    def refresh(self) -> None:
+        if self.isVisible():
+            self.fill()
+
+    def fill(self) -> None:
+        raise NotImplementedError
+
+    def widen_first_column(self) -> None:
+        header = self.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
 
 
 @shielded

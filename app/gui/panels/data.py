@@ -16,6 +16,7 @@ from app.gui.panels.widgets import (
     Picker,
     Text,
     add_choice,
+    as_tip,
     boxed,
     check,
     column,
@@ -45,7 +46,6 @@ class DataPanel(QWidget):
             Text(role="caption", wraps=True),
         )
         self.read.setMaximumHeight(28)  # two lines; Options shows it all
-        self.read.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.revert = link("Revert", "Go back to the data as they were opened.", self._revert)
         options = link("Options", "See how the file was read, and change it.", show_import)
         self._edited, self._read = (
@@ -125,7 +125,12 @@ class DataPanel(QWidget):
             return
         self._chosen = self._chosen and self._shown[0] is source
         self._shown, columns = shown, source.table.columns
-        self.read.setText(summary_of(source.table))
+        self.read.setText(
+            self.read.fontMetrics().elidedText(
+                summary_of(source.table), Qt.TextElideMode.ElideRight, 310
+            )
+        )
+        self.read.setToolTip(as_tip(summary_of(source.table)))
         self._read.setVisible(source.measured)
         self._columns.setVisible(source.measured)
         numeric = [(c.title, i) for i, c in enumerate(columns) if c.kind != "text"]

@@ -15,7 +15,6 @@ from app.numbers import short
 Align = Qt.AlignmentFlag
 TOP_LEFT, TOP_RIGHT = Align.AlignTop | Align.AlignLeft, Align.AlignTop | Align.AlignRight
 BOTTOM_LEFT = Align.AlignBottom | Align.AlignLeft
-BOTTOM_RIGHT = Align.AlignBottom | Align.AlignRight
 _ROW = 17
 
 

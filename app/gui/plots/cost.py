@@ -1,6 +1,7 @@
 """Cost against iteration. Dragging along it travels in time."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -29,6 +30,12 @@ class CostStyle:
     race: bool = True
 
 
+class _Line(NamedTuple):
+    trace: Trace
+    colour: str
+    width: float
+
+
 @shielded
 class CostPlot(Plot):
     def __init__(self, store: Store, player: Player) -> None:
@@ -42,7 +49,7 @@ class CostPlot(Plot):
         )
         self.viewport().setCursor(Qt.CursorShape.SizeHorCursor)
         self._refresh = Deferred(self, self._draw)
-        self._drawn: tuple[object, ...] = ()
+        self._at_rest: tuple[object, ...] = ()
         for signal in (player.changed, player.moved, store.view_changed, store.analysed):
             signal.connect(self._refresh.ask)
         self._draw()
@@ -66,93 +73,78 @@ class CostPlot(Plot):
         player, theme, style = self._player, self._store.view.theme, self.cost_style
         analysis = self._store.analysis
         search = analysis.fit if analysis and isinstance(analysis.fit, EquationFit) else None
-        drawn = (
-            player.forecast,
-            player.shown and id(player.shown),
-            player.raced,
-            search,
-            theme,
-            style,
-        )
-        if drawn == self._drawn and not player.run:
+        # A run changes in place, so only a plot without one can be known to be up to date.
+        at_rest = () if player.run else (player.forecast, player.raced, search, theme, style)
+        if at_rest and at_rest == self._at_rest:
             return
-        self._drawn = drawn
+        self._at_rest = at_rest
         y_title = "J − minimum" if style.above_minimum else "cost J"
         self.dress(theme, "iteration of the search" if search else "iteration", y_title)
-        leading = player.run or player.forecast
         if search:
-            history = np.asarray(search.history, dtype=float)
-            trace = Trace("", np.arange(float(len(history))), history)
-            steps = Dots(
-                trace.steps,
-                history - search.cost * style.above_minimum,
-                Symbol(theme.descent, size=5),
-            )
-            self._show([(trace, theme.descent, 2.2)], search.cost, [steps])
-        elif leading:
-            self._show_descent(leading)
+            self._show_search(search)
+        elif player.run:
+            self._show_run(player.run)
+        elif player.forecast:
+            self._show_forecast(player.forecast)
         else:
             self.look_at((0, 3.2), (0, 1.1), COUNTING, LINEAR)
             self._lines.put(Note("The cost of each step of descent appears here", theme.faint))
 
-    def _show_descent(self, leading: Run) -> None:
-        player, theme, run = self._player, self._store.view.theme, self._player.run
-        raced = player.raced if self.cost_style.race else []
-        own = Trace.of(leading)
-        raced = [trace for trace in raced if run or trace.label != own.label]
-        colours = [theme.pins[index % len(theme.pins)] for index in range(len(raced))]
-        lines = [(trace, colour, 1.4) for trace, colour in zip(raced, colours, strict=True)]
-        keys = [Key(trace.label, colour) for trace, colour, _ in lines]
-        extras: list[Mark] = []
-        if keys:
-            extras.append(Legend([Key(own.label, theme.descent), *keys], theme, 10, stacked=True))
-        elif run is None:
-            steps = leading.steps[-1]
-            if leading.stop == "converged" or leading.is_diverging:
-                text = f"Descent converges in {steps:,} step{'s' * (steps != 1)}"
-                text = "Descent diverges at this rate" if leading.is_diverging else text
-                extras.append(Note(text, theme.muted, TOP_RIGHT, backing=theme.paper))
-        dot = None
-        if run is None:
-            lines.append((own, faded(theme.descent, 0.75), 2.0))
-        else:
-            forecast, upto = player.forecast, player.index + 1
-            if (
-                forecast
-                and forecast.course is run.course
-                and run.is_unchanged
-                and forecast.costs[0] == run.costs[0]
-            ):
-                ahead = Trace.of(forecast) if run.steps[-1] < FORECAST_STEPS else own
-            else:
-                ahead = own
-            lines.append((ahead, faded(theme.descent, 0.3), 2.0))
-            lines.append((Trace("", own.steps[:upto], own.costs[:upto]), theme.descent, 2.2))
-            dot = own.steps[upto - 1], own.costs[upto - 1]
-        self._show(lines, leading.course.objective.minimum, extras, dot)
+    def _show_search(self, search: EquationFit) -> None:
+        costs, colour = np.asarray(search.history, dtype=float), self.theme.descent
+        trace = Trace("", np.arange(float(len(costs))), costs)
+        heights = costs - search.cost * self.cost_style.above_minimum
+        dots = Dots(trace.steps, heights, Symbol(colour, size=5))
+        self._show([_Line(trace, colour, 2.2)], search.cost, [dots])
+
+    def _show_forecast(self, forecast: Run) -> None:
+        own, theme = Trace.of(forecast), self.theme
+        lines, captions = self._race([t for t in self._player.raced if t.label != own.label], own)
+        if not captions and (outlook := _outlook(forecast)):
+            captions = [Note(outlook, theme.muted, TOP_RIGHT, backing=theme.paper)]
+        lines.append(_Line(own, faded(theme.descent, 0.75), 2.0))
+        self._show(lines, forecast.course.objective.minimum, captions)
+
+    def _show_run(self, run: Run) -> None:
+        own, colour, forecast = Trace.of(run), self.theme.descent, self._player.forecast
+        lines, captions = self._race(self._player.raced, own)
+        ahead = Trace.of(forecast) if forecast and _foretells(forecast, run) else own
+        upto = self._player.index + 1
+        taken = Trace("", own.steps[:upto], own.costs[:upto])
+        lines += [_Line(ahead, faded(colour, 0.3), 2.0), _Line(taken, colour, 2.2)]
+        present = taken.steps[-1], taken.costs[-1]
+        self._show(lines, run.course.objective.minimum, captions, present)
+
+    def _race(self, earlier: list[Trace], own: Trace) -> tuple[list[_Line], list[Mark]]:
+        """The earlier runs, and the legend that tells them from the present one."""
+        if not (earlier and self.cost_style.race):
+            return [], []
+        colours = self.theme.pin_colours(len(earlier))
+        lines = [_Line(trace, colour, 1.4) for trace, colour in zip(earlier, colours, strict=True)]
+        keys = [Key(own.label, self.theme.descent)]
+        keys += [Key(line.trace.label, line.colour) for line in lines]
+        return lines, [Legend(keys, self.theme, 10, stacked=True)]
 
     def _show(
         self,
-        lines: list[tuple[Trace, str, float]],
+        lines: list[_Line],
         minimum: float,
         extras: list[Mark],
         dot: tuple[float, float] | None = None,
     ) -> None:
-        theme, style = self._store.view.theme, self.cost_style
-        x_scale, y_scale = (
-            COUNTING if style.log_steps else LINEAR,
-            LOG if style.log_cost else LINEAR,
-        )
+        theme, style = self.theme, self.cost_style
+        x_scale = COUNTING if style.log_steps else LINEAR
+        y_scale = LOG if style.log_cost else LINEAR
         base = minimum * style.above_minimum
-        costs = np.concatenate([trace.costs for trace, _, _ in lines] + [np.array([minimum])])
+        costs = np.concatenate([*(line.trace.costs for line in lines), [minimum]])
         # A logarithmic axis cannot reach zero; below this, what is left is rounding.
-        floor = 1e-11 * float(lines[0][0].costs[0] if len(lines[0][0].costs) else 0) or 1e-300
+        floor = 1e-11 * float(costs[0]) or 1e-300
 
         def heights(values: Floats | float) -> Floats:
             return np.asarray(np.maximum(values - base, floor if style.log_cost else 0))
 
         reached = costs if minimum > floor and not style.above_minimum else costs[:-1]
-        last = max(max(trace.steps.max(initial=0) for trace, _, _ in lines), 5.0)
+        last = max(5.0, *(line.trace.steps.max(initial=0) for line in lines))
         last = 10 ** (np.ceil(np.log10(last) * 4) / 4) if self._player.run else last
         wanted = padded(y_scale.to_view(heights(reached)), 24 / self.frame.height, 0)
         present = (self.frame.bottom, self.frame.top) if y_scale is self.frame.y_scale else (0, 0)
@@ -168,17 +160,25 @@ class CostPlot(Plot):
             if not style.above_minimum:
                 level = minimum if minimum > floor else float(frame.y_at(frame.height - 17))
                 marks.insert(0, level_line(frame, level, theme.exact))
-                marks.append(
-                    Note(
-                        f"exact minimum {short(minimum)}"
-                        + ", far below" * (style.log_cost and minimum <= floor),
-                        theme.exact,
-                        BOTTOM_LEFT,
-                        10,
-                    )
-                )
+                caption = f"exact minimum {short(minimum)}"
+                caption += ", far below" * (style.log_cost and minimum <= floor)
+                marks.append(Note(caption, theme.exact, BOTTOM_LEFT, 10))
             if dot:
                 marks.append(Dots(dot[0], heights(dot[1]), Symbol(theme.descent, theme.paper, 10)))
             return marks + extras
 
         self._lines.set(drawing)
+
+
+def _outlook(forecast: Run) -> str:
+    if forecast.is_diverging:
+        return "Descent diverges at this rate"
+    steps = forecast.steps[-1]
+    arrival = f"Descent converges in {steps:,} step{'s' * (steps != 1)}"
+    return arrival if forecast.stop == "converged" else ""
+
+
+def _foretells(forecast: Run, run: Run) -> bool:
+    """Whether the run is still on the forecast's path."""
+    same_start = forecast.course is run.course and forecast.costs[0] == run.costs[0]
+    return same_start and run.is_unchanged and run.steps[-1] < FORECAST_STEPS

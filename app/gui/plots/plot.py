@@ -1,143 +1,24 @@
 """The plot that every view builds on: pyqtgraph's axes and view box, with layers of marks."""
 
-import html
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsObject, QGraphicsView
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QGraphicsView
 
-from app.gui.jobs import Lane, linger
-from app.gui.plots.frame import BRIEF, LINEAR, Extent, Frame, Scale, Ticks, ticks_for
-from app.gui.plots.marks import Mark
+from app.gui.jobs import Lane
+from app.gui.plots.axes import Axis, Grid
+from app.gui.plots.frame import BRIEF, Extent, Frame, Scale, ticks_for
+from app.gui.plots.layer import Layer
 from app.gui.shield import shielded
 from app.gui.theme import LIGHT, Theme, font
 from core.arrays import EPSILON, Floats
 
-Drawing = Callable[[Frame], Sequence[Mark]]
 _LEAST_MARGIN = 60
-
-
-@shielded
-class Layer(QGraphicsObject):
-    """Marks that are made when first painted, and again only if the frame or drawing changes."""
-
-    def __init__(self, plot: "Plot", cached: bool) -> None:
-        super().__init__(plot.box)
-        self._plot, self._key = plot, object()
-        self._drawing: Drawing | None = None
-        self._marks: Sequence[Mark] = ()
-        self._made_for: Frame | None = None
-        self._lane: Lane | None = None
-        self._slow = False
-        self._bounds = QRectF()
-        if cached and not plot.for_print:
-            self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-        self.setVisible(False)
-
-    def set(self, drawing: Drawing | None, key: object = None, slow: bool = False) -> None:
-        """Nothing happens if `key` is given and has not changed.
-
-        A `slow` drawing is made off the GUI thread, so it may only read what cannot change. The
-        marks before it stay until it is ready.
-        """
-        if key is not None and key == self._key:
-            return
-        self._key, self._drawing, self._made_for = key, drawing, None
-        self._slow = slow and self._plot.make_lane is not None
-        if self._lane:
-            self._lane.drop()
-        if drawing is None:
-            self._marks = ()
-        self.setVisible(drawing is not None)
-        self.reframe()
-
-    def put(self, *marks: Mark) -> None:
-        """Marks that hold for any frame."""
-        self.set((lambda frame: marks) if marks else None, marks)
-
-    def reframe(self) -> None:
-        frame = self._plot.frame
-        bounds = QRectF(0, 0, frame.width, frame.height)
-        if bounds != self._bounds:
-            self.prepareGeometryChange()
-            self._bounds = bounds
-        if self._slow and self._drawing and self._plot.make_lane:
-            self._lane = self._lane or self._plot.make_lane()
-            self._lane.run(partial(_after_a_rest, self._drawing, frame), self._receive)
-        self.update()
-
-    def _receive(self, marks: Sequence[Mark]) -> None:
-        self._marks = marks
-        self.update()
-
-    def boundingRect(self) -> QRectF:
-        return self._bounds
-
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        frame = self._plot.frame
-        if self._drawing and not self._slow and frame != self._made_for:
-            self._marks, self._made_for = self._drawing(frame), frame
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for mark in self._marks:
-            mark.paint(painter, frame)
-
-
-def _after_a_rest(drawing: Drawing, frame: Frame) -> Sequence[Mark]:
-    linger(0.03)
-    return drawing(frame)
-
-
-class _Axis(pg.AxisItem):  # type: ignore[misc]
-    """Shows the ticks that it is given, so that the grid and the labels cannot disagree."""
-
-    def __init__(self, side: str) -> None:
-        super().__init__(side, maxTickLength=0)
-        self.enableAutoSIPrefix(False)
-        self.setStyle(tickFont=font(11), tickTextOffset=5, hideOverlappingLabels=False)
-        self.setStyle(textFillLimits=[], autoExpandTextSpace=False)
-        self.label.setFont(font(12))
-        self.ticks: Ticks = ()
-        self._title = self._colour = ""
-        self.geometryChanged.connect(self.fit_title)
-
-    def set_title(self, title: str, colour: str) -> None:
-        self._title, self._colour = title, colour
-        self.fit_title()
-
-    def fit_title(self) -> None:
-        room = 30 + (self.height() if self.orientation == "left" else self.width())
-        text = QFontMetricsF(font(12)).elidedText(self._title, Qt.TextElideMode.ElideRight, room)
-        if (html.escape(text), self._colour) != (self.labelText, self.labelStyle.get("color")):
-            self.setLabel(html.escape(text), color=self._colour)
-
-    def show_ticks(self, ticks: Ticks) -> None:
-        if ticks != self.ticks:
-            self.ticks = ticks
-            self.setTicks([[(place, _with_minus(label)) for place, label in ticks]])
-
-
-class _Grid:
-    def __init__(self, theme: Theme, x: Ticks, y: Ticks, frame: Frame) -> None:
-        linear = replace(frame, x_scale=LINEAR, y_scale=LINEAR)
-        across = linear.across(np.array([place for place, _ in x])).round().tolist()
-        down = linear.down(np.array([place for place, _ in y])).round().tolist()
-        self._lines = [QRectF(a, 0, 1, frame.height) for a in across]
-        self._lines += [QRectF(0, d, frame.width, 1) for d in down]
-        self._edges = [QRectF(0, 0, 1, frame.height), QRectF(0, frame.height - 1, frame.width, 1)]
-        self._colours = QColor(theme.grid), QColor(theme.faint)
-
-    def paint(self, painter: QPainter, frame: Frame) -> None:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        for lines, colour in zip((self._lines, self._edges), self._colours, strict=True):
-            for line in lines:
-                painter.fillRect(line, colour)
 
 
 @shielded
@@ -148,7 +29,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self, name: str, make_lane: Callable[[], Lane] | None = None, for_print: bool = False
     ) -> None:
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
-        self._axes = {side: _Axis(side) for side in ("bottom", "left")}
+        self._axes = {side: Axis(side) for side in ("bottom", "left")}
         super().__init__(viewBox=self.box, axisItems=self._axes, enableMenu=False)
         self.make_lane, self.for_print = make_lane, for_print
         self.theme = LIGHT
@@ -182,19 +63,18 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         return layer
 
     def dress(self, theme: Theme, x_title: str, y_title: str, bare: bool = False) -> None:
-        """A `bare` plot has no axes and no grid."""
+        """A `bare` plot has no axes or grid. One with no x title has no x labels either."""
         if (theme, x_title, y_title, bare) == self._titles:
             return
         self.theme, self._titles = theme, (theme, x_title, y_title, bare)
         self.setBackground(theme.paper)
         for axis, title in zip(self._axes.values(), (x_title, y_title), strict=True):
-            axis.setPen(
-                pg.mkPen(None)
-            )  # the grid draws the line, in a way that SVG viewers agree on
+            axis.setPen(pg.mkPen(None))  # the grid draws the line, as SVG viewers agree on it
             axis.setTextPen(theme.muted)
             axis.set_title(title, theme.muted)
             axis.setVisible(not bare)
-        self._axes["bottom"].setHeight(0 if bare else 38 if x_title else 21)
+        self._axes["bottom"].setStyle(showValues=bool(x_title))
+        self._axes["bottom"].setHeight(0 if bare else 38 if x_title else 4)
         self._reframe(self.frame, force=True)
 
     def look_at(
@@ -203,20 +83,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         """The extents are in view units."""
         (left, right), (bottom, top) = _drawable(x), _drawable(y)
         x_scale, y_scale = x_scale or self.frame.x_scale, y_scale or self.frame.y_scale
-        size = self.frame.width, self.frame.height
-        self._reframe(
-            Frame(
-                left,
-                right,
-                bottom,
-                top,
-                *size,
-                x_scale,
-                y_scale,
-                self.frame.sharpness,
-                self.for_print,
-            )
-        )
+        frame = replace(self.frame, left=left, right=right, bottom=bottom, top=top)
+        self._reframe(replace(frame, x_scale=x_scale, y_scale=y_scale))
 
     def follow_x(self, leader: "Plot", y: Extent) -> None:
         self.look_at((leader.frame.left, leader.frame.right), y, leader.frame.x_scale, BRIEF)
@@ -302,9 +170,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         y = ticks_for(frame.y_scale, frame.bottom, frame.top, frame.height, True)
         self._axes["bottom"].show_ticks(x)
         self._axes["left"].show_ticks(y)
-        self._grid.put(
-            *([_Grid(self.theme, x, y, frame)] if self._axes["left"].isVisible() else [])
-        )
+        self._grid.put(*([Grid(self.theme, x, y, frame)] if self._axes["left"].isVisible() else []))
         for layer in self._layers:
             layer.reframe()
         self.reframed.emit()
@@ -319,10 +185,6 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         if margin != self.margin:
             self.margin = margin
             axis.setWidth(margin)
-
-
-def _with_minus(label: str) -> str:
-    return "−" + label[1:] if label.startswith("-") else label
 
 
 def _drawable(extent: Extent) -> Extent:

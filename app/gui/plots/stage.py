@@ -63,7 +63,7 @@ class Stage(Plot):
             partial(_fits, scene, [analysis], [theme.exact]) if analysis else None, (fit, theme)
         )
         self._descent.set(descending and (lambda f: scene.line(f, *descending[:2], theme.descent)))
-        colours = [theme.pins[index % len(theme.pins)] for index in range(len(pins))]
+        colours = theme.pin_colours(len(pins))
         self._pins.set(partial(_fits, scene, pins, colours) if pins else None, (*pins, theme))
         sticks = view.sticks and isinstance(scene, CurveScene)
         self._sticks.set(partial(_sticks, scene) if sticks else None, (sticks, analysis, theme))

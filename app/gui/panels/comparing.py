@@ -1,0 +1,119 @@
+"""The tables that compare fits: the pinned ones, and the ranking of the last search."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QKeyEvent
+
+from app.analysis import Analysis
+from app.figures import figures_for
+from app.gui.panels.cells import Field, StoreTable
+from app.gui.panels.widgets import Grid
+from app.gui.plots.stage import pin_label
+from app.gui.shield import shielded
+from app.gui.store import Store
+from app.search import with_ranked
+
+_COMPARED = {
+    "r_squared": "R²",
+    "loo_rmse": "left out",
+    "accuracy": "accuracy",
+    "loo_log_loss": "left out",
+    "edf": "params",
+    "aicc": "AICc",
+}
+
+
+@shielded
+class PinsTable(StoreTable):
+    def __init__(self, store: Store) -> None:
+        super().__init__("Pinned fits", store)
+        self.setSelectionMode(Grid.SelectionMode.NoSelection)
+        self.clicked.connect(self._act)
+        self.activated.connect(self._go_back)
+
+    def fill(self) -> None:
+        store, theme = self.store, self.store.view.theme
+        fits: list[Analysis | None] = [store.analysis, *map(store.pinned.get, store.project.pins)]
+        colours = [theme.exact, *theme.pin_colours(len(fits))]
+
+        def name(row: int) -> str:
+            fit = fits[row]
+            return "Now: " * (not row) + (pin_label(fit) if fit else "…")
+
+        def tip(row: int) -> str:
+            return name(row) + "\nDouble-click to go back to it." * bool(row)
+
+        fields = [Field("fit", name, tip, swatch=colours.__getitem__, left=True)]
+        for figure in figures_for(store.project):
+            if figure.field in _COMPARED:
+                texts = [figure.text(fit.figures) if fit and fit.figures else "" for fit in fits]
+                fields.append(
+                    Field(
+                        _COMPARED[figure.field],
+                        texts.__getitem__,
+                        ([figure.label] * len(fits)).__getitem__,
+                    )
+                )
+        remove = Field("", lambda row: "×" * bool(row), lambda row: "Unpin" * bool(row))
+        self.cells.fill(len(fits), [*fields, remove])
+        self.widen_first_column()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self._unpin(self.currentIndex().row())
+        else:
+            super().keyPressEvent(event)
+
+    def _act(self, index: QModelIndex) -> None:
+        if index.column() == self.cells.columnCount() - 1:
+            self._unpin(index.row())
+
+    def _unpin(self, row: int) -> None:
+        project = self.store.project
+        if 0 < row <= len(project.pins):
+            self.store.edit(project.unpinned(project.pins[row - 1]), "Unpin")
+
+    def _go_back(self, index: QModelIndex) -> None:
+        project = self.store.project
+        if 0 < index.row() <= len(project.pins):
+            pin = project.pins[index.row() - 1]
+            self.store.edit(
+                replace(project.with_choice(pin.choice), options=pin.options), "Use pinned fit"
+            )
+
+
+class RankingTable(StoreTable):
+    def __init__(self, store: Store) -> None:
+        super().__init__("Best fits", store)
+        self.setSelectionMode(Grid.SelectionMode.SingleSelection)
+        self.selectionModel().selectionChanged.connect(self._try)
+
+    def fill(self) -> None:
+        ranking = self.store.ranking
+        names = [r.choice.describe() + ", λ = 0" * (r.choice.lam == 0) for r in ranking]
+        tip = "The logarithm of the evidence, beside the winner's. Below about −3 is a clear loss."
+        self.cells.fill(
+            len(ranking),
+            [
+                Field("model (click to try)", names.__getitem__, left=True),
+                Field(
+                    "evidence",
+                    lambda row: f"{ranking[row].evidence:+,.1f}" if row else "chosen",
+                    lambda _: tip,
+                ),
+            ],
+        )
+        self.widen_first_column()
+        choices = [ranked.choice for ranked in ranking]
+        if self.store.project.choice in choices:
+            self.selectRow(choices.index(self.store.project.choice))
+        else:
+            self.clearSelection()
+
+    def _try(self) -> None:
+        project = self.store.project
+        for index in self.selectionModel().selectedRows():
+            ranked = self.store.ranking[index.row() :][:1]
+            if ranked and ranked[0].choice != project.choice:
+                self.store.edit(with_ranked(project, ranked[0]), "Try a runner-up")

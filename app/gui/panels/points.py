@@ -1,0 +1,123 @@
+"""The editable table of the points."""
+
+from functools import partial
+
+import numpy as np
+
+from app.files.table import Column
+from app.gui.panels.cells import Field, StoreTable
+from app.gui.store import Message, Store
+from app.numbers import NumberError, exact, parse_value, short
+from core.dataset import RowSet
+from core.errors import BasisFitError
+from core.logistic import sigmoid
+from core.points import Points
+
+
+class PointsTable(StoreTable):
+    def __init__(self, store: Store) -> None:
+        super().__init__("Points", store)
+        self.horizontalHeader().setMinimumSectionSize(52)
+        self.selectionModel().selectionChanged.connect(self._share_selection)
+
+    def fill(self) -> None:
+        project, theme = self.store.project, self.store.view.theme
+        data, table, analysis = project.data, project.source.table, self.store.analysis
+
+        def shown(row: int) -> bool:
+            return bool(data.shows(np.array([row]))[0])
+
+        def used(row: int) -> bool:
+            return shown(row) and not data.standing.excluded.holds(np.array([row]))[0]
+
+        def colour(row: int) -> str | None:
+            return (
+                theme.faint if not used(row) else theme.exact if row in data.placed_rows else None
+            )
+
+        def field(place: int, column: Column) -> Field:
+            def text(row: int) -> str:
+                value = _values(data.point(row))[place : place + 1]
+                if project.roles.classes and place == data.inputs and np.isfinite(value).any():
+                    return project.labels[int(value[0])]
+                return exact(float(value[0]), column) if len(value) else ""
+
+            def brief(row: int) -> str:
+                whole = text(row)
+                return (
+                    short(float(whole), 8) if len(whole) > 10 and column.kind == "number" else whole
+                )
+
+            return Field(
+                column.name,
+                brief,
+                text,
+                colour,
+                typed=text,
+                change=partial(self._type, place, column),
+            )
+
+        def residual(row: int) -> str:
+            if analysis is None or not shown(row):
+                return ""
+            point = data.point(row)
+            fitted = analysis.fit.predict(point.x)
+            return short((point.y - (sigmoid(fitted) if project.roles.classes else fitted))[0])
+
+        def line(row: int) -> str:
+            return f"{table.lines[row]}" if row < len(table.lines) else "new"
+
+        sigma = [] if project.roles.sigma is None else [table.columns[project.roles.sigma]]
+        columns = [*project.x_columns, project.y_column, *sigma]
+        first = Field(
+            "line",
+            line,
+            lambda _: "Untick to exclude the point.",
+            colour,
+            ticked=used,
+            change=self._use,
+            left=True,
+        )
+        fields = [
+            first,
+            *map(field, range(len(columns)), columns),
+            Field("residual", residual, colour=colour),
+        ]
+        self.cells.fill(data.next_row + 1, fields)
+
+    def _type(self, place: int, column: Column, row: int, text: str) -> None:
+        project = self.store.project
+        data = project.data
+        try:
+            if project.roles.classes and place == data.inputs:
+                if text.strip() not in project.labels:
+                    raise NumberError("The classes are “{}” and “{}”.".format(*project.labels))
+                value = float(project.labels.index(text.strip()))
+            else:
+                value = parse_value(text, column)
+        except BasisFitError as error:
+            self.store.told.emit(Message(str(error)))
+            return
+        values = _values(data.point(row))
+        if not len(values):  # a new point, which counts once all its values are typed
+            sigma = [] if data.placed.sigma is None else [data.base.typical_sigma]
+            values = np.array([np.nan] * (data.inputs + 1) + sigma)
+        values[place] = value
+        x, y, rest = np.split(values, [data.inputs, data.inputs + 1])
+        point = Points(x[:, None], y, rest if len(rest) else None)
+        self.store.edit(project.with_data(data.moved(row, point)), "Edit point")
+
+    def _use(self, row: int, on: bool) -> None:
+        project, rows = self.store.project, np.array([row])
+        if project.data.shows(rows)[0]:
+            data = project.data.including(rows) if on else project.data.excluding(rows)
+            self.store.edit(project.with_data(data), "Include point" if on else "Exclude point")
+
+    def _share_selection(self) -> None:
+        spans = [np.arange(s.top(), s.bottom() + 1) for s in self.selectionModel().selection()]  # type: ignore[attr-defined]
+        rows = np.concatenate([np.empty(0, dtype=np.int64), *spans])
+        self.store.look(selection=RowSet().plus(rows[self.store.project.data.shows(rows)]))
+
+
+def _values(point: Points) -> np.typing.NDArray[np.floating]:
+    return np.concatenate([point.x.ravel(), point.y, [] if point.sigma is None else point.sigma])

@@ -1,0 +1,62 @@
+"""The axes of a plot, and its grid."""
+
+import html
+from dataclasses import replace
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+
+from app.gui.plots.frame import LINEAR, Frame, Ticks
+from app.gui.theme import Theme, font
+
+
+class Axis(pg.AxisItem):  # type: ignore[misc]
+    """Shows the ticks that it is given, so that the grid and the labels cannot disagree."""
+
+    def __init__(self, side: str) -> None:
+        super().__init__(side, maxTickLength=0)
+        self.enableAutoSIPrefix(False)
+        self.setStyle(tickFont=font(11), tickTextOffset=5, hideOverlappingLabels=False)
+        self.setStyle(textFillLimits=[], autoExpandTextSpace=False)
+        self.label.setFont(font(12))
+        self.ticks: Ticks = ()
+        self._title = self._colour = ""
+        self.geometryChanged.connect(self.fit_title)
+
+    def set_title(self, title: str, colour: str) -> None:
+        self._title, self._colour = title, colour
+        self.fit_title()
+
+    def fit_title(self) -> None:
+        room = 30 + (self.height() if self.orientation == "left" else self.width())
+        text = QFontMetricsF(font(12)).elidedText(self._title, Qt.TextElideMode.ElideRight, room)
+        if (html.escape(text), self._colour) != (self.labelText, self.labelStyle.get("color")):
+            self.setLabel(html.escape(text), color=self._colour)
+
+    def show_ticks(self, ticks: Ticks) -> None:
+        if ticks != self.ticks:
+            self.ticks = ticks
+            self.setTicks([[(place, _with_minus(label)) for place, label in ticks]])
+
+
+class Grid:
+    def __init__(self, theme: Theme, x: Ticks, y: Ticks, frame: Frame) -> None:
+        linear = replace(frame, x_scale=LINEAR, y_scale=LINEAR)
+        across = linear.across(np.array([place for place, _ in x])).round().tolist()
+        down = linear.down(np.array([place for place, _ in y])).round().tolist()
+        self._lines = [QRectF(a, 0, 1, frame.height) for a in across]
+        self._lines += [QRectF(0, d, frame.width, 1) for d in down]
+        self._edges = [QRectF(0, 0, 1, frame.height), QRectF(0, frame.height - 1, frame.width, 1)]
+        self._colours = QColor(theme.grid), QColor(theme.faint)
+
+    def paint(self, painter: QPainter, frame: Frame) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        for lines, colour in zip((self._lines, self._edges), self._colours, strict=True):
+            for line in lines:
+                painter.fillRect(line, colour)
+
+
+def _with_minus(label: str) -> str:
+    return "−" + label[1:] if label.startswith("-") else label

@@ -1,0 +1,89 @@
+"""A long-lived item of a plot, which paints marks."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsObject
+
+from app.gui.jobs import Lane, linger
+from app.gui.plots.frame import Frame
+from app.gui.plots.marks import Mark
+from app.gui.shield import shielded
+
+if TYPE_CHECKING:
+    from app.gui.plots.plot import Plot
+
+Drawing = Callable[[Frame], Sequence[Mark]]
+
+
+@shielded
+class Layer(QGraphicsObject):
+    """Marks that are made when first painted, and again only if the frame or drawing changes."""
+
+    def __init__(self, plot: "Plot", cached: bool) -> None:
+        super().__init__(plot.box)
+        self._plot, self._key = plot, object()
+        self._drawing: Drawing | None = None
+        self._marks: Sequence[Mark] = ()
+        self._made_for: Frame | None = None
+        self._lane: Lane | None = None
+        self._slow = False
+        self._bounds = QRectF()
+        if cached and not plot.for_print:
+            self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self.setVisible(False)
+
+    def set(self, drawing: Drawing | None, key: object = None, slow: bool = False) -> None:
+        """Nothing happens if `key` is given and has not changed.
+
+        A `slow` drawing is made off the GUI thread, so it may only read what cannot change. The
+        marks before it stay until it is ready.
+        """
+        if key is not None and key == self._key:
+            return
+        self._key, self._drawing, self._made_for = key, drawing, None
+        self._slow = slow and self._plot.make_lane is not None
+        if self._lane:
+            self._lane.drop()
+        if drawing is None:
+            self._marks = ()
+        self.setVisible(drawing is not None)
+        self.reframe()
+
+    def put(self, *marks: Mark) -> None:
+        """Marks that hold for any frame."""
+        self.set((lambda frame: marks) if marks else None, marks)
+
+    def reframe(self) -> None:
+        frame = self._plot.frame
+        bounds = QRectF(0, 0, frame.width, frame.height)
+        if bounds != self._bounds:
+            self.prepareGeometryChange()
+            self._bounds = bounds
+        if self._slow and self._drawing and self._plot.make_lane:
+            self._lane = self._lane or self._plot.make_lane()
+            self._lane.run(partial(_after_a_rest, self._drawing, frame), self._receive)
+        self.update()
+
+    def _receive(self, marks: Sequence[Mark]) -> None:
+        self._marks = marks
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        frame = self._plot.frame
+        if self._drawing and not self._slow and frame != self._made_for:
+            self._marks, self._made_for = self._drawing(frame), frame
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for mark in self._marks:
+            mark.paint(painter, frame)
+
+
+def _after_a_rest(drawing: Drawing, frame: Frame) -> Sequence[Mark]:
+    linger(0.03)
+    return drawing(frame)
