@@ -7,6 +7,7 @@ tune_process()  # as the application does, before numpy loads
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, QPointF, Qt, QTimer
@@ -19,6 +20,13 @@ from app.project import Choice, generated
 
 LEFT = Qt.MouseButton.LeftButton
 FRAME = 1 / 60
+
+
+class Timing(NamedTuple):
+    """Milliseconds until the window shows the new fit, and not a preview of it."""
+
+    answer: float  # from the event
+    lag: float  # from when it fell due, so with any wait for the last gesture's work to end
 
 
 class Driver(QObject):
@@ -78,20 +86,19 @@ class Driver(QObject):
     def watch_stalls(self) -> None:
         self._beat, self.longest_stall = time.perf_counter(), 0.0
 
-    def time(self, gesture: Callable[[], object], exact: bool = True) -> float:
-        """Milliseconds until the window shows the new fit; with `exact`, not a preview of it.
-
-        Gestures fall due one frame apart, as a moving hand's do. If the window is still busy with
-        something else when one falls due, that wait counts too.
-        """
-        paints, began = self.paints, self._due or time.perf_counter()
+    def time(self, gesture: Callable[[], object]) -> Timing:
+        """Gestures fall due one frame apart, as a moving hand's do."""
+        paints, issued = self.paints, time.perf_counter()
+        due = self._due or issued
         gesture()
-        self.wait(lambda: self.paints > paints and self._shows_the_present_fit(exact), 60)
-        taken, self._due = self._flushed - began, max(began + FRAME, self._flushed)
+        self.wait(lambda: self.paints > paints and self._shows_the_present_fit(), 60)
+        assert self._flushed > issued, "the gesture changed nothing on screen"
+        timing = Timing(1000 * (self._flushed - issued), 1000 * (self._flushed - due))
+        self._due = max(due + FRAME, self._flushed)
         self.wait(lambda: time.perf_counter() >= self._due - 0.002)
         while time.perf_counter() < self._due:
             self.application.processEvents()
-        return 1000 * taken
+        return timing
 
     def spot(self, across: float, down: float) -> QPoint:
         """A place on the canvas, as shares of its size."""
@@ -115,11 +122,11 @@ class Driver(QObject):
         )
         self.application.sendEvent(self.canvas.viewport(), event)
 
-    def drag(self, start: QPoint, moves: int, exact: bool = True) -> list[float]:
+    def drag(self, start: QPoint, moves: int) -> list[Timing]:
         viewport = self.canvas.viewport()
         QTest.mousePress(viewport, LEFT, pos=start)
         places = [start + QPoint(3 * k + 6, 2 * k + 6) for k in range(moves)]
-        times = [self.time(lambda at=at: QTest.mouseMove(viewport, at), exact) for at in places]
+        times = [self.time(lambda at=at: QTest.mouseMove(viewport, at)) for at in places]
         QTest.mouseRelease(viewport, LEFT, pos=places[-1])
         return times
 
@@ -127,10 +134,10 @@ class Driver(QObject):
         self.store.safe.update(self.store.unsaved())
         self.window.close()
 
-    def _shows_the_present_fit(self, exact: bool) -> bool:
+    def _shows_the_present_fit(self) -> bool:
         shown = self._painted
         current = shown is not None and shown.project.has_the_fit_of(self.store.project)
-        return current and (shown.figures is not None or not exact)
+        return current and shown.figures is not None
 
     def _note_stall(self) -> None:
         now = time.perf_counter()

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QFileDialog
 from app.columns import Roles
 from app.project import Choice
 from benchmarks.common import noisy_curve, noisy_rings, table, verdict
+from benchmarks.gestures import summary
 from core.bases import Custom, Gaussian, Polynomial
 from core.equation import Equation
 from core.optimisers import Stochastic
@@ -64,12 +65,7 @@ def drags(driver: Driver):
         QTest.mouseClick(driver.canvas.viewport(), LEFT, pos=start)
         driver.settle()
         times = driver.drag(start, 60)
-        yield [
-            name,
-            f"{np.median(times):.1f}",
-            f"{np.percentile(times, 95):.1f}",
-            verdict(np.median(times) <= 16),
-        ]
+        yield [name, summary(times), *(verdict(median <= 16) for median in np.median(times, 0))]
 
 
 def actions(driver: Driver, folder: Path, count: int):
@@ -170,7 +166,7 @@ def run() -> str:
         "Descent at the highest speed, with the landscape open. Target: 60 frames a second.",
         table(["case", "frames a second", "longest stall, ms", "target"], animations(driver)),
         "Dragging one of 1,000 points, in ms. Target: a median of 16.",
-        table(["model", "median", "95th percentile", "target"], drags(driver)),
+        table(["model", "answer (lag)", "answer", "lag"], drags(driver)),
         "Time to the final result, and the longest stall of the window, in ms. Target stall: 100.",
         table(["feature", "100,000 points", "1,000,000 points", "stall", "target"], stalls(driver)),
     ]

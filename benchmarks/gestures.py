@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import partial
 
-from benchmarks.driver import LEFT, Driver  # isort: skip  # it sets up BLAS before numpy loads
+from benchmarks.driver import LEFT, Driver, Timing  # isort: skip  # it sets up BLAS before numpy loads
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -18,9 +18,7 @@ REPEATS = 10
 Key = Qt.Key
 
 
-def time_gestures(
-    driver: Driver, exact: bool = True, repeats: int = REPEATS
-) -> dict[str, list[float]]:
+def time_gestures(driver: Driver) -> dict[str, list[Timing]]:
     model, viewport = driver.window.model, driver.canvas.viewport()
     sliders = {name: control.slider for name, control in model.sliders.items()} | {
         "λ": model.lam.slider
@@ -29,33 +27,34 @@ def time_gestures(
 
     def repeat(*gestures):
         driver.settle()
-        return [driver.time(gesture, exact) for gesture in gestures]
+        return [driver.time(gesture) for gesture in gestures]
 
     for name in ("count", "width", "λ"):
         if sliders[name].isVisible():
-            keys = [Key.Key_Left] * (repeats // 2) + [Key.Key_Right] * (repeats // 2)
-            keys = keys[::-1] if name == "λ" else keys
+            keys = [Key.Key_Left] * (REPEATS // 2) + [Key.Key_Right] * (REPEATS // 2)
+            has_room_below = sliders[name].value() - sliders[name].minimum() >= 60
+            keys = keys if name != "λ" or has_room_below else keys[::-1]
             times[name] = repeat(*(partial(QTest.keyClick, sliders[name], key) for key in keys))
-    places = [driver.spot(0.2 + 0.5 * k / repeats, 0.06) for k in range(repeats)]
+    places = [driver.spot(0.2 + 0.5 * k / REPEATS, 0.06) for k in range(REPEATS)]
     times["add a point"] = repeat(
         *(partial(QTest.mouseClick, viewport, LEFT, pos=at) for at in places)
     )
     driver.settle()
-    times["drag a point"] = driver.drag(places[0], repeats, exact)
+    times["drag a point"] = driver.drag(places[0], REPEATS)
     undo = partial(QTest.keyClick, driver.canvas, Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
-    times["undo"] = repeat(*[undo] * (repeats + 1))
+    times["undo"] = repeat(*[undo] * (REPEATS + 1))
     times["zoom"] = repeat(
-        *(partial(driver.wheel, 1 if k < repeats / 2 else -1) for k in range(repeats))
+        *(partial(driver.wheel, 1 if k < REPEATS / 2 else -1) for k in range(REPEATS))
     )
     driver.store.look(tool="pan")
     driver.settle()
-    times["pan"] = driver.drag(driver.spot(0.5, 0.5), repeats, exact)
+    times["pan"] = driver.drag(driver.spot(0.5, 0.5), REPEATS)
     driver.store.look(tool="points")
     driver.canvas.show_all()
     return times
 
 
-def time_family_changes(driver: Driver) -> list[float]:
+def time_family_changes(driver: Driver) -> list[Timing]:
     project = driver.store.project
     for basis in LARGEST:
         project = project.with_choice(Choice.of(basis))
@@ -65,13 +64,38 @@ def time_family_changes(driver: Driver) -> list[float]:
     return [driver.time(partial(QTest.keyClick, driver.window.model.family, key)) for key in keys]
 
 
-def summary(times: list[float]) -> str:
-    return f"{np.median(times):.1f} / {np.percentile(times, 95):.1f}"
+def summary(timings: list[Timing]) -> str:
+    answers, lags = np.transpose(timings)
+    return f"{np.median(answers):.0f} / {np.percentile(answers, 95):.0f} ({np.median(lags):.0f})"
+
+
+def verdicts(by_size: dict[int, list[Timing]], medians: list[float], tail: float) -> list[str]:
+    """For the answers and for the lags: the sizes at which the target is missed."""
+
+    def misses(kind: int) -> str:
+        times = [np.array(by_size[size])[:, kind] for size in SIZES]
+        missed = [
+            f"{size:,}"
+            for size, each, median in zip(SIZES, times, medians, strict=True)
+            if np.median(each) > median or np.percentile(each, 95) > tail
+        ]
+        where = f" at {' and '.join(missed)}" if 0 < len(missed) < len(SIZES) else ""
+        return verdict(not missed) + where
+
+    return [misses(0), misses(1)]
+
+
+def report(title: str, groups: dict, medians: list[float], tail: float = np.inf) -> str:
+    rows = (
+        [name, *(summary(times[size]) for size in SIZES), *verdicts(times, medians, tail)]
+        for name, times in groups.items()
+    )
+    return table([title, *(f"{size:,} points" for size in SIZES), "answer", "lag"], rows)
 
 
 def run() -> str:
     driver = Driver()
-    by_gesture, by_case = (defaultdict(lambda: defaultdict(list)) for _ in range(2))
+    by_gesture, by_case, wide = (defaultdict(lambda: defaultdict(list)) for _ in range(3))
     for size in SIZES:
         for spread in SPREADS:
             x, y = noisy_curve(size, spread)
@@ -83,38 +107,20 @@ def run() -> str:
                     by_case[f"{spread} x"][size] += times
             by_gesture["basis type"][size] += time_family_changes(driver)
 
-    def rows(groups):
-        for name, times in groups.items():
-            met = all(
-                np.median(times[size]) <= (10 if size == 100 else 16)
-                and np.percentile(times[size], 95) <= 33
-                for size in SIZES
-            )
-            yield [name, *(summary(times[size]) for size in SIZES), verdict(met)]
-
-    many = defaultdict(dict)
     for size in SIZES:
         for basis in (Gaussian(200), Spline(200)):
             driver.open(*noisy_curve(size), Choice.of(basis))
             for gesture, times in time_gestures(driver).items():
-                many[gesture].setdefault(size, []).extend(times)
+                wide[gesture][size] += times
     driver.close()
-    wide = [
-        [
-            name,
-            *(summary(t[size]) for size in SIZES),
-            verdict(all(np.median(t[s]) <= 100 for s in SIZES)),
-        ]
-        for name, t in many.items()
-    ]
-    sizes = [f"{size:,} points" for size in SIZES]
     return "\n\n".join(
         [
-            "Median / 95th percentile in ms, 25 functions. Target: 16 / 33; 10 at 100 points.",
-            table(["gesture", *sizes, "target"], rows(by_gesture)),
-            table(["all gestures on", *sizes, "target"], rows(dict(sorted(by_case.items())))),
+            "In ms: the answer's median / 95th percentile (and the median lag).",
+            "With 25 functions. Target: 16 / 33, and a median of 10 at 100 points.",
+            report("gesture", by_gesture, [10, 16, 16], 33),
+            report("all gestures on", dict(sorted(by_case.items())), [10, 16, 16], 33),
             "With 200 Gaussians or splines. Target: a median of 100.",
-            table(["gesture", *sizes, "target"], wide),
+            report("gesture", wide, [100, 100, 100]),
         ]
     )
 

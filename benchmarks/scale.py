@@ -76,10 +76,7 @@ def run() -> str:
         ["ten million points", "result"],
         [
             ["CSV file to a painted best fit", f"{opened:.1f} s"],
-            *(
-                [f"{name}, median / 95th percentile", f"{summary(t)} ms"]
-                for name, t in times.items()
-            ),
+            *([name, f"{summary(t)} ms"] for name, t in times.items()),
             [
                 "longest stall in all that (target 100 ms)",
                 f"{stall:.0f} ms, {verdict(stall <= 100)}",

@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from threading import Event, local
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from core.errors import BasisFitError
 from core.progress import Cancelled, checkpoint, watched_by
@@ -204,3 +204,21 @@ class Deferred(QObject):
     def _answer(self) -> None:
         self._waiting = False
         self._callback()
+
+
+class Paced(Deferred):
+    """For numbers, which nobody can read at every frame: the first change shows at once, and
+    those close behind it together, a moment later. The plots get the time that this saves.
+    """
+
+    interval = 80  # ms
+
+    def __init__(self, parent: QObject, callback: Callable[[], None]) -> None:
+        super().__init__(parent, callback)
+        self._rest = QTimer(self, singleShot=True, interval=self.interval)
+        self._rest.timeout.connect(self._answer)
+
+    def _answer(self) -> None:
+        if self._waiting and not self._rest.isActive():
+            self._rest.start()
+            super()._answer()

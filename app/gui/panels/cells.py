@@ -102,13 +102,7 @@ class Cells(QAbstractTableModel):
         if orientation != Qt.Orientation.Horizontal or section >= len(self.fields):
             return None
         field = self.fields[section]
-        return (
-            field.title
-            if role == 0
-            else (_LEFT if field.left else _RIGHT)
-            if role == _ALIGNMENT
-            else None
-        )
+        return {0: field.title, _ALIGNMENT: _LEFT if field.left else _RIGHT}.get(role)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable

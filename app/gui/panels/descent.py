@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QWidget
 
 from app.gui.icons import icon
-from app.gui.jobs import Deferred
+from app.gui.jobs import Paced
 from app.gui.panels.slider import SliderControl, Travel
 from app.gui.panels.widgets import Line, Picker, Text, button, column, labelled, row
 from app.gui.player import Player
@@ -45,7 +45,7 @@ class DescentPanel(QWidget):
                 self.status,
             )
         )
-        self._refresh, status = Deferred(self, self._draw), Deferred(self, self._draw_status)
+        self._refresh, status = Paced(self, self._draw), Paced(self, self._draw_status)
         for signal in (store.project_changed, player.changed):
             signal.connect(self._refresh.ask)
         player.moved.connect(status.ask)
@@ -60,17 +60,12 @@ class DescentPanel(QWidget):
         self.batch.setVisible(isinstance(settings.method, Stochastic))
         if isinstance(settings.method, Stochastic):
             size = settings.method.batch_size
-            self.batch.display(Travel(1, max(min(project.data.count, 100), size), whole=True), size)
+            usual = min(project.data.count, 100)
+            most = usual if size <= usual else 10 ** math.ceil(math.log10(size))
+            self.batch.display(Travel(1, most, whole=True), size)
 
         limit = course.method.stable_below(course.objective) if course else None
-        usual = course.method.automatic_rate(course.objective) if course else 0.1
-        decade = math.floor(math.log10(usual))
-        travel = (
-            Travel(1e-4, 10)
-            if -3 <= decade <= 0
-            else Travel(10.0 ** (decade - 3), 10.0 ** (decade + 2))
-        )
-        travel = Travel(1e-3, 100) if decade == 0 else travel
+        travel = _rates_around(course.method.automatic_rate(course.objective) if course else 0.1)
         self.rate.display(
             travel, course.rate if course else settings.rate, settings.rate is None, limit
         )
@@ -121,3 +116,11 @@ class DescentPanel(QWidget):
             raise NumberError("The speed must be from 0.01 to 1000.")
         self._player.speed = speed
         self._refresh.ask()
+
+
+def _rates_around(automatic: float) -> Travel:
+    """The same for all ordinary problems, so that the slider's scale seldom shifts."""
+    decade = math.floor(math.log10(automatic))
+    if -3 <= decade < 0:
+        return Travel(1e-4, 10)
+    return Travel(10.0 ** (decade - 3), 10.0 ** (decade + 2))

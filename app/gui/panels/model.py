@@ -13,6 +13,7 @@ from app.gui.store import Store
 from app.numbers import NumberError
 from app.project import EQUATION
 from core.bases import FAMILIES, Basis
+from core.bases.basis import MOST_FEATURES
 from core.span import Span
 
 _LAMBDAS = Travel(1e-10, 100, from_zero=True)
@@ -121,13 +122,15 @@ def _travel(basis: Basis, name: str, inputs: int, span: Span | None) -> Travel:
     setting = basis.settings()[name]
     low, high = setting.usual
     if name == "count":
-        high = max(_largest_count(type(basis), inputs), getattr(basis, name))
+        high = _largest_count(type(basis), inputs, high, _MOST_SLID_FEATURES)
+        if getattr(basis, name) > high:  # it was typed in
+            high = _largest_count(type(basis), inputs, setting.allowed[1], MOST_FEATURES)
     unit = span.length if setting.in_x and span else 1.0
     return Travel(low * unit, high * unit, setting.whole)
 
 
 @lru_cache(maxsize=32)
-def _largest_count(family: type[Basis], inputs: int) -> int:
-    counts = range(1, int(family.settings()["count"].usual[1]) + 1)
+def _largest_count(family: type[Basis], inputs: int, most: float, most_features: int) -> int:
+    counts = range(1, int(most) + 1)
     sizes = ((family().adjusted("count", count).size(inputs), count) for count in counts)
-    return max((count for size, count in sizes if size <= _MOST_SLID_FEATURES), default=1)
+    return max((count for size, count in sizes if size <= most_features), default=1)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from app.analysis import Analysis
 from app.figures import Figure, figures_for
-from app.gui.jobs import Deferred
+from app.gui.jobs import Paced
 from app.gui.panels.widgets import (
     STRETCH,
     Picker,
@@ -76,7 +76,7 @@ class ResultsPanel(QWidget):
                 spacing=5,
             )
         )
-        self._refresh = Deferred(self, self._draw)
+        self._refresh = Paced(self, self._draw)
         store.analysed.connect(self._refresh.ask)
         store.project_changed.connect(self._refresh.ask)
         self._late = QTimer(self, singleShot=True, interval=100)

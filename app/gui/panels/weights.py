@@ -7,7 +7,7 @@ from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence,
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QWidget
 
 from app.analysis import Analysis
-from app.gui.jobs import Deferred
+from app.gui.jobs import Paced
 from app.gui.panels.cells import Field, Readout
 from app.gui.panels.widgets import STRETCH, Text, column, link, row
 from app.gui.player import Player
@@ -72,8 +72,8 @@ class WeightsPanel(QWidget):
         super().__init__()
         self._store, self._player = store, player
         self._heading = Text("WEIGHTS", "heading")
-        self._refresh = Deferred(self, self._draw)
-        self._drawn: tuple[object, ...] = ()
+        self._refresh = Paced(self, self._draw)
+        self._at_rest: tuple[object, ...] = ()
         self.intervals = link(
             "Intervals",
             "Switch between standard errors and intervals.",
@@ -100,10 +100,10 @@ class WeightsPanel(QWidget):
             analysis and analysis.figures and analysis.project.has_the_fit_of(self._store.project)
         )
         self._heading.setText(title + " …" * bool(analysis and not current))
-        drawn = analysis, shown and id(shown), self._store.view.theme, self.intervals.isChecked()
-        if drawn == self._drawn and not shown:
+        at_rest = () if shown else (analysis, self._store.view.theme, self.intervals.isChecked())
+        if at_rest and at_rest == self._at_rest:
             return
-        self._drawn = drawn
+        self._at_rest = at_rest
         self.intervals.setText("Errors" if self.intervals.isChecked() else "Intervals")
         self.copy.setEnabled(analysis is not None)
         if analysis is None:

@@ -73,12 +73,17 @@ class Line(Text):
 
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__(text, role)
+        self._line = text
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
+    def text(self) -> str:
+        return self._line
+
     def setText(self, text: str) -> None:
-        if text != self.text():
-            super().setText(text)
+        if text != self._line:
+            self._line = text  # the label's own text would have the whole window laid out again
             self.setToolTip(as_tip(text))
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())

@@ -7,6 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtWidgets import QGraphicsItem
 
 from app.gui.plots.frame import LINEAR, Frame, Ticks
 from app.gui.theme import Theme, font
@@ -15,8 +16,10 @@ from app.gui.theme import Theme, font
 class Axis(pg.AxisItem):  # type: ignore[misc]
     """Shows the ticks that it is given, so that the grid and the labels cannot disagree."""
 
-    def __init__(self, side: str) -> None:
+    def __init__(self, side: str, cached: bool) -> None:
         super().__init__(side, maxTickLength=0)
+        if cached:  # it overlaps the marks, so it would be drawn again with each of them
+            self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.enableAutoSIPrefix(False)
         self.setStyle(tickFont=font(11), tickTextOffset=5, hideOverlappingLabels=False)
         self.setStyle(textFillLimits=[], autoExpandTextSpace=False)

@@ -29,7 +29,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self, name: str, make_lane: Callable[[], Lane] | None = None, for_print: bool = False
     ) -> None:
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
-        self._axes = {side: Axis(side) for side in ("bottom", "left")}
+        self._axes = {side: Axis(side, cached=not for_print) for side in ("bottom", "left")}
         super().__init__(viewBox=self.box, axisItems=self._axes, enableMenu=False)
         self.make_lane, self.for_print = make_lane, for_print
         self.theme = LIGHT

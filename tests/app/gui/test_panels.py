@@ -4,6 +4,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QScrollArea, QSlider
 
+from app.gui.jobs import Paced
 from app.gui.theme import DARK, LIGHT
 from core.bases import Gaussian, Polynomial
 from tests.app.gui.user import LEFT, Key
@@ -25,6 +26,22 @@ def test_sliders_boxes_and_auto(user):
     user.key(Key.Key_Right, on=user.find("Count"))
     user.press("Bias")
     assert len(user.fit.weights) == 10
+
+
+def test_a_typed_count_can_be_slid_down_and_back(user):
+    user.type("Count value", "120")
+    for key in (Key.Key_Left, Key.Key_Right, Key.Key_Right):
+        user.key(key, on=user.find("Count"))
+    assert user.store.project.choice.function == Gaussian(121)
+
+
+def test_numbers_catch_up_with_a_quick_run_of_changes(new_user, monkeypatch):
+    monkeypatch.setattr(Paced, "interval", 80)
+    user = new_user()
+    for _ in range(5):
+        user.key(Key.Key_Right, on=user.find("Count"))
+    user.until(lambda: len(user.cells(user.find("Weights"))) == 15, seconds=5)
+    assert len(user.fit.weights) == 15
 
 
 @pytest.mark.parametrize(("text", "cause"), [("500", "200"), ("2.5", "whole"), ("many", "number")])
