@@ -147,6 +147,7 @@ def stalls(driver: Driver):
     with tempfile.TemporaryDirectory() as folder:
         for count in (MILLION // 10, MILLION):
             for name, action in actions(driver, Path(folder), count).items():
+                driver.settle()
                 driver.watch_stalls()
                 began = time.perf_counter()
                 action()

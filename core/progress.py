@@ -7,7 +7,7 @@ from contextvars import ContextVar
 Watcher = Callable[[float | None], None]
 
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
-_BLOCK_CELLS = 200_000  # a block of features this size stays in the processor's cache
+_BLOCK_CELLS = 75_000  # a block of features this size stays in the processor's cache
 
 
 class Cancelled(Exception):

@@ -19,9 +19,10 @@ from core.history import Record, Run
 from core.progress import checkpoint
 
 FORECAST_STEPS = 1000
-_SLICE = 0.003  # seconds of stepping in one frame
+_SLICE = 0.002  # seconds of stepping in one frame
 _FORECAST_SECONDS = 1.5  # classes on many points get fewer steps, not a long wait
 _FORECAST_EVERY = 0.09
+_SLOW_FORECAST = 0.03  # one that takes longer would not end between two moves of the hand
 _MOST_RACED = 5
 
 
@@ -54,6 +55,7 @@ class Player(QObject):
         self._frames = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=16)
         self._frames.timeout.connect(self._tick)
         self._forecast_timer, self._forecast_at = QTimer(self, singleShot=True), 0.0
+        self._forecast_took = 0.0
         self._forecast_timer.timeout.connect(self._start_forecast)
         store.data_replaced.connect(self._forget)
         store.analysed.connect(self._follow)
@@ -169,6 +171,8 @@ class Player(QObject):
         self._forecasting.drop()
         if same_objective:
             self._forecast_timer.start(0)
+        elif self._forecast_took > _SLOW_FORECAST:
+            self._forecast_timer.start(60)  # once the hand rests
         elif not self._forecast_timer.isActive():
             # After the curve has been painted; and while a hand moves, only every few frames.
             rest = _FORECAST_EVERY - (time.perf_counter() - self._forecast_at)
@@ -225,7 +229,7 @@ class Player(QObject):
                 self._offer_stable_rate(run)
             self.moved.emit()
 
-        self._stepping.run(run.next_stretch(until, seconds).carry_out, receive, patience=2 * _SLICE)
+        self._stepping.run(run.next_stretch(until, seconds).carry_out, receive, patience=3 * _SLICE)
 
     def _offer_stable_rate(self, run: Run) -> None:
         rate, store = stable_rate(run.course), self._store
@@ -239,7 +243,7 @@ class Player(QObject):
 
     def _start_forecast(self) -> None:
         def receive(run: Run) -> None:
-            self.forecast = run
+            self.forecast, self._forecast_took = run, time.perf_counter() - self._forecast_at
             self.changed.emit()
 
         self._forecast_at = time.perf_counter()

@@ -41,7 +41,7 @@ class _WeightsView(Readout):
         fields, rows, width = self.cells.fields, self.cells.rowCount(), self.viewport().width()
         if not (fields and rows and fields[0].text):
             return
-        longest = max(map(fields[0].text, {*range(min(rows, 12)), rows - 1}), key=len)
+        longest = max(map(fields[0].text, {*range(min(rows, 36)), rows - 1}), key=len)
         names = min(
             self.fontMetrics().horizontalAdvance(longest) + 24, width - 48 * (len(fields) - 1)
         )

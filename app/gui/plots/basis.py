@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from app.analysis import Analysis
-from app.gui.jobs import Deferred
+from app.gui.jobs import Deferred, Paced
 from app.gui.player import Player
 from app.gui.plots.canvas import Canvas
 from app.gui.plots.captions import TOP_LEFT, Note
@@ -29,16 +29,19 @@ class BasisPlot(Plot):
         self._functions = self.layer()
         self._at_rest: tuple[object, ...] = ()
         self.slice_input = 0
-        self._redraw = Deferred(self, self._refresh)
+        self._curves_due, self._tiles_due = Deferred(self, self._draw), Paced(self, self._draw)
         for signal in (store.analysed, store.view_changed, player.moved, canvas.reframed):
-            signal.connect(self._redraw.ask)
-        self._refresh()
+            signal.connect(self._refresh)
+        self._draw()
 
     def slice_along(self, index: int) -> None:
         self.slice_input = index
-        self._redraw.ask()
+        self._refresh()
 
     def _refresh(self) -> None:
+        (self._tiles_due if self._store.project.data.inputs == 2 else self._curves_due).ask()
+
+    def _draw(self) -> None:
         store, descending = self._store, self._canvas.descending()
         analysis, view, inputs = store.analysis, store.view, store.project.data.inputs
         at_rest = () if descending else self._depends_on()

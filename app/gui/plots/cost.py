@@ -108,10 +108,12 @@ class CostPlot(Plot):
     def _show_run(self, run: Run) -> None:
         own, colour, forecast = Trace.of(run), self.theme.descent, self._player.forecast
         lines, captions = self._race(self._player.raced, own)
-        ahead = Trace.of(forecast) if forecast and _foretells(forecast, run) else own
         upto = self._player.index + 1
+        ahead = Trace.of(forecast) if forecast and _foretells(forecast, run) else own
+        if ahead is not own or upto < len(own.steps):
+            lines.append(_Line(ahead, faded(colour, 0.3), 2.0))
         taken = Trace("", own.steps[:upto], own.costs[:upto])
-        lines += [_Line(ahead, faded(colour, 0.3), 2.0), _Line(taken, colour, 2.2)]
+        lines.append(_Line(taken, colour, 2.2))
         present = taken.steps[-1], taken.costs[-1]
         self._show(lines, run.course.objective.minimum, captions, present)
 

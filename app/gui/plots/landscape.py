@@ -57,8 +57,8 @@ class LandscapePlot(Plot):
         self._store, self._player = store, player
         self.pair: tuple[int, int] | None = None
         self._pressed = QPointF()
-        self._ground, self._ahead, self._path = self.layer(cached=True), self.layer(), self.layer()
-        self._note = self.layer()
+        self._ground, self._ahead = self.layer(cached=True), self.layer(cached=True)
+        self._path, self._note = self.layer(), self.layer(cached=True)
         self.movable = (True, True)
         self.setToolTip("Contours of the cost. Click anywhere to start descent there.")
         self.viewport().setCursor(Qt.CursorShape.CrossCursor)
@@ -74,11 +74,8 @@ class LandscapePlot(Plot):
     def refresh(self) -> None:
         if not self.isVisible():
             return
-        forecast, analysis, theme = (
-            self._player.forecast,
-            self._store.analysis,
-            self._store.view.theme,
-        )
+        forecast, analysis = self._player.forecast, self._store.analysis
+        theme = self._store.view.theme
         if analysis is None or forecast is None or forecast.course.objective.size < 2:
             self._survey = None
             self.dress(theme, "", "", bare=True)

@@ -32,9 +32,15 @@ class Layer(QGraphicsObject):
         self._lane: Lane | None = None
         self._slow = False
         self._bounds = QRectF()
-        if cached and not plot.for_print:
-            self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self.keep_picture(cached)
         self.setVisible(False)
+
+    def keep_picture(self, kept: bool) -> None:
+        """It pays while the marks stay still under others that move."""
+        modes = QGraphicsItem.CacheMode
+        mode = modes.DeviceCoordinateCache if kept and not self._plot.for_print else modes.NoCache
+        if mode != self.cacheMode():
+            self.setCacheMode(mode)
 
     def set(self, drawing: Drawing | None, key: object = None, slow: bool = False) -> None:
         """Nothing happens if `key` is given and has not changed.

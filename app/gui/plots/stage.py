@@ -54,6 +54,8 @@ class Stage(Plot):
         self.dress(theme, *scene.titles())
         self._present_points(scene)
 
+        self._exact.keep_picture(bool(descending))
+        self._backdrop.keep_picture(bool(descending) and not isinstance(scene, PlaneScene))
         if descending and analysis and isinstance(scene, PlaneScene):
             self._backdrop.set(lambda f: scene.map(f, descending.coefficients, descending.model))
         else:
