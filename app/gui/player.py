@@ -171,13 +171,17 @@ class Player(QObject):
         self._forecasting.drop()
         if same_objective:
             self._forecast_timer.start(0)
-        elif self._forecast_took > _SLOW_FORECAST:
-            self._forecast_timer.start(60)  # once the hand rests
-        elif not self._forecast_timer.isActive():
-            # After the curve has been painted; and while a hand moves, only every few frames.
-            rest = _FORECAST_EVERY - (time.perf_counter() - self._forecast_at)
-            self._forecast_timer.start(max(round(1000 * rest), 12))
+        else:
+            self._forecast_soon()
         self._announce()
+
+    def _forecast_soon(self) -> None:
+        """After the curve has been painted; and while a hand moves, only now and then."""
+        since = time.perf_counter() - self._forecast_at
+        if self._forecast_took > _SLOW_FORECAST and since < 4 * _FORECAST_EVERY:
+            self._forecast_timer.start(60)  # put off again by each move
+        elif not self._forecast_timer.isActive():
+            self._forecast_timer.start(max(round(1000 * (_FORECAST_EVERY - since)), 12))
 
     def _carry_run_over(self, course: Course, settings: Descent) -> None:
         run, running = self.run, self.running

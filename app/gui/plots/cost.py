@@ -99,7 +99,7 @@ class CostPlot(Plot):
 
     def _show_forecast(self, forecast: Run) -> None:
         own, theme = Trace.of(forecast), self.theme
-        lines, captions = self._race([t for t in self._player.raced if t.label != own.label], own)
+        lines, captions = self._race(own)
         if not captions and (outlook := _outlook(forecast)):
             captions = [Note(outlook, theme.muted, TOP_RIGHT, backing=theme.paper)]
         lines.append(_Line(own, faded(theme.descent, 0.75), 2.0))
@@ -107,7 +107,7 @@ class CostPlot(Plot):
 
     def _show_run(self, run: Run) -> None:
         own, colour, forecast = Trace.of(run), self.theme.descent, self._player.forecast
-        lines, captions = self._race(self._player.raced, own)
+        lines, captions = self._race(own)
         upto = self._player.index + 1
         ahead = Trace.of(forecast) if forecast and _foretells(forecast, run) else own
         if ahead is not own or upto < len(own.steps):
@@ -117,8 +117,10 @@ class CostPlot(Plot):
         present = taken.steps[-1], taken.costs[-1]
         self._show(lines, run.course.objective.minimum, captions, present)
 
-    def _race(self, earlier: list[Trace], own: Trace) -> tuple[list[_Line], list[Mark]]:
+    def _race(self, own: Trace) -> tuple[list[_Line], list[Mark]]:
         """The earlier runs, and the legend that tells them from the present one."""
+        itself = own.label, own.costs[0]
+        earlier = [trace for trace in self._player.raced if (trace.label, trace.costs[0]) != itself]
         if not (earlier and self.cost_style.race):
             return [], []
         colours = self.theme.pin_colours(len(earlier))
