@@ -225,7 +225,7 @@ class Actions(QObject):
             applies = partial(
                 lambda t: t in ("Residuals", "Points") or store.project.choice.basis, tab
             )
-            add(f"{tab} tab", partial(workspace.show_tab, tab), f"Ctrl+{number}", applies)
+            add(f"{tab} tab", partial(workspace.go_to_tab, tab), f"Ctrl+{number}", applies)
         menu.addSeparator()
         for name, theme in THEMES.items():
             chosen = partial(lambda t: store.view.theme is t, theme)

@@ -47,7 +47,7 @@ class Workspace(QWidget):
             "Validation": lambda: ValidationPlot(store),
             "Landscape": lambda: LandscapePlot(store, player),
             "Step": lambda: StepPanel(store, player),
-            "Points": lambda: PointsTable(store),
+            "Points": lambda: PointsTable(store, self.canvas.reveal),
             "Pins": lambda: PinsTable(store),
             "Best": lambda: RankingTable(store),
         }
@@ -94,6 +94,12 @@ class Workspace(QWidget):
         self._offer_tabs()
         self.tabs.setCurrentIndex(list(self._builders).index(name))
 
+    def go_to_tab(self, name: str) -> None:
+        """For the keyboard: a page that takes keys also gets the focus."""
+        self.show_tab(name)
+        if self.pages[self.tab].focusPolicy() != Qt.FocusPolicy.NoFocus:
+            self.pages[self.tab].setFocus()
+
     def _offer_tabs(self) -> None:
         project = self._store.project
         offered = dict.fromkeys(
@@ -125,6 +131,7 @@ class Workspace(QWidget):
         if self.tab not in self.pages:
             self.pages[self.tab] = self._builders[self.tab]()
             self._stack.addWidget(self.pages[self.tab])
+            self.setTabOrder(self.tabs, self.pages[self.tab])
         self._stack.setCurrentWidget(self.pages[self.tab])
         self.pages[self.tab].refresh()
         label = {"Validation": "Vary", "Landscape": "Slice"}.get(self.tab, "")

@@ -1,5 +1,6 @@
 """The editable table of the points."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -15,8 +16,9 @@ from core.points import Points
 
 
 class PointsTable(StoreTable):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, reveal: Callable[[Points], None]) -> None:
         super().__init__("Points", store)
+        self._reveal = reveal
         self.horizontalHeader().setMinimumSectionSize(52)
         self.selectionModel().selectionChanged.connect(self._share_selection)
 
@@ -106,6 +108,8 @@ class PointsTable(StoreTable):
         x, y, rest = np.split(values, [data.inputs, data.inputs + 1])
         point = Points(x[:, None], y, rest if len(rest) else None)
         self.store.edit(project.with_data(data.moved(row, point)), "Edit point")
+        if point.usable()[0]:
+            self._reveal(point)
 
     def _use(self, row: int, on: bool) -> None:
         project, rows = self.store.project, np.array([row])

@@ -23,6 +23,7 @@ from app.gui.theme import faded
 from app.numbers import coordinate, to_place
 from core.arrays import Indices
 from core.dataset import used_rows
+from core.points import Points
 
 _CURSORS = {"pan": Qt.CursorShape.OpenHandCursor, "select": Qt.CursorShape.ArrowCursor}
 
@@ -55,6 +56,12 @@ class Canvas(Stage):
     def show_all(self) -> None:
         self.follows_data = True
         self.fit_view(self.scene_now())
+
+    def reveal(self, point: Points) -> None:
+        """A point that was typed in may lie outside the view."""
+        x, y = self.scene_now().places(point)
+        if not self.holds(QPointF(self.frame.across(x)[0], self.frame.down(y)[0])):
+            self.show_all()
 
     def reveal_reading(self) -> None:
         """Widen the view to take in the place that is being read off."""

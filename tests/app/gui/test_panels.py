@@ -140,6 +140,8 @@ def test_the_points_table_edits_excludes_and_adds(user):
     assert user.data.count == 100
     retype(100, 2, "1")
     assert (user.point(2)[1], user.point(100), user.data.count) == (7.5, (20, 1), 101)
+    assert user.canvas.frame.right > 20
+    assert user.canvas.frame.top > 7.5
     table.setCurrentIndex(table.model().index(5, 0))
     user.key(Key.Key_Space, on=table)
     assert user.data.standing.excluded.rows.tolist() == [5]
