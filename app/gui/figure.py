@@ -135,16 +135,16 @@ class Figure:
         room = QRectF(12, 8, self.size.width() - 24, self.size.height() / 2)
         painter.drawText(room, Qt.TextFlag.TextWordWrap.value, self._caption)
         for plot, top in self._plots:
-            plot.plotItem.layout.activate()
+            plot.whole.layout().activate()
             plot.set_sharpness(sharpness)
-            whole = plot.plotItem.geometry()
+            whole = plot.whole.geometry()
             plot.scene().render(painter, whole.translated(0, top), whole)
 
 
 def _lay_out(plot: Plot, width: int, height: int) -> None:
     """A widget that is never shown gets no resize event."""
-    plot.plotItem.setGeometry(0, 0, width, height)
-    plot.plotItem.layout.activate()
+    plot.whole.setGeometry(0, 0, width, height)
+    plot.whole.layout().activate()
 
 
 def _caption(analysis: Analysis, equation: bool) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QGraphicsView
+from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsView
 
 from app.gui.jobs import Lane
 from app.gui.plots.axes import Axis, Grid
@@ -22,15 +22,19 @@ _LEAST_MARGIN = 60
 
 
 @shielded
-class Plot(pg.PlotWidget):  # type: ignore[misc]
+class Plot(pg.GraphicsView):  # type: ignore[misc]
+    """Not a PlotWidget, which builds menus and a form that are slow and would never show."""
+
     reframed = Signal()
 
     def __init__(
         self, name: str, make_lane: Callable[[], Lane] | None = None, for_print: bool = False
     ) -> None:
+        super().__init__()
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self._axes = {side: Axis(side, cached=not for_print) for side in ("bottom", "left")}
-        super().__init__(viewBox=self.box, axisItems=self._axes, enableMenu=False)
+        self.whole = _arranged(self.box, **self._axes)
+        self.setCentralItem(self.whole)
         self.make_lane, self.for_print = make_lane, for_print
         self.theme = LIGHT
         self.frame = Frame(0, 1, 0, 1, 100, 100, for_print=for_print)
@@ -48,8 +52,6 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setOptimizationFlag(QGraphicsView.OptimizationFlag.DontAdjustForAntialiasing)
         self.setMinimumSize(160, 70)
-        self.plotItem.hideButtons()
-        self.plotItem.layout.setContentsMargins(4, 6, 12, 2)
         self.box.disableAutoRange()
         self._axes["left"].setWidth(self.margin)
         self._grid = self.layer()
@@ -185,6 +187,18 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         if margin != self.margin:
             self.margin = margin
             axis.setWidth(margin)
+
+
+def _arranged(box: pg.ViewBox, left: Axis, bottom: Axis) -> pg.GraphicsWidget:
+    whole = pg.GraphicsWidget()
+    grid = QGraphicsGridLayout(whole)
+    grid.setContentsMargins(4, 6, 12, 2)
+    grid.setSpacing(0)
+    for item, row, column in ((left, 0, 0), (box, 0, 1), (bottom, 1, 1)):
+        grid.addItem(item, row, column)
+    for axis in (left, bottom):
+        axis.linkToView(box)
+    return whole
 
 
 def _drawable(extent: Extent) -> Extent:
