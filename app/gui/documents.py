@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Qt, QTimer
@@ -13,7 +14,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from app.columns import ColumnError, Roles, default_roles, find_column, first_roles, label_column
 from app.files.opening import is_project, load_project, read_source
 from app.files.project_file import SUFFIX, save_project
-from app.files.table import AmbiguousError, ReadError, ReadOptions
+from app.files.table import AmbiguousError, ReadError, ReadOptions, Table
 from app.gui.autosave import Autosave
 from app.gui.dialogs.files import ask_to_open, ask_to_save
 from app.gui.jobs import Lane
@@ -24,6 +25,12 @@ from app.search import with_best
 from core.errors import BasisFitError
 
 Content = Path | bytes
+
+
+class _Loaded(NamedTuple):
+    project: Project
+    is_saved: bool = False  # it came from a project file
+    as_classes: Roles | None = None  # another reading of the table, to offer
 
 
 class Documents(QObject):
@@ -76,8 +83,8 @@ class Documents(QObject):
         name = content.name if isinstance(content, Path) else "the pasted cells"
         options = options or ReadOptions()
 
-        def opened(found: tuple[Project, bool]) -> None:
-            project, is_saved = found
+        def opened(found: _Loaded) -> None:
+            project, is_saved, as_classes = found
             if isinstance(content, bytes):
                 self._pasted[project.source] = content
             else:
@@ -86,8 +93,8 @@ class Documents(QObject):
             if not (is_saved or like):
                 self._store.found.add(project.choice)
             self._store.open(project, "Reload" if like else "Open")
-            if not (is_saved or like or roles):
-                self._offer_classes(project)
+            if as_classes:
+                self._offer_classes(project.source.table, as_classes)
             if then:
                 then()
 
@@ -176,18 +183,10 @@ class Documents(QObject):
 
         self.writing.run(partial(save_project, project, path), saved, f"Saving {path.name}")
 
-    def _offer_classes(self, project: Project) -> None:
-        table = project.source.table
-        labels = label_column(table)
-        if labels is not None and len(table.lines) > 3 and not project.roles.classes:
-            try:
-                roles = default_roles(table, classes=True)
-            except ColumnError:
-                return
-            text = f"“{table.columns[roles.y].name}” holds just two values. Are they classes?"
-            self._store.told.emit(
-                Message(text, "Fit two classes", partial(self._store.change_roles, roles))
-            )
+    def _offer_classes(self, table: Table, roles: Roles) -> None:
+        text = f"“{table.columns[roles.y].name}” holds just two values. Are they classes?"
+        accept = partial(self._store.change_roles, roles)
+        self._store.told.emit(Message(text, "Fit two classes", accept))
 
     def _offer_abandoned_work(self) -> None:
         if self.autosave.has_abandoned_work():
@@ -197,16 +196,26 @@ class Documents(QObject):
 
 def _load(
     content: Content, options: ReadOptions, roles: Roles | None, like: Project | None
-) -> tuple[Project, bool]:
-    """The project, and whether it came from a project file."""
+) -> _Loaded:
     if isinstance(content, Path) and is_project(content):
-        return load_project(content), True
+        return _Loaded(load_project(content), is_saved=True)
     source = read_source(content, options)
     if like:
         fresh = Project.of(source, _same_columns(like, source))
         data = fresh.data.limited_to(like.data.standing.fit_range)
-        return replace(like, source=source, roles=fresh.roles, data=data, pins=()), False
-    return with_best(Project.of(source, roles or first_roles(source.table))), False
+        return _Loaded(replace(like, source=source, roles=fresh.roles, data=data, pins=()))
+    project = with_best(Project.of(source, roles or first_roles(source.table)))
+    is_settled = roles or project.roles.classes
+    return _Loaded(project, as_classes=None if is_settled else _as_classes(source.table))
+
+
+def _as_classes(table: Table) -> Roles | None:
+    if len(table.lines) <= 3 or label_column(table) is None:
+        return None
+    try:
+        return default_roles(table, classes=True)
+    except ColumnError:
+        return None
 
 
 def _same_columns(like: Project, source: Source) -> Roles:

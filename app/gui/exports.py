@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import QObject
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 LANGUAGES = {"python": "Python", "c": "C", "excel": "an Excel formula", "latex": "LaTeX"}
 SHEETS = {"curve": "Curve and bands", "points": "Points and residuals", "weights": "Weights"}
-_GIF_FRAMES = 60
+_GIF_FRAMES, _GIF_DPI = 60, 120
 
 
 class Exports(QObject):
@@ -36,7 +36,8 @@ class Exports(QObject):
         super().__init__(window)
         self._window, self._store, self._player = window, store, player
         self._canvas, self._documents = canvas, documents
-        self._filming = Lane(store.jobs)
+        self._filming, self._previewing = Lane(store.jobs), Lane(store.jobs)
+        self._drawing = Lane(store.jobs, queues=True)
 
     def copy_code(self, language: str) -> None:
         def copy(analysis: Analysis) -> None:
@@ -62,10 +63,11 @@ class Exports(QObject):
         from app.gui.dialogs.figure import FigureDialog
 
         def show(analysis: Analysis) -> None:
-            actions = (
-                partial(f, analysis) for f in (self._figure, self._save_figure, self._copy_figure)
-            )
-            FigureDialog(self._window, *actions).open()  # type: ignore[arg-type]
+            preview = partial(self._render, self._previewing, analysis, ".png")
+            save, copy = partial(self._save_figure, analysis), partial(self._copy_figure, analysis)
+            dialog = FigureDialog(self._window, preview, save, copy)
+            dialog.finished.connect(self._previewing.drop)
+            dialog.open()
 
         self._with_final(show)
 
@@ -92,10 +94,10 @@ class Exports(QObject):
         figure, model = self._figure(analysis, Sheet(7.5, 4.2)), run.course.objective.fit.model
         frames: list[np.typing.NDArray[np.uint8]] = []
 
-        def shoot(_: None = None) -> None:
+        def shoot(_: object) -> None:
             record = records[len(frames)]
             figure.show_descent(Descending(model, record.coefficients, record.moment.step))
-            image = figure.image(120).convertToFormat(QImage.Format.Format_RGBA8888)
+            image = figure.image(_GIF_DPI).convertToFormat(QImage.Format.Format_RGBA8888)
             frames.append(np.array(image.constBits()).reshape(image.height(), image.width(), 4))
             if len(frames) < len(records):
                 self._filming.run(lambda: None, shoot)
@@ -104,7 +106,7 @@ class Exports(QObject):
                 figure.close()
                 self._write(partial(write_gif, frames, path, analysis.project.source.path), path)
 
-        shoot()
+        self._filming.run(figure.groundwork(".png", _GIF_DPI), shoot, "Drawing the figure")
 
     def _figure(self, analysis: Analysis, sheet: "Sheet") -> "Figure":
         from app.gui.figure import Figure
@@ -113,28 +115,41 @@ class Exports(QObject):
         frame = None if canvas.follows_data else canvas.frame
         return Figure(analysis, sheet, store.view, frame, store.pins)
 
-    def _save_figure(self, analysis: Analysis, sheet: "Sheet", suffix: str, dpi: float) -> bool:
-        from app.gui.figure import render, write_figure
+    def _render(
+        self,
+        lane: Lane,
+        analysis: Analysis,
+        suffix: str,
+        sheet: "Sheet",
+        dpi: float,
+        use: Callable[[Any], None],
+    ) -> None:
+        """`use` gets an image for a PNG, and otherwise the file's bytes."""
+        from app.gui.figure import render
 
-        def save(path: Path) -> None:
-            made = render(self._figure(analysis, sheet), suffix, dpi)
+        def paint(_: object) -> None:
+            self._guarded(lambda: use(render(figure, suffix, dpi)))
+
+        figure = self._figure(analysis, sheet)
+        lane.run(figure.groundwork(suffix, dpi), paint, "Drawing the figure")
+
+    def _save_figure(self, analysis: Analysis, sheet: "Sheet", suffix: str, dpi: float) -> bool:
+        from app.gui.figure import write_figure
+
+        def save(path: Path, made: QImage | bytes) -> None:
             self._write(partial(write_figure, made, path, analysis.project.source.path), path)
 
         path = self._ask(self._documents.suggested(suffix), f"{suffix[1:].upper()} figure")
         if path:
-            self._guarded(partial(save, path))
+            self._render(self._drawing, analysis, suffix, sheet, dpi, partial(save, path))
         return path is not None
 
     def _copy_figure(self, analysis: Analysis, sheet: "Sheet", dpi: float) -> None:
-        from app.gui.figure import render
-
-        def copy() -> None:
-            image = render(self._figure(analysis, sheet), ".png", dpi)
-            assert isinstance(image, QImage)
+        def copy(image: QImage) -> None:
             QGuiApplication.clipboard().setImage(image)
             self._store.said.emit("Copied the figure")
 
-        self._guarded(copy)
+        self._render(self._drawing, analysis, ".png", sheet, dpi, copy)
 
     def _ask(self, suggested: Path, kind: str) -> Path | None:
         return ask_to_save(self._window, "Export", suggested, kind)

@@ -1,6 +1,6 @@
 """A figure fit for a paper: the canvas's own scene, drawn on white at any size."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -24,6 +24,7 @@ from app.typeset import equation_lines, parameter_lines
 _UNITS_AN_INCH = 96
 _MOST_PIXELS = 250_000_000
 _RESIDUAL_SHARE = 0.3
+_VECTOR_DPI = 192  # of the density image within an SVG or a PDF
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,21 @@ class Figure:
         if self._shares_x:
             self._stage.dress(PRINT, "", self._scene.titles()[1])
 
+    def groundwork(self, suffix: str, dpi: float) -> Callable[[], object]:
+        """The slow part of drawing many points, which another thread may do beforehand."""
+        self._sharpen(dpi if suffix == ".png" else _VECTOR_DPI)
+        return self._prepare
+
+    def _prepare(self) -> None:
+        for plot, _ in self._plots:
+            for layer in plot.layers:
+                layer.prepare()
+
+    def _sharpen(self, dpi: float) -> None:
+        for plot, _ in self._plots:
+            plot.whole.layout().activate()
+            plot.set_sharpness(dpi / _UNITS_AN_INCH)
+
     def image(self, dpi: float) -> QImage:
         scale = dpi / _UNITS_AN_INCH
         size = self.size * scale
@@ -90,7 +106,7 @@ class Figure:
         image.fill(QColor("white"))
         with QPainter(image) as painter:
             painter.scale(scale, scale)
-            self._paint(painter, scale)
+            self._paint(painter, dpi)
         image.setDotsPerMeterX(round(dpi / 0.0254))
         image.setDotsPerMeterY(round(dpi / 0.0254))
         return image
@@ -108,16 +124,14 @@ class Figure:
             device.setDescription("")
         else:
             device = QPdfWriter(buffer)
-            inches, exactly = (
-                QSizeF(self.size) / _UNITS_AN_INCH,
-                QPageSize.SizeMatchPolicy.ExactMatch,
-            )
+            inches = QSizeF(self.size) / _UNITS_AN_INCH
+            exactly = QPageSize.SizeMatchPolicy.ExactMatch
             device.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", exactly))
             device.setPageMargins(QMarginsF())
         device.setResolution(_UNITS_AN_INCH)
         device.setTitle("A fit made by BasisFit")
         with QPainter(device) as painter:
-            self._paint(painter, 2.0)
+            self._paint(painter, _VECTOR_DPI)
         written = bytes(buffer.data().data())
         # A viewer without our typeface should fall back on one of the same kind.
         return written.replace(
@@ -128,15 +142,14 @@ class Figure:
         for plot, _ in self._plots:
             plot.deleteLater()
 
-    def _paint(self, painter: QPainter, sharpness: float) -> None:
+    def _paint(self, painter: QPainter, dpi: float) -> None:
+        self._sharpen(dpi)
         painter.fillRect(QRectF(0, 0, self.size.width(), self.size.height()), QColor("white"))
         painter.setFont(font())
         painter.setPen(QColor(PRINT.text))
         room = QRectF(12, 8, self.size.width() - 24, self.size.height() / 2)
         painter.drawText(room, Qt.TextFlag.TextWordWrap.value, self._caption)
         for plot, top in self._plots:
-            plot.whole.layout().activate()
-            plot.set_sharpness(sharpness)
             whole = plot.whole.geometry()
             plot.scene().render(painter, whole.translated(0, top), whole)
 

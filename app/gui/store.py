@@ -155,7 +155,7 @@ class Store(QObject):
             moved = project.with_roles(roles)
             return with_best(moved) if search else moved
 
-        self._searching.run(work, changed, "Finding the best fit", patience=0.05)
+        self._searching.run(work, changed, "Finding the best fit", _PATIENCE)
 
     def unsaved(self) -> list[Project]:
         """Work that closing would lose: the present project, then any that Open replaced."""

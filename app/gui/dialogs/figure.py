@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPixmap
+from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QLabel, QWidget
 
-from app.gui.figure import Figure, Sheet
+from app.gui.figure import Sheet
 from app.gui.panels.widgets import STRETCH, Picker, button, check, column, describe, row
 
 _PREVIEW = 600, 400
@@ -17,14 +17,14 @@ class FigureDialog(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        make: Callable[[Sheet], Figure],
+        draw: Callable[[Sheet, float, Callable[[QImage], None]], None],
         save: Callable[[Sheet, str, float], bool],
         copy: Callable[[Sheet, float], None],
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export a figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._make, self._suffix = make, ".pdf"
+        self._draw, self._suffix = draw, ".pdf"
         self.format = Picker("Format", "PDF and SVG stay sharp at any size.", self._set_format)
         self.format.offer(_FORMATS, self._suffix)
         self.inches_wide = self._spin("Width", " in", 3, 30, Sheet.width)
@@ -80,9 +80,10 @@ class FigureDialog(QDialog):
         self._form.setRowVisible(self.dpi, suffix == ".png")
 
     def _preview(self, *_: object) -> None:
-        sheet, sharpness = self.sheet, self.devicePixelRatioF()
-        figure = self._make(sheet)
-        image = figure.image(sharpness * min(_PREVIEW[0] / sheet.width, _PREVIEW[1] / sheet.height))
-        figure.close()
-        image.setDevicePixelRatio(sharpness)
+        sheet = self.sheet
+        dpi = min(_PREVIEW[0] / sheet.width, _PREVIEW[1] / sheet.height)
+        self._draw(sheet, dpi * self.devicePixelRatioF(), self._show)
+
+    def _show(self, image: QImage) -> None:
+        image.setDevicePixelRatio(self.devicePixelRatioF())
         self._picture.setPixmap(QPixmap.fromImage(image))

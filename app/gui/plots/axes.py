@@ -20,6 +20,8 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         super().__init__(side, maxTickLength=0)
         if cached:  # it overlaps the marks, so it would be drawn again with each of them
             self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self.setPen(pg.mkPen(None))  # the grid draws the line, in a way that SVG viewers agree on
+        self.setTickPen(pg.mkPen(None))
         self.enableAutoSIPrefix(False)
         self.setStyle(tickFont=font(11), tickTextOffset=5, hideOverlappingLabels=False)
         self.setStyle(textFillLimits=[], autoExpandTextSpace=False)

@@ -51,7 +51,7 @@ class Layer(QGraphicsObject):
         if key is not None and key == self._key:
             return
         self._key, self._drawing, self._made_for = key, drawing, None
-        self._slow = slow and self._plot.make_lane is not None
+        self._slow = slow
         if self._lane:
             self._lane.drop()
         if drawing is None:
@@ -74,6 +74,16 @@ class Layer(QGraphicsObject):
             self._lane.run(partial(_after_a_rest, self._drawing, frame), self._receive)
         self.update()
 
+    def prepare(self) -> None:
+        """For a plot that is not on screen: make slow marks on the calling thread."""
+        if self._slow:
+            self._make_marks()
+
+    def _make_marks(self) -> None:
+        frame = self._plot.frame
+        if self._drawing and frame != self._made_for:
+            self._marks, self._made_for = self._drawing(frame), frame
+
     def _receive(self, marks: Sequence[Mark]) -> None:
         self._marks = marks
         self.update()
@@ -82,12 +92,11 @@ class Layer(QGraphicsObject):
         return self._bounds
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        frame = self._plot.frame
-        if self._drawing and not self._slow and frame != self._made_for:
-            self._marks, self._made_for = self._drawing(frame), frame
+        if not (self._slow and self._plot.make_lane):
+            self._make_marks()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for mark in self._marks:
-            mark.paint(painter, frame)
+            mark.paint(painter, self._plot.frame)
 
 
 def _after_a_rest(drawing: Drawing, frame: Frame) -> Sequence[Mark]:

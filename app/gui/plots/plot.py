@@ -32,8 +32,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     ) -> None:
         super().__init__()
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
-        self._axes = {side: Axis(side, cached=not for_print) for side in ("bottom", "left")}
-        self.whole = _arranged(self.box, **self._axes)
+        self.axes = {side: Axis(side, cached=not for_print) for side in ("bottom", "left")}
+        self.whole = _arranged(self.box, **self.axes)
         self.setCentralItem(self.whole)
         self.make_lane, self.for_print = make_lane, for_print
         self.theme = LIGHT
@@ -41,7 +41,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.movable = (False, False)  # whether the hand may zoom and pan x, and y
         self.margin = _LEAST_MARGIN
         self.fixed_margin: int | None = None  # to line up with the plot above
-        self._layers: list[Layer] = []
+        self.layers: list[Layer] = []
         self._titles: tuple[object, ...] = ()
         self._grabbed: QPointF | None = None
         self.setAccessibleName(name)
@@ -53,15 +53,15 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.setOptimizationFlag(QGraphicsView.OptimizationFlag.DontAdjustForAntialiasing)
         self.setMinimumSize(160, 70)
         self.box.disableAutoRange()
-        self._axes["left"].setWidth(self.margin)
+        self.axes["left"].setWidth(self.margin)
         self._grid = self.layer()
         self.box.sigResized.connect(self._resized)
 
     def layer(self, cached: bool = False) -> Layer:
         """A new one, above the rest."""
         layer = Layer(self, cached)
-        layer.setZValue(len(self._layers) + 1)
-        self._layers.append(layer)
+        layer.setZValue(len(self.layers) + 1)
+        self.layers.append(layer)
         return layer
 
     def dress(self, theme: Theme, x_title: str, y_title: str, bare: bool = False) -> None:
@@ -70,13 +70,12 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             return
         self.theme, self._titles = theme, (theme, x_title, y_title, bare)
         self.setBackground(theme.paper)
-        for axis, title in zip(self._axes.values(), (x_title, y_title), strict=True):
-            axis.setPen(pg.mkPen(None))  # the grid draws the line, as SVG viewers agree on it
+        for axis, title in zip(self.axes.values(), (x_title, y_title), strict=True):
             axis.setTextPen(theme.muted)
             axis.set_title(title, theme.muted)
             axis.setVisible(not bare)
-        self._axes["bottom"].setStyle(showValues=bool(x_title))
-        self._axes["bottom"].setHeight(0 if bare else 38 if x_title else 4)
+        self.axes["bottom"].setStyle(showValues=bool(x_title))
+        self.axes["bottom"].setHeight(0 if bare else 38 if x_title else 4)
         self._reframe(self.frame, force=True)
 
     def look_at(
@@ -170,17 +169,17 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.box.setRange(xRange=(frame.left, frame.right), yRange=(frame.bottom, frame.top))
         x = ticks_for(frame.x_scale, frame.left, frame.right, frame.width, False)
         y = ticks_for(frame.y_scale, frame.bottom, frame.top, frame.height, True)
-        self._axes["bottom"].show_ticks(x)
-        self._axes["left"].show_ticks(y)
-        self._grid.put(*([Grid(self.theme, x, y, frame)] if self._axes["left"].isVisible() else []))
-        for layer in self._layers:
+        self.axes["bottom"].show_ticks(x)
+        self.axes["left"].show_ticks(y)
+        self._grid.put(*([Grid(self.theme, x, y, frame)] if self.axes["left"].isVisible() else []))
+        for layer in self.layers:
             layer.reframe()
         self.reframed.emit()
         self.fit_margin()
 
     def fit_margin(self) -> None:
         """Widen the left margin for long labels."""
-        axis, metrics = self._axes["left"], QFontMetricsF(font(11))
+        axis, metrics = self.axes["left"], QFontMetricsF(font(11))
         widest = max((metrics.horizontalAdvance(label) for _, label in axis.ticks), default=0)
         wanted = self.fixed_margin or max(_LEAST_MARGIN, 12 * math.ceil((widest + 24) / 12))
         margin = wanted * axis.isVisible()

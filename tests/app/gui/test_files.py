@@ -38,7 +38,7 @@ def test_a_file_opens_safe_from_stray_clicks_and_says_when_it_is_edited(user, ta
     user.press("Revert")
     assert (user.data.changes(), path.read_bytes()) == ({}, written)
     user.pick("y", "other")
-    assert user.canvas.getAxis("left").label.toPlainText().strip() == "other"
+    assert user.canvas.axes["left"].label.toPlainText().strip() == "other"
 
 
 @pytest.mark.parametrize("content", [b"", b"just\nwords\n", bytes(range(256)) * 9])

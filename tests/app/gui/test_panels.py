@@ -222,7 +222,7 @@ def test_users_text_stays_text(user, table):
     assert all(
         label.textFormat().name == "PlainText" and "<img" not in label.toolTip() for label in labels
     )
-    assert user.canvas.getAxis("bottom").label.toPlainText().strip() == "<b>x"
+    assert user.canvas.axes["bottom"].label.toPlainText().strip() == "<b>x"
 
 
 def test_the_theme_is_remembered(user, new_user):
