@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import partial
+from itertools import product
 
 from benchmarks.driver import LEFT, Driver, Timing  # isort: skip  # it sets up BLAS before numpy loads
 
@@ -96,22 +97,19 @@ def report(title: str, groups: dict, medians: list[float], tail: float = np.inf)
 def run() -> str:
     driver = Driver()
     by_gesture, by_case, wide = (defaultdict(lambda: defaultdict(list)) for _ in range(3))
-    for size in SIZES:
-        for spread in SPREADS:
-            x, y = noisy_curve(size, spread)
-            for basis in LARGEST:
-                driver.open(x, y, Choice.of(basis))
-                for gesture, times in time_gestures(driver).items():
-                    by_gesture[gesture][size] += times
-                    by_case[basis.label][size] += times
-                    by_case[f"{spread} x"][size] += times
+    # The sizes take turns, so that a busy spell of the machine slows them alike.
+    for spread, basis, size in product(SPREADS, LARGEST, SIZES):
+        driver.open(*noisy_curve(size, spread), Choice.of(basis))
+        for gesture, times in time_gestures(driver).items():
+            by_gesture[gesture][size] += times
+            by_case[basis.label][size] += times
+            by_case[f"{spread} x"][size] += times
+        if basis is LARGEST[-1]:
             by_gesture["basis type"][size] += time_family_changes(driver)
-
-    for size in SIZES:
-        for basis in (Gaussian(200), Spline(200)):
-            driver.open(*noisy_curve(size), Choice.of(basis))
-            for gesture, times in time_gestures(driver).items():
-                wide[gesture][size] += times
+    for basis, size in product((Gaussian(200), Spline(200)), SIZES):
+        driver.open(*noisy_curve(size), Choice.of(basis))
+        for gesture, times in time_gestures(driver).items():
+            wide[gesture][size] += times
     driver.close()
     return "\n\n".join(
         [

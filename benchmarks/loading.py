@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from app.files.reading import read_table
+from benchmarks.common import verdict
 
 ROWS = 1_000_000
 REPEATS = 5
@@ -73,7 +74,7 @@ def run() -> str:
             )
             lines.append(
                 f"| {description} | {1000 * ours:.0f} ms | {1000 * theirs:.0f} ms "
-                f"| {ours / theirs:.2f} | {target:g} |"
+                f"| {ours / theirs:.2f} | {target:g}, {verdict(ours <= target * theirs)} |"
             )
     return "\n".join(lines)
 
