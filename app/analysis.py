@@ -245,8 +245,9 @@ def _with_curve_figures(analysis: Analysis, sample: Sample) -> Analysis:
 
 @lru_cache(maxsize=2)
 def _skipped_notice(table: Table, roles: Roles, base: Base) -> tuple[str, ...]:
-    rows = np.flatnonzero(~base.usable)
-    return (describe_skipped(table, roles, rows),) if len(rows) else ()
+    if base.usable.all():
+        return ()
+    return (describe_skipped(table, roles, np.flatnonzero(~base.usable)),)
 
 
 def _domain_notice(project: Project, data: Dataset) -> tuple[str, ...]:
