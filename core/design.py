@@ -32,7 +32,7 @@ class Design:
         return self._at(rows) if whole is None else whole[:, rows]
 
     def _at(self, rows: Indices | slice) -> Floats:
-        return self.to_solve.T @ self.model.design(self.sample.x[:, rows])
+        return np.asarray(self.to_solve.T @ self.model.design(self.sample.x[:, rows]))
 
     @cached_property
     def _kept(self) -> list[Floats] | None:

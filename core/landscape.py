@@ -28,14 +28,14 @@ class Plane:
 
     @property
     def minimum(self) -> Floats:
-        return self.objective.solution @ self.axes
+        return np.asarray(self.objective.solution @ self.axes)
 
     def place(self, weights: Floats) -> Floats:
         """Where weights (or rows of them) fall on the plane."""
-        return weights @ self.axes
+        return np.asarray(weights @ self.axes)
 
     def weights(self, place: Floats) -> Floats:
-        return self.objective.solution + self.axes @ (place - self.minimum)
+        return np.asarray(self.objective.solution + self.axes @ (place - self.minimum))
 
     def heights(self, across: Floats, up: Floats) -> Floats:
         """J − J* on a grid, with a row for each of `up`."""

@@ -112,7 +112,7 @@ class _Newton:
 
     @cached_property
     def _penalty(self) -> Floats:
-        return self.design.sample.count * self.axes.penalised.T @ self.axes.penalised
+        return np.asarray(self.design.sample.count * self.axes.penalised.T @ self.axes.penalised)
 
     @cached_property
     def _log_penalty(self) -> float:

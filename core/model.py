@@ -69,7 +69,9 @@ class LinearModel:
     def predict(self, x: Floats, coefficients: Floats) -> Floats:
         offset = coefficients[0] if self.bias else 0.0
         with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
-            return offset + coefficients[int(self.bias) :] @ self.basis.values(x, self.span)
+            return np.asarray(
+                offset + coefficients[int(self.bias) :] @ self.basis.values(x, self.span)
+            )
 
     def design(self, x: Floats, coefficients: Floats | None = None) -> Floats:
         values = self.basis.values(x, self.span)
@@ -83,11 +85,11 @@ class LinearModel:
         return list(range(self.bias, self.size)), values
 
     def shown_weights(self, coefficients: Floats) -> Floats:
-        return self._to_shown @ coefficients
+        return np.asarray(self._to_shown @ coefficients)
 
     def plain_weights(self, coefficients: Floats) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):  # high powers of x may not fit a float
-            return self._to_plain @ coefficients
+            return np.asarray(self._to_plain @ coefficients)
 
     def written(self, coefficients: Floats) -> Written:
         weights = self.shown_weights(coefficients)

@@ -39,7 +39,7 @@ class Objective(ABC):
 
     @cached_property
     def solution(self) -> Floats:
-        return self.scaling.from_solve @ self.fit.coefficients
+        return np.asarray(self.scaling.from_solve @ self.fit.coefficients)
 
     @cached_property
     def initial_gap(self) -> float:
@@ -55,7 +55,7 @@ class Objective(ABC):
     def curvatures(self) -> Floats:
         """The eigenvalues of J's Hessian, greatest first; for classes, of its upper bound."""
         stack = np.vstack([self._steepest**0.5 * self._features, self._penalty])
-        return np.linalg.svd(stack, compute_uv=False) ** 2
+        return np.asarray(np.linalg.svd(stack, compute_uv=False) ** 2)
 
     @cached_property
     def steepness(self) -> float:
@@ -125,7 +125,7 @@ class Objective(ABC):
 
     @cached_property
     def _penalty_hessian(self) -> Floats:
-        return self._penalty.T @ self._penalty
+        return np.asarray(self._penalty.T @ self._penalty)
 
 
 @dataclass(frozen=True, eq=False)

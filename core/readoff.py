@@ -47,7 +47,7 @@ def crossings(fit: Fit, level: float, start: float, end: float) -> Floats | None
     """Every x from `start` to `end` at which the curve reaches `level`; None if that is all."""
     x = np.linspace(start, end, _CELLS + 1)
     y = height(fit, x)
-    rounding = 64 * EPSILON * max(abs(level), np.abs(y[np.isfinite(y)]).max(initial=0.0))
+    rounding = 64 * EPSILON * max(abs(level), float(np.abs(y[np.isfinite(y)]).max(initial=0.0)))
     if (np.abs(y - level) <= rounding).all():
         return None
 

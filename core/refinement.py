@@ -76,4 +76,4 @@ def _plain_weights(model: LinearModel, basis: Polynomial, coefficients: Double) 
         weights = change @ precise
         # What is left of a weight that is exactly zero would read as 1e-33.
         noise = np.abs(change).sum(axis=1) * np.abs(precise).max() * Decimal("1e-29")
-        return np.where(np.abs(weights) <= noise, 0.0, weights.astype(float))
+        return np.asarray(np.where(np.abs(weights) <= noise, 0.0, weights.astype(float)))

@@ -165,7 +165,7 @@ def _with_bias(columns: Floats, centres: Floats | None, mass: float) -> Floats:
 
 def _product(left: Floats, right: Floats) -> Floats:
     with np.errstate(over="ignore", invalid="ignore"):  # high powers of x may not fit a float
-        return left @ right
+        return np.asarray(left @ right)
 
 
 def _squares(values: Floats) -> float:

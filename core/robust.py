@@ -26,7 +26,8 @@ class Robust(NamedTuple):
 
 def reweight(sample: Sample, fit: Fit, refit: Callable[[Floats], Fit]) -> Robust:
     """Iterate from the plain `fit`. The last call of `refit` gives the robust one."""
-    root_weight, factors = np.sqrt(sample.weight), np.ones(len(sample.y))
+    root_weight = np.sqrt(sample.weight)
+    factors: Floats = np.ones(len(sample.y))
     rounding = math.sqrt(sample.rounding_squares / sample.count)
     # Far below the standard errors, which shrink only as the root of the count.
     tolerance = 1e-10 if sample.count < 50_000 else 1e-7

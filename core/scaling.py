@@ -35,7 +35,7 @@ class Scaling:
         """The mean of each feature before it is scaled; zeros without a bias."""
         if not self.reduction.model.bias:
             return self.reduction.means
-        return self.reduction.design_means @ self._unscaled_to_solve[:, 1:]
+        return np.asarray(self.reduction.design_means @ self._unscaled_to_solve[:, 1:])
 
     @cached_property
     def feature_sds(self) -> Floats:
@@ -63,7 +63,7 @@ class Scaling:
 
     @cached_property
     def to_solve(self) -> Floats:
-        return self._unscaled_to_solve @ self._unscale
+        return np.asarray(self._unscaled_to_solve @ self._unscale)
 
     @cached_property
     def from_solve(self) -> Floats:
@@ -72,13 +72,13 @@ class Scaling:
     @cached_property
     def to_plain(self) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
-            return self.reduction.model.change(self._form, "plain") @ self._unscale
+            return np.asarray(self.reduction.model.change(self._form, "plain") @ self._unscale)
 
     @cached_property
     def factor(self) -> Floats:
         """The reduction's factor, for the scaled weights without the bias."""
         bias = int(self.reduction.model.bias)
-        return self.reduction.factor @ self.to_solve[bias:, bias:]
+        return np.asarray(self.reduction.factor @ self.to_solve[bias:, bias:])
 
     @cached_property
     def penalty(self) -> Floats:

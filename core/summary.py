@@ -108,7 +108,8 @@ class Summary:
 
     def _cut(self, positions: Indices, stale: Mask | None = None) -> "Summary":
         """Cut before these positions in `points`, and shrink again what is cut or `stale`."""
-        starts, stops = self.panels["start"], self.panels["stop"]
+        starts: Indices = self.panels["start"]
+        stops: Indices = self.panels["stop"]
         if not len(starts):
             return self
         owners = np.maximum(np.searchsorted(starts, positions, side="right") - 1, 0)

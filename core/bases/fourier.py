@@ -50,7 +50,7 @@ class Fourier(Basis):
     def rounding(self, span: Span) -> Floats:
         reach = max(abs(float(span.low[0])), abs(float(span.high[0])))
         harmonics = np.repeat(np.arange(1.0, self.count + 1), 2)
-        return EPSILON * 2 * math.pi * harmonics * (1 + reach / self.cycle(span))
+        return np.asarray(EPSILON * 2 * math.pi * harmonics * (1 + reach / self.cycle(span)))
 
     def smoothness(self, span: Span) -> Smoothness:
         return Smoothness(self.cycle(span) / (12 * max(self.count, 1)))

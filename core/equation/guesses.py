@@ -160,7 +160,7 @@ class _Drawing:
         values = np.where((values < low) | (values > high), -values, values)
         outside = (values < low) | (values > high)
         if np.isfinite(high - low):
-            inside = low + (high - low) * self._random.random(self._count)
+            inside: Floats = low + (high - low) * self._random.random(self._count)
             outside |= self._chance(0.3)
         else:
             inside = low + np.abs(values) if np.isfinite(low) else high - np.abs(values)

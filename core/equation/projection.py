@@ -129,7 +129,7 @@ def _fill(block: Floats, columns: Sequence[Floats]) -> None:
 
 
 def _misfit(triangle: Floats, weights: Floats) -> Floats:
-    return triangle[:, :, -1] - (triangle[:, :, :-1] @ weights[:, :, None])[:, :, 0]
+    return np.asarray(triangle[:, :, -1] - (triangle[:, :, :-1] @ weights[:, :, None])[:, :, 0])
 
 
 def _best_weights(triangle: Floats, limits: Limits) -> tuple[Floats, Mask]:

@@ -33,7 +33,7 @@ class Limits:
         self.low = np.array([p.low for p in settings], float)
         self.high = np.array([p.high for p in settings], float)
         self.start = np.array([p.start for p in settings], float)
-        self.any = bool(np.isfinite([self.low, self.high]).any())
+        self.any = bool(np.isfinite(self.low).any() or np.isfinite(self.high).any())
 
     def clip(self, values: Floats) -> Floats:
         return np.clip(values, self.low, self.high) if self.any else values

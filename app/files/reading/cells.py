@@ -175,4 +175,4 @@ class Cells:
         """The same span of bytes from each of `rows`, which must share a shape."""
         size = span.stop - span.start
         windows = sliding_window_view(self.data[span.start :], size).view(f"V{size}")[:, 0]
-        return windows[self.offsets[rows]].view(np.uint8).reshape(-1, size)
+        return np.asarray(windows[self.offsets[rows]].view(np.uint8).reshape(-1, size))

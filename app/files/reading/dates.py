@@ -111,7 +111,7 @@ def _choose_order(
     differing = np.flatnonzero((stacked != stacked[0]).any(axis=0) & anywhere)
     if not len(differing):
         return rivals[0]
-    place = differing[0]
+    place = int(differing[0])
     cell = f"“{cells[place].strip()}”" + (f" on line {place + first_line}" if first_line else "")
     if not possible:
         message = f"Some dates have the day first and some the month, from {cell} on."

@@ -148,7 +148,7 @@ class CostPlot(Plot):
             return np.asarray(np.maximum(values - base, floor if style.log_cost else 0))
 
         reached = costs if minimum > floor and not style.above_minimum else costs[:-1]
-        last = max(5.0, *(line.trace.steps.max(initial=0) for line in lines))
+        last = max(float(line.trace.steps.max(initial=5)) for line in lines)
         last = 10 ** (np.ceil(np.log10(last) * 4) / 4) if self._player.run else last
         wanted = padded(y_scale.to_view(heights(reached)), 24 / self.frame.height, 0)
         present = (self.frame.bottom, self.frame.top) if y_scale is self.frame.y_scale else (0, 0)

@@ -68,7 +68,8 @@ class _Brief(Scale):
 
 class _Logarithmic(Scale):
     def to_view(self, values: Floats | float) -> Floats:
-        return np.log10(np.where(np.asarray(values) > 0, values, np.nan))
+        decades: Floats = np.log10(np.where(np.asarray(values) > 0, values, np.nan))
+        return decades
 
     def to_data(self, values: Floats | float) -> Floats:
         return np.asarray(10.0 ** np.clip(values, -300, 300))
