@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from PySide6.QtCore import QtMsgType, qInstallMessageHandler
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QIcon, QPixmapCache
 from PySide6.QtWidgets import QApplication
 
 from app import VERSION
@@ -26,6 +26,7 @@ def start_qt() -> QApplication:
         application.setWindowIcon(QIcon(str(FOLDER / "basisfit.svg")))
         application.setStyle("Fusion")
         application.setFont(font())
+        QPixmapCache.setCacheLimit(150_000)  # kB; the default would not hold one layer at 4K
     return application
 
 

@@ -45,7 +45,7 @@ class _WeightsView(Readout):
         names = min(
             self.fontMetrics().horizontalAdvance(longest) + 24, width - 48 * (len(fields) - 1)
         )
-        shares = [1.15, 2.0 if self._panel.intervals.isChecked() else 0.9, 1.0][: len(fields) - 1]
+        shares = [1.05, 2.0 if self._panel.intervals.isChecked() else 0.9, 1.1][: len(fields) - 1]
         self.setColumnWidth(0, names)
         for index, share in enumerate(shares, 1):
             self.setColumnWidth(index, int((width - names) * share / sum(shares)))
