@@ -39,6 +39,10 @@ class Exports(QObject):
         self._filming, self._previewing = Lane(store.jobs), Lane(store.jobs)
         self._drawing = Lane(store.jobs, queues=True)
 
+    @property
+    def is_drawing(self) -> bool:
+        return bool(self._drawing.jobs or self._filming.jobs)
+
     def copy_code(self, language: str) -> None:
         def copy(analysis: Analysis) -> None:
             from app.files.code import as_code

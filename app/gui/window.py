@@ -104,6 +104,10 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.player.pause()
+        if self.exports.is_drawing:  # a figure or a GIF that was asked for is finished first
+            QTimer.singleShot(100, self, self.close)
+            event.ignore()
+            return
         if not self.documents.may_close(self.close):
             event.ignore()
             return

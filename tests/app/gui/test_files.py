@@ -202,6 +202,15 @@ def test_the_clipboard_gets_code_and_figures(user):
     assert QGuiApplication.clipboard().image().width() == 1400
 
 
+def test_closing_waits_for_an_export(user, save_as):
+    user.example("A rate just right")
+    animation = save_as("descent.gif")
+    user.window.commands.named["Descent as a GIF"].trigger()
+    user.window.close()
+    user.until(user.window.isHidden)
+    assert Image.open(animation).n_frames >= 6
+
+
 def test_the_animation_and_a_table_are_saved(user, save_as):
     user.example("A rate just right")
     animation = save_as("descent.gif")
