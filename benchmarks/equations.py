@@ -2,9 +2,7 @@
 
 import os
 import re
-import time
 import warnings
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import curve_fit
 
+from benchmarks.common import milliseconds
 from core.arrays import Floats
 from core.equation import READY_EQUATIONS, Equation, EquationFit, Parameter, fit_equation
 from core.equation.search import STARTS_ABANDONED
@@ -142,15 +141,6 @@ def _nist_table(problems: list[Problem]) -> list[str]:
     return [*lines, f"| **passed, of {len(problems)}** (6 digits; errors, 4) | {totals} |"]
 
 
-def _milliseconds(work: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return 1000 * float(np.median(times))
-
-
 def _timing_table() -> list[str]:
     lines = [
         "Median times. The targets at 1,000 points are 300 ms for a first fit, and a frame (16 ms) "
@@ -164,9 +154,9 @@ def _timing_table() -> list[str]:
         few, many = (noisy_points(text, np.linspace(low, high, n), values) for n in (1000, 10**6))
         fit = partial(fitted, Equation(text))
         dragged = replace(few, y=few.y + 0.3 * np.ptp(few.y) * (np.arange(1000) == 300))
-        first = _milliseconds(partial(fit, few), 3)
-        warm = _milliseconds(partial(fit, dragged, fit(few)), 21)
-        large = _milliseconds(partial(fit, many), 1)
+        first = milliseconds(partial(fit, few), 3)
+        warm = milliseconds(partial(fit, dragged, fit(few)), 21)
+        large = milliseconds(partial(fit, many), 1)
         lines.append(f"| {label} | {first:.0f} ms | {warm:.1f} ms | {large:,.0f} ms |")
     return lines
 

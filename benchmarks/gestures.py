@@ -31,11 +31,12 @@ def time_gestures(driver: Driver) -> dict[str, list[Timing]]:
         return [driver.time(gesture) for gesture in gestures]
 
     for name in ("count", "width", "λ"):
-        if sliders[name].isVisible():
-            keys = [Key.Key_Left] * (REPEATS // 2) + [Key.Key_Right] * (REPEATS // 2)
-            has_room_below = sliders[name].value() - sliders[name].minimum() >= 60
-            keys = keys if name != "λ" or has_room_below else keys[::-1]
-            times[name] = repeat(*(partial(QTest.keyClick, sliders[name], key) for key in keys))
+        slider, half = sliders[name], REPEATS // 2
+        if slider.isVisible():
+            keys = [Key.Key_Left] * half + [Key.Key_Right] * half
+            if slider.value() - half * slider.singleStep() < slider.minimum():
+                keys.reverse()
+            times[name] = repeat(*(partial(QTest.keyClick, slider, key) for key in keys))
     places = [driver.spot(0.2 + 0.5 * k / REPEATS, 0.06) for k in range(REPEATS)]
     times["add a point"] = repeat(
         *(partial(QTest.mouseClick, viewport, LEFT, pos=at) for at in places)

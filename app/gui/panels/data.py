@@ -125,12 +125,9 @@ class DataPanel(QWidget):
             return
         self._chosen = self._chosen and self._shown[0] is source
         self._shown, columns = shown, source.table.columns
-        self.read.setText(
-            self.read.fontMetrics().elidedText(
-                summary_of(source.table), Qt.TextElideMode.ElideRight, 310
-            )
-        )
-        self.read.setToolTip(as_tip(summary_of(source.table)))
+        summary, metrics = summary_of(source.table), self.read.fontMetrics()
+        self.read.setText(metrics.elidedText(summary, Qt.TextElideMode.ElideRight, 310))
+        self.read.setToolTip(as_tip(summary))
         self._read.setVisible(source.measured)
         self._columns.setVisible(source.measured)
         numeric = [(c.title, i) for i, c in enumerate(columns) if c.kind != "text"]
