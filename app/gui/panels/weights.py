@@ -41,10 +41,9 @@ class _WeightsView(Readout):
         fields, rows, width = self.cells.fields, self.cells.rowCount(), self.viewport().width()
         if not (fields and rows and fields[0].text):
             return
-        longest = max(map(fields[0].text, {*range(min(rows, 36)), rows - 1}), key=len)
-        names = min(
-            self.fontMetrics().horizontalAdvance(longest) + 24, width - 48 * (len(fields) - 1)
-        )
+        texts = map(fields[0].text, {*range(min(rows, 36)), rows - 1})
+        widest = max(map(self.fontMetrics().horizontalAdvance, texts))
+        names = min(widest + 24, width - 48 * (len(fields) - 1))
         shares = [1.05, 2.0 if self._panel.intervals.isChecked() else 0.9, 1.1][: len(fields) - 1]
         self.setColumnWidth(0, names)
         for index, share in enumerate(shares, 1):

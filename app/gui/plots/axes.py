@@ -57,7 +57,8 @@ class Grid:
         self._colours = QColor(theme.grid), QColor(theme.faint)
 
     def paint(self, painter: QPainter, frame: Frame) -> None:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        # In a shrunken figure a crisp line can fall between two pixels, and vanish.
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, frame.sharpness < 1)
         for lines, colour in zip((self._lines, self._edges), self._colours, strict=True):
             for line in lines:
                 painter.fillRect(line, colour)

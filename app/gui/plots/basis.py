@@ -131,6 +131,8 @@ def _curves(
     terms, values = model.parts(x[None], coefficients, weighted)
     colours = series_colours(theme, len(terms))
     marks: list[Mark] = [level_line(frame, 0, theme.border, dashed=False)]
+    if not terms and isinstance(model, LinearModel):
+        return [Note("No basis functions: the fit is a constant", theme.faint)]
     if len(x) < 2:
         return marks
     if isinstance(model, LinearModel) and model.basis.shown_form == "centred":

@@ -225,6 +225,22 @@ def test_users_text_stays_text(user, table):
     assert user.canvas.axes["bottom"].label.toPlainText().strip() == "<b>x"
 
 
+def test_the_layout_is_remembered(user, new_user):
+    user.workspace.below.setSizes([1000, 1000])
+    left, right = user.workspace.below.sizes()
+    user.window.close()
+    again = new_user().workspace.below.sizes()
+    assert again[0] / sum(again) == pytest.approx(left / (left + right), abs=0.02)
+
+
+def test_a_typed_equation_is_listed_afterwards(user):
+    user.pick("Basis", "Equation")
+    user.type("Formula", "a*sin(x) + c")
+    user.choose_from("Ready-made", "Power law")
+    user.choose_from("Ready-made", "a*sin(x) + c")
+    assert user.store.project.choice.function.text == "a*sin(x) + c"
+
+
 def test_the_theme_is_remembered(user, new_user):
     user.choose("Dark theme")
     assert user.inked(user.canvas, DARK.paper) > 100_000
