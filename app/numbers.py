@@ -51,13 +51,20 @@ def to_place(value: float, step: float) -> str:
 
 
 def justified(value: float, error: float) -> str:
-    """To the second digit of its error; to six digits if it has none."""
-    return to_place(value, error / 10) if 0 < error < math.inf else short(value, 6)
+    """To the second digit of its error, but to three digits at least; to six if it has none."""
+    if not (0 < error < math.inf and math.isfinite(value)):
+        return short(value, 6)
+    return to_place(value, min(error / 10, abs(value) / 100 or math.inf))
+
+
+def error_text(error: float) -> str:
+    """To two digits."""
+    return to_place(error, error / 10) if 0 < error < math.inf else short(error)
 
 
 def with_error(value: float, error: float) -> str:
     text = justified(value, error)
-    return f"{text} ± {justified(error, error)}" if 0 < error < math.inf else text
+    return f"{text} ± {error_text(error)}" if 0 < error < math.inf else text
 
 
 def coordinate(value: float, column: Column, step: float) -> str:

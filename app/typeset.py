@@ -3,13 +3,11 @@
 import re
 import unicodedata
 
-import numpy as np
-
 from app.analysis import Analysis
 from app.numbers import short, to_place, with_error
+from app.terms import MOST_DIGITS, digits_needed, estimates, shown_form, term_names
 from core.arrays import Floats
 from core.bases import Custom, Polynomial
-from core.bases.basis import Form
 from core.bases.polynomial import SUBSCRIPTS, SUPERSCRIPTS
 from core.formula import parse_formula
 from core.formula.tree import summands
@@ -17,13 +15,11 @@ from core.model import BIAS, LinearModel
 from core.span import Span, symbols
 
 _MOST_SPELLED_TERMS = 11
-_MOST_PLAIN_DIGITS = 6
 GREEK = {
     spelled.capitalize() if letter.isupper() else spelled: letter
     for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
     for spelled in [unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")]
 }
-_TOLERATED_MISS = 1e-3  # of the curve's range: under a pixel
 
 
 def subscripted(text: str) -> str:
@@ -43,24 +39,22 @@ def equation_lines(analysis: Analysis) -> list[str]:
     model, project = analysis.fit.model, analysis.project
     if not isinstance(model, LinearModel):
         return ["y = " + readable(project.choice.describe().split("=")[-1])]
-    basis, few = model.basis, model.size <= _MOST_SPELLED_TERMS
-    definitions: list[str] = []
-    if isinstance(basis, Polynomial) and few:
-        right, definitions = _polynomial(model, basis, analysis)
-    elif isinstance(basis, Custom) and few:
-        names = [t if t == BIAS else readable(f"({t})" if _is_a_sum(t) else t) for t in model.terms]
-        right = _sum(
-            analysis.fit.weights, names, _digits(analysis, model, "plain", analysis.fit.weights)
-        )
+    basis, form = model.basis, shown_form(analysis)
+    letter, definitions = ("z", centring(model.span)) if form == "centred" else ("x", [])
+    few = isinstance(basis, Polynomial | Custom) and 0 < model.size <= _MOST_SPELLED_TERMS
+    if few and (digits := digits_needed(analysis.fit, form)) <= MOST_DIGITS:
+        names = term_names(model, form)
+        if isinstance(basis, Custom):
+            names = [t if t == BIAS else readable(f"({t})" if _is_a_sum(t) else t) for t in names]
+        right = _sum(estimates(analysis)[0], names, digits)
     elif model.size == model.bias:
         right = "w₀" if model.bias else "0"
     else:
-        inputs = ", ".join(map(subscripted, symbols(model.span.inputs)[:3])) + ", …" * (
-            model.span.inputs > 3
-        )
-        right = "w₀ + " * model.bias + (
-            basis.formula if model.span.inputs == 1 else f"Σ wⱼ φⱼ({inputs})"
-        )
+        inputs = [*map(subscripted, symbols(model.span.inputs, letter))]
+        listed = ", ".join(inputs if len(inputs) <= 3 else [*inputs[:3], "…"])
+        single = basis.formula.replace("xʲ", f"{letter}ʲ")
+        right = single if len(inputs) == 1 else f"Σ wⱼ φⱼ({listed})"
+        right = f"w₀ + {right}" if model.bias else right
     if model.span.inputs > 1 and project.names != symbols(model.span.inputs):
         named = (
             f"{subscripted(x)}\u00a0=\u00a0{name[:24]}"
@@ -90,32 +84,6 @@ def readable(formula: str) -> str:
 def _is_a_sum(term: str) -> bool:
     tree = parse_formula(term)
     return len(summands(tree)) > 1 or term.lstrip()[:1] in "-−0123456789."
-
-
-def _digits(analysis: Analysis, model: LinearModel, form: Form, weights: Floats) -> int:
-    """The fewest with which these weights give the curve."""
-    span = model.span
-    x = span.probe[:, :: span.probe.shape[1] // 32 + 1]
-    design, to_solve = model.design(x), model.change(form, "solve")
-    curve = analysis.fit.coefficients @ design
-    allowed = _TOLERATED_MISS * (np.ptp(curve) or np.abs(curve).max())
-    for digits in range(4, 17):
-        rounded = np.array([float(f"{weight:.{digits}g}") for weight in weights])
-        with np.errstate(over="ignore", invalid="ignore"):
-            if np.abs(to_solve @ rounded @ design - curve).max() <= allowed:
-                return digits
-    return 17
-
-
-def _polynomial(model: LinearModel, basis: Polynomial, analysis: Analysis) -> tuple[str, list[str]]:
-    """In plain powers if a few digits of them give the curve; else in the centred form."""
-    span, weights, letter = model.span, analysis.fit.weights, "x"
-    digits = _digits(analysis, model, "plain", weights)
-    if digits > _MOST_PLAIN_DIGITS:
-        weights, letter = model.shown_weights(analysis.fit.coefficients), "z"
-        digits = _digits(analysis, model, "centred", weights)
-    names = [BIAS] * model.bias + basis.term_names(span, letter)
-    return _sum(weights, names, digits), centring(span) if letter == "z" else []
 
 
 def _sum(weights: Floats, names: list[str], digits: int) -> str:

@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 
 from app.files.animation import write_gif
 from app.gui.application import start_qt
-from app.gui.jobs import Paced
+from app.gui.reactive import Redraw
 from tests.app.gui.user import User
 
 FOLDER = Path(__file__).with_name("pictures")
@@ -52,7 +52,7 @@ def film(user: User) -> None:
 
 def main() -> None:
     start_qt()
-    Paced.interval = 0  # so that the numbers belong to each picture
+    Redraw.interval = 0  # so that the numbers belong to each picture
     user = User()
     user.player.seek(22)
     user.type("Read at x", "5")

@@ -13,9 +13,9 @@ from app.examples import EXAMPLES
 from app.gui.editing import Editing
 from app.gui.exports import LANGUAGES, SHEETS
 from app.gui.icons import icon
-from app.gui.jobs import Deferred
 from app.gui.memory import recent
 from app.gui.panels.widgets import as_menu_text, live_menu
+from app.gui.reactive import Redraw
 from app.gui.theme import THEMES
 from app.project import blank
 
@@ -42,6 +42,7 @@ class Actions(QObject):
         self._checked: dict[QAction, Condition] = {}
         self._icons: dict[QAction, str] = {}
         self._inked = ""
+        self._redraw = Redraw(self, self._draw)
         menus = window.menuBar()
         export = self._file_menu(menus.addMenu("&File"))
         self._edit_menu(menus.addMenu("&Edit"))
@@ -53,16 +54,7 @@ class Actions(QObject):
         self._toolbar(examples, export)
         for name in ("Exclude", "Include", "Delete", "Fit only this range", "Include all"):
             window.workspace.hint.offer(self.named[name], name != "Include all")
-        refresh, store = Deferred(self, self._refresh), self._store
-        for signal in (
-            store.project_changed,
-            store.analysed,
-            store.view_changed,
-            window.player.changed,
-        ):
-            signal.connect(refresh.ask)
-        self._refresh_soon = refresh.ask
-        self._refresh()
+        self._redraw.run()
 
     def _add(
         self,
@@ -75,7 +67,8 @@ class Actions(QObject):
         tip: str = "",
     ) -> None:
         action = menu.addAction(text)
-        action.triggered.connect(lambda: (act(), self._refresh_soon()))
+        action.triggered.connect(lambda: act())
+        action.triggered.connect(self._redraw.request)  # Qt toggles a checkable action itself
         action.setShortcuts(
             QKeySequence.keyBindings(keys) if isinstance(keys, Key) else [QKeySequence(keys)]
         )
@@ -135,6 +128,7 @@ class Actions(QObject):
     def _edit_menu(self, menu: QMenu) -> None:
         store, editing, add = self._store, self._editing, partial(self._add, menu)
         stack = store.undo_stack
+        stack.indexChanged.connect(self._redraw.request)
         add("&Undo", stack.undo, Key.Undo, stack.canUndo)
         add("&Redo", stack.redo, Key.Redo, stack.canRedo)
         redo = self.named["Redo"]
@@ -309,7 +303,7 @@ class Actions(QObject):
     def _one_input(self) -> bool:
         return self._store.project.data.inputs == 1
 
-    def _refresh(self) -> None:
+    def _draw(self) -> None:
         for action, condition in self._enabled.items():
             action.setEnabled(bool(condition()))
         for action, condition in self._checked.items():

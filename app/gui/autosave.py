@@ -54,7 +54,7 @@ class Autosave(QObject):
         self._complained = False
         self._timer = QTimer(self, singleShot=True, interval=_DELAY)
         self._timer.timeout.connect(self._keep)
-        store.project_changed.connect(self._schedule)
+        store.changed.connect(self._schedule)
 
     def close(self) -> None:
         """After the lanes have closed, and the user has saved or discarded the work."""

@@ -91,7 +91,7 @@ class Documents(QObject):
                 remember("files", str(content.absolute()))
                 self._paths.update({project.source: content} if is_saved else {})
             if not (is_saved or like):
-                self._store.found.add(project.choice)
+                self._store.found |= {project.choice}
             self._store.open(project, "Reload" if like else "Open")
             if as_classes:
                 self._offer_classes(project.source.table, as_classes)
@@ -149,7 +149,7 @@ class Documents(QObject):
             if answer == buttons.Save.value:
                 self.save(then=close)
             elif answer == buttons.Discard.value:
-                store.safe.add(unsaved[0])
+                store.mark_safe(unsaved[0])
                 close()
 
         # Once the box has gone, so that a file dialog or another box may follow it.
@@ -174,10 +174,9 @@ class Documents(QObject):
 
         def saved(_: None) -> None:
             self._paths[project.source] = path
-            self._store.safe.add(project)
+            self._store.mark_safe(project)
             remember("files", str(path.absolute()))
             self._store.said.emit(f"Saved {path.name}")
-            self._store.project_changed.emit()
             if then:
                 then()
 

@@ -18,7 +18,7 @@ class Editing:
     def clear(self) -> None:
         store = self._store
         empty = store.project.cleared()
-        store.safe.add(empty)
+        store.mark_safe(empty)
         store.edit(empty, "Clear", discards=True)
 
     def select_all(self) -> None:

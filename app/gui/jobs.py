@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from threading import Event, local
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from core.errors import BasisFitError
 from core.progress import Cancelled, checkpoint, watched_by
@@ -184,41 +184,3 @@ class Lane(QObject):
 def _raise(error: Exception) -> None:
     """On the GUI thread, where the application's hook logs it and tells the user."""
     raise error
-
-
-class Deferred(QObject):
-    """However often it is asked, calls back once, before the next paint."""
-
-    _asked = Signal()
-
-    def __init__(self, parent: QObject, callback: Callable[[], None]) -> None:
-        super().__init__(parent)
-        self._callback, self._waiting = callback, False
-        self._asked.connect(self._answer, Qt.ConnectionType.QueuedConnection)
-
-    def ask(self) -> None:
-        if not self._waiting:
-            self._waiting = True
-            self._asked.emit()
-
-    def _answer(self) -> None:
-        self._waiting = False
-        self._callback()
-
-
-class Paced(Deferred):
-    """For numbers, which nobody can read at every frame: the first change shows at once, and
-    those close behind it together, a moment later. The plots get the time that this saves.
-    """
-
-    interval = 80  # ms
-
-    def __init__(self, parent: QObject, callback: Callable[[], None]) -> None:
-        super().__init__(parent, callback)
-        self._rest = QTimer(self, singleShot=True, interval=self.interval)
-        self._rest.timeout.connect(self._answer)
-
-    def _answer(self) -> None:
-        if self._waiting and not self._rest.isActive():
-            self._rest.start()
-            super()._answer()

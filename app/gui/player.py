@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer
 
 from app.gui.jobs import Lane
+from app.gui.reactive import Observable
 from app.gui.store import Message, Store
 from app.numbers import short
 from app.project import Descent
@@ -26,7 +27,8 @@ _SLOW_FORECAST = 0.03  # one that takes longer would not end between two moves o
 _MOST_RACED = 5
 
 
-class Trace(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Trace:
     label: str
     steps: Floats
     costs: Floats
@@ -38,18 +40,17 @@ class Trace(NamedTuple):
 
 
 class Player(QObject):
-    changed = Signal()  # the course, the forecast or the state
-    moved = Signal()  # the moment on show
+    course = Observable[Course | None]()
+    forecast = Observable[Run | None]()
+    run = Observable[Run | None]()
+    raced = Observable[tuple[Trace, ...]](())
+    speed = Observable(1.0)
+    running = Observable(False)
+    _cursor = Observable[int | None]()  # a record earlier than the run's last
 
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.course: Course | None = None
-        self.forecast: Run | None = None
-        self.run: Run | None = None
-        self.raced: list[Trace] = []
-        self.speed = 1.0
         self._store, self._settings = store, store.project.descent
-        self._cursor: int | None = None  # a record earlier than the run's last
         self._seed, self._owed, self._ticked, self._limit = 0, 0.0, 0.0, MOST_STEPS
         self._stepping, self._forecasting = Lane(store.jobs), Lane(store.jobs)
         self._frames = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=16)
@@ -58,13 +59,8 @@ class Player(QObject):
         self._forecast_took = 0.0
         self._forecast_timer.timeout.connect(self._start_forecast)
         store.data_replaced.connect(self._forget)
-        store.analysed.connect(self._follow)
-        store.project_changed.connect(self._follow)
+        store.changed.connect(self._follow)
         self._follow()
-
-    @property
-    def running(self) -> bool:
-        return self._frames.isActive()
 
     @property
     def busy(self) -> bool:
@@ -91,12 +87,12 @@ class Player(QObject):
             self._limit = (run.steps[-1] // MOST_STEPS + 1) * MOST_STEPS
             self._owed, self._ticked = 0.5, time.perf_counter()
             self._frames.start()
-            self._announce()
+            self.running = True
 
     def pause(self) -> None:
         self._frames.stop()
         self._stepping.drop()
-        self.changed.emit()
+        self.running = False
 
     def step(self) -> None:
         self.pause()
@@ -133,22 +129,20 @@ class Player(QObject):
         if self.run and self.run.steps[-1]:
             trace = Trace.of(self.run)
             others = [earlier for earlier in self.raced if earlier.label != trace.label]
-            self.raced = [*others, trace][-_MOST_RACED:]
+            self.raced = (*others, trace)[-_MOST_RACED:]
             if self._settings.random_start:
                 self._seed += 1
                 self._forecast_timer.start(0)
         self.run = self._cursor = None
         self.pause()
-        self.moved.emit()
 
     def forget_races(self) -> None:
-        self.raced = []
-        self.changed.emit()
+        self.raced = ()
 
     def _forget(self) -> None:
         self.run = self.course = self.forecast = None
         self._forecasting.drop()
-        self.raced, self._seed = [], 0
+        self.raced, self._seed = (), 0
         self.reset()
 
     def _follow(self) -> None:
@@ -167,13 +161,13 @@ class Player(QObject):
         course = course_of(analysis, settings)
         assert course is not None
         self._carry_run_over(course, settings)
-        self.raced = self.raced if same_objective else []
+        if self.raced and not same_objective:
+            self.raced = ()
         self._forecasting.drop()
         if same_objective:
             self._forecast_timer.start(0)
         else:
             self._forecast_soon()
-        self._announce()
 
     def _forecast_soon(self) -> None:
         """After the curve has been painted; and while a hand moves, only now and then."""
@@ -198,6 +192,7 @@ class Player(QObject):
             self._stepping.drop()
             self._resumed()
             run.switch(course)
+            self.run = run
             if not running:  # bring the cost of the moment on show up to date
                 self._advance(run, run.steps[-1], seconds=60)
         elif running:
@@ -231,7 +226,7 @@ class Player(QObject):
                 self.pause()
             if run.stop == "diverged":
                 self._offer_stable_rate(run)
-            self.moved.emit()
+            self.run = run
 
         self._stepping.run(run.next_stretch(until, seconds).carry_out, receive, patience=3 * _SLICE)
 
@@ -248,7 +243,6 @@ class Player(QObject):
     def _start_forecast(self) -> None:
         def receive(run: Run) -> None:
             self.forecast, self._forecast_took = run, time.perf_counter() - self._forecast_at
-            self.changed.emit()
 
         self._forecast_at = time.perf_counter()
         if self.course:
@@ -258,11 +252,6 @@ class Player(QObject):
     def _show(self, index: int) -> None:
         assert self.run is not None
         self._cursor = None if index == len(self.run.records) - 1 else index
-        self._announce()
-
-    def _announce(self) -> None:
-        self.changed.emit()
-        self.moved.emit()
 
 
 def _forecast(course: Course, settings: Descent, seed: int) -> Iterator[Run]:

@@ -5,14 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
-from weakref import WeakKeyDictionary, WeakSet
+from weakref import WeakSet
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from app.analysis import Analysis, Failure, analyse, analyse_in_stages
-from app.columns import Roles
+from app.columns import ColumnError, Roles
 from app.gui.jobs import Jobs, Lane, linger
+from app.gui.reactive import Observable
 from app.gui.shield import shielded
 from app.gui.theme import LIGHT, Theme
 from app.project import Choice, Project, Source
@@ -58,10 +59,17 @@ class Message:
 
 
 class Store(QObject):
-    project_changed = Signal()
-    data_replaced = Signal()  # another table or other columns; emitted before project_changed
-    analysed = Signal()
-    view_changed = Signal()
+    project = Observable[Project]()
+    view = Observable[View]()
+    analysis = Observable[Analysis | None]()
+    failure = Observable[Failure | None]()
+    ranking = Observable[tuple[Ranked, ...]](())
+    found = Observable[frozenset[Choice]](frozenset())  # chosen by the search, not by the user
+    pinned = Observable[dict[Project, Analysis]]()
+    safe = Observable[WeakSet[Project]]()  # as opened or saved
+
+    changed = Signal()  # the project or its analysis
+    data_replaced = Signal()  # another table or other columns
     ranked = Signal()
     told = Signal(Message)
     said = Signal(str)  # passing news, for the status bar
@@ -69,12 +77,7 @@ class Store(QObject):
     def __init__(self, parent: QObject, project: Project, view: View) -> None:
         super().__init__(parent)
         self.project, self.view = project, view
-        self.analysis: Analysis | None = None
-        self.failure: Failure | None = None
-        self.ranking: list[Ranked] = []
-        self.found: set[Choice] = set()  # chosen by the search, not by the user
-        self.pinned: WeakKeyDictionary[Project, Analysis] = WeakKeyDictionary()
-        self.safe: WeakSet[Project] = WeakSet([project])  # as opened or saved
+        self.pinned, self.safe = {}, WeakSet([project])
         self.undo_stack = QUndoStack(self)
         self.undo_stack.setUndoLimit(UNDO_LIMIT)
         self.jobs = Jobs(self)
@@ -82,8 +85,10 @@ class Store(QObject):
         self._fitting, self._searching = Lane(self.jobs, live=True), Lane(self.jobs)
         self._pinning, self._finishing = Lane(self.jobs), Lane(self.jobs)
         self._fitting.cancelled.connect(self._offer_to_fit)
+        self._searching.cancelled.connect(lambda: setattr(self, "_search_step", None))
         self._left: dict[Source, Project] = {}  # unsaved work that other data have replaced
         self._gesture: object | None = None
+        self._search_step: object | None = None  # while the model is being chosen again
         self._anchor: Fit | None = None
         self._analyse(patience=1.0)
 
@@ -109,12 +114,18 @@ class Store(QObject):
     def edit(self, project: Project, name: str, discards: bool = False) -> None:
         """One undo step; within a gesture, all its edits together are one."""
         if project is not self.project:
+            old, step = self.project, self._search_step
             self.undo_stack.push(_Edit(self, project, name, self._gesture, discards))
+            if step and project.choice == old.choice and _same_axes(project, old):
+                self._search_again(step)
 
     def open(self, project: Project, name: str) -> None:
         self.end_gesture()
-        self.safe.add(project)
+        self.mark_safe(project)
         self.edit(project, name)
+
+    def mark_safe(self, project: Project) -> None:
+        self.safe |= {project}
 
     def begin_gesture(self, hold_range: bool = False) -> None:
         self._gesture = object()
@@ -131,31 +142,40 @@ class Store(QObject):
         view = replace(self.view, **changes)
         if view != self.view:
             self.view = view
-            self.view_changed.emit()
 
     def find_best(self) -> None:
         def found(ranking: list[Ranked]) -> None:
             self.edit(with_ranked(self.project, ranking[0]), "Find best fit")
-            self.ranking = ranking
-            self.found.add(ranking[0].choice)
+            self.ranking = tuple(ranking)
+            self.found |= {ranking[0].choice}
             self.ranked.emit()
 
         self._searching.run(partial(rank, self.project), found, "Finding the best fit")
 
     def change_roles(self, roles: Roles) -> None:
         """A model that the user chose stays; one that the search chose is searched for again."""
-        project = self.project
-        search = project.choice in self.found or roles.classes != project.roles.classes
+        old = self.project
+        search = old.choice in self.found or roles.classes != old.roles.classes
+        try:
+            project = old.with_roles(roles)
+        except ColumnError as error:
+            self.told.emit(Message(str(error)))
+            return
+        self.undo_stack.push(_Edit(self, project, "Change columns", step := object(), False))
+        if search:
+            self._search_again(step)
 
-        def changed(project: Project) -> None:
-            self.found |= {project.choice} if search else set()
-            self.edit(project, "Change columns")
+    def _search_again(self, step: object) -> None:
+        """The result joins the undo step of the change that called for it, if that is the last."""
 
-        def work() -> Project:
-            moved = project.with_roles(roles)
-            return with_best(moved) if search else moved
+        def found(project: Project) -> None:
+            self._search_step = None
+            self.found |= {project.choice}
+            self.undo_stack.push(_Edit(self, project, "Find best fit", step, False))
 
-        self._searching.run(work, changed, "Finding the best fit", _PATIENCE)
+        self._search_step = step
+        work = partial(with_best, self.project)
+        self._searching.run(work, found, "Finding the best fit", _PATIENCE)
 
     def unsaved(self) -> list[Project]:
         """Work that closing would lose: the present project, then any that Open replaced."""
@@ -170,11 +190,12 @@ class Store(QObject):
         """For the undo stack; everything else calls `edit`."""
         old, self.project = self.project, project
         self._searching.drop()
+        self._search_step = None
         self._left.pop(project.source, None)
         if project.source is not old.source and self.is_unsaved(old) and not discards:
             self._left[old.source] = old
         if project.data is not old.data:
-            self.ranking = []
+            self.ranking = ()
         if (project.choice, project.options) != (old.choice, old.options):
             self._anchor = None
         if not _same_axes(project, old):
@@ -183,14 +204,13 @@ class Store(QObject):
             kept = {name: getattr(self.view, name) for name in _KEPT_FOR_OTHER_DATA}
             self.view = View(tool=tool, log_x=spans_decades(project.data), **kept)
             self.data_replaced.emit()
-            self.view_changed.emit()
         elif len(self.view.selection) and project.data is not old.data:
             selected = self.view.selection
             self.look(selection=selected.minus(selected.rows[~project.data.shows(selected.rows)]))
         if not project.has_the_fit_of(old):
             self._analyse()
         self._analyse_pins()
-        self.project_changed.emit()
+        self.changed.emit()
 
     def _analyse(self, patience: float = _PATIENCE) -> None:
         work = partial(analyse_in_stages, self.project, self._anchor, partial(linger, _REST))
@@ -205,19 +225,20 @@ class Store(QObject):
             self.failure = outcome
             if not isinstance(outcome.error, FormulaError):  # while typing, the last good fit stays
                 self.analysis = None
-        self.analysed.emit()
+        self.changed.emit()
 
     def _analyse_pins(self) -> None:
-        missing = [pin for pin in self.project.pins if pin not in self.pinned]
+        pins = self.project.pins
+        if self.pinned.keys() - set(pins):
+            self.pinned = {pin: self.pinned[pin] for pin in pins if pin in self.pinned}
+        missing = [pin for pin in pins if pin not in self.pinned]
         if missing:
             self._pinning.stream(
                 partial(_final_analyses, missing), self._receive_pin, "", _PATIENCE
             )
 
     def _receive_pin(self, analysis: Analysis) -> None:
-        # A copy, or the entry would keep its own key alive.
-        self.pinned[analysis.project] = replace(analysis, project=replace(analysis.project))
-        self.analysed.emit()
+        self.pinned = self.pinned | {analysis.project: analysis}
 
     def _offer_to_fit(self) -> None:
         if not (self.analysis and self.analysis.project.has_the_fit_of(self.project)):

@@ -17,7 +17,6 @@ from app.examples import SINE, Example
 from app.gui.actions import Actions
 from app.gui.documents import Documents
 from app.gui.exports import Exports
-from app.gui.jobs import Deferred
 from app.gui.memory import settings
 from app.gui.panels.bars import StatusBar
 from app.gui.panels.data import DataPanel
@@ -28,21 +27,23 @@ from app.gui.panels.results import ResultsPanel
 from app.gui.panels.weights import WeightsPanel
 from app.gui.panels.widgets import STRETCH, boxed, column
 from app.gui.player import Player
+from app.gui.reactive import Redraw
 from app.gui.shield import shielded
 from app.gui.store import Store, View
 from app.gui.theme import DARK, LIGHT, THEMES, Theme, apply_theme
 from app.gui.workspace import Workspace
+from app.project import Project
 
 _SIDE = 262
 
 
 @shielded
 class Window(QMainWindow):
-    def __init__(self) -> None:
+    def __init__(self, project: Project | None = None, view: View | None = None) -> None:
         super().__init__()
         dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         theme = THEMES.get(str(settings().value("theme")), DARK if dark else LIGHT)
-        self.store = store = Store(self, SINE.project(), View(theme))
+        self.store = store = Store(self, project or SINE.project(), view or View(theme))
         self.player = player = Player(store)
         self.documents, self.workspace = Documents(self, store), Workspace(store, player)
         self.exports = Exports(self, store, player, self.workspace.canvas, self.documents)
@@ -64,9 +65,8 @@ class Window(QMainWindow):
         self.read_off.at.returnPressed.connect(self.workspace.canvas.reveal_reading)
         self.commands = Actions(self)
         self.setAcceptDrops(True)
-        store.project_changed.connect(Deferred(self, self._name).ask)
-        self._name()
-        apply_theme(theme)  # last, or each widget is styled again whenever it gets a parent
+        Redraw(self, self._name).run()
+        apply_theme(store.view.theme)  # last, or each widget is styled again as it gets a parent
         self._restore_layout()
         self.workspace.canvas.setFocus()
 

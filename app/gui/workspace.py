@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QTabBar, QToolButton, QWidget
 
-from app.gui.jobs import Deferred
 from app.gui.panels.bars import Banner, HintBar
 from app.gui.panels.comparing import PinsTable, RankingTable
 from app.gui.panels.points import PointsTable
@@ -21,7 +20,7 @@ from app.gui.plots.cost import CostPlot
 from app.gui.plots.landscape import LandscapePlot
 from app.gui.plots.residuals import ResidualPlot
 from app.gui.plots.validation import TITLES, ValidationPlot
-from app.gui.shield import shielded
+from app.gui.reactive import Redraw
 from app.gui.store import Store
 from app.search import varied_settings
 from app.typeset import weight_names
@@ -30,7 +29,6 @@ _MOST_LISTED_WEIGHTS = 40
 _STACKED, _SIDE_BY_SIDE = [1000, 310], [1400, 640]
 
 
-@shielded
 class Workspace(QWidget):
     def __init__(self, store: Store, player: Player) -> None:
         super().__init__()
@@ -76,14 +74,10 @@ class Workspace(QWidget):
 
         self._pins, self._usual_sizes = 0, list[int]()
         self.tabs.currentChanged.connect(self._turn_page)
-        refresh = Deferred(self, self._offer_tabs)
-        store.project_changed.connect(refresh.ask)
-        store.view_changed.connect(self._arrange)
-        store.project_changed.connect(self._arrange)
-        self._arrange()
+        Redraw(self, self._arrange).run()
         store.data_replaced.connect(lambda: self.make_room(False))
         store.ranked.connect(lambda: self.show_tab("Best"))
-        self._offer_tabs()
+        Redraw(self, self._offer_tabs).run()
         self._turn_page()
 
     @property
@@ -133,7 +127,6 @@ class Workspace(QWidget):
             self._stack.addWidget(self.pages[self.tab])
             self.setTabOrder(self.tabs, self.pages[self.tab])
         self._stack.setCurrentWidget(self.pages[self.tab])
-        self.pages[self.tab].refresh()
         label = {"Validation": "Vary", "Landscape": "Slice"}.get(self.tab, "")
         self.tab_options.setText(label)
         self.tab_options.setVisible(bool(label))
@@ -148,9 +141,6 @@ class Workspace(QWidget):
             self.split.setSizes(self._usual_sizes)
             self._usual_sizes = []
 
-    def showEvent(self, event: object) -> None:
-        self.pages[self.tab].refresh()
-
     def _list_basis_options(self, menu: QMenu) -> None:
         store = self._store
         if store.project.data.inputs > 2:
@@ -159,7 +149,7 @@ class Workspace(QWidget):
                     menu,
                     name,
                     index == self.basis.slice_input,
-                    partial(self.basis.slice_along, index),
+                    partial(setattr, self.basis, "slice_input", index),
                 )
             return
         for name, weighted in (("Weighted functions, w · φ", True), ("Plain functions, φ", False)):
@@ -195,14 +185,17 @@ class Workspace(QWidget):
         if isinstance(page, ValidationPlot):
             for setting in varied_settings(self._store.project):
                 add_choice(
-                    menu, TITLES[setting], setting == page.setting, partial(page.vary, setting)
+                    menu,
+                    TITLES[setting],
+                    setting == page.setting,
+                    partial(setattr, page, "setting", setting),
                 )
         elif isinstance(page, LandscapePlot) and analysis:
             add_choice(
                 menu,
                 "The path's two main directions",
                 page.pair is None,
-                partial(page.slice_along, None),
+                partial(setattr, page, "pair", None),
             )
             names = weight_names(analysis)[:_MOST_LISTED_WEIGHTS]
             for axis, title in enumerate(("Weight across", "Weight up")):
@@ -211,7 +204,9 @@ class Workspace(QWidget):
                     other = (page.pair or (0, 1))[1 - axis]
                     other = int(index == 0) if other == index else other
                     pair = (other, index) if axis else (index, other)
-                    add_choice(submenu, name, page.pair == pair, partial(page.slice_along, pair))
+                    add_choice(
+                        submenu, name, page.pair == pair, partial(setattr, page, "pair", pair)
+                    )
 
 
 def _tab_bar(name: str, *titles: str) -> QTabBar:

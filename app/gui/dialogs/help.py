@@ -9,8 +9,8 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from app.analysis import Analysis
-from app.gui.jobs import Deferred
 from app.gui.panels.widgets import column
+from app.gui.reactive import Redraw
 from app.gui.store import Store
 from app.numbers import short
 from app.typeset import equation_lines, weight_names
@@ -63,8 +63,7 @@ class MathematicsPage(_Page):
     def __init__(self, parent: QWidget, store: Store) -> None:
         super().__init__(parent, "The mathematics of this fit")
         self._store = store
-        store.analysed.connect(Deferred(self, self._write).ask)
-        self._write()
+        Redraw(self, self._write).run()
 
     def _write(self) -> None:
         analysis, scroll = self._store.analysis, self.text.verticalScrollBar()

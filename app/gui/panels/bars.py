@@ -6,8 +6,9 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolButton, QWidget
 
-from app.gui.jobs import Deferred, Lane
+from app.gui.jobs import Lane
 from app.gui.panels.widgets import Line, Text, as_menu_text, button, link, row
+from app.gui.reactive import Redraw
 from app.gui.shield import shielded
 from app.gui.store import Message, Store
 
@@ -40,22 +41,19 @@ class HintBar(QWidget):
         self._row.setContentsMargins(12, 2, 12, 0)
         self.setLayout(self._row)
         self.setFixedHeight(24)
-        self._refresh = Deferred(self, self._draw)
-        store.project_changed.connect(self._refresh.ask)
-        store.view_changed.connect(self._refresh.ask)
-        self._draw()
+        self._redraw = Redraw(self, self._draw)
 
     def offer(self, action: QAction, for_selection: bool) -> None:
         """As a link that shows while the action is enabled."""
         made = link(action.iconText(), action.whatsThis(), action.trigger)
         self._row.addWidget(made)
         self._links.append((made, action, for_selection))
-        action.enabledChanged.connect(self._refresh.ask)
-        self._refresh.ask()
+        action.enabledChanged.connect(self._redraw.request)
+        self._redraw.request()
 
     def _choose(self, label: int, *_: object) -> None:
         self._store.look(label=label)
-        self._refresh.ask()
+        self._redraw.request()
 
     def _draw(self) -> None:
         project, view = self._store.project, self._store.view
@@ -152,11 +150,9 @@ class StatusBar(QStatusBar):
         self._watch = QTimer(self, interval=100)
         self._watch.timeout.connect(self._show_progress)
         self._news = QTimer(self, singleShot=True, interval=5000)
-        self._news.timeout.connect(self._show_hint)
+        self._news.timeout.connect(Redraw(self, self._show_hint).request)
         store.jobs.started.connect(lambda: self._watch.isActive() or self._watch.start())
-        store.view_changed.connect(self._show_hint)
         store.said.connect(self._say)
-        self._show_hint()
 
     def _say(self, news: str) -> None:
         self.hint.setText(news)

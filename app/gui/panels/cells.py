@@ -14,8 +14,8 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView
 
-from app.gui.jobs import Deferred
 from app.gui.panels.widgets import Grid, as_tip
+from app.gui.reactive import Redraw
 from app.gui.shield import shielded
 from app.gui.store import Store
 from app.numbers import short
@@ -127,12 +127,10 @@ class StoreTable(Grid):
         super().__init__(name)
         self.store, self.cells = store, Cells(self)
         self.setModel(self.cells)
-        refresh = Deferred(self, self.refresh)
-        for signal in (store.project_changed, store.analysed, store.ranked):
-            signal.connect(refresh.ask)
+        self.itemDelegate().closeEditor.connect(Redraw(self, self._draw, lazy=True).request)
 
-    def refresh(self) -> None:
-        if self.isVisible():
+    def _draw(self) -> None:
+        if self.state() != Grid.State.EditingState:  # filling would wipe what is being typed
             self.fill()
 
     def fill(self) -> None:

@@ -9,13 +9,14 @@ from app.analysis import Analysis
 from app.figures import figures_for
 from app.gui.panels.cells import Field, StoreTable
 from app.gui.panels.widgets import Grid
-from app.gui.plots.stage import pin_label
 from app.gui.shield import shielded
 from app.gui.store import Store
+from app.numbers import DASH
+from app.pins import descriptions, why_not_comparable
 from app.search import with_ranked
 
 _COMPARED = {
-    "r_squared": "R²",
+    "rmse": "RMS",  # not R², whose baseline depends on the bias
     "loo_rmse": "left out",
     "accuracy": "accuracy",
     "loo_log_loss": "left out",
@@ -37,24 +38,31 @@ class PinsTable(StoreTable):
         fits: list[Analysis | None] = [store.analysis, *map(store.pinned.get, store.project.pins)]
         colours = [theme.exact, *theme.pin_colours(len(fits))]
 
-        def name(row: int) -> str:
-            fit = fits[row]
-            return "Now: " * (not row) + (pin_label(fit) if fit else "…")
-
-        def tip(row: int) -> str:
-            return name(row) + "\nDouble-click to go back to it." * bool(row)
-
-        fields = [Field("fit", name, tip, swatch=colours.__getitem__, left=True)]
+        ready = [fit for fit in fits if fit]
+        brief, full = (dict(zip(ready, descriptions(ready, b), strict=True)) for b in (True, False))
+        now = fits[0]
+        unlike = [why_not_comparable(fit, now) if fit and now else "" for fit in fits]
+        names = [brief[fit] if fit else "…" for fit in fits]
+        tips = [full[fit] if fit else "" for fit in fits]
+        for row, reason in enumerate(unlike):
+            if reason:
+                names[row] += f" ({reason})"
+                tips[row] += f"\nIt has {reason}, so its figures cannot be compared."
+            if row:
+                tips[row] += "\nDouble-click to go back to it."
+        names[0] = f"Now: {names[0]}"
+        swatch = colours.__getitem__
+        fields = [Field("fit", names.__getitem__, tips.__getitem__, swatch=swatch, left=True)]
         for figure in figures_for(store.project):
             if figure.field in _COMPARED:
-                texts = [figure.text(fit.figures) if fit and fit.figures else "" for fit in fits]
-                fields.append(
-                    Field(
-                        _COMPARED[figure.field],
-                        texts.__getitem__,
-                        ([figure.label] * len(fits)).__getitem__,
-                    )
-                )
+                texts = [
+                    figure.text(fit.figures)
+                    if fit and fit.figures and (figure.field == "edf" or not reason)
+                    else DASH
+                    for fit, reason in zip(fits, unlike, strict=True)
+                ]
+                labels = [figure.label] * len(fits)
+                fields.append(Field(_COMPARED[figure.field], texts.__getitem__, labels.__getitem__))
         remove = Field("", lambda row: "×" * bool(row), lambda row: "Unpin" * bool(row))
         self.cells.fill(len(fits), [*fields, remove])
         self.widen_first_column()

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from app.columns import default_roles
 from app.files.table import summary_of
-from app.gui.jobs import Deferred
 from app.gui.panels.widgets import (
     Entry,
     Line,
@@ -26,20 +25,21 @@ from app.gui.panels.widgets import (
     row,
     set_flag,
 )
+from app.gui.reactive import Observable, Redraw
 from app.gui.store import Message, Store
 from app.numbers import exact, parse_value
-from app.project import blank
+from app.project import Source, blank
 from core.errors import BasisFitError
 
 _NUMERIC_FITS = {1: "Curve", 2: "Surface"}
 
 
 class DataPanel(QWidget):
+    confirmed = Observable[Source | None]()  # the table whose columns the user has picked
+
     def __init__(self, store: Store, show_import: Callable[[], None]) -> None:
         super().__init__()
         self._store = store
-        self._shown: tuple[object, ...] = ()
-        self._chosen = False  # whether the user has picked columns of this table yet
         self.title, self.edits, self.read = (
             Line(role="strong"),
             Line(role="caption"),
@@ -86,9 +86,7 @@ class DataPanel(QWidget):
         self.setLayout(
             column(notes, self._columns, self._sigma, self._range, labelled("Fit", self.kind))
         )
-        self._refresh = Deferred(self, self._draw)
-        store.project_changed.connect(self._refresh.ask)
-        self._draw()
+        self._redraw = Redraw(self, self._draw)
 
     def set_classes(self, classes: bool) -> None:
         project = self._store.project
@@ -100,7 +98,7 @@ class DataPanel(QWidget):
                     Message("This is a new, empty canvas.", "Back to my points", undo)
                 )
             return
-        self._draw(force=True)  # the picker shows the old kind until the change succeeds
+        self._redraw.request()  # if the change is refused, the picker must go back
         try:
             table = project.source.table
             self._store.change_roles(
@@ -113,18 +111,14 @@ class DataPanel(QWidget):
         project = self._store.project
         self._store.edit(project.with_data(project.data.limited_to(fit_range)), "Change fit range")
 
-    def _draw(self, force: bool = False) -> None:
+    def _draw(self) -> None:
         project = self._store.project
         source, roles, data = project.source, project.roles, project.data
         self.title.setText(f"{source.table.name}, {data.count:,} point{'s' * (data.count != 1)}")
         self.edits.setText(project.edits)
         self._edited.setVisible(bool(project.edits and len(data.base.points)))
         self.absolute.setChecked(project.options.absolute_sigma)
-        shown = source, roles, data.standing.fit_range
-        if shown == self._shown and not force:
-            return
-        self._chosen = self._chosen and self._shown[0] is source
-        self._shown, columns = shown, source.table.columns
+        columns = source.table.columns
         summary, metrics = summary_of(source.table), self.read.fontMetrics()
         self.read.setText(metrics.elidedText(summary, Qt.TextElideMode.ElideRight, 310))
         self.read.setToolTip(as_tip(summary))
@@ -148,9 +142,8 @@ class DataPanel(QWidget):
             roles.classes,
         )
         for picker in (self.x_picker, self.y_picker):
-            set_flag(
-                picker, source.measured and len(columns) > len(roles.x) + 1 and not self._chosen
-            )
+            spare = source.measured and len(columns) > len(roles.x) + 1
+            set_flag(picker, spare and self.confirmed is not source)
         self._range.setVisible(data.standing.fit_range is not None)
         for entry, end in zip(self.limits, data.standing.fit_range or (), strict=False):
             entry.display(exact(end, project.x_columns[0]))
@@ -168,10 +161,14 @@ class DataPanel(QWidget):
         self._pick(x=tuple(i for i in x if i != index) if index in x else (*x, index))
 
     def _pick(self, x: tuple[int, ...] = (), y: int | None = None) -> None:
-        old = self._store.project.roles
-        self._chosen = True
-        self._draw(force=True)
-        self._store.change_roles(replace(old, x=x or old.x, y=old.y if y is None else y))
+        """Picking y's column as x, or x's as y, swaps the two."""
+        project = self._store.project
+        old = project.roles
+        if y is None:
+            y = old.x[0] if old.y in x else old.y
+        x = x or tuple(old.y if index == y else index for index in old.x)
+        self.confirmed = project.source
+        self._store.change_roles(replace(old, x=x, y=y))
 
     def _pick_sigma(self, index: int | None) -> None:
         self._store.change_roles(replace(self._store.project.roles, sigma=index))
@@ -189,5 +186,5 @@ class DataPanel(QWidget):
                 low, high = sorted(parse_value(entry.text(), x) for entry in self.limits)
                 self.limit((low, high))
             except BasisFitError as error:
-                self._draw(force=True)
+                self._redraw.request()
                 self._store.told.emit(Message(str(error)))

@@ -6,10 +6,10 @@ from dataclasses import replace
 from PySide6.QtWidgets import QWidget
 
 from app.gui.icons import icon
-from app.gui.jobs import Paced
 from app.gui.panels.slider import SliderControl, Travel
 from app.gui.panels.widgets import Line, Picker, Text, button, column, labelled, row
 from app.gui.player import Player
+from app.gui.reactive import Redraw
 from app.gui.store import Store
 from app.numbers import NumberError
 from app.running import outcome, stability
@@ -45,17 +45,13 @@ class DescentPanel(QWidget):
                 self.status,
             )
         )
-        self._refresh, status = Paced(self, self._draw), Paced(self, self._draw_status)
-        for signal in (store.project_changed, player.changed):
-            signal.connect(self._refresh.ask)
-        player.moved.connect(status.ask)
-        self._draw()
+        Redraw(self, self._draw, throttled=True)
+        Redraw(self, self._draw_status, throttled=True)
 
     def _draw(self) -> None:
         player, project = self._player, self._store.project
         settings, course = project.descent, player.course
-        if self.parentWidget():
-            self.setVisible(project.choice.basis is not None)
+        self.setVisible(project.choice.basis is not None)
         self.method.offer([(m.label, name) for name, m in METHODS.items()], settings.method.name)
         self.batch.setVisible(isinstance(settings.method, Stochastic))
         if isinstance(settings.method, Stochastic):
@@ -79,7 +75,6 @@ class DescentPanel(QWidget):
             self.run.setIcon(icon(label.lower(), "#ffffff"))
         for each in (self.run, self.step):
             each.setEnabled(course is not None)
-        self._draw_status()
 
     def _draw_status(self) -> None:
         run = self._player.run
@@ -115,7 +110,6 @@ class DescentPanel(QWidget):
         if not speed or not 0.01 <= speed <= 1000:
             raise NumberError("The speed must be from 0.01 to 1000.")
         self._player.speed = speed
-        self._refresh.ask()
 
 
 def _rates_around(automatic: float) -> Travel:

@@ -9,7 +9,6 @@ from PySide6.QtCore import QCoreApplication, QTimer
 from PySide6.QtGui import QColor, QInputMethodEvent, QTextCharFormat
 from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
-from app.gui.jobs import Deferred
 from app.gui.memory import recent, remember
 from app.gui.panels.cells import Cells, Field
 from app.gui.panels.widgets import (
@@ -25,6 +24,7 @@ from app.gui.panels.widgets import (
     row,
     set_flag,
 )
+from app.gui.reactive import Redraw
 from app.gui.store import Message, Store
 from app.numbers import parse_number, short
 from app.typeset import readable
@@ -47,7 +47,6 @@ class FormulaBox(QWidget):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
-        self._shown: tuple[object, ...] = ()
         self.entry, self.error = (
             Entry("Formula", "Type it as you would write it: 2x, x^2, ln(x), π."),
             Text(role="error", wraps=True),
@@ -71,9 +70,7 @@ class FormulaBox(QWidget):
         self._pause.timeout.connect(self._apply)
         self.entry.textEdited.connect(lambda: self._pause.start())
         self.entry.editingFinished.connect(self._finish)
-        refresh = Deferred(self, self._draw)
-        store.project_changed.connect(refresh.ask)
-        self._draw()
+        Redraw(self, self._draw)
 
     def use(self, text: str) -> None:
         self.entry.setText(text)
@@ -82,12 +79,7 @@ class FormulaBox(QWidget):
     def _draw(self) -> None:
         project = self._store.project
         function = project.choice.function
-        if (function, project.names) == self._shown:
-            return
-        self._shown = function, project.names
         self.setVisible(isinstance(function, Equation | Custom))
-        self._variable_row.hide()
-        self.parameters.hide()
         if not isinstance(function, Equation | Custom):
             return
         text = function.text if isinstance(function, Equation) else function.terms
@@ -95,14 +87,18 @@ class FormulaBox(QWidget):
             self.entry.setText(text)
             self.entry.setCursorPosition(0)
         self._caption.setText("y =" if isinstance(function, Equation) else "Terms, between commas")
-        self._mark(None)
+        fault = None
         try:
             if isinstance(function, Equation):
                 self._list_parameters(function)
             else:
                 function.check_names(project.names)
         except FitError as error:
-            self._mark(error)
+            fault = error
+        self._mark(fault)
+        if fault or isinstance(function, Custom):
+            self._variable_row.hide()
+            self.parameters.hide()
 
     def _list_parameters(self, equation: Equation) -> None:
         reading = read_equation(equation, self._store.project.names)

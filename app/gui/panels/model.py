@@ -5,10 +5,10 @@ from functools import lru_cache, partial
 from PySide6.QtWidgets import QWidget
 
 from app.gui.icons import icon
-from app.gui.jobs import Deferred
 from app.gui.panels.formula import FormulaBox
 from app.gui.panels.slider import SliderControl, Travel
 from app.gui.panels.widgets import STRETCH, Picker, Text, button, check, column, labelled, row
+from app.gui.reactive import Redraw
 from app.gui.store import Store
 from app.numbers import NumberError
 from app.project import EQUATION
@@ -63,10 +63,7 @@ class ModelPanel(QWidget):
                 self.best,
             )
         )
-        refresh = Deferred(self, self._draw)
-        for signal in (store.project_changed, store.analysed, store.view_changed):
-            signal.connect(refresh.ask)
-        self._draw()
+        Redraw(self, self._draw)
 
     def _draw(self) -> None:
         project, analysis = self._store.project, self._store.analysis

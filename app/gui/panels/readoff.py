@@ -8,8 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from app.analysis import Analysis
-from app.gui.jobs import Deferred, Lane
+from app.gui.jobs import Lane
 from app.gui.panels.widgets import STRETCH, Entry, Line, Text, boxed, column, labelled, link, row
+from app.gui.reactive import Redraw
 from app.gui.store import Store
 from app.numbers import coordinate, justified, parse_number, parse_value, percent, with_error
 from core import readoff
@@ -42,10 +43,8 @@ class ReadOffPanel(QWidget):
         self.details, self.places, self.area = (Text(role="caption", wraps=True) for _ in range(3))
         self.details.setMinimumHeight(42)  # so that an answer does not move the box
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._refresh = Deferred(self, self._ask)
-        self.more = link(
-            "More", "Find x for a given y, or an area.", lambda _: self._refresh.ask(), True
-        )
+        self._redraw = Redraw(self, self._ask)
+        self.more = link("More", "Find x for a given y, or an area.", self._redraw.request, True)
         self._further = boxed(
             column(
                 row(labelled("y =", self.level, width=30), STRETCH),
@@ -65,10 +64,8 @@ class ReadOffPanel(QWidget):
         )
         self._entries = [self.at, self.level, *self.ends]
         for entry in self._entries:
-            entry.textChanged.connect(self._refresh.ask)
-        store.analysed.connect(self._refresh.ask)
+            entry.textChanged.connect(self._redraw.request)
         store.data_replaced.connect(self._clear)
-        self._ask()
 
     def _clear(self) -> None:
         for entry in self._entries:

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from app.analysis import Analysis
 from app.figures import Figure, figures_for
-from app.gui.jobs import Paced
 from app.gui.panels.widgets import (
     STRETCH,
     Picker,
@@ -19,6 +18,7 @@ from app.gui.panels.widgets import (
     link,
     row,
 )
+from app.gui.reactive import Redraw
 from app.gui.store import Store
 from app.numbers import DASH, percent
 from app.typeset import equation_lines
@@ -35,13 +35,17 @@ class ResultsPanel(QWidget):
         super().__init__()
         self._store = store
         self._figures: list[Figure] = []
+        self._redraw = Redraw(self, self._draw, throttled=True)
         self.equation, self.notices = (
             Text(role="equation", wraps=True),
             Text(role="notice", wraps=True),
         )
         self.equation.setAccessibleName("Equation")
         self.more = link(
-            "More", "Show AICc, BIC and the level of the intervals.", self._redraw, toggles=True
+            "More",
+            "Show AICc, BIC and the level of the intervals.",
+            self._redraw.request,
+            toggles=True,
         )
         self.penalise = button(
             "Use λ = 0.001", "A small penalty keeps the weights finite.", self._penalise
@@ -76,20 +80,13 @@ class ResultsPanel(QWidget):
                 spacing=5,
             )
         )
-        self._refresh = Paced(self, self._draw)
-        store.analysed.connect(self._refresh.ask)
-        store.project_changed.connect(self._refresh.ask)
         self._late = QTimer(self, singleShot=True, interval=100)
         self._late.timeout.connect(lambda: self._draw(late=True))
-        self._draw()
 
     def figure(self, field: str) -> str:
         """As it is shown."""
         index = [figure.field for figure in self._figures].index(field)
         return self._rows[index][1].text()
-
-    def _redraw(self, _: bool) -> None:
-        self._refresh.ask()
 
     def _draw(self, late: bool = False) -> None:
         project, analysis, failure = self._store.project, self._store.analysis, self._store.failure

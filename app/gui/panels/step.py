@@ -3,10 +3,10 @@
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from app.gui.jobs import Deferred
 from app.gui.panels.cells import Field, Readout
 from app.gui.panels.widgets import Line, column
 from app.gui.player import Player
+from app.gui.reactive import Redraw
 from app.gui.store import Store
 from app.numbers import short
 from app.typeset import weight_names
@@ -21,13 +21,9 @@ class StepPanel(QWidget):
         layout = column(self.rule, self.cost, self.gradient, self.table, spacing=2)
         layout.setContentsMargins(8, 6, 12, 0)
         self.setLayout(layout)
-        refresh = Deferred(self, self.refresh)
-        player.changed.connect(refresh.ask)
-        player.moved.connect(refresh.ask)
+        Redraw(self, self._draw, lazy=True)
 
-    def refresh(self) -> None:
-        if not self.isVisible():
-            return
+    def _draw(self) -> None:
         run, analysis = self._player.run or self._player.forecast, self._store.analysis
         if run is None or analysis is None:
             self.rule.setText("There is no descent to show.")

@@ -7,14 +7,15 @@ from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence,
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QWidget
 
 from app.analysis import Analysis
-from app.gui.jobs import Paced
 from app.gui.panels.cells import Field, Readout
 from app.gui.panels.widgets import STRETCH, Text, column, link, row
 from app.gui.player import Player
+from app.gui.reactive import Redraw
 from app.gui.shield import shielded
 from app.gui.store import Store
 from app.gui.theme import series_colours
-from app.numbers import DASH, justified, percent, short
+from app.numbers import DASH, error_text, justified, percent, short
+from app.terms import estimates, shown_form, term_names, weights_in
 from app.typeset import readable, weight_names
 from core.model import LinearModel
 
@@ -71,21 +72,17 @@ class WeightsPanel(QWidget):
         super().__init__()
         self._store, self._player = store, player
         self._heading = Text("WEIGHTS", "heading")
-        self._refresh = Paced(self, self._draw)
-        self._at_rest: tuple[object, ...] = ()
+        redraw = Redraw(self, self._draw, throttled=True)
         self.intervals = link(
             "Intervals",
             "Switch between standard errors and intervals.",
-            lambda _: self._refresh.ask(),
+            redraw.request,
             True,
         )
         self.copy = link("Copy", "Copy the weights and their errors at full precision.", self._copy)
         self.table = _WeightsView(self)
         heading = row(self._heading, STRETCH, self.intervals, self.copy)
         self.setLayout(column(heading, self.table, spacing=0))
-        for signal in (store.analysed, store.project_changed, store.view_changed, player.moved):
-            signal.connect(self._refresh.ask)
-        self._draw()
 
     def light(self, index: QModelIndex) -> None:
         self.table.lit_row = index.row() if index.isValid() else None
@@ -93,16 +90,12 @@ class WeightsPanel(QWidget):
         self._store.look(lit_term=self.table.lit_row)
 
     def _draw(self) -> None:
-        analysis, shown = self._store.analysis, self._player.shown
+        analysis = self._store.analysis
         title = "WEIGHTS" if self._store.project.choice.basis else "PARAMETERS"
         current = (
             analysis and analysis.figures and analysis.project.has_the_fit_of(self._store.project)
         )
         self._heading.setText(title + " …" * bool(analysis and not current))
-        at_rest = () if shown else (analysis, self._store.view.theme, self.intervals.isChecked())
-        if at_rest and at_rest == self._at_rest:
-            return
-        self._at_rest = at_rest
         self.intervals.setText("Errors" if self.intervals.isChecked() else "Intervals")
         self.copy.setEnabled(analysis is not None)
         if analysis is None:
@@ -113,8 +106,9 @@ class WeightsPanel(QWidget):
 
     def _fields(self, analysis: Analysis) -> list[Field]:
         model, theme = analysis.fit.model, self._store.view.theme
-        weights, errors = analysis.fit.weights.tolist(), analysis.errors.tolist()
-        names, terms, quantile = weight_names(analysis), model.terms, analysis.quantile
+        weights, errors = (values.tolist() for values in estimates(analysis))
+        form = shown_form(analysis)
+        names, terms, quantile = weight_names(analysis), term_names(model, form), analysis.quantile
         level = percent(analysis.project.options.level)
         lit, _ = model.parts(model.span.low[:, None], analysis.fit.coefficients, False)
         colours = dict(zip(lit, series_colours(theme, len(lit)), strict=True))
@@ -140,11 +134,11 @@ class WeightsPanel(QWidget):
             Field("value", lambda i: justified(weights[i], errors[i]), tip),
             Field(level, interval, tip)
             if self.intervals.isChecked()
-            else Field("± error", lambda i: justified(errors[i], errors[i]), tip),
+            else Field("± error", lambda i: error_text(errors[i]), tip),
         ]
         record = self._player.shown
         if record and isinstance(model, LinearModel) and len(record.coefficients) == len(weights):
-            moving = model.plain_weights(record.coefficients).tolist()
+            moving = weights_in(model, record.coefficients, form).tolist()
             fields.append(
                 Field("descent", lambda i: short(moving[i]), colour=lambda _: theme.descent)
             )
@@ -157,6 +151,7 @@ class WeightsPanel(QWidget):
             cells = io.BytesIO()
             write_sheet(analysis, "weights", cells, separator="\t")
             QGuiApplication.clipboard().setText(cells.getvalue().decode())
-            self._store.said.emit("Copied the weights at full precision")
+            plain = "" if shown_form(analysis) == "plain" else " of the powers of x, not of z,"
+            self._store.said.emit(f"Copied the weights{plain} at full precision")
 
         self._store.when_final(put)

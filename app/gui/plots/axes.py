@@ -9,7 +9,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
-from app.gui.plots.frame import LINEAR, Frame, Ticks
+from app.gui.plots.frame import LINEAR, Frame, LogWithZero, Ticks
 from app.gui.theme import Theme, font
 
 
@@ -54,12 +54,21 @@ class Grid:
         self._lines = [QRectF(a, 0, 1, frame.height) for a in across]
         self._lines += [QRectF(0, d, frame.width, 1) for d in down]
         self._edges = [QRectF(0, 0, 1, frame.height), QRectF(0, frame.height - 1, frame.width, 1)]
-        self._colours = QColor(theme.grid), QColor(theme.faint)
+        self._breaks = []  # a pale strip, where an axis skips from 0 to its least decade
+        if isinstance(scale := frame.x_scale, LogWithZero):
+            middle = float(linear.across(scale.zero + scale.gap / 2))
+            self._breaks.append(QRectF(middle - 2, 0, 4, frame.height))
+        if isinstance(scale := frame.y_scale, LogWithZero):
+            middle = float(linear.down(scale.zero + scale.gap / 2))
+            self._breaks.append(QRectF(0, middle - 2, frame.width, 4))
+        self._colours = QColor(theme.grid), QColor(theme.faint), QColor(theme.line)
 
     def paint(self, painter: QPainter, frame: Frame) -> None:
         # In a shrunken figure a crisp line can fall between two pixels, and vanish.
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, frame.sharpness < 1)
-        for lines, colour in zip((self._lines, self._edges), self._colours, strict=True):
+        for lines, colour in zip(
+            (self._lines, self._edges, self._breaks), self._colours, strict=True
+        ):
             for line in lines:
                 painter.fillRect(line, colour)
 

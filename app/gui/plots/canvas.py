@@ -6,23 +6,23 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
-from app.gui.jobs import Deferred, Lane
+from app.gui.jobs import Lane
 from app.gui.player import Player
 from app.gui.plots import hints
 from app.gui.plots.captions import Note
 from app.gui.plots.cloud import QUICK_POINTS
-from app.gui.plots.frame import Extent, Frame
-from app.gui.plots.marks import Dots, Mark, Symbol
+from app.gui.plots.frame import Extent
+from app.gui.plots.marks import Dots, Symbol
 from app.gui.plots.plot import padded
-from app.gui.plots.scenes import CurveScene, ParityScene, Scene, scene_of
+from app.gui.plots.scenes import CurveScene, Scene, scene_of
 from app.gui.plots.stage import Descending, Stage
 from app.gui.plots.tools import SPRAY_RADIUS, Gesture, Pointing, Selecting, Spraying, row_at
+from app.gui.reactive import Observable, Redraw
 from app.gui.shield import shielded
 from app.gui.store import Store
 from app.gui.theme import faded
 from app.numbers import coordinate, to_place
-from core.arrays import Indices
-from core.dataset import used_rows
+from core.dataset import RowSet, used_rows
 from core.points import Points
 
 _CURSORS = {"pan": Qt.CursorShape.OpenHandCursor, "select": Qt.CursorShape.ArrowCursor}
@@ -31,6 +31,7 @@ _CURSORS = {"pan": Qt.CursorShape.OpenHandCursor, "select": Qt.CursorShape.Arrow
 @shielded
 class Canvas(Stage):
     pointed = Signal(str)  # the cursor's coordinates
+    _pointer = Observable[QPointF | None]()  # while it hovers
 
     def __init__(self, store: Store, player: Player) -> None:
         self.store, self._player = store, player
@@ -38,17 +39,15 @@ class Canvas(Stage):
         super().__init__("Canvas", partial(Lane, store.jobs))
         self.movable = (True, True)
         self._batch, self._guides, self._note = self.layer(), self.layer(), self.layer()
-        self.hand = self.layer()
+        self._hover, self.hand = self.layer(), self.layer()
         self._gesture: Gesture | None = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
         self.setAccessibleDescription("The data and the fit. Arrow keys pan; plus and minus zoom.")
-        refresh = Deferred(self, self.refresh)
-        for signal in (store.project_changed, store.analysed, store.view_changed, player.moved):
-            signal.connect(refresh.ask)
         store.data_replaced.connect(self._start_afresh)
         self.show_all()
-        self.refresh()
+        Redraw(self, self._draw).run()
+        Redraw(self, self._draw_hover)
 
     def scene_now(self) -> Scene:
         return scene_of(self.store.project, self.store.analysis, self.store.view)
@@ -86,33 +85,25 @@ class Canvas(Stage):
             return None
         return Descending(run.course.objective.fit.model, record.coefficients, record.moment.step)
 
-    def refresh(self) -> None:
+    def _draw(self) -> None:
         store, scene = self.store, self.scene_now()
         view, analysis = store.view, store.analysis
         if scene.scales() != (self.frame.x_scale, self.frame.y_scale):
             self.show_all()
         self.present(scene, store.pins, self.descending())
 
-        selected, colour = view.selection.rows, faded(view.theme.exact, 0.3)
-        self.halos.set(
-            partial(hints.halos, scene, selected, colour) if len(selected) else None,
-            (
-                view.selection,
-                store.project.data,
-                colour,
-                isinstance(scene, ParityScene) and analysis,
-            ),
-            slow=len(selected) > QUICK_POINTS,
-        )
-        batch = self._batch_rows()
-        lit = faded(view.theme.descent, 0.5)
-        self._batch.set(None if batch is None else partial(hints.halos, scene, batch, lit))
-        reading = view.read_at, view.read_level, view.read_range
-        guided = analysis and isinstance(scene, CurveScene) and reading != (None,) * 3
-        self._guides.set(
-            partial(hints.guides, analysis, view) if analysis and guided else None,
-            (analysis, reading, view.theme),
-        )
+        selection = view.selection, faded(view.theme.exact, 0.3)
+        batch = self._batch_rows(), faded(view.theme.descent, 0.5)
+        for layer, (rows, colour) in ((self.halos, selection), (self._batch, batch)):
+            if rows:
+                inputs = scene.markers, store.project.data, rows, colour
+                layer.set(hints.halos, *inputs, slow=len(rows) > QUICK_POINTS)
+            else:
+                layer.put()
+        if analysis and isinstance(scene, CurveScene):
+            self._guides.set(hints.guides, analysis, view)
+        else:
+            self._guides.put()
         note = Note(self._absence(), view.theme.muted, size=15, backing=view.theme.paper)
         self._note.put(*[note] if note.text else [])
         if self._gesture is None:
@@ -123,7 +114,7 @@ class Canvas(Stage):
         if self._gesture or not self.holds(place):
             return
         self.setFocus()
-        self.hand.put()
+        self._pointer = None
         shift = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         edits = view.tool in ("points", "spray") and project.data.inputs <= 2
         self.follows_data = self.follows_data and not edits
@@ -148,15 +139,16 @@ class Canvas(Stage):
         place = self.place(event)
         if self._gesture:
             self._gesture.move(place)
-        if not isinstance(self._gesture, Selecting):
-            self._hover(place)
+        hovering = self.holds(place) and (not self._gesture or self.store.view.tool == "spray")
+        if hovering or self._pointer is not None:
+            self._pointer = place if hovering else None
         self.pointed.emit(self._coordinates(place) if self.holds(place) else "")
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._let_go()
 
     def leaveEvent(self, event: QEvent) -> None:
-        self.hand.put()
+        self._pointer = None
         self.pointed.emit("")
 
     def _let_go(self) -> None:
@@ -168,7 +160,7 @@ class Canvas(Stage):
         if self._gesture:
             self._gesture.dragging = True  # so that letting go is not a click on the new data
             self._let_go()
-        self.hand.put()
+        self._pointer = None
         self.forget_points()
         self.setFocus()
         self.show_all()
@@ -178,25 +170,24 @@ class Canvas(Stage):
         if self.follows_data and self.store.project.data.inputs == 2:
             self.show_all()
 
-    def _hover(self, place: QPointF) -> None:
+    def _draw_hover(self) -> None:
+        place = self._pointer
+        if place is None:
+            self._hover.put()
+            return
         view, analysis, scene = self.store.view, self.store.analysis, self.scene_now()
-        few = len(scene.project.data.base.points) <= QUICK_POINTS
-        if not self.holds(place) or (self._gesture and view.tool != "spray"):
-            self.hand.put()
-        elif view.tool == "spray":
+        data = scene.project.data
+        picks = view.tool != "pan" and len(data.base.points) <= QUICK_POINTS
+        if view.tool == "spray":
             ring = Symbol(None, view.theme.muted, 2 * SPRAY_RADIUS, edge_width=1)
-            self.hand.put(Dots(self.frame.x_at(place.x()), self.frame.y_at(place.y()), ring))
-        elif view.tool != "pan" and few and (row := row_at(scene, self.frame, place)) is not None:
+            self._hover.put(Dots(self.frame.x_at(place.x()), self.frame.y_at(place.y()), ring))
+        elif picks and (row := row_at(scene, self.frame, place)) is not None:
             colour = faded(view.theme.exact, 0.3)
-            self.hand.set(lambda f: hints.halos(self.scene_now(), np.array([row]), colour, f))
+            self._hover.set(hints.halos, scene.markers, data, RowSet(np.array([row])), colour)
         elif analysis and isinstance(scene, CurveScene):
-            self.hand.set(partial(self._bell, place))
+            self._hover.set(hints.bell, analysis, place, view.theme)
         else:
-            self.hand.put()
-
-    def _bell(self, place: QPointF, frame: Frame) -> list[Mark]:
-        analysis = self.store.analysis
-        return hints.bell(analysis, place, self.store.view.theme, frame) if analysis else []
+            self._hover.put()
 
     def _coordinates(self, place: QPointF) -> str:
         project, frame = self.store.project, self.frame
@@ -211,7 +202,7 @@ class Canvas(Stage):
             f"{up.name[:24]} = {coordinate(y, up, y_step)}"
         )
 
-    def _batch_rows(self) -> Indices | None:
+    def _batch_rows(self) -> RowSet | None:
         """The points that the step on show looked at."""
         run, record, analysis = self._player.run, self._player.shown, self.store.analysis
         if not (run and record and record.moment.step and analysis):
@@ -220,7 +211,7 @@ class Canvas(Stage):
         batch = run.course.method.batch(objective, record.moment.step - 1)
         if batch is None or objective is not analysis.objective:
             return None
-        return used_rows(analysis.data)[batch[:1000]]
+        return RowSet(np.sort(used_rows(analysis.data)[batch[:1000]]))
 
     def _absence(self) -> str:
         """Why there is no curve."""

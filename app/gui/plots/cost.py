@@ -1,21 +1,22 @@
 """Cost against iteration. Dragging along it travels in time."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
-from app.gui.jobs import Deferred
 from app.gui.player import FORECAST_STEPS, Player, Trace
 from app.gui.plots.captions import BOTTOM_LEFT, TOP_RIGHT, Key, Legend, Note
 from app.gui.plots.frame import COUNTING, LINEAR, LOG, Frame
 from app.gui.plots.marks import Dots, Mark, Path, Symbol, level_line
-from app.gui.plots.plot import Plot, padded, steady
+from app.gui.plots.plot import Plot, padded, rounded_out
+from app.gui.reactive import Observable, Redraw
 from app.gui.shield import shielded
 from app.gui.store import Store
-from app.gui.theme import faded
+from app.gui.theme import Theme, faded
 from app.numbers import short
 from core.arrays import Floats
 from core.equation import EquationFit
@@ -38,25 +39,22 @@ class _Line(NamedTuple):
 
 @shielded
 class CostPlot(Plot):
+    cost_style = Observable(CostStyle())
+
     def __init__(self, store: Store, player: Player) -> None:
         super().__init__("Cost")
         self._store, self._player = store, player
-        self.cost_style = CostStyle()
         self._lines = self.layer()
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setToolTip(
             "Drag along the line, or use the arrow keys, to see any step of the descent."
         )
         self.viewport().setCursor(Qt.CursorShape.SizeHorCursor)
-        self._refresh = Deferred(self, self._draw)
-        self._at_rest: tuple[object, ...] = ()
-        for signal in (player.changed, player.moved, store.view_changed, store.analysed):
-            signal.connect(self._refresh.ask)
-        self._draw()
+        self._trace_of_forecast = lru_cache(1)(Trace.of)  # unlike a run, it never changes
+        Redraw(self, self._draw)
 
     def restyle(self, **changes: bool) -> None:
         self.cost_style = replace(self.cost_style, **changes)
-        self._refresh.ask()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
@@ -73,11 +71,6 @@ class CostPlot(Plot):
         player, theme, style = self._player, self._store.view.theme, self.cost_style
         analysis = self._store.analysis
         search = analysis.fit if analysis and isinstance(analysis.fit, EquationFit) else None
-        # A run changes in place, so only a plot without one can be known to be up to date.
-        at_rest = () if player.run else (player.forecast, player.raced, search, theme, style)
-        if at_rest and at_rest == self._at_rest:
-            return
-        self._at_rest = at_rest
         y_title = "J − minimum" if style.above_minimum else "cost J"
         self.dress(theme, "iteration of the search" if search else "iteration", y_title)
         if search:
@@ -98,7 +91,7 @@ class CostPlot(Plot):
         self._show([_Line(trace, colour, 2.2)], search.cost, [dots])
 
     def _show_forecast(self, forecast: Run) -> None:
-        own, theme = Trace.of(forecast), self.theme
+        own, theme = self._trace_of_forecast(forecast), self.theme
         lines, captions = self._race(own)
         if not captions and (outlook := _outlook(forecast)):
             captions = [Note(outlook, theme.muted, TOP_RIGHT, backing=theme.paper)]
@@ -109,7 +102,7 @@ class CostPlot(Plot):
         own, colour, forecast = Trace.of(run), self.theme.descent, self._player.forecast
         lines, captions = self._race(own)
         upto = self._player.index + 1
-        ahead = Trace.of(forecast) if forecast and _foretells(forecast, run) else own
+        ahead = self._trace_of_forecast(forecast) if forecast and _foretells(forecast, run) else own
         if ahead is not own or upto < len(own.steps):
             lines.append(_Line(ahead, faded(colour, 0.3), 2.0))
         taken = Trace("", own.steps[:upto], own.costs[:upto])
@@ -127,7 +120,7 @@ class CostPlot(Plot):
         lines = [_Line(trace, colour, 1.4) for trace, colour in zip(earlier, colours, strict=True)]
         keys = [Key(own.label, self.theme.descent)]
         keys += [Key(line.trace.label, line.colour) for line in lines]
-        return lines, [Legend(keys, self.theme, 10, stacked=True)]
+        return lines, [Legend(tuple(keys), self.theme, 10, stacked=True)]
 
     def _show(
         self,
@@ -139,39 +132,51 @@ class CostPlot(Plot):
         theme, style = self.theme, self.cost_style
         x_scale = COUNTING if style.log_steps else LINEAR
         y_scale = LOG if style.log_cost else LINEAR
-        base = minimum * style.above_minimum
-        costs = np.concatenate([*(line.trace.costs for line in lines), [minimum]])
+        costs = np.concatenate([line.trace.costs for line in lines])
         # A logarithmic axis cannot reach zero; below this, what is left is rounding.
-        floor = 1e-11 * float(costs[0]) or 1e-300
-
-        def heights(values: Floats | float) -> Floats:
-            return np.asarray(np.maximum(values - base, floor if style.log_cost else 0))
-
-        reached = costs if minimum > floor and not style.above_minimum else costs[:-1]
+        floor = (1e-11 * float(costs[0]) or 1e-300) if style.log_cost else 0.0
+        heights = _Heights(minimum if style.above_minimum else 0.0, floor)
+        on_scale = minimum >= floor and not style.above_minimum
+        reached = heights(np.append(costs, minimum) if on_scale else costs)
         last = max(float(line.trace.steps.max(initial=5)) for line in lines)
         last = 10 ** (np.ceil(np.log10(last) * 4) / 4) if self._player.run else last
-        wanted = padded(y_scale.to_view(heights(reached)), 24 / self.frame.height, 0)
-        present = (self.frame.bottom, self.frame.top) if y_scale is self.frame.y_scale else (0, 0)
         self.look_at(
             padded(x_scale.to_view(np.array([0, last])), 0.03, 0.04),
-            steady(wanted, present),
+            rounded_out(padded(y_scale.to_view(reached), 24 / self.frame.height, 0)),
             x_scale,
             y_scale,
         )
+        if not style.above_minimum:
+            caption = f"exact minimum {short(minimum)}{'' if on_scale else ', far below ↓'}"
+            extras = [Note(caption, theme.exact, BOTTOM_LEFT, 10), *extras]
+        level = minimum if on_scale else None
+        self._lines.set(_marks, lines, heights, level, dot, extras, theme)
 
-        def drawing(frame: Frame) -> list[Mark]:
-            marks: list[Mark] = [Path(t.steps, heights(t.costs), c, width) for t, c, width in lines]
-            if not style.above_minimum:
-                level = minimum if minimum > floor else float(frame.y_at(frame.height - 17))
-                marks.insert(0, level_line(frame, level, theme.exact))
-                caption = f"exact minimum {short(minimum)}"
-                caption += ", far below" * (style.log_cost and minimum <= floor)
-                marks.append(Note(caption, theme.exact, BOTTOM_LEFT, 10))
-            if dot:
-                marks.append(Dots(dot[0], heights(dot[1]), Symbol(theme.descent, theme.paper, 10)))
-            return marks + extras
 
-        self._lines.set(drawing)
+class _Heights(NamedTuple):
+    """Costs as they are plotted: less `base`, and no lower than `floor`."""
+
+    base: float
+    floor: float
+
+    def __call__(self, costs: Floats | float) -> Floats:
+        return np.asarray(np.maximum(costs - self.base, self.floor))
+
+
+def _marks(
+    lines: list[_Line],
+    heights: _Heights,
+    minimum: float | None,
+    dot: tuple[float, float] | None,
+    extras: list[Mark],
+    theme: Theme,
+    frame: Frame,
+) -> list[Mark]:
+    marks: list[Mark] = [] if minimum is None else [level_line(frame, minimum, theme.exact)]
+    marks += [Path(t.steps, heights(t.costs), colour, width) for t, colour, width in lines]
+    if dot:
+        marks.append(Dots(dot[0], heights(dot[1]), Symbol(theme.descent, theme.paper, 10)))
+    return marks + extras
 
 
 def _outlook(forecast: Run) -> str:

@@ -90,6 +90,31 @@ class _Logarithmic(Scale):
         return tuple((math.log10(v), short(v)) for v in values if low <= math.log10(v) <= high)
 
 
+@dataclass(frozen=True)
+class LogWithZero(Scale):
+    """Logarithmic above `threshold`, and linear below it, so that 0 has a place `gap` away."""
+
+    threshold: float
+    gap: float  # in decades
+
+    @property
+    def zero(self) -> float:
+        return math.log10(self.threshold) - self.gap
+
+    def to_view(self, values: Floats | float) -> Floats:
+        near = self.zero + self.gap * np.minimum(values, self.threshold) / self.threshold
+        places = np.where(np.greater(values, self.threshold), LOG.to_view(values), near)
+        return np.where(np.less(values, 0), np.nan, places)
+
+    def to_data(self, values: Floats | float) -> Floats:
+        share = (np.asarray(values) - self.zero) / self.gap
+        return np.where(share > 1, LOG.to_data(values), self.threshold * np.clip(share, 0, 1))
+
+    def ticks(self, low: float, high: float, most: float) -> Ticks:
+        zero = ((self.zero, "0"),) if low <= self.zero <= high else ()
+        return (*zero, *LOG.ticks(max(low, self.zero + self.gap), high, most))
+
+
 class _Counting(Scale):
     """Logarithmic, but with room for step 0."""
 

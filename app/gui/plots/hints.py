@@ -7,12 +7,12 @@ from app.analysis import Analysis
 from app.gui.plots.captions import Tag
 from app.gui.plots.cloud import Group, cloud
 from app.gui.plots.frame import Frame
+from app.gui.plots.markers import Markers
 from app.gui.plots.marks import Band, Dots, Mark, Shade, Symbol, level_line, upright_line
-from app.gui.plots.scenes import Scene
 from app.gui.store import View
 from app.gui.theme import Theme, faded
 from app.numbers import short, with_error
-from core.arrays import Indices
+from core.dataset import Dataset, RowSet
 from core.readoff import height
 
 _BELL_PIXELS = 44.0
@@ -55,6 +55,6 @@ def guides(analysis: Analysis, view: View, frame: Frame) -> list[Mark]:
     return marks
 
 
-def halos(scene: Scene, rows: Indices, colour: str, frame: Frame) -> list[Mark]:
-    points = scene.project.data.points(rows)
-    return cloud([Group(*scene.places(points), Symbol(colour, size=scene.dot_size + 8))], frame)
+def halos(markers: Markers, data: Dataset, rows: RowSet, colour: str, frame: Frame) -> list[Mark]:
+    x, y = markers.places(data.points(rows.rows))
+    return cloud([Group(x, y, Symbol(colour, size=markers.size + 8))], frame)

@@ -1,13 +1,13 @@
 """The cost as a landscape, with descent's path across it."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 
-from app.gui.jobs import Deferred, Lane
+from app.gui.jobs import Lane
 from app.gui.player import Player
 from app.gui.plots.captions import TOP_RIGHT, Note
 from app.gui.plots.frame import Extent, Frame
@@ -24,6 +24,7 @@ from app.gui.plots.marks import (
     rgb_of,
 )
 from app.gui.plots.plot import Plot
+from app.gui.reactive import Observable, Redraw
 from app.gui.shield import shielded
 from app.gui.store import Store
 from app.gui.theme import Theme, faded
@@ -45,35 +46,27 @@ class _Survey:
     plane: Plane
     titles: tuple[str, str]
     forecast: Run
-    pair: tuple[int, int] | None
 
 
 @shielded
 class LandscapePlot(Plot):
+    pair = Observable[tuple[int, int] | None]()  # two weights; None for the path's main directions
+
     def __init__(self, store: Store, player: Player) -> None:
         self._survey: _Survey | None = None
         self._moved = False
         super().__init__("Landscape", partial(Lane, store.jobs))
         self._store, self._player = store, player
-        self.pair: tuple[int, int] | None = None
+        self._survey_of = lru_cache(1)(_survey)
         self._pressed = QPointF()
         self._ground, self._ahead = self.layer(cached=True), self.layer(cached=True)
         self._path, self._note = self.layer(), self.layer(cached=True)
         self.movable = (True, True)
         self.setToolTip("Contours of the cost. Click anywhere to start descent there.")
         self.viewport().setCursor(Qt.CursorShape.CrossCursor)
-        refresh = Deferred(self, self.refresh)
-        for signal in (player.changed, player.moved, store.view_changed):
-            signal.connect(refresh.ask)
+        Redraw(self, self._draw, lazy=True)
 
-    def slice_along(self, pair: tuple[int, int] | None) -> None:
-        """Two weights; or None for the path's main directions."""
-        self.pair = pair
-        self.refresh()
-
-    def refresh(self) -> None:
-        if not self.isVisible():
-            return
+    def _draw(self) -> None:
         forecast, analysis = self._player.forecast, self._store.analysis
         theme = self._store.view.theme
         if analysis is None or forecast is None or forecast.course.objective.size < 2:
@@ -85,14 +78,13 @@ class LandscapePlot(Plot):
             return
         if forecast.course is not self._player.course:
             return  # a new forecast is on its way
-        if not self._survey or (self._survey.forecast, self._survey.pair) != (forecast, self.pair):
-            self._survey, self._moved = _survey(forecast, self.pair, weight_names(analysis)), False
+        survey = self._survey_of(forecast, self.pair, tuple(weight_names(analysis)))
+        plane, objective = survey.plane, forecast.course.objective
+        self.dress(theme, *survey.titles)
+        if survey is not self._survey:
+            self._survey, self._moved = survey, False
             self._frame_the_path()
-        plane, objective = self._survey.plane, forecast.course.objective
-        self.dress(theme, *self._survey.titles)
-        self._ground.set(
-            partial(_ground, plane, theme), (plane, theme), isinstance(objective, CrossEntropy)
-        )
+        self._ground.set(_ground, plane, theme, slow=isinstance(objective, CrossEntropy))
         kind = "True surface" if objective.size == 2 else "Slice through the minimum"
         condition = "∞" if objective.condition == np.inf else short(objective.condition)
         note = Note(
@@ -101,8 +93,8 @@ class LandscapePlot(Plot):
         self._note.put(note)
         run = self._player.run
         faint = faded(theme.descent, 0.3 if run else 0.7)
-        self._ahead.set(lambda _: _trail(plane, forecast, None, faint), (plane, faint))
-        self._path.set(partial(_journey, plane, run or forecast, self._player.index, theme))
+        self._ahead.set(_trail, plane, forecast, None, faint)
+        self._path.put(*_journey(plane, run or forecast, self._player.index, theme, self.frame))
 
     def move_to(self, x: Extent, y: Extent) -> None:
         self._moved = True
@@ -140,14 +132,14 @@ class LandscapePlot(Plot):
         self.look_at(*self.frame.squared(x, y))
 
 
-def _survey(forecast: Run, pair: tuple[int, int] | None, names: list[str]) -> _Survey:
+def _survey(forecast: Run, pair: tuple[int, int] | None, names: tuple[str, ...]) -> _Survey:
     objective = forecast.course.objective
     chosen = (0, 1) if objective.size == 2 else pair
     if chosen is None or chosen[0] == chosen[1] or max(chosen) >= objective.size:
         plane = Plane.of_path(objective, forecast.weights(objective))
-        return _Survey(plane, ("main direction of the path", "second direction"), forecast, pair)
+        return _Survey(plane, ("main direction of the path", "second direction"), forecast)
     across, up = (names[index] + " (scaled)" * objective.scaling.on for index in chosen)
-    return _Survey(Plane.of_weights(objective, *chosen), (across, up), forecast, pair)
+    return _Survey(Plane.of_weights(objective, *chosen), (across, up), forecast)
 
 
 def _places(plane: Plane, run: Run, upto: int | None) -> Floats:
@@ -168,7 +160,7 @@ def _ground(plane: Plane, theme: Theme, frame: Frame) -> list[Mark]:
     ]
 
 
-def _trail(plane: Plane, run: Run, upto: int | None, colour: str) -> list[Mark]:
+def _trail(plane: Plane, run: Run, upto: int | None, colour: str, frame: Frame) -> list[Mark]:
     x, y = _places(plane, run, upto).T
     return [Path(x, y, colour, 1.5), Dots(x[:40], y[:40], Symbol(colour, size=4))]
 
@@ -178,7 +170,7 @@ def _journey(plane: Plane, run: Run, index: int, theme: Theme, frame: Frame) -> 
         return []
     record = run.records[index]
     x, y = plane.place(plane.objective.scaling.from_solve @ record.coefficients).tolist()
-    marks = _trail(plane, run, index + 1, theme.descent)
+    marks = _trail(plane, run, index + 1, theme.descent, frame)
     downhill = -plane.place(record.moment.gradient) * [1, -1]
     length = float(np.hypot(*downhill))
     if 0 < length < np.inf and not (run.stop == "converged" and record is run.last):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from inspect import isfunction
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QRectF
@@ -25,7 +26,8 @@ class Layer(QGraphicsObject):
 
     def __init__(self, plot: "Plot", cached: bool) -> None:
         super().__init__(plot.box)
-        self._plot, self._key = plot, object()
+        self._plot = plot
+        self._key: tuple[object, ...] = ()
         self._drawing: Drawing | None = None
         self._marks: Sequence[Mark] = ()
         self._made_for: Frame | None = None
@@ -42,26 +44,31 @@ class Layer(QGraphicsObject):
         if mode != self.cacheMode():
             self.setCacheMode(mode)
 
-    def set(self, drawing: Drawing | None, key: object = None, slow: bool = False) -> None:
-        """Nothing happens if `key` is given and has not changed.
+    def set(self, draw: Callable[..., Sequence[Mark]], *inputs: object, slow: bool = False) -> None:
+        """Show `draw(*inputs, frame)`; nothing happens if that is already on show.
 
-        A `slow` drawing is made off the GUI thread, so it may only read what cannot change. The
-        marks before it stay until it is ready.
+        `draw` must be a plain function, so that it has no input but these. A `slow` one runs off
+        the GUI thread, and the marks before it stay until it is ready.
         """
-        if key is not None and key == self._key:
-            return
-        self._key, self._drawing, self._made_for = key, drawing, None
-        self._slow = slow
-        if self._lane:
-            self._lane.drop()
-        if drawing is None:
-            self._marks = ()
-        self.setVisible(drawing is not None)
-        self.reframe()
+        assert isfunction(draw) and not draw.__closure__
+        if (draw, *inputs) != self._key:
+            self._key, self._slow = (draw, *inputs), slow
+            self._replace(partial(draw, *inputs))
 
     def put(self, *marks: Mark) -> None:
         """Marks that hold for any frame."""
-        self.set((lambda frame: marks) if marks else None, marks)
+        if marks:
+            self.set(_fixed, marks)
+        elif self._key:
+            self._key, self._marks = (), ()
+            self._replace(None)
+
+    def _replace(self, drawing: Drawing | None) -> None:
+        self._drawing, self._made_for = drawing, None
+        if self._lane:
+            self._lane.drop()
+        self.setVisible(drawing is not None)
+        self.reframe()
 
     def reframe(self) -> None:
         frame = self._plot.frame
@@ -102,3 +109,7 @@ class Layer(QGraphicsObject):
 def _after_a_rest(drawing: Drawing, frame: Frame) -> Sequence[Mark]:
     linger(0.03)
     return drawing(frame)
+
+
+def _fixed(marks: Sequence[Mark], frame: Frame) -> Sequence[Mark]:
+    return marks

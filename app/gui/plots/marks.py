@@ -1,5 +1,6 @@
 """What plots draw. A mark holds data values, and paints itself into any frame."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,9 +15,10 @@ from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QPixmap, QPoly
 from app.gui.plots.frame import Frame
 from core.arrays import Floats, Mask
 
-Shape = Literal["circle", "triangle", "cross"]
+Shape = Literal["circle", "triangle", "down", "cross"]
 _BEYOND = 40.0  # pixels past the edge at which a wild curve is cut off
 _FAR = 30_000.0  # Qt's rasteriser is unreliable past ±2¹⁵ pixels
+_ARROW_SPACING = 110.0  # pixels
 _MOST_JOINED = 160  # Qt strokes a longer thick path far more slowly than its separate segments
 
 
@@ -182,8 +184,9 @@ class Symbol:
         for centre in centres:
             if self.shape == "circle":
                 painter.drawEllipse(centre, r, r)
-            elif self.shape == "triangle":
-                painter.drawPolygon(QPolygonF([centre + corner for corner in corners]))
+            elif self.shape in ("triangle", "down"):
+                sign = 1 if self.shape == "triangle" else -1
+                painter.drawPolygon(QPolygonF([centre + corner * sign for corner in corners]))
             else:
                 for arm in (QPointF(r, r), QPointF(r, -r)):
                     painter.drawLine(centre - arm, centre + arm)
@@ -223,6 +226,35 @@ class Dots:
         fields[:, 2:] = 0, 0, sprite.width(), sprite.height(), shrink, shrink, 0, 1
         arguments: list[Any] = [*fragments.drawargs(), sprite]
         painter.drawPixmapFragments(*arguments)
+
+
+def edge_arrows(frame: Frame, x: Floats, y: Floats, colour: str) -> list[Mark]:
+    """Arrowheads along the top and bottom, wherever an evenly sampled curve is out of view."""
+    across, down, marks = frame.across(x), frame.down(y), list[Mark]()
+    below = (down > frame.height) | (np.isnan(down) & ~np.isnan(y))  # negative, on a log axis
+    sides: tuple[tuple[Mask, float, Shape], ...] = (down < 0, 7, "triangle"), (below, -7, "down")
+    for outside, inset, shape in sides:
+        if outside.any():
+            places = []
+            for part in _stretches(outside):
+                first, last = across[part][[0, -1]]
+                count = math.ceil((last - first) / _ARROW_SPACING)
+                places += np.linspace(first, last, 2 * count + 1)[1::2].tolist()
+            symbol = Symbol(colour, size=8, shape=shape)
+            marks.append(Pinned(np.array(places), inset % frame.height, symbol))
+    return marks
+
+
+@dataclass(frozen=True, eq=False)
+class Pinned:
+    """Symbols at one height, placed in pixels."""
+
+    across: Floats
+    down: float
+    symbol: Symbol
+
+    def paint(self, painter: QPainter, frame: Frame) -> None:
+        self.symbol.draw(painter, [QPointF(a, self.down) for a in self.across.tolist()])
 
 
 def as_image(pixels: NDArray[np.uint32]) -> QImage:

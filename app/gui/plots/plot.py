@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsView
 
@@ -14,6 +14,7 @@ from app.gui.jobs import Lane
 from app.gui.plots.axes import Axis, Grid
 from app.gui.plots.frame import BRIEF, Extent, Frame, Scale, ticks_for
 from app.gui.plots.layer import Layer
+from app.gui.reactive import Observable
 from app.gui.shield import shielded
 from app.gui.theme import LIGHT, Theme, font
 from core.arrays import EPSILON, Floats
@@ -25,7 +26,8 @@ _LEAST_MARGIN = 60
 class Plot(pg.GraphicsView):  # type: ignore[misc]
     """Not a PlotWidget, which builds menus and a form that are slow and would never show."""
 
-    reframed = Signal()
+    frame = Observable[Frame]()
+    margin = Observable(_LEAST_MARGIN)
 
     def __init__(
         self, name: str, make_lane: Callable[[], Lane] | None = None, for_print: bool = False
@@ -39,7 +41,6 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.theme = LIGHT
         self.frame = Frame(0, 1, 0, 1, 100, 100, for_print=for_print)
         self.movable = (False, False)  # whether the hand may zoom and pan x, and y
-        self.margin = _LEAST_MARGIN
         self.fixed_margin: int | None = None  # to line up with the plot above
         self.layers: list[Layer] = []
         self._titles: tuple[object, ...] = ()
@@ -174,7 +175,6 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._grid.put(*([Grid(self.theme, x, y, frame)] if self.axes["left"].isVisible() else []))
         for layer in self.layers:
             layer.reframe()
-        self.reframed.emit()
         self.fit_margin()
 
     def fit_margin(self) -> None:
@@ -219,10 +219,8 @@ def padded(values: Floats, below: float = 0.06, above: float = 0.06) -> Extent:
     return low - below * (high - low), high + above * (high - low)
 
 
-def steady(wanted: Extent, present: Extent) -> Extent:
-    """Keep the present extent while it holds the wanted one well, so that axes do not flicker."""
-    spare = 0.1 * (wanted[1] - wanted[0])
-    holds = present[0] <= wanted[0] and wanted[1] <= present[1]
-    if holds and present[1] - present[0] < 18 * spare:
-        return present
-    return wanted[0] - spare, wanted[1] + spare
+def rounded_out(wanted: Extent) -> Extent:
+    """A wider extent on a coarse grid, so that axes hold still under small changes."""
+    low, high = _drawable(wanted)
+    step, spare = 2.0 ** math.floor(math.log2((high - low) / 4)), 0.03 * (high - low)
+    return math.floor((low - spare) / step) * step, math.ceil((high + spare) / step) * step

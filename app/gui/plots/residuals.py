@@ -5,16 +5,17 @@ from functools import partial
 
 import numpy as np
 
-from app.analysis import Analysis
-from app.gui.jobs import Deferred, Lane
+from app.analysis import Analysis, Residuals
+from app.gui.jobs import Lane
 from app.gui.player import Player
 from app.gui.plots.canvas import Canvas
 from app.gui.plots.captions import TOP_RIGHT, Note
 from app.gui.plots.cloud import MOST_DOTS, QUICK_POINTS, Group, cloud, dot_size
-from app.gui.plots.frame import LINEAR, Frame
+from app.gui.plots.frame import BRIEF, LINEAR, Frame
 from app.gui.plots.marks import Dots, Mark, Symbol, level_line
-from app.gui.plots.plot import Plot, padded, steady
+from app.gui.plots.plot import Plot, padded, rounded_out
 from app.gui.plots.stage import Descending
+from app.gui.reactive import Redraw
 from app.gui.store import Store
 from app.gui.theme import Theme, faded
 from core.dataset import whole_sample
@@ -30,25 +31,21 @@ class ResidualStage(Plot):
         super().__init__("Residuals", make_lane, for_print)
         self.zero, self.points = self.layer(), self.layer(cached=True)
 
-    def present(self, analysis: Analysis, theme: Theme, leader: Plot) -> None:
+    def present(self, analysis: Analysis, theme: Theme, leader: Plot, reach: float = 0.0) -> None:
+        """The vertical range holds at least ±`reach`."""
         residuals, project = analysis.residuals, analysis.project
         assert residuals is not None
         one_input = project.data.inputs == 1
         self.dress(theme, project.names[0] if one_input else "predicted", "residual")
-        self.zero.set(lambda frame: [level_line(frame, 0, theme.exact, dashed=False)], theme)
-        reach = residuals.reach or 1.0
-        y_extent = steady((-reach, reach), (self.frame.bottom, self.frame.top))
+        self.zero.set(_zero, theme)
+        reach = max(residuals.reach, reach) or 1.0
+        y_extent = rounded_out((-reach, reach))
         if one_input:
             self.follow_x(leader, y_extent)
         else:
-            wanted = padded(np.array(residuals.extent), 0, 0)
-            self.look_at(steady(wanted, (self.frame.left, self.frame.right)), y_extent, LINEAR)
-        symbol = Symbol(theme.point, size=dot_size(len(residuals.values)) - 1.2)
-
-        def drawing(frame: Frame) -> list[Mark]:
-            return cloud([Group(residuals.against, residuals.values, symbol)], frame)
-
-        self.points.set(drawing, (residuals, theme), slow=len(residuals.values) > QUICK_POINTS)
+            x_extent = rounded_out(padded(np.array(residuals.extent), 0, 0))
+            self.look_at(x_extent, y_extent, LINEAR, BRIEF)
+        self.points.set(_points, residuals, theme, slow=len(residuals.values) > QUICK_POINTS)
 
 
 class ResidualPlot(ResidualStage):
@@ -56,44 +53,45 @@ class ResidualPlot(ResidualStage):
         super().__init__(partial(Lane, store.jobs))
         self._store, self._canvas = store, canvas
         self._descent, self._note = self.layer(), self.layer()
-        refresh = Deferred(self, self.refresh)
-        for signal in (store.analysed, store.view_changed, player.moved, canvas.reframed):
-            signal.connect(refresh.ask)
-        store.data_replaced.connect(lambda: self.points.set(None))
+        Redraw(self, self._draw, lazy=True)
+        store.data_replaced.connect(self.points.put)
 
-    def refresh(self) -> None:
-        if not self.isVisible():
-            return
+    def _draw(self) -> None:
         analysis, theme = self._store.analysis, self._store.view.theme
+        descent = _descent_residuals(analysis, self._canvas.descending(), theme)
         note = None
         if analysis and analysis.residuals:
-            self.present(analysis, theme, self._canvas)
+            reach = padded(np.abs(descent.y), 0, 0)[1] if descent else 0.0
+            self.present(analysis, theme, self._canvas, reach)
         elif analysis:
             note = Note("updating…", theme.muted, TOP_RIGHT, backing=theme.paper)
         else:
             self.dress(theme, self._store.project.names[0], "residual")
             self.follow_x(self._canvas, (-1, 1))
-            self.points.set(None)
-            self.zero.set(None)
+            self.points.put()
+            self.zero.put()
             note = Note("What the fit misses appears here", theme.faint)
         self._note.put(*[note] if note else [])
         self.points.setOpacity(0.35 if note else 1.0)
-        descending = self._canvas.descending()
-        if (
-            analysis
-            and descending
-            and analysis.data.inputs == 1
-            and analysis.data.count <= MOST_DOTS
-        ):
-            self._descent.put(_descent_residuals(analysis, descending, theme))
-        else:
-            self._descent.put()
+        self._descent.put(*[descent] if descent else [])
 
 
-def _descent_residuals(analysis: Analysis, descending: Descending, theme: Theme) -> Mark:
+def _zero(theme: Theme, frame: Frame) -> list[Mark]:
+    return [level_line(frame, 0, theme.exact, dashed=False)]
+
+
+def _points(residuals: Residuals, theme: Theme, frame: Frame) -> list[Mark]:
+    symbol = Symbol(theme.point, size=dot_size(len(residuals.values)) - 1.2)
+    return cloud([Group(residuals.against, residuals.values, symbol)], frame)
+
+
+def _descent_residuals(
+    analysis: Analysis | None, descending: Descending | None, theme: Theme
+) -> Dots | None:
+    if not (analysis and descending) or analysis.data.inputs > 1 or analysis.data.count > MOST_DOTS:
+        return None
     sample = whole_sample(analysis.data)
     fitted = descending.model.predict(sample.x, descending.coefficients)
     misses = sample.y - (sigmoid(fitted) if analysis.project.roles.classes else fitted)
-    return Dots(
-        sample.x[0], misses, Symbol(faded(theme.descent, 0.7), size=dot_size(len(misses)) - 2)
-    )
+    symbol = Symbol(faded(theme.descent, 0.7), size=dot_size(len(misses)) - 2)
+    return Dots(sample.x[0], misses, symbol)

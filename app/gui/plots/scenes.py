@@ -3,27 +3,30 @@
 A scene is immutable, so its drawings may be made on any thread, for the screen or for a figure.
 """
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from app.analysis import Analysis
 from app.files.table import Column
-from app.gui.plots.captions import ColourBar, Key
-from app.gui.plots.cloud import Group, dot_size
-from app.gui.plots.frame import CALENDAR, LINEAR, LOG, Extent, Frame, Scale
+from app.gui.plots.captions import BOTTOM_LEFT, ColourBar, Key, Note
+from app.gui.plots.cloud import dot_size
+from app.gui.plots.frame import CALENDAR, LINEAR, LOG, Extent, Frame, LogWithZero, Scale
+from app.gui.plots.markers import Markers
 from app.gui.plots.marks import (
     Band,
     Curves,
     Mark,
     Path,
     Picture,
-    Shape,
     Symbol,
     as_image,
     contour_lines,
+    edge_arrows,
     level_line,
     packed,
     rgb_of,
@@ -34,19 +37,19 @@ from app.gui.store import View
 from app.gui.theme import PRINT, Theme, faded, viridis
 from app.numbers import percent
 from app.project import Project
-from core.arrays import Floats, Mask
+from core.arrays import Floats
 from core.bases import Basis
 from core.dataset import Base
 from core.logistic import sigmoid
-from core.model import Fit, LinearModel, Model
-from core.points import Points
+from core.model import LinearModel, Model
+from core.points import LARGEST_VALUE, Points
 from core.span import Span
 
 _LEAST_DOF = 2  # with less freedom than this a band would fill the whole canvas
 _MAP_CELLS = 400_000  # grid points × features that a frame can afford
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Scene(ABC):
     project: Project
     analysis: Analysis | None
@@ -71,9 +74,20 @@ class Scene(ABC):
     @abstractmethod
     def scales(self) -> tuple[Scale, Scale]: ...
 
-    @abstractmethod
+    @cached_property
+    def markers(self) -> Markers:
+        data = self.project.data
+        surface = data.inputs == 2 and not self.classes
+        return Markers(
+            self.theme,
+            self.classes,
+            dot_size(len(data.base.points) + len(data.placed)),
+            _y_range(data.base) if surface else None,
+            self.analysis.fit if self.analysis and data.inputs > 2 else None,
+        )
+
     def places(self, points: Points) -> tuple[Floats, Floats]:
-        """Where points are drawn."""
+        return self.markers.places(points)
 
     def extent(self, frame: Frame) -> tuple[Extent, Extent]:
         """The view that shows all the data, with room above for the legend."""
@@ -96,41 +110,34 @@ class Scene(ABC):
         left_out = len(data.standing.excluded) or data.standing.fit_range
         hollow = [Key("Left out", Symbol(None, self.theme.faint, 6.5))] if left_out else []
         if not self.classes:
-            return [Key("Data", self.symbol(0, 6.0)), *hollow]
+            return [Key("Data", self.markers.symbol(0, 6.0)), *hollow]
         names = self.project.labels
         return [
-            Key(f"Class {k}" + f": {name}" * (name != str(k)), self.symbol(k, 7.0))
+            Key(f"Class {k}" + f": {name}" * (name != str(k)), self.markers.symbol(k, 7.0))
             for k, name in enumerate(names)
         ] + hollow
 
     def overlay(self) -> list[Mark]:
-        return []
+        """A note of the points that a logarithmic axis has no place for."""
+        logged = [axis for axis, scale in enumerate(self.scales()) if _is_logarithmic(scale)]
+        hidden = sum(signs.negative for axis in logged for signs in self._signs(axis))
+        text = f"{hidden:,} negative value{'s' if hidden > 1 else ''} cannot be shown on this axis"
+        return [Note(text, self.theme.muted, BOTTOM_LEFT, 11, self.theme.paper)] if hidden else []
 
-    def symbol(self, label: int, size: float) -> Symbol:
-        if not self.classes:
-            return Symbol(self.theme.point, size=size)
-        shape: Shape = "triangle" if label else "circle"
-        return Symbol(self.theme.classes[label], self.theme.paper, size + 1.5, shape, 0.9)
+    def _scale(self, axis: int, column: Column, logarithmic: bool) -> Scale:
+        if scale_of(column, logarithmic) is not LOG:
+            return scale_of(column, False)
+        base, placed = self._signs(axis)
+        if not (base.zero or placed.zero):
+            return LOG
+        # From the file's own values where it has some, so that a drag does not move the axis.
+        least, greatest = base.positive or placed.positive or (1.0, 10.0)
+        decades = math.log10(greatest) - math.log10(least)
+        return LogWithZero(least / 1.25, 0.1 * max(decades, 1))
 
-    def groups(self, points: Points, used: Mask, left_out: Mask) -> list[Group]:
-        x, y = self.places(points)
-        size, groups = self.dot_size, []
-        for label in (0, 1) if self.classes else (0,):
-            own, symbol = points.y == label if self.classes else True, self.symbol(label, size)
-            if left_out.any():
-                edge = symbol.fill if self.classes else self.theme.faint
-                groups.append(
-                    Group(x, y, Symbol(None, edge, size + 0.5, symbol.shape), left_out & own)
-                )
-            groups.append(self._dressed(Group(x, y, symbol, used & own), points))
-        return groups
-
-    @property
-    def dot_size(self) -> float:
-        return dot_size(len(self.project.data.base.points) + len(self.project.data.placed))
-
-    def _dressed(self, group: Group, points: Points) -> Group:
-        return group
+    def _signs(self, axis: int) -> tuple["_Signs", "_Signs"]:
+        data = self.project.data
+        return _signs(data.base.points, axis), _signs(data.placed, axis)
 
     def _ends(self) -> tuple[Floats, Floats]:
         """Values in view units that reach as far as the data do."""
@@ -138,11 +145,29 @@ class Scene(ABC):
         shown = data.standing.shown
         pairs = zip(self.places(data.base.points), self.places(data.placed), strict=True)
         for scale, (standing, placed) in zip(self.scales(), pairs, strict=True):
-            seen = shown & (standing > 0) if scale is LOG else shown
+            seen = shown & (standing >= 0) if _is_logarithmic(scale) else shown
             values = standing if seen.all() else standing[seen]
             reach = [values.min(), values.max()] if len(values) else []
             ends.append(scale.to_view(np.concatenate([reach, placed])))
         return ends[0], ends[1]
+
+
+class _Signs(NamedTuple):
+    negative: int  # how many values are
+    zero: bool
+    positive: Extent | None
+
+
+@lru_cache(maxsize=8)
+def _signs(points: Points, axis: int) -> _Signs:
+    values = [*points.x, points.y][axis]
+    positive = values[(values > 0) & (values < LARGEST_VALUE)]
+    extent = (float(positive.min()), float(positive.max())) if len(positive) else None
+    return _Signs(int((values < 0).sum()), bool((values == 0).any()), extent)
+
+
+def _is_logarithmic(scale: Scale) -> bool:
+    return scale is LOG or isinstance(scale, LogWithZero)
 
 
 def scale_of(column: Column, logarithmic: bool) -> Scale:
@@ -159,11 +184,8 @@ class CurveScene(Scene):
         return self.project.names[0], self.y_title
 
     def scales(self) -> tuple[Scale, Scale]:
-        y = LINEAR if self.classes else scale_of(self.project.y_column, self.view.log_y)
-        return scale_of(self.project.x_columns[0], self.view.log_x), y
-
-    def places(self, points: Points) -> tuple[Floats, Floats]:
-        return points.x[0], points.y
+        y = LINEAR if self.classes else self._scale(1, self.project.y_column, self.view.log_y)
+        return self._scale(0, self.project.x_columns[0], self.view.log_x), y
 
     def backdrop(self, frame: Frame) -> list[Mark]:
         analysis = self.analysis
@@ -207,7 +229,9 @@ class CurveScene(Scene):
             for x, y in zip(parts, heights, strict=False)
             if len(x)
         ]
-        return [*halo, *curves]
+        if frame.for_print and colour != self.theme.descent:
+            return [*halo, *curves]
+        return [*halo, *curves, *edge_arrows(frame, parts[-1], heights[2], colour)]
 
     def keys(self) -> list[Key]:
         analysis, view = self.analysis, self.view
@@ -222,12 +246,6 @@ class CurveScene(Scene):
         threshold = [Key("Threshold, p = ½", self.theme.exact, dashed=True)] * self.classes
         return [*super().keys(), Key(text, self.theme.exact), *threshold]
 
-    def _dressed(self, group: Group, points: Points) -> Group:
-        if points.sigma is None:
-            return group
-        ends = points.y - points.sigma, points.y + points.sigma
-        return group._replace(sticks=(*ends, faded(self.theme.point, 0.55)))
-
 
 class PlaneScene(Scene):
     def titles(self) -> tuple[str, str]:
@@ -235,10 +253,7 @@ class PlaneScene(Scene):
 
     def scales(self) -> tuple[Scale, Scale]:
         first, second = self.project.x_columns
-        return scale_of(first, self.view.log_x), scale_of(second, self.view.log_y)
-
-    def places(self, points: Points) -> tuple[Floats, Floats]:
-        return points.x[0], points.x[1]
+        return self._scale(0, first, self.view.log_x), self._scale(1, second, self.view.log_y)
 
     def extent(self, frame: Frame) -> tuple[Extent, Extent]:
         """Inputs of like size share one scale, so that a ring looks round."""
@@ -289,16 +304,9 @@ class PlaneScene(Scene):
         ]
 
     def overlay(self) -> list[Mark]:
-        if self.classes:
-            return []
-        return [ColourBar(self.y_title, *_y_range(self.project.data.base), self.theme)]
-
-    def _dressed(self, group: Group, points: Points) -> Group:
-        if self.classes:
-            return group
-        low, high = _y_range(self.project.data.base)
-        outlined = Symbol(self.theme.point, "#ffffff", group.symbol.size)
-        return group._replace(symbol=outlined, shades=(points.y - low) / (high - low))
+        shades = self.markers.shades
+        bar = [ColourBar(self.y_title, *shades, self.theme)] if shades else []
+        return [*bar, *super().overlay()]
 
 
 class ParityScene(Scene):
@@ -310,11 +318,6 @@ class ParityScene(Scene):
 
     def scales(self) -> tuple[Scale, Scale]:
         return LINEAR, LINEAR
-
-    def places(self, points: Points) -> tuple[Floats, Floats]:
-        if self.analysis is None:
-            return np.full(len(points), np.nan), points.y
-        return _predicted(self.analysis.fit, points, self.classes), points.y
 
     def extent(self, frame: Frame) -> tuple[Extent, Extent]:
         ends = np.array(_y_range(self.project.data.base))
@@ -329,12 +332,6 @@ class ParityScene(Scene):
     def keys(self) -> list[Key]:
         text = "Threshold, p = ½" if self.classes else "Predicted = actual"
         return [*super().keys(), Key(text, self.theme.exact, dashed=self.classes)]
-
-
-@lru_cache(maxsize=2)
-def _predicted(fit: Fit, points: Points, classes: bool) -> Floats:
-    scores = fit.predict(points.x)
-    return sigmoid(scores) if classes else scores
 
 
 @lru_cache(maxsize=2)

@@ -1,8 +1,7 @@
 """A plot that shows a scene. The canvas adds the hand to it, and a figure prints it."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF
@@ -12,24 +11,22 @@ from app.gui.jobs import Lane
 from app.gui.plots.captions import Key, Legend
 from app.gui.plots.cloud import MOST_DOTS, QUICK_POINTS, cloud
 from app.gui.plots.frame import Frame
+from app.gui.plots.markers import Markers
 from app.gui.plots.marks import Mark, Shade, Sticks
 from app.gui.plots.plot import Plot
 from app.gui.plots.scenes import CurveScene, ParityScene, PlaneScene, Scene
 from app.gui.theme import faded
-from app.numbers import short
+from app.pins import descriptions
 from core.arrays import Floats
+from core.dataset import Dataset, Standing
 from core.model import Model
 
 
-class Descending(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Descending:
     model: Model
     coefficients: Floats
     step: int
-
-
-def pin_label(pin: Analysis) -> str:
-    lam = f", λ {short(pin.fit.lam, 2)}" if pin.fit.lam else ""
-    return pin.project.choice.describe() + lam
 
 
 class Stage(Plot):
@@ -40,7 +37,7 @@ class Stage(Plot):
         self._backdrop, self._outside, self._sticks = self.layer(), self.layer(), self.layer()
         self.halos = self.layer()
         self._standing, self._placed = self.layer(cached=True), self.layer()
-        self._pins, self._exact, self._descent = self.layer(), self.layer(), self.layer()
+        self._exact, self._descent = self.layer(), self.layer()
         self._legend = self.layer()
 
     def fit_view(self, scene: Scene) -> None:
@@ -49,30 +46,27 @@ class Stage(Plot):
     def present(
         self, scene: Scene, pins: Sequence[Analysis] = (), descending: Descending | None = None
     ) -> None:
-        theme, analysis, view = scene.theme, scene.analysis, scene.view
-        fit = analysis.fit if analysis else None
+        theme, analysis = scene.theme, scene.analysis
         self.dress(theme, *scene.titles())
         self._present_points(scene)
-
+        moving_map = descending if isinstance(scene, PlaneScene) else None
         self._exact.keep_picture(bool(descending))
-        self._backdrop.keep_picture(bool(descending) and not isinstance(scene, PlaneScene))
-        if descending and analysis and isinstance(scene, PlaneScene):
-            self._backdrop.set(lambda f: scene.map(f, descending.coefficients, descending.model))
-        else:
-            bands = view.confidence_band, view.prediction_band
-            self._backdrop.set(scene.backdrop, (analysis, theme, bands, type(scene)))
-        self._exact.set(
-            partial(_fits, scene, [analysis], [theme.exact]) if analysis else None, (fit, theme)
-        )
-        self._descent.set(descending and (lambda f: scene.line(f, *descending[:2], theme.descent)))
+        self._backdrop.keep_picture(bool(descending) and not moving_map)
+        self._backdrop.set(_backdrop, scene, moving_map)
         colours = theme.pin_colours(len(pins))
-        self._pins.set(partial(_fits, scene, pins, colours) if pins else None, (*pins, theme))
-        sticks = view.sticks and isinstance(scene, CurveScene)
-        self._sticks.set(partial(_sticks, scene) if sticks else None, (sticks, analysis, theme))
-
+        fits = [*pins, analysis] if analysis else pins
+        self._exact.set(_fits, scene, tuple(zip(fits, [*colours, theme.exact], strict=False)))
+        if descending:
+            self._descent.set(_descent, scene, descending)
+        else:
+            self._descent.put()
+        if scene.view.sticks and isinstance(scene, CurveScene):
+            self._sticks.set(_sticks, scene)
+        else:
+            self._sticks.put()
         keys = scene.keys() if scene.project.data.count else []
         if not isinstance(scene, ParityScene) and keys:
-            keys += [Key(pin_label(pin), colour) for pin, colour in zip(pins, colours, strict=True)]
+            keys += map(Key, descriptions(fits) if pins else (), colours)
             keys += [Key(f"Descent, step {descending.step:,}", theme.descent)] if descending else []
         self._legend.put(Legend(keys, theme), *scene.overlay())
 
@@ -80,37 +74,43 @@ class Stage(Plot):
         # Points that a formula cannot reach are drawn as left out, like excluded ones.
         analysis, data = scene.analysis, scene.project.data
         data = analysis.data if analysis and analysis.project.data is data else data
-        standing, placed = data.standing, data.placed
-        moves_with = analysis and analysis.fit if isinstance(scene, ParityScene) else None
-        looks = scene.theme, scene.dot_size, moves_with
-
-        def draw_standing(frame: Frame) -> list[Mark]:
-            left_out = standing.shown & ~standing.used
-            return cloud(scene.groups(standing.base.points, standing.used, left_out), frame)
-
-        def draw_placed(frame: Frame) -> list[Mark]:
-            return cloud(scene.groups(placed, data.placed_used, ~data.placed_used), frame)
-
-        many = len(standing.base.points) > QUICK_POINTS
-        self._standing.set(draw_standing, (standing, looks), slow=many)
-        self._placed.set(draw_placed if len(placed) else None, (data, looks))
-        limits, colour = standing.fit_range, faded(scene.theme.muted, 0.1)
-        shaded = limits and not isinstance(scene, ParityScene)
-        self._outside.set(
-            partial(_outside, limits, colour) if limits and shaded else None, (limits, colour)
-        )
+        many = len(data.base.points) > QUICK_POINTS
+        self._standing.set(_standing, scene.markers, data.standing, slow=many)
+        self._placed.set(_placed, scene.markers, data)
+        if data.standing.fit_range and not isinstance(scene, ParityScene):
+            self._outside.set(_outside, data.standing.fit_range, faded(scene.theme.muted, 0.1))
+        else:
+            self._outside.put()
 
     def forget_points(self) -> None:
         """Other data are coming: the old picture must not linger while theirs is made."""
-        self._standing.set(None)
+        self._standing.put()
 
 
-def _fits(scene: Scene, fits: Sequence[Analysis], colours: list[str], frame: Frame) -> list[Mark]:
-    return [
-        mark
-        for each, colour in zip(fits, colours, strict=True)
-        for mark in scene.line(frame, each.fit.model, each.fit.coefficients, colour)
-    ]
+def _backdrop(scene: Scene, descending: Descending | None, frame: Frame) -> list[Mark]:
+    if descending and scene.analysis and isinstance(scene, PlaneScene):
+        return scene.map(frame, descending.coefficients, descending.model)
+    return scene.backdrop(frame)
+
+
+def _standing(markers: Markers, standing: Standing, frame: Frame) -> list[Mark]:
+    left_out = standing.shown & ~standing.used
+    return cloud(markers.groups(standing.base.points, standing.used, left_out), frame)
+
+
+def _placed(markers: Markers, data: Dataset, frame: Frame) -> list[Mark]:
+    if not len(data.placed):
+        return []
+    return cloud(markers.groups(data.placed, data.placed_used, ~data.placed_used), frame)
+
+
+def _fits(scene: Scene, fits: Sequence[tuple[Analysis, str]], frame: Frame) -> list[Mark]:
+    lines = (scene.line(frame, a.fit.model, a.fit.coefficients, colour) for a, colour in fits)
+    return [mark for line in lines for mark in line]
+
+
+def _descent(scene: Scene, descending: Descending, frame: Frame) -> list[Mark]:
+    return scene.line(frame, descending.model, descending.coefficients, scene.theme.descent)
 
 
 def _sticks(scene: Scene, frame: Frame) -> list[Mark]:

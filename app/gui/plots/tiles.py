@@ -14,8 +14,10 @@ from app.gui.plots.scenes import grid_points
 from app.gui.store import View
 from app.gui.theme import Theme, font
 from app.numbers import short
+from app.terms import parts_in, term_names, weights_in
 from core.arrays import Floats
 from core.bases import Basis, Gaussian
+from core.bases.basis import Form
 from core.model import LinearModel, Model
 from core.span import Span
 
@@ -24,17 +26,17 @@ _LEAST_TILE = 24
 _HEADROOM, _LABELS = 16, 34  # pixels above the tiles, and for the two labels of each
 
 
-def tiles_of(model: Model, coefficients: Floats, view: View) -> Mark:
+def tiles_of(model: Model, coefficients: Floats, form: Form, view: View) -> Mark:
     if isinstance(model, LinearModel):
         terms = list(range(model.bias, model.size))
-        images, peaks = _basis_tiles(model.basis, model.span, view.theme)
-        weights: Floats = model.plain_weights(coefficients)[terms]
-        strengths: Floats = model.shown_weights(coefficients)[terms] * peaks
-        names = [model.terms[term] for term in terms]
+        images, peaks = _basis_tiles(model.basis, model.span, form, view.theme)
+        weights = weights_in(model, coefficients, form)[terms]
+        strengths: Floats = weights * peaks
     else:
         terms, values = model.parts(_tile_points(model.span), coefficients, True)
         images, strengths = _tiles(values, view.theme)
-        weights, names = coefficients[terms], [model.terms[term] for term in terms]
+        weights = coefficients[terms]
+    names = [*map(term_names(model, form).__getitem__, terms)]
     grid = model.basis if isinstance(model, LinearModel) else None
     columns = grid.count if isinstance(grid, Gaussian) else 0
     strengths = strengths if view.weighted else np.ones(len(terms))
@@ -51,9 +53,10 @@ def _tile_points(span: Span) -> Floats:
 
 @lru_cache(maxsize=2)
 def _basis_tiles(
-    basis: Basis, span: Span, theme: Theme
+    basis: Basis, span: Span, form: Form, theme: Theme
 ) -> tuple[list[tuple[QImage, QImage]], Floats]:
-    return _tiles(basis.shown_values(_tile_points(span), span), theme)
+    model = LinearModel(basis, span)
+    return _tiles(parts_in(model, _tile_points(span), np.empty(0), form, False)[1], theme)
 
 
 def _tiles(values: Floats, theme: Theme) -> tuple[list[tuple[QImage, QImage]], Floats]:

@@ -1,19 +1,20 @@
 """Training and leave-one-out error along one setting. A click moves the setting there."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 
-from app.gui.jobs import Deferred, Lane, linger
+from app.gui.jobs import Lane, linger
 from app.gui.plots.captions import Key, Legend, Note
-from app.gui.plots.frame import LINEAR, LOG, Frame
+from app.gui.plots.frame import LINEAR, LOG
 from app.gui.plots.marks import Dots, Mark, Path, Symbol, upright_line
 from app.gui.plots.plot import Plot, padded
+from app.gui.reactive import Observable, Redraw
 from app.gui.shield import shielded
 from app.gui.store import Store
+from app.gui.theme import Theme
 from app.project import Project
 from app.search import LAMBDA, Validation, validate, varied_settings, with_setting
 
@@ -22,42 +23,37 @@ TITLES = {"count": "count", "width": "width", LAMBDA: "penalty λ"}
 
 @shielded
 class ValidationPlot(Plot):
+    setting = Observable("count")
+    _result = Observable[Validation | None]()
+
     def __init__(self, store: Store) -> None:
         super().__init__("Validation")
         self._store, self._lane = store, Lane(store.jobs)
-        self.setting = "count"
-        self._asked: tuple[object, ...] = ()
-        self._result: Validation | None = None
+        self._asked: tuple[Project, str] | None = None
         self._lines = self.layer()
         self.setToolTip("Overfitting is where the two lines part. Click to move the setting there.")
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        refresh = Deferred(self, self.refresh)
-        store.analysed.connect(refresh.ask)
-        store.view_changed.connect(refresh.ask)
+        Redraw(self, self._draw, lazy=True)
         store.data_replaced.connect(self._forget)
 
-    def vary(self, setting: str) -> None:
-        self.setting = setting
-        self.refresh()
-
-    def refresh(self) -> None:
-        if not self.isVisible():
-            return
-        project, theme = self._store.project, self._store.view.theme
-        settings = varied_settings(project) if self._store.analysis else []
-        if not settings:
+    def _draw(self) -> None:
+        analysis, theme = self._store.analysis, self._store.view.theme
+        settings = varied_settings(analysis.project) if analysis else []
+        if analysis and settings:
+            asked = analysis.project, self.setting if self.setting in settings else settings[0]
+            if asked != self._asked:
+                self._asked = asked
+                receive = partial(setattr, self, "_result")
+                self._lane.run(partial(_after_a_rest, *asked), receive, "Validating")
+            text = "Working…"
+        else:
             self._forget()
+            text = "An equation has no count, width or λ to vary" if analysis else ""
+        if self._result:
+            self._show(self._result, theme)
+        else:
             self.dress(theme, "", "", bare=True)
-            text = "An equation has no count, width or λ to vary" if self._store.analysis else ""
             self._lines.put(Note(text or "There is no fit to validate", theme.faint))
-            return
-        setting = self.setting if self.setting in settings else settings[0]
-        neutral = with_setting(project, setting, 1.0)  # the curves do not depend on that one
-        asked = (setting, project.data, neutral.choice, replace(project.options, level=0.95))
-        if asked != self._asked or not self._covers(self._present(setting), setting):
-            self._asked = asked
-            self._lane.run(partial(_after_a_rest, project, setting), self._receive, "Validating")
-        self._draw()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         result = self._result
@@ -68,11 +64,7 @@ class ValidationPlot(Plot):
 
     def _forget(self) -> None:
         self._lane.drop()
-        self._result, self._asked = None, ()
-
-    def _receive(self, result: Validation) -> None:
-        self._result = result
-        self._draw()
+        self._result = self._asked = None
 
     def _present(self, setting: str) -> float:
         analysis = self._store.analysis
@@ -80,15 +72,7 @@ class ValidationPlot(Plot):
             return analysis.fit.lam if analysis else 0.0
         return float(getattr(self._store.project.choice.function, setting, np.nan))
 
-    def _covers(self, value: float, setting: str) -> bool:
-        return setting != "count" or self._result is None or value <= self._result.values[-1]
-
-    def _draw(self) -> None:
-        result, theme = self._result, self._store.view.theme
-        if result is None:
-            self.dress(theme, "", "", bare=True)
-            self._lines.put(Note("Working…", theme.faint))
-            return
+    def _show(self, result: Validation, theme: Theme) -> None:
         classes = self._store.project.roles.classes
         self.dress(theme, TITLES[result.setting], "log loss" if classes else "RMS error")
         x_scale = LINEAR if result.setting == "count" else LOG
@@ -104,15 +88,12 @@ class ValidationPlot(Plot):
             ("Left out", result.left_out, theme.exact),
         )
 
-        def drawing(frame: Frame) -> list[Mark]:
-            marks: list[Mark] = [upright_line(frame, present, theme.text)]
-            for _, values, colour in series:
-                marks.append(Path(result.values, np.maximum(values, 1e-300), colour, 1.8))
-                marks.append(Dots(result.values, values, Symbol(colour, size=4)))
-            keys = [Key(name, colour) for name, _, colour in series]
-            return [*marks, Legend([*keys, Key("Now", theme.text, dashed=True)], theme, 11)]
-
-        self._lines.set(drawing)
+        marks: list[Mark] = [upright_line(self.frame, present, theme.text)]
+        for _, values, colour in series:
+            marks.append(Path(result.values, np.maximum(values, 1e-300), colour, 1.8))
+            marks.append(Dots(result.values, values, Symbol(colour, size=4)))
+        keys = [Key(name, colour) for name, _, colour in series]
+        self._lines.put(*marks, Legend([*keys, Key("Now", theme.text, dashed=True)], theme, 11))
 
 
 def _after_a_rest(project: Project, setting: str) -> Validation:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QStandardPaths
 from PySide6.QtWidgets import QFileDialog
 
 from app.gui.application import start_qt
-from app.gui.jobs import Paced
+from app.gui.reactive import Redraw
 from tests.app.gui.user import User
 
 
@@ -19,13 +19,13 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture
 def new_user(qapp, qtbot, home, monkeypatch):
-    monkeypatch.setattr(Paced, "interval", 0)  # so that no test waits for the numbers
+    monkeypatch.setattr(Redraw, "interval", 0)  # so that no test waits for the numbers
     users, threads = [], threading.active_count()
     start_qt()
     gc.disable()  # as in the application, Qt's objects are freed on the GUI thread alone
 
-    def make():
-        users.append(User())
+    def make(*state):
+        users.append(User(*state))
         return users[-1]
 
     yield make

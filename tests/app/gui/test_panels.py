@@ -4,7 +4,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QScrollArea, QSlider
 
-from app.gui.jobs import Paced
+from app.gui.reactive import Redraw
 from app.gui.theme import DARK, LIGHT
 from core.bases import Gaussian, Polynomial
 from tests.app.gui.user import LEFT, Key
@@ -36,7 +36,7 @@ def test_a_typed_count_can_be_slid_down_and_back(user):
 
 
 def test_numbers_catch_up_with_a_quick_run_of_changes(new_user, monkeypatch):
-    monkeypatch.setattr(Paced, "interval", 80)
+    monkeypatch.setattr(Redraw, "interval", 80)
     user = new_user()
     for _ in range(5):
         user.key(Key.Key_Right, on=user.find("Count"))
@@ -117,11 +117,11 @@ def test_a_click_on_the_validation_plot_moves_the_setting(user):
 
 
 def test_a_pin_stays_on_the_canvas_with_its_figures(user):
-    pinned = user.window.results.figure("r_squared")
+    pinned = user.window.results.figure("rmse")
     user.press("Pin")
     user.pick("Basis", "Polynomial")
     now, kept = user.cells(user.find("Pinned fits"))
-    assert (now[1], kept[1]) == (user.window.results.figure("r_squared"), pinned)
+    assert (now[1], kept[1]) == (user.window.results.figure("rmse"), pinned)
     assert user.inked(user.canvas, LIGHT.pins[0]) > 500
 
 

@@ -18,8 +18,8 @@ Key = Qt.Key
 
 
 class User:
-    def __init__(self):
-        self.window = Window()
+    def __init__(self, *state):
+        self.window = Window(*state)
         self.window.resize(1280, 720)
         self.window.show()
         self.store, self.player = self.window.store, self.window.player
