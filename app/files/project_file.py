@@ -1,5 +1,6 @@
 """The .basisfit file: a zip of JSON and .npy arrays. docs/files.md describes the format."""
 
+import io
 import json
 import math
 import zipfile
@@ -51,26 +52,26 @@ def save_project(project: Project, path: Path) -> None:
     write_members(members, path, project.source.path)
 
 
-def load_project(path: Path, *further: Path) -> Project:
+def load_project(content: Path | bytes, *further: Path) -> Project:
     """The members may be spread over `further` archives."""
+    name = content.name if isinstance(content, Path) else "The input"
+    file = content if isinstance(content, Path) else io.BytesIO(content)
     try:
-        with _members(path, *further) as read:
+        with _members(file, *further) as read:
             state = read(STATE_NAME)
             if state["version"] > FORMAT_VERSION:
                 raise ReadError(
-                    f"{path.name} was saved by a newer BasisFit (format {state['version']}; this "
+                    f"{name} was saved by a newer BasisFit (format {state['version']}; this "
                     f"one reads up to {FORMAT_VERSION}). Upgrade to open it."
                 )
             return _read_project(state, read)
     except ReadError:
         raise
     except OSError as error:
-        raise ReadError(f"Cannot read {path.name}: {error.strerror or error}.") from None
+        raise ReadError(f"Cannot read {name}: {error.strerror or error}.") from None
     except (*_DAMAGE, BasisFitError) as error:
         cause = str(error).strip("'\".")
-        raise ReadError(
-            f"{path.name} is damaged, or is not a BasisFit project ({cause})."
-        ) from None
+        raise ReadError(f"{name} is damaged, or is not a BasisFit project ({cause}).") from None
 
 
 def write_members(members: Members, path: Path, protected: Path | None = None) -> None:
@@ -140,9 +141,9 @@ def _described(choice: Choice) -> dict[str, Any]:
 
 
 @contextmanager
-def _members(*paths: Path) -> Iterator[Any]:
+def _members(*files: Path | io.BytesIO) -> Iterator[Any]:
     with ExitStack() as stack:
-        archives = [stack.enter_context(zipfile.ZipFile(path)) for path in paths]
+        archives = [stack.enter_context(zipfile.ZipFile(file)) for file in files]
         unpacked = sum(member.file_size for archive in archives for member in archive.infolist())
         check_bytes(unpacked, "Unpacked, the project")
         holders = {name: archive for archive in archives for name in archive.namelist()}
