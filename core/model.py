@@ -6,12 +6,13 @@ from typing import Protocol
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import EPSILON, Floats
 from core.bases.basis import Basis, Form, Written
 from core.progress import blocks
 from core.span import Span
 
 BIAS = "bias"
+_WRITTEN_TOLERANCE = 1e-12  # of the curve's range: what a more readable form may lose to rounding
 
 
 class Model(Protocol):
@@ -92,9 +93,24 @@ class LinearModel:
             return np.asarray(self._to_plain @ coefficients)
 
     def written(self, coefficients: Floats) -> Written:
-        weights = self.shown_weights(coefficients)
-        definitions, terms = self.basis.written(weights[int(self.bias) :], self.span)
-        return Written(definitions, [(float(weights[0]), "1"), *terms] if self.bias else terms)
+        if self._shown_form_loses_digits(coefficients):
+            weights, write = coefficients, self.basis.written_as_solved
+        else:
+            weights, write = self.shown_weights(coefficients), self.basis.written
+        written = write(weights[int(self.bias) :], self.span)
+        constant = [(float(weights[0]), "1")] if self.bias else []
+        return written._replace(terms=constant + written.terms)
+
+    def _shown_form_loses_digits(self, coefficients: Floats) -> bool:
+        """Whether a bound on its rounding exceeds both the tolerance and the solve form's own."""
+        span, sizes = self.span, np.abs(coefficients)
+        corner = np.where(span.high - span.mean > span.mean - span.low, span.high, span.low)
+        values = np.abs(self.basis.shown_values(np.column_stack([span.probe, corner]), span))
+        peaks = np.append(np.ones(int(self.bias)), np.fmax.reduce(values, axis=1))
+        with np.errstate(over="ignore", invalid="ignore"):
+            rounding = EPSILON * peaks @ np.abs(self._to_shown) @ sizes
+        allowed = _WRITTEN_TOLERANCE * np.ptp(self.predict(span.probe, coefficients))
+        return not rounding <= max(allowed, 2 * EPSILON * sizes.sum())
 
     @cached_property
     def _to_plain(self) -> Floats:

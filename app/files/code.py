@@ -1,61 +1,42 @@
 """The fitted equation as Python, C, an Excel formula or LaTeX, at full precision."""
 
 import json
-import keyword
 import re
-import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass, field
+
+import numpy as np
 
 from app.analysis import Analysis
+from app.files.excel import as_excel
+from app.files.latex import as_latex
+from app.files.listing import Listing
 from app.numbers import short
 from app.project import Project
-from app.typeset import GREEK
-from core.errors import BasisFitError
-from core.formula import (
-    CONSTANTS,
-    FUNCTIONS,
-    Binary,
-    Expression,
-    Name,
-    Negate,
-    Number,
-    parse_formula,
-    substitute,
-)
+from core.arrays import EPSILON
+from core.dataset import whole_sample
+from core.formula import CONSTANTS, FUNCTIONS, Binary, Expression, Number, parse_formula
 from core.formula.printing import Style, format_formula
+from core.model import LinearModel
 from core.span import symbols
 
-_EXCEL_LENGTH = 8192
-_EXCEL_1970 = 25569  # Excel's serial number of 1970-01-01
-
-
-class ExportError(BasisFitError):
-    """A fit cannot be written in this form."""
-
-
-@dataclass(frozen=True)
-class _Formula:
-    """The sum of `terms`, after `definitions`; for classes, its sigmoid."""
-
-    inputs: tuple[str, ...]
-    definitions: dict[str, Expression]
-    terms: list[tuple[str, Expression]]  # each with its sign
-    classes: bool
-    remarks: list[str]
-    dated: list[bool] = field(default_factory=list)
+_TOLERANCE = 1e-9  # of the range of y
 
 
 def as_code(analysis: Analysis, language: str) -> str:
-    fit, project = analysis.fit, analysis.project
-    definitions, terms = fit.model.written(fit.coefficients)
-    formula = _Formula(
+    fit, project, span = analysis.fit, analysis.project, analysis.fit.model.span
+    definitions, terms, closed_forms = fit.model.written(fit.coefficients)
+    y = whole_sample(analysis.data).y
+    tolerance = _TOLERANCE * float(np.ptp(y) or abs(y[0]))
+    formula = Listing(
         symbols(project.data.inputs),
         {name: parse_formula(text) for name, text in definitions},
         [("-" if weight < 0 else "+", _weighted(abs(weight), text)) for weight, text in terms],
         project.roles.classes,
-        _remarks(analysis),
+        _remarks(analysis) + _rounding_remarks(analysis, tolerance),
         [column.kind == "date" for column in project.x_columns],
+        {name: parse_formula(text) for name, text in closed_forms},
+        np.column_stack([span.probe, span.least, span.greatest]),
+        tolerance,
     )
     return LANGUAGES[language](formula)
 
@@ -63,7 +44,7 @@ def as_code(analysis: Analysis, language: str) -> str:
 def _weighted(weight: float, text: str) -> Expression:
     if text == "1":
         return Number(weight)
-    term = parse_formula(text)
+    term = parse_formula(text, limited=False)  # it may be longer than as it was typed
     return term if weight == 1 else Binary("*", Number(weight), term)
 
 
@@ -84,6 +65,16 @@ def _remarks(analysis: Analysis) -> list[str]:
     return [*remarks, f"The result is {_result(project)}"]
 
 
+def _rounding_remarks(analysis: Analysis, tolerance: float) -> list[str]:
+    """No way of writing a fit is more exact than its own sum."""
+    model, sizes = analysis.fit.model, np.abs(analysis.fit.coefficients)
+    if not isinstance(model, LinearModel):
+        return []
+    rounding = EPSILON * (sizes @ np.abs(model.design(model.span.probe))).max()
+    remark = f"Rounding moves the sum, as in BasisFit itself, by about {rounding:.0e}"
+    return [remark] if rounding > tolerance else []
+
+
 def _result(project: Project) -> str:
     title = _quoted(project.y_column.title)
     return (
@@ -97,19 +88,19 @@ def _quoted(text: str) -> str:
     return json.dumps("".join(c if c.isprintable() else " " for c in text), ensure_ascii=False)
 
 
-def _identifiers(formula: _Formula) -> Callable[[str], str]:
+def _identifiers(formula: Listing) -> Callable[[str], str]:
     """Names that neither language reserves. A letter, with or without digits, stays as it is."""
     safe = {name: name for name in formula.inputs}
     for index, name in enumerate(formula.definitions):
-        plain = name.isascii() and not keyword.iskeyword(name)
-        brief = plain and name != "y" and (len(name) == 1 or name[1:].isdecimal())
+        brief = name != "y" and re.fullmatch(r"[A-Za-z]([0-9]+(_[0-9]+)?)?", name)
         safe[name] = name if brief else f"p_{name}" if name.isascii() else f"p{index}_"
     return lambda name: safe[name] if name in safe else repr(CONSTANTS[name])
 
 
-def _python(formula: _Formula) -> str:
+def _python(formula: Listing) -> str:
     calls = {name: f"np.{function.__name__}({{}})" for name, function in FUNCTIONS.items()}
     calls["step"] = "np.heaviside({}, 1.0)"
+    calls |= {name: f"np.vectorize(math.{name}, otypes=[float])({{}})" for name in ("erf", "erfc")}
     style = Style(repr, _identifiers(formula), calls, power="{}**{}")
     inputs = ", ".join(formula.inputs)
     body = [
@@ -120,12 +111,14 @@ def _python(formula: _Formula) -> str:
         "return np.exp(-np.logaddexp(0.0, -y))" if formula.classes else "return y[()]",
     ]
     head = ['"""A fit made by BasisFit."""', "", *(f"# {line}" for line in formula.remarks)]
-    return "\n".join(
-        [*head, "", "import numpy as np", "", "", f"def predict({inputs}):", *_indented(body)]
-    )
+    if any("(math." in line for line in body):
+        head += ["", "import math"]
+    # An infinite part may still give a finite result, as in 1/(1 + exp(x)).
+    head += ["", "import numpy as np", "", "", '@np.errstate(over="ignore", divide="ignore")']
+    return "\n".join([*head, f"def predict({inputs}):", *_indented(body)])
 
 
-def _c(formula: _Formula) -> str:
+def _c(formula: Listing) -> str:
     calls = {name: f"{'f' * (name in ('abs', 'min', 'max'))}{name}({{}})" for name in FUNCTIONS}
     calls["step"] = "({} >= 0.0 ? 1.0 : 0.0)"
     style = Style(repr, _identifiers(formula), calls, power="pow({}, {})")
@@ -143,106 +136,13 @@ def _c(formula: _Formula) -> str:
     return "\n".join([*head, "", "#include <math.h>", "", signature, "{", *_indented(body), "}"])
 
 
-def _excel(formula: _Formula) -> str:
-    """The inputs are in A2, B2 and so on."""
-    known: dict[str, Expression] = {}
-    for index, (x, dated) in enumerate(zip(formula.inputs, formula.dated, strict=True)):
-        cell = Name(f"{_column_letters(index)}2")
-        known[x] = Binary("-", cell, Number(_EXCEL_1970)) if dated else cell
-    for name, value in formula.definitions.items():
-        known[name] = substitute(value, known)
-    calls = {name: f"{name.upper()}({{}})" for name in FUNCTIONS}
-    calls |= {"log": "LN({})", "log2": "LOG({},2)", "step": "IF({}>=0,1,0)"}
-    constants = {"pi": "PI()", "e": "EXP(1)"}
-    # In Excel a leading minus binds tighter than a power: -x^2 is (-x)^2.
-    style = Style(name=lambda n: constants.get(n, n), calls=calls, negation="-({})")
-    total = format_formula(substitute(_total(formula), known), style).replace(" ", "")
-    text = f"=1/(1+EXP(-MAX({total},-700)))" if formula.classes else f"={total}"
-    if len(text) > _EXCEL_LENGTH:
-        raise ExportError(
-            f"This fit needs a formula of {len(text):,} characters, and Excel takes "
-            f"{_EXCEL_LENGTH:,}. Lower the count, or export the curve as CSV."
-        )
-    return text
-
-
-def _latex(formula: _Formula) -> str:
-    operators = {"log": "ln", "log10": "log_{10}", "log2": "log_{2}", "step": "operatorname{H}"}
-    operators |= {name: f"arc{name[1:]}" for name in ("asin", "acos", "atan")}
-    calls = {
-        name: "\\"
-        + operators.get(name, name).replace("{", "{{").replace("}", "}}")
-        + r"\left({}\right)"
-        for name in FUNCTIONS
-    } | {"sqrt": r"\sqrt{{{}}}", "abs": r"\left|{}\right|"}
-    style = Style(
-        _latex_number,
-        _latex_name,
-        calls,
-        power="{}^{{{}}}",
-        quotient=r"\frac{{{}}}{{{}}}",
-        times=r" \cdot ",
-        brackets=r"\left({}\right)",
-    )
-    terms = [f"{sign} {_grouped(sign, term, style)}" for sign, term in formula.terms] or ["0"]
-    total = " \\\\\n  &\\quad ".join(terms).removeprefix("+ ")
-    rows = [r"p &= \frac{1}{1 + e^{-y}}"] * formula.classes + [f"y &= {total}"]
-    rows += [
-        f"{_latex_name(n)} &= {format_formula(e, style)}" for n, e in formula.definitions.items()
-    ]
-    body = " \\\\\n  ".join(rows)
-    comments = "".join(f"% {line}\n" for line in formula.remarks)
-    return f"{comments}\\begin{{align*}}\n  {body}\n\\end{{align*}}"
-
-
-LANGUAGES: dict[str, Callable[[_Formula], str]] = {
+LANGUAGES: dict[str, Callable[[Listing], str]] = {
     "python": _python,
     "c": _c,
-    "excel": _excel,
-    "latex": _latex,
+    "excel": as_excel,
+    "latex": as_latex,
 }
-
-
-def _total(formula: _Formula) -> Expression:
-    total: Expression | None = None
-    for sign, term in formula.terms:
-        if total is None:
-            total = Negate(term) if sign == "-" else term
-        else:
-            total = Binary("-" if sign == "-" else "+", total, term)
-    return total or Number(0.0)
-
-
-def _grouped(sign: str, term: Expression, style: Style) -> str:
-    is_sum = isinstance(term, Binary) and term.operator in "+-"
-    text = format_formula(term, style)
-    return style.brackets.format(text) if is_sum and sign == "-" else text
 
 
 def _indented(lines: list[str]) -> list[str]:
     return [f"    {line}" for line in lines]
-
-
-def _column_letters(index: int) -> str:
-    return (_column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
-
-
-def _latex_number(value: float) -> str:
-    digits, _, exponent = repr(value).removesuffix(".0").partition("e")
-    return rf"{digits} \times 10^{{{int(exponent)}}}" if exponent else digits
-
-
-def _latex_name(name: str) -> str:
-    stem = name.rstrip("0123456789")
-    subscript = f"_{{{name[len(stem) :]}}}" if stem != name else ""
-    for spelled, letter in GREEK.items():
-        if stem in (spelled, letter):
-            return f"\\{spelled}{subscript}"
-    escaped = stem.replace("_", r"\_")
-    if not stem.isascii():  # pdfLaTeX knows few other letters, so they go by their Unicode names
-        escaped = re.sub(
-            r"[^\x00-\x7f]",
-            lambda c: unicodedata.name(c[0], "?").split(" LETTER ")[-1].title().replace(" ", ""),
-            escaped,
-        )
-    return (escaped if len(stem) == 1 else rf"\mathrm{{{escaped}}}") + subscript

@@ -1,5 +1,6 @@
 """CSV of the curve, the points or the weights, at full precision."""
 
+import codecs
 from collections.abc import Callable
 from typing import Any, BinaryIO
 
@@ -25,6 +26,8 @@ def write_sheet(analysis: Analysis, kind: str, stream: BinaryIO, separator: str 
         note = pa.array([f"data {analysis.project.edits}"][:rows], pa.string())
         sheet.append(("note", pa.concat_arrays([note, pa.nulls(rows - len(note), pa.string())])))
     table = pa.table([cells for _, cells in sheet], names=[inert(name) for name, _ in sheet])
+    if separator == ",":  # without this Excel reads a file in the system's code page
+        stream.write(codecs.BOM_UTF8)
     with csv.CSVWriter(
         stream, table.schema, write_options=csv.WriteOptions(delimiter=separator)
     ) as writer:

@@ -52,6 +52,7 @@ class Written(NamedTuple):
 
     definitions: list[tuple[str, str]]
     terms: list[tuple[float, str]]
+    closed_forms: tuple[tuple[str, str], ...] = ()  # to replace definitions that Excel cannot take
 
 
 @dataclass(frozen=True)
@@ -90,9 +91,13 @@ class Basis(ABC):
     def written(self, weights: Floats, span: Span) -> Written:
         """The model with these weights of `shown_form`, the bias aside."""
 
+    def written_as_solved(self, weights: Floats, span: Span) -> Written:
+        """The model with these weights of the solve form, which is longer but keeps its digits."""
+        return self.written(weights, span)
+
     @property
     def shown_form(self) -> Form:
-        """The form that is drawn and exported."""
+        """The form that is drawn, and exported unless it loses digits."""
         return "plain"
 
     def shown_values(self, x: Floats, span: Span) -> Floats:

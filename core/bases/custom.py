@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays import Floats, Mask
-from core.bases.basis import MOST_FEATURES, Basis, Form, Written
+from core.bases.basis import MOST_FEATURES, Basis, Form, Written, number, shifted
 from core.formula import (
     Call,
     Expression,
@@ -83,6 +83,11 @@ class Custom(Basis):
     def written(self, weights: Floats, span: Span) -> Written:
         terms = map(format_formula, _resolved(self.terms, span.names)[0])
         return Written([], list(zip(weights.tolist(), terms, strict=True)))
+
+    def written_as_solved(self, weights: Floats, span: Span) -> Written:
+        centres, scales, _ = _measured(self.terms, span)
+        parts = zip(self.written(weights, span).terms, centres, scales, strict=True)
+        return Written([], [(w, f"{shifted(f'({t})', c)}/{number(s)}") for (w, t), c, s in parts])
 
 
 class _Measures(NamedTuple):

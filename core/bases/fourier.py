@@ -62,4 +62,7 @@ class Fourier(Basis):
         phase = f"2*pi*(x - {number(start)} + {number(lost)})/{number(period)}"
         terms = [f"{wave}({j + 1}*t)" for j in range(self.count) for wave in ("sin", "cos")]
         phase = phase if start else f"2*pi*x/{number(period)}"
-        return Written([("t", phase)], list(zip(weights.tolist(), terms, strict=True)))
+        # Excel's MOD is not known to be exact, so there only the start is taken off.
+        exact = f"2*pi/{number(period)}*fmod(x, {number(period)})"
+        weighted = list(zip(weights.tolist(), terms, strict=True))
+        return Written([("t", exact)], weighted, (("t", phase),))

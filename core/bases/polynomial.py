@@ -110,6 +110,30 @@ class Polynomial(Basis):
         ]
         return Written(definitions, list(zip(weights.tolist(), terms, strict=True)))
 
+    def written_as_solved(self, weights: Floats, span: Span) -> Written:
+        """Chebyshev polynomials, by the same operations as `values`."""
+        inputs, variables = symbols(span.inputs), _variables(span, "solve")
+        leads, exponents = _layout(self.count, span.inputs, span.bias)
+        definitions, closed_forms, ladders = [], [], []
+        for x, variable in zip(inputs, variables, strict=True):
+            t, suffix = f"t{x[1:]}", f"_{x[1:]}".rstrip("_")
+            ladder = ["1", t, *(f"T{k}{suffix}" for k in range(2, exponents.max() + 1))]
+            definitions.append((t, f"{shifted(x, variable.centre)}*{number(variable.gain)}"))
+            # Within [−1, 1] the cosh is 1; beyond it the cosine is ±1.
+            within, beyond = f"acos(min(max({t}, -1), 1))", f"acosh(max(abs({t}), 1))"
+            for k, name in enumerate(ladder[2:], 2):
+                definitions.append((name, f"2*{t}*{ladder[k - 1]} - {ladder[k - 2]}"))
+                closed_forms.append((name, f"cos({k}*{within})*cosh({k}*{beyond})"))
+            ladders.append(ladder)
+        terms = []
+        for lead, row in zip(leads[1:].tolist(), exponents[1:].tolist(), strict=True):
+            factors = [ladder[k] for ladder, k in zip(ladders, row, strict=True) if k]
+            if lead >= 0:
+                factors.append(f"({inputs[lead]}*{number(variables[lead].lead_gain)})")
+            terms.append("*".join(factors))
+        weighted = list(zip(weights.tolist(), terms, strict=True))
+        return Written(definitions, weighted, tuple(closed_forms))
+
     def _factors(self, names: list[str]) -> list[list[tuple[str, int]]]:
         exponents = _exponents(self.count, len(names))[1:].tolist()
         return [[(n, k) for n, k in zip(names, row, strict=True) if k] for row in exponents]

@@ -20,7 +20,7 @@ from core.points import Sample
 
 _LANDMARKS = 6  # points at which each trial looks at the data, besides their ends
 _WAVES = ("sin", "cos", "tan")
-_EXPONENTIALS = ("exp", "sinh", "cosh", "tanh")
+_EXPONENTIALS = ("exp", "sinh", "cosh", "tanh", "erf", "erfc")
 
 
 class _Aim(NamedTuple):

@@ -15,6 +15,7 @@ from core.formula import (
     Name,
     Number,
     declared_inputs,
+    declared_result,
     input_spellings,
     names_in,
     parse_formula,
@@ -59,6 +60,15 @@ def read_equation(equation: Equation, names: tuple[str, ...]) -> Reading:
     """`names` are the titles of the input columns."""
     expression = parse_formula(equation.text)
     used, spellings = names_in(expression), input_spellings(names)
+    result = declared_result(equation.text)
+    input_names = (equation.variable, *declared_inputs(equation.text), *spellings)
+    for name, node in used.items():
+        if name == result or (name == "y" and name not in input_names):
+            message = (
+                f"{name} is the result, so it cannot also be on the right. "
+                f"Solve the equation for {name}, or give the parameter another name."
+            )
+            raise FormulaError(message, node.start, node.end)
     if len(names) == 1:
         inputs = {_lone_input(equation, used, spellings): 0}
     else:

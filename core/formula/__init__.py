@@ -3,7 +3,7 @@
 from core.formula.calculus import derivative, rounding_error
 from core.formula.evaluation import CONSTANTS, FUNCTIONS, Program, evaluate
 from core.formula.inputs import input_spellings
-from core.formula.parser import declared_inputs, parse_formula, parse_terms
+from core.formula.parser import declared_inputs, declared_result, parse_formula, parse_terms
 from core.formula.printing import format_formula
 from core.formula.tokens import FormulaError
 from core.formula.tree import (
@@ -30,6 +30,7 @@ __all__ = [
     "Number",
     "Program",
     "declared_inputs",
+    "declared_result",
     "derivative",
     "evaluate",
     "fold",

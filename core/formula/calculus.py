@@ -46,9 +46,13 @@ _SLOPES = {
         "sinh": "cosh(u)",
         "cosh": "sinh(u)",
         "tanh": "1/cosh(u)^2",
+        "acosh": "1/sqrt(u^2 - 1)",
+        "erf": "2/sqrt(pi)*exp(-u^2)",
+        "erfc": "-2/sqrt(pi)*exp(-u^2)",
         "abs": "2*step(u) - 1",
         "min": "step(v - u); 1 - step(v - u)",
         "max": "step(u - v); 1 - step(u - v)",
+        "fmod": "1; (f - u)/v",
         "step": "0",
     }.items()
 }
@@ -96,7 +100,7 @@ def _slopes(node: Expression) -> list[Expression]:
     known = {"f": node, **dict(zip("uv", children(node), strict=False))}
 
     def filled(part: Expression, new: list[Expression]) -> Expression:
-        return known[part.name] if isinstance(part, Name) else _rebuilt(part, new)
+        return known.get(part.name, part) if isinstance(part, Name) else _rebuilt(part, new)
 
     return [fold(rule, filled) for rule in _rules(node)]
 

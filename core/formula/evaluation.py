@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 import numpy as np
 
 from core.arrays import Floats
+from core.formula.special import erf, erfc
 from core.formula.tree import Binary, Call, Expression, Name, Number, fold
 
 Values = Mapping[str, Floats | float]
@@ -32,9 +33,13 @@ FUNCTIONS: dict[str, Operation] = {
     "sinh": np.sinh,
     "cosh": np.cosh,
     "tanh": np.tanh,
+    "acosh": np.arccosh,
+    "erf": erf,
+    "erfc": erfc,
     "abs": np.abs,
     "min": np.minimum,
     "max": np.maximum,
+    "fmod": np.fmod,
     "step": _step,
 }
 _OPERATORS: dict[str, Operation] = {

@@ -18,9 +18,11 @@ from core.formula.tree import Binary, Call, Expression, Name, Negate, Number, Op
 
 MOST_LEVELS = 50
 
-_SYNONYMS = {"ln": "log", "arcsin": "asin", "arccos": "acos", "arctan": "atan", "power": "pow"}
-_TWO_ARGUMENTS = ("min", "max", "pow")
-_ALSO_NAMES = ("min", "max", "step", "pow", "power")  # as in min + (max - min)/(1 + x/k)
+_SYNONYMS = {"ln": "log", "power": "pow", "fabs": "abs", "minimum": "min", "maximum": "max"}
+_SYNONYMS |= {f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "cosh")}
+_TWO_ARGUMENTS = ("min", "max", "fmod", "pow")
+# These may also be parameters, as in min + (max - min)/(1 + x/k).
+_ALSO_NAMES = ("min", "max", "minimum", "maximum", "fmod", "step", "pow", "power")
 _FACTOR_NAME = re.compile(r"pi|\w[0-9]*|\w_\w+")  # before a bracket, others look like functions
 _OPERAND_ENDS = ("number", "name", ")")
 _SKELETON = {"number": "_", "name": "_", "call": "_", "^": "**", "beside": "@", "group": "_("}
@@ -39,9 +41,9 @@ class Term(NamedTuple):
     expression: Expression
 
 
-def parse_formula(text: str) -> Expression:
-    """One formula, with or without a leading `y =` or `f(x) =`."""
-    first, *others = _parse(text)
+def parse_formula(text: str, limited: bool = True) -> Expression:
+    """One formula, with or without a leading `y =` or `f(x) =`; `limited` is in length."""
+    first, *others = _parse(text, limited)
     if others:
         comma = len(text[: others[0][0]].rstrip()) - 1
         message = "This must be one formula, with no comma; decimals take a point."
@@ -59,8 +61,14 @@ def declared_inputs(text: str) -> list[str]:
     return [token.text for token in _sides(tokenise(text))[0][2:] if token.kind == "name"]
 
 
-def _parse(text: str) -> list[tuple[int, int, Expression]]:
-    tokens = _completed(_sides(tokenise(text))[1])
+def declared_result(text: str) -> str | None:
+    """The V of a leading `V =` or `V(t) =`. The f of `f(t) =` is only a placeholder."""
+    left = _sides(tokenise(text))[0]
+    return left[0].text if left and not (left[0].text == "f" and left[1:]) else None
+
+
+def _parse(text: str, limited: bool = True) -> list[tuple[int, int, Expression]]:
+    tokens = _completed(_sides(tokenise(text, limited))[1])
     _check_brackets(tokens)
     # One token a line, so that a node's line number leads back to its token.
     skeleton = "[" + "\n".join(_SKELETON.get(token.kind, token.kind) for token in tokens) + "]"

@@ -13,7 +13,10 @@ _Printed = tuple[str, int]  # the text, and how tightly it holds together
 
 @dataclass(frozen=True)
 class Style:
-    """How another language spells formulas. The strings are templates for `str.format`."""
+    """How another language spells formulas. The strings are templates for `str.format`.
+
+    A call's template gets the list of arguments, and then each one as an operand.
+    """
 
     number: Callable[[float], str] = lambda value: repr(value).removesuffix(".0")
     name: Callable[[str], str] = str
@@ -23,6 +26,7 @@ class Style:
     times: str = "*"
     negation: str = "-{}"
     brackets: str = "({})"
+    checked: Callable[[str], str] = str  # sees the text of each call, and may refuse it
 
 
 _TYPED = Style()
@@ -45,7 +49,8 @@ def _printed(style: Style, node: Expression, inner: list[_Printed]) -> _Printed:
         return style.name(node.name), _ATOM
     if isinstance(node, Call):
         template = style.calls.get(node.function, node.function + "({})")
-        return template.format(", ".join(text for text, _ in inner)), _ATOM
+        operands = (held(index, _ATOM) for index in range(len(inner)))
+        return style.checked(template.format(", ".join(t for t, _ in inner), *operands)), _ATOM
     if not isinstance(node, Binary):
         return style.negation.format(held(0, _POWER)), _PRODUCT
     if node.operator == "^":

@@ -14,11 +14,13 @@ _PLAIN = str.maketrans(
     _RAISED + "₀₁₂₃₄₅₆₇₈₉" + "⁺⁻−–·⋅×∙∗÷⁄[]{};µ", "0123456789" * 2 + "+---*****//()(),μ"
 )
 _SPELLINGS = {"**": "^", "π": "pi", "Pi": "pi", "PI": "pi", "√": "sqrt"}
+_MODULE = r"(?:np|numpy|math|(?:scipy\.)?special)\."  # as in formulas pasted from Python
 # A small Greek letter is a name by itself, so that 2πx and ωt are products.
 _TOKEN = re.compile(
     rf"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
     |(?P<raised>[⁺⁻]?[{_RAISED}]+)
-    |(?P<name>[√π]|Δ?[{_GREEK}][0-9₀-₉]*(?:_[^\W{_RAISED}]+)?
+    |(?P<euler>{_MODULE}e\b)
+    |(?:{_MODULE}(?=pi\b|\w\w+\s*\())?(?P<name>[√π]|Δ?[{_GREEK}][0-9₀-₉]*(?:_[^\W{_RAISED}]+)?
         |[^\W\d](?:_[{_GREEK}]|[^\W{_RAISED}{_GREEK}])*)
     |(?P<sign>\*\*|\S)""",
     re.VERBOSE,
@@ -44,8 +46,8 @@ class Token(NamedTuple):
         return FormulaError(message, self.start, self.end)
 
 
-def tokenise(text: str) -> list[Token]:
-    if len(text) > MOST_CHARACTERS:
+def tokenise(text: str, limited: bool = True) -> list[Token]:
+    if limited and len(text) > MOST_CHARACTERS:
         message = f"The formula has {len(text):,} characters; the limit is {MOST_CHARACTERS:,}."
         raise FormulaError(message, MOST_CHARACTERS, len(text))
     return [token for match in _TOKEN.finditer(text) for token in _tokens(match)]
@@ -62,8 +64,10 @@ def _plain(text: str) -> str:
 
 
 def _tokens(match: re.Match[str]) -> Iterator[Token]:
-    kind, text, place = match.lastgroup, _plain(match.group()), match.span()
-    if kind == "raised":
+    kind, text, place = match.lastgroup, _plain(match[match.lastgroup or 0]), match.span()
+    if kind == "euler":  # a bare e may be a parameter
+        yield from (Token(token.kind, token.text, *place) for token in tokenise("(exp(1))"))
+    elif kind == "raised":
         yield Token("^", "²", *place)
         if text.startswith("-"):
             yield Token("-", "⁻", *place)

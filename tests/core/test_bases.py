@@ -29,7 +29,7 @@ def test_a_family_agrees_with_itself(basis, bias):
 def test_the_written_formula_is_the_curve_even_beyond_the_data(basis):
     fit = ridge(basis, SAMPLE, 1e-4)
     x = np.linspace(-3, 12, 211)
-    definitions, terms = fit.model.written(fit.coefficients)
+    definitions, terms, _ = fit.model.written(fit.coefficients)
     values = {"x": x}
     for name, text in definitions:
         values[name] = evaluate(parse_formula(text), values)

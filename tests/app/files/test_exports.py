@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 from app.analysis import analyse
-from app.files.code import ExportError, as_code
+from app.files.code import as_code
+from app.files.listing import ExportError
 from app.files.sheets import write_sheet
 from app.project import Choice, Options, Project, generated
 from core.bases import Custom, Fourier, Gaussian, Polynomial, Spline
@@ -41,6 +42,10 @@ PROJECTS = {
     "waves far out": curve(Fourier(2, 6.3), 1.7e9 + X),
     "custom": curve(Custom("-x^2, 1/x, log(x), log2(x+1), abs(x-3), 2^-x, e^(x/9), step(x-4)")),
     "equation": curve(Equation("y = lambda*sin(ω*x + np) - exp(-x^2) + int*x")),
+    "chebyshev": curve(Polynomial(17), options=Options(bias=False)),
+    "special": curve(
+        Custom("erf(x - 4), erfc(x/3), acosh(x + 1), fmod(x - 4, 3), 1/(1 + (2/x)^3)")
+    ),
     "surface": generated("", "", {"a": X, "b": OTHER, "y": Y}, choice=Choice(Gaussian(3), 1e-3)),
     "three inputs": generated(
         "", "", {"a": X, "b": OTHER, "c": X**3, "y": Y}, choice=Choice(Polynomial(2))
@@ -105,6 +110,14 @@ def test_excel(case):
     assert [evaluated(formula, place) for place in x.T.tolist()] == expected
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_excel_survives_overflow():
+    x = np.linspace(0, 1000, 2001)
+    analysis = analyse(curve(Equation("a/(1 + exp(-k*(x - x0)))"), x, (1 + np.tanh(x - 800)) / 2))
+    values = [evaluated(as_code(analysis, "excel"), [place]) for place in (0, 800, 1000)]
+    assert values == pytest.approx([0, 0.5, 1], abs=1e-9)
+
+
 def test_excel_counts_dates_its_own_way():
     project = curve(Polynomial(1), [19723.0, 19724], [5.0, 7])  # from 2024-01-01, serial 45292
     table = project.source.table
@@ -129,7 +142,14 @@ def test_latex_keeps_users_text_in_comments_and_its_braces_balanced(case):
 def sheet(project, kind):
     stream = io.BytesIO()
     write_sheet(analyse(project), kind, stream)
-    return list(csv.reader(io.StringIO(stream.getvalue().decode())))
+    return list(csv.reader(io.StringIO(stream.getvalue().decode("utf-8-sig"))))
+
+
+@pytest.mark.parametrize(("separator", "start"), [(",", '\ufeff"term"'), ("\t", '"term"')])
+def test_only_csv_has_a_byte_order_mark(separator, start):
+    stream = io.BytesIO()
+    write_sheet(analyse(PROJECTS["polynomial"]), "weights", stream, separator)
+    assert stream.getvalue().decode().startswith(start)
 
 
 def test_the_curve_has_its_bands_at_full_precision():

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import special
 from scipy.optimize import curve_fit, lsq_linear
 
 from benchmarks.equations import fitted, noisy_points
@@ -129,7 +130,7 @@ def test_parts_and_the_written_form_give_the_curve():
     assert parts.sum(axis=0) == pytest.approx(fit.predict(POINTS.x))
     shapes = fit.model.parts(POINTS.x, fit.coefficients, weighted=False)[1]
     assert shapes[:, 0].tolist() == [1, 1]
-    definitions, terms = fit.model.written(fit.coefficients)
+    definitions, terms, _ = fit.model.written(fit.coefficients)
     values = {"x": X} | {name: evaluate(parse_formula(text), {}) for name, text in definitions}
     total = sum(weight * evaluate(parse_formula(term), values) for weight, term in terms)
     assert total == pytest.approx(fit.predict(POINTS.x))
@@ -146,3 +147,12 @@ def test_a_search_can_be_cancelled():
 
     with watched_by(cancel), pytest.raises(Cancelled):
         fitted(Equation(DECAY), POINTS)
+
+
+@pytest.mark.parametrize(("name", "function"), [("np.tanh", np.tanh), ("erf", special.erf)])
+def test_an_edge(name, function):
+    x = np.linspace(400, 700, 80)
+    fit = fitted(
+        Equation(f"a*{name}((x-m)/w)"), Points(x[None], 3 * function((x - 520) / 12), None)
+    )
+    assert fit.weights == pytest.approx([3, 520, 12])

@@ -17,6 +17,9 @@ from core.errors import FitError
         (Equation("a*exp(-lambda*time)"), ("Time (s)",), ("time",), ("a", "lambda")),
         (Equation("a*x^4 + d*x + e"), ("x",), ("x",), ("a", "d", "e")),
         (Equation("a*e^(k x) + pi"), ("x",), ("x",), ("a", "k")),
+        (Equation("z = a*x + b*y"), ("x", "y"), ("x", "y"), ("a", "b")),
+        (Equation("f(y) = a*y"), ("x",), ("y",), ("a",)),
+        (Equation("f(t) = sin(f*t)"), ("x",), ("t",), ("f",)),
         (Equation("a*x1*dose^b"), ("age", "dose"), ("x1", "dose"), ("a", "b")),
     ],
 )
@@ -55,6 +58,22 @@ def test_a_doubtful_reading_is_said(equation, said):
 def test_refusals(equation, cause):
     with pytest.raises(FitError, match=cause):
         read_equation(equation, ("x",))
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("y = 1e-9*(exp((x - y*5)/Vt) - 1)", "y"),
+        ("a*x + b*y", "y"),
+        ("f(x) = a*x + y", "y"),
+        ("I(V) = a*exp(V - I*R)", "I"),
+        ("T = a*T + b", "T"),
+    ],
+)
+def test_the_result_cannot_be_on_the_right(text, name):
+    with pytest.raises(FitError, match=f"^{name} is the result") as caught:
+        read_equation(Equation(text), ("x",))
+    assert caught.value.start == text.rindex(name)
 
 
 def test_x_is_not_a_parameter_among_several_inputs():

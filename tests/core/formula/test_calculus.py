@@ -6,13 +6,25 @@ import pytest
 from core.formula import FUNCTIONS, derivative, evaluate, parse_formula
 
 X = np.linspace(0.11, 0.93, 9)
-CALLS = [f"{name}(a*x{', 0.4' * (name in ('min', 'max'))})" for name in FUNCTIONS]
+ENDINGS = {"min": ", 0.4", "max": ", 0.4", "fmod": ", a^2/3", "acosh": " + 1"}
+CALLS = [f"{name}(a*x{ENDINGS.get(name, '')})" for name in FUNCTIONS]
 
 
-@pytest.mark.parametrize("name", [name for name in FUNCTIONS if hasattr(math, name)])
+@pytest.mark.parametrize(
+    "name", [name for name in FUNCTIONS if hasattr(math, name) and name != "fmod"]
+)
 def test_functions_agree_with_the_standard_library(name):
-    values = evaluate(parse_formula(f"{name}(x)"), {"x": X})
-    assert values == pytest.approx([getattr(math, name)(x) for x in X], rel=1e-14)
+    places = X + 1 if name == "acosh" else X
+    values = evaluate(parse_formula(f"{name}(x)"), {"x": places})
+    assert values == pytest.approx([getattr(math, name)(x) for x in places], rel=1e-14)
+
+
+@pytest.mark.parametrize(("name", "tolerance"), [("erf", 1e-15), ("erfc", 3e-15)])
+def test_the_error_function_keeps_its_digits_in_the_tails(name, tolerance):
+    x = np.random.default_rng(0).uniform(-7, 26, 20_000)
+    x = np.concatenate([x, np.geomspace(1e-300, 1, 2000), [0, 1e300, np.inf, -np.inf, np.nan]])
+    values = evaluate(parse_formula(f"{name}(x)"), {"x": x})
+    np.testing.assert_allclose(values, list(map(getattr(math, name), x)), rtol=tolerance)
 
 
 def test_step_is_one_from_zero():

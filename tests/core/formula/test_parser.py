@@ -68,7 +68,9 @@ def test_reads_as_people_type(typed, meant):
         ("exp(x", "(", "never closed"),
         ("x)", ")", "never opened"),
         ("exp[x)", ")", "does not match"),
-        ("erf(x)", "erf", "no function"),
+        ("gamma(x)", "gamma", "no function"),
+        ("np.log1p(x)", "np.log1p", "no function called log1p"),
+        ("a*np.inf", ".", "no meaning"),
         ("2 sin x", "sin", "needs brackets"),
         ("1 + max(x)", "max(x)", "two values"),
         ("0,5*x", ",", "decimals"),
@@ -93,6 +95,12 @@ def test_errors_are_marked_in_place(text, marked, cause):
     with pytest.raises(FormulaError, match=cause) as caught:
         parse_formula(text)
     assert text[caught.value.start : caught.value.end] == marked
+
+
+@pytest.mark.parametrize("module", ["np", "numpy", "math", "scipy.special"])
+def test_python_module_names_are_dropped(module):
+    text = "a*#tanh(2*#pi*x) + #e**x - #maximum(x, #erf (x))".replace("#", f"{module}.")
+    assert parse_formula(text) == parse_formula("a*tanh(2*pi*x) + exp(1)^x - max(x, erf(x))")
 
 
 def test_formulas_at_the_limits_work():
