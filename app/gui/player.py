@@ -51,7 +51,7 @@ class Player(QObject):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._store, self._settings = store, store.project.descent
-        self._seed, self._owed, self._ticked, self._limit = 0, 0.0, 0.0, MOST_STEPS
+        self.seed, self._owed, self._ticked, self._limit = 0, 0.0, 0.0, MOST_STEPS
         self._stepping, self._forecasting = Lane(store.jobs), Lane(store.jobs)
         self._frames = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=16)
         self._frames.timeout.connect(self._tick)
@@ -131,10 +131,13 @@ class Player(QObject):
             others = [earlier for earlier in self.raced if earlier.label != trace.label]
             self.raced = (*others, trace)[-_MOST_RACED:]
             if self._settings.random_start:
-                self._seed += 1
-                self._forecast_timer.start(0)
+                self.seed += 1
+                self.forecast_again()
         self.run = self._cursor = None
         self.pause()
+
+    def forecast_again(self) -> None:
+        self._forecast_timer.start(0)
 
     def forget_races(self) -> None:
         self.raced = ()
@@ -142,7 +145,7 @@ class Player(QObject):
     def _forget(self) -> None:
         self.run = self.course = self.forecast = None
         self._forecasting.drop()
-        self.raced, self._seed = (), 0
+        self.raced, self.seed = (), 0
         self.reset()
 
     def _follow(self) -> None:
@@ -165,7 +168,7 @@ class Player(QObject):
             self.raced = ()
         self._forecasting.drop()
         if same_objective:
-            self._forecast_timer.start(0)
+            self.forecast_again()
         else:
             self._forecast_soon()
 
@@ -201,7 +204,7 @@ class Player(QObject):
     def _resumed(self) -> Run | None:
         """The run, cut back to the moment on show; a new one if there is none."""
         if self.run is None and self.course:
-            self.run = start_run(self.course, self._settings, self._seed)
+            self.run = start_run(self.course, self._settings, self.seed)
         elif self.run and self._cursor is not None:
             self.run.rewind(self._cursor)
         self._cursor = None
@@ -246,7 +249,7 @@ class Player(QObject):
 
         self._forecast_at = time.perf_counter()
         if self.course:
-            work = partial(_forecast, self.course, self._settings, self._seed)
+            work = partial(_forecast, self.course, self._settings, self.seed)
             self._forecasting.stream(work, receive, patience=0.008)
 
     def _show(self, index: int) -> None:

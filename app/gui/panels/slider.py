@@ -144,8 +144,8 @@ class SliderControl(QWidget):
             slider.setPageStep(5 if travel.whole else _STEPS_A_DECADE)
         if value is not None:
             self._value = value
-            if not slider.isSliderDown():
-                slider.setValue(self._travel.position(value))
+        if not slider.isSliderDown():
+            slider.setValue(self._travel.position(value or 0))
         slider.blockSignals(False)
         self.box.display("" if value is None else short(value, 3 if auto else 6))
         edge = None if danger is None else self._travel.position(danger)

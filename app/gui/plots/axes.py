@@ -29,6 +29,13 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.ticks: Ticks = ()
         self._title = self._colour = ""
         self.geometryChanged.connect(self.fit_title)
+        self.geometryChanged.connect(self._drop_cache)
+
+    def _drop_cache(self) -> None:
+        """Qt keeps the old pixels of a resized item that overhangs the view, even if updated."""
+        mode = self.cacheMode()
+        self.setCacheMode(QGraphicsItem.CacheMode.NoCache)
+        self.setCacheMode(mode)
 
     def set_title(self, title: str, colour: str) -> None:
         self._title, self._colour = title, colour
@@ -39,6 +46,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         text = QFontMetricsF(font(12)).elidedText(self._title, Qt.TextElideMode.ElideRight, room)
         if (html.escape(text), self._colour) != (self.labelText, self.labelStyle.get("color")):
             self.setLabel(html.escape(text), color=self._colour)
+            self.resizeEvent()  # centres the new title
 
     def show_ticks(self, ticks: Ticks) -> None:
         if ticks != self.ticks:

@@ -54,7 +54,7 @@ class LandscapePlot(Plot):
 
     def __init__(self, store: Store, player: Player) -> None:
         self._survey: _Survey | None = None
-        self._moved = False
+        self.moved = False  # by the user, whose view is then kept
         super().__init__("Landscape", partial(Lane, store.jobs))
         self._store, self._player = store, player
         self._survey_of = lru_cache(1)(_survey)
@@ -82,7 +82,7 @@ class LandscapePlot(Plot):
         plane, objective = survey.plane, forecast.course.objective
         self.dress(theme, *survey.titles)
         if survey is not self._survey:
-            self._survey, self._moved = survey, False
+            self._survey, self.moved = survey, False
             self._frame_the_path()
         self._ground.set(_ground, plane, theme, slow=isinstance(objective, CrossEntropy))
         kind = "True surface" if objective.size == 2 else "Slice through the minimum"
@@ -97,7 +97,7 @@ class LandscapePlot(Plot):
         self._path.put(*_journey(plane, run or forecast, self._player.index, theme, self.frame))
 
     def move_to(self, x: Extent, y: Extent) -> None:
-        self._moved = True
+        self.moved = True
         super().move_to(x, y)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -114,7 +114,7 @@ class LandscapePlot(Plot):
 
     def _resized(self) -> None:
         super()._resized()
-        if not self._moved:
+        if not self.moved:
             self._frame_the_path()
 
     def _frame_the_path(self) -> None:

@@ -205,7 +205,7 @@ def _drawable(extent: Extent) -> Extent:
     if not (math.isfinite(low) and math.isfinite(high)):
         return 0.0, 1.0
     least = max(400 * EPSILON * max(abs(low), abs(high)), 1e-280)
-    return (low, high) if high - low >= least else (low - least / 2, low + least / 2)
+    return (low, high) if high - low >= least else (low - least, low + least)
 
 
 def padded(values: Floats, below: float = 0.06, above: float = 0.06) -> Extent:

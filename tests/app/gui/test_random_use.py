@@ -14,6 +14,7 @@ from app.figures import figures_for
 from app.files.project_file import save_project
 from app.gui.plots.plot import Plot
 from core.dataset import used_rows
+from tests.app.gui.fresh import assert_as_drawn_from_nothing
 from tests.app.gui.user import LEFT, PLAIN, RIGHT, SHIFT, Key
 from tests.support import noisy_sine
 
@@ -162,6 +163,7 @@ def test_random_use_breaks_nothing(user, table, tmp_path, fit, seed):
             user.player.pause()
             user.settle()
             check_what_is_shown(user, fit, tmp_path / "now.basisfit")
+            assert_as_drawn_from_nothing(user)
     user.player.pause()
     while user.store.undo_stack.canUndo():
         user.store.undo_stack.undo()

@@ -17,6 +17,17 @@ CONTROL = Qt.KeyboardModifier.ControlModifier
 Key = Qt.Key
 
 
+def pixels_of(pixmap):
+    """Rows of red, green and blue."""
+    image = pixmap.toImage()
+    pixels = np.array(image.constBits()).reshape(image.height(), image.width(), 4)
+    return pixels[..., 2::-1].astype(int)
+
+
+def rgb(colour):
+    return np.array(list(bytes.fromhex(colour[-6:])))
+
+
 class User:
     def __init__(self, *state):
         self.window = Window(*state)
@@ -170,12 +181,10 @@ class User:
 
     def inked(self, widget, colour):
         """How many of its pixels have about this colour."""
-        image = widget.grab().toImage()
-        pixels = np.array(image.constBits()).reshape(-1, 4)[:, 2::-1].astype(int)
-        return int((np.abs(pixels - list(bytes.fromhex(colour[1:]))).sum(axis=1) < 60).sum())
+        return int((np.abs(pixels_of(widget.grab()) - rgb(colour)).sum(axis=2) < 60).sum())
 
     def leave(self):
-        self.store.safe.update(self.store.unsaved())
+        self.store.saved.mark_disposable(*self.store.unsaved())
         self.window.close()
         self.window.deleteLater()
 
