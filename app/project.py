@@ -1,5 +1,6 @@
 """A project is data and settings. It is frozen: every edit makes a new one."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
@@ -105,7 +106,7 @@ class Project:
     @property
     def edits(self) -> str:
         """Such as “edited: 1 added, 2 moved”, or nothing."""
-        changes = ", ".join(f"{count:,} {kind}" for kind, count in self.data.changes().items())
+        changes = _listed(self.data.changes())
         return f"edited: {changes}" if changes else ""
 
     @property
@@ -167,6 +168,34 @@ class Project:
         pins = self.pins if same_y and roles.x == self.roles.x else ()
         return replace(self, roles=roles, data=data, pins=pins)._with_a_family_that_fits()
 
+    def with_base(self, source: Source, roles: Roles, base: Base) -> "Project":
+        """The same settings on a table that was read again. Edits stay if the points are equal."""
+        old = self.data
+        if self.has_points(base.points):
+            data = replace(old, standing=replace(old.standing, base=base))
+        else:
+            data = Dataset.unedited(Standing(base, fit_range=old.standing.fit_range))
+        return replace(self, source=source, roles=roles, data=data)
+
+    def has_points(self, points: Points) -> bool:
+        """Whether its columns hold these values, before any edit."""
+        own = self.data.base.points
+        return all(
+            a is b if a is None or b is None else np.array_equal(a, b, equal_nan=True)
+            for a, b in ((own.x, points.x), (own.y, points.y), (own.sigma, points.sigma))
+        )
+
+    def dropped_from(self, old: "Project") -> str:
+        """What `old` has and this lacks, such as “2 pins and the fit range”, or nothing."""
+        pins, parts = len(old.pins) - len(self.pins), []
+        if pins > 0:
+            parts.append("1 pin" if pins == 1 else f"{pins} pins")
+        if edits := Counter(old.data.changes()) - Counter(self.data.changes()):
+            parts.append(f"your edits ({_listed(edits)})")
+        if old.data.standing.fit_range and not self.data.standing.fit_range:
+            parts.append("the fit range")
+        return " and ".join(parts)
+
     def pinned(self) -> "Project":
         return replace(self, pins=(*self.pins, replace(self, pins=(), shelf=())))
 
@@ -187,6 +216,10 @@ class Project:
 
 
 _labels = lru_cache(maxsize=2)(class_labels)
+
+
+def _listed(changes: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {kind}" for kind, count in changes.items())
 
 
 def _sigma_of_rows(base: Base, old: Dataset) -> Floats | None:

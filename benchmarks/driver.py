@@ -131,7 +131,7 @@ class Driver(QObject):
         return times
 
     def close(self) -> None:
-        self.store.safe.update(self.store.unsaved())
+        self.store.saved.mark_disposable(*self.store.unsaved())
         self.window.close()
 
     def _shows_the_present_fit(self) -> bool:

@@ -9,14 +9,30 @@ from typing import BinaryIO
 
 from core.errors import BasisFitError
 
+Stamp = tuple[int, int, int]  # inode, size and modification time
+
 
 class WriteError(BasisFitError):
     """A file cannot be written."""
 
 
+class ConflictError(WriteError):
+    """A file has changed since it was read."""
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
 @contextmanager
-def replacing(path: Path, protected: Path | None = None) -> Iterator[BinaryIO]:
-    """`protected` is a file of measurements, which must never be written."""
+def replacing(
+    path: Path, protected: Path | None = None, expected: Stamp | None = None
+) -> Iterator[BinaryIO]:
+    """Never replaces `protected`, a file of measurements, or one whose stamp is not `expected`."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".basisfit-{os.urandom(6).hex()}.part")
     try:
@@ -31,6 +47,10 @@ def replacing(path: Path, protected: Path | None = None) -> Iterator[BinaryIO]:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
+        if expected and stamp_of(target) not in (expected, None):
+            raise ConflictError(
+                f"{path.name} has changed on disk since it was opened or saved here."
+            )
         draft.replace(target)
     except OSError as error:
         raise WriteError(f"Cannot write {path}: {error.strerror or error}.") from None

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.columns import Roles, points_of
-from app.files.atomic import replacing
+from app.files.atomic import Stamp, replacing
 from app.files.limits import check_bytes
 from app.files.table import Column, ReadError, ReadOptions, Table
 from app.project import EQUATION, Choice, Descent, Options, Project, Source
@@ -47,9 +47,9 @@ Members = dict[str, Any]  # an array for each .npy name, and a JSON value for ea
 Settings = TypeVar("Settings")
 
 
-def save_project(project: Project, path: Path) -> None:
+def save_project(project: Project, path: Path, expected: Stamp | None = None) -> None:
     members = state_members(project) | table_members(project.source.table)
-    write_members(members, path, project.source.path)
+    write_members(members, path, project.source.path, expected)
 
 
 def load_project(content: Path | bytes, *further: Path) -> Project:
@@ -74,8 +74,10 @@ def load_project(content: Path | bytes, *further: Path) -> Project:
         raise ReadError(f"{name} is damaged, or is not a BasisFit project ({cause}).") from None
 
 
-def write_members(members: Members, path: Path, protected: Path | None = None) -> None:
-    with replacing(path, protected) as stream, zipfile.ZipFile(stream, "w") as archive:
+def write_members(
+    members: Members, path: Path, protected: Path | None = None, expected: Stamp | None = None
+) -> None:
+    with replacing(path, protected, expected) as stream, zipfile.ZipFile(stream, "w") as archive:
         for index, (name, value) in enumerate(members.items()):
             checkpoint(index / len(members))
             with archive.open(name, "w", force_zip64=True) as member:
@@ -145,7 +147,9 @@ def _members(*files: Path | io.BytesIO) -> Iterator[Any]:
     with ExitStack() as stack:
         archives = [stack.enter_context(zipfile.ZipFile(file)) for file in files]
         unpacked = sum(member.file_size for archive in archives for member in archive.infolist())
-        check_bytes(unpacked, "Unpacked, the project")
+        packed = sum(f.stat().st_size if isinstance(f, Path) else len(f.getvalue()) for f in files)
+        if unpacked > packed:  # the limit is for zip bombs; what Save writes is not compressed
+            check_bytes(unpacked, "Unpacked, the project")
         holders = {name: archive for archive in archives for name in archive.namelist()}
 
         def read(name: str) -> Any:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtCore import QLockFile, QObject, QSysInfo, QTimer
 
-from app.files.recovery import discard, holds_work, keep, recover
+from app.files.recovery import discard, holds_work, keep, recover, recover_copy, was_copied
 from app.gui.jobs import Lane
 from app.gui.memory import home
+from app.gui.reactive import Redraw
 from app.gui.store import Message, Store
 from app.project import Project, Source
 from core.errors import BasisFitError
@@ -32,6 +33,15 @@ class _Slot:
         lock.setStaleLockTime(0)  # stale only when its process is gone, however old
         return _Slot(folder, lock)
 
+    def is_local(self) -> bool:
+        """Whether the lock file names this machine, so that Qt can check its process."""
+        try:
+            _, _, host, machine, *_ = Path(self.lock.fileName()).read_bytes().split(b"\n")
+        except (OSError, ValueError):
+            return False
+        same_name = host == QSysInfo.machineHostName().encode()
+        return same_name and machine in (b"", QSysInfo.machineUniqueId().data())
+
     def write(self, project: Project) -> None:
         if not self.lock.isLocked():
             with suppress(OSError):  # writing will say what is wrong
@@ -39,6 +49,7 @@ class _Slot:
                 self.lock.tryLock(0)
                 self.folder.mkdir()
         keep(project, self.folder)
+        self.kept = project
 
     def release(self) -> None:
         discard(self.folder)
@@ -54,7 +65,7 @@ class Autosave(QObject):
         self._complained = False
         self._timer = QTimer(self, singleShot=True, interval=_DELAY)
         self._timer.timeout.connect(self._keep)
-        store.changed.connect(self._schedule)
+        self.recheck = Redraw(self, self._schedule).request
 
     def close(self) -> None:
         """After the lanes have closed, and the user has saved or discarded the work."""
@@ -69,14 +80,22 @@ class Autosave(QObject):
         """Oldest first, so that the newest is on show and Undo leads back through the rest."""
         slots = self._claim()
         for slot in slots:
-            restored, failed = (
-                partial(self._adopt, slot, len(slots)),
-                partial(self._set_aside, slot),
-            )
-            self._lane.run(partial(recover, slot.folder), restored, fail=failed)
+            text = "This is the unsaved work from last time."
+            own, work = slot, partial(recover, slot.folder)
+            if not slot.lock.isLocked():
+                text = "This is a copy of unsaved work from a window that may be open elsewhere."
+                own = self._new_slot()
+                work = partial(recover_copy, slot.folder, own.write)
+            if len(slots) > 1:
+                text += " Undo goes back to your other unsaved work."
+            adopt = partial(self._adopt, own, text)
+            self._lane.run(work, adopt, fail=partial(self._set_aside, slot))
+
+    def _new_slot(self) -> _Slot:
+        return _Slot.at(self._root / os.urandom(6).hex())
 
     def _schedule(self) -> None:
-        if not self._timer.isActive():
+        if (self._store.unsaved() or self._slots) and not self._timer.isActive():
             self._timer.start()
 
     def _keep(self) -> None:
@@ -88,14 +107,13 @@ class Autosave(QObject):
             self._lane.run(self._slots.pop(source).release, lambda _: None)
         for source, work in works.items():
             if source not in self._slots:
-                self._slots[source] = _Slot.at(self._root / os.urandom(6).hex())
+                self._slots[source] = self._new_slot()
             slot = self._slots[source]
             if work is not slot.kept:
-                slot.kept, failed = work, partial(self._complain, slot)
-                self._lane.run(partial(slot.write, work), lambda _: None, fail=failed)
+                self._lane.run(partial(slot.write, work), lambda _: None, fail=self._complain)
 
     def _claim(self) -> list[_Slot]:
-        """A claim lasts as long as its slot is held."""
+        """Abandoned slots, locked while they are held; and, unlocked, those of unknown owners."""
         slots = []
         with suppress(OSError):
             folders = [path for path in self._root.iterdir() if path.is_dir() and not path.suffix]
@@ -105,23 +123,24 @@ class Autosave(QObject):
                         slots.append(slot)
                     else:
                         slot.release()
+                elif holds_work(slot.folder) and not (slot.is_local() or was_copied(slot.folder)):
+                    slots.append(slot)
         return slots
 
-    def _adopt(self, slot: _Slot, count: int, project: Project) -> None:
+    def _adopt(self, slot: _Slot, text: str, project: Project) -> None:
         slot.kept, self._slots[project.source] = project, slot
         self._store.edit(project, "Restore unsaved work")
-        others = " Undo goes back to your other unsaved work." * (count > 1)
-        self._store.told.emit(Message(f"This is the unsaved work from last time.{others}"))
+        self._store.told.emit(Message(text))
 
     def _set_aside(self, slot: _Slot, error: BasisFitError) -> None:
-        aside = slot.folder.with_suffix(".damaged")
-        with suppress(OSError):
-            slot.folder.rename(aside)
-        slot.lock.unlock()
+        aside = slot.folder
+        if slot.lock.isLocked():
+            with suppress(OSError):
+                aside = aside.rename(aside.with_suffix(".damaged"))
+            slot.lock.unlock()
         self._store.told.emit(Message(f"Unsaved work in {aside} cannot be restored. {error}"))
 
-    def _complain(self, slot: _Slot, error: BasisFitError) -> None:
-        slot.kept = None
+    def _complain(self, error: BasisFitError) -> None:
         if not self._complained:
             self._complained = True
             self._store.told.emit(Message(f"Unsaved work cannot be kept safe. {error}"))

@@ -1,27 +1,39 @@
 """Open, paste, reload and save, and what closing must ask."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, ref
 
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from app.columns import ColumnError, Roles, default_roles, find_column, first_roles, label_column
+from app.columns import (
+    ColumnError,
+    Roles,
+    default_roles,
+    find_column,
+    first_roles,
+    label_column,
+    points_of,
+)
+from app.files.atomic import ConflictError, stamp_of
 from app.files.opening import is_project, load_project, read_source
-from app.files.project_file import SUFFIX, save_project
+from app.files.project_file import SUFFIX
 from app.files.table import AmbiguousError, ReadError, ReadOptions, Table
 from app.gui.autosave import Autosave
 from app.gui.dialogs.files import ask_to_open, ask_to_save
 from app.gui.jobs import Lane
 from app.gui.memory import remember
+from app.gui.saved import ProjectFile
 from app.gui.store import Message, Store
 from app.project import Project, Source
 from app.search import with_best
+from core.dataset import Base
 from core.errors import BasisFitError
 
 Content = Path | bytes
@@ -29,7 +41,9 @@ Content = Path | bytes
 
 class _Loaded(NamedTuple):
     project: Project
-    is_saved: bool = False  # it came from a project file
+    file: ProjectFile | None = None
+    continues: Project | None = None  # the project whose settings it has
+    is_new_table: bool = False
     as_classes: Roles | None = None  # another reading of the table, to offer
 
 
@@ -37,15 +51,14 @@ class Documents(QObject):
     def __init__(self, window: QWidget, store: Store) -> None:
         super().__init__(window)
         self._window, self._store = window, store
-        self._reading, self.writing = Lane(store.jobs), Lane(store.jobs, queues=True)
-        self._paths: WeakKeyDictionary[Source, Path] = WeakKeyDictionary()
+        self._reading, self._writing = Lane(store.jobs), Lane(store.jobs, queues=True)
         self._pasted: WeakKeyDictionary[Source, bytes] = WeakKeyDictionary()
         self.autosave = Autosave(store)
 
     @property
     def path(self) -> Path | None:
         """Of the present project's file, if it has one."""
-        return self._paths.get(self._store.project.source)
+        return self._store.saved.path(self._store.project.source)
 
     @property
     def content(self) -> Content | None:
@@ -79,31 +92,40 @@ class Documents(QObject):
         like: Project | None = None,
         then: Callable[[], None] | None = None,
     ) -> None:
-        """`like` is a project whose columns and settings are kept."""
+        """`like` is a project on an earlier reading of the same table."""
         name = content.name if isinstance(content, Path) else "the pasted cells"
         options = options or ReadOptions()
 
         def opened(found: _Loaded) -> None:
-            project, is_saved, as_classes = found
-            if isinstance(content, bytes):
-                self._pasted[project.source] = content
-            else:
+            project, file, continues, is_new_table, as_classes = found
+            store, old = self._store, self._store.project
+            if isinstance(content, Path):
                 remember("files", str(content.absolute()))
-                self._paths.update({project.source: content} if is_saved else {})
-            if not (is_saved or like):
-                self._store.found |= {project.choice}
-            self._store.open(project, "Reload" if like else "Open")
+            elif continues or is_new_table:
+                self._pasted[project.source] = content
+            if file:
+                store.saved.record(project.source, file)
+            elif continues:
+                store.saved.inherit(continues, project)
+            elif is_new_table:
+                store.saved.mark_disposable(project)
+                store.found |= {project.choice}
+            store.end_gesture()
+            is_superseded = continues is old and not project.dropped_from(old)
+            store.edit(project, "Reload" if like else "Open", discards=is_superseded)
+            if like and like.source is old.source:
+                store.report_dropped(old, f"Reading {name} again")
             if as_classes:
                 self._offer_classes(project.source.table, as_classes)
             if then:
                 then()
 
         def failed(error: BasisFitError) -> None:
-            adjust = partial(self.show_import, content, options)
+            adjust = partial(self.show_import, content, options, like)
             if isinstance(error, AmbiguousError):
                 adjust()
                 return
-            is_table = isinstance(content, bytes) or (content.is_file() and not is_project(content))
+            is_table = (isinstance(content, bytes) or content.is_file()) and not is_project(content)
             way_out = ("Import options", adjust) if is_table else ()
             self._store.told.emit(Message(f"Cannot open {name}. {error}", *way_out))
 
@@ -111,18 +133,23 @@ class Documents(QObject):
         self._reading.run(work, opened, f"Reading {name}", fail=failed)
 
     def show_import(
-        self, content: Content | None = None, options: ReadOptions | None = None
+        self,
+        content: Content | None = None,
+        options: ReadOptions | None = None,
+        like: Project | None = None,
     ) -> None:
         from app.gui.dialogs.importing import ImportDialog
 
         project = self._store.project
-        roles = project.roles if content is None else None
-        content = self.content if content is None else content
+        roles = None
+        if content is None:
+            content, roles, like = self.content, project.roles, project
         if content is None:
             self._store.told.emit(Message("These data were not read from a file that is at hand."))
             return
         options = options or project.source.options
-        ImportDialog(self._window, self._store.jobs, content, options, roles, self.open).open()
+        accept = partial(self.open, like=like)
+        ImportDialog(self._window, self._store.jobs, content, options, roles, accept).open()
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         self._save_to(self.path or self._ask_path(), then)
@@ -149,7 +176,7 @@ class Documents(QObject):
             if answer == buttons.Save.value:
                 self.save(then=close)
             elif answer == buttons.Discard.value:
-                store.mark_safe(unsaved[0])
+                store.saved.mark_disposable(unsaved[0])
                 close()
 
         # Once the box has gone, so that a file dialog or another box may follow it.
@@ -162,25 +189,33 @@ class Documents(QObject):
         beside = self.path or source.path or Path(source.table.name.replace("/", " ") or "fit")
         return beside.with_suffix(suffix)
 
-    def _ask_path(self) -> Path | None:
-        return ask_to_save(
-            self._window, "Save the project", self.suggested(SUFFIX), "BasisFit project"
-        )
+    def _ask_path(self, suggested: Path | None = None) -> Path | None:
+        suggested = suggested or self.suggested(SUFFIX)
+        return ask_to_save(self._window, "Save the project", suggested, "BasisFit project")
 
     def _save_to(self, path: Path | None, then: Callable[[], object] | None) -> None:
         if path is None:
             return
         project = self._store.project
+        file = self._store.saved.file_at(project.source, path)
 
         def saved(_: None) -> None:
-            self._paths[project.source] = path
-            self._store.mark_safe(project)
+            self._store.saved.record(project.source, file)
             remember("files", str(path.absolute()))
             self._store.said.emit(f"Saved {path.name}")
             if then:
                 then()
 
-        self.writing.run(partial(save_project, project, path), saved, f"Saving {path.name}")
+        def save_copy() -> None:
+            self._save_to(self._ask_path(path.with_stem(f"{path.stem} copy")), then)
+
+        def failed(error: BasisFitError) -> None:
+            text = str(error)
+            if isinstance(error, ConflictError):
+                text = f"Not saved. {text} Save under another name to keep both."
+            self._store.told.emit(Message(text, "Save as…", save_copy))
+
+        self._writing.run(partial(file.write, project), saved, f"Saving {path.name}", fail=failed)
 
     def _offer_classes(self, table: Table, roles: Roles) -> None:
         text = f"“{table.columns[roles.y].name}” holds just two values. Are they classes?"
@@ -196,16 +231,36 @@ class Documents(QObject):
 def _load(
     content: Content, options: ReadOptions, roles: Roles | None, like: Project | None
 ) -> _Loaded:
-    if isinstance(content, Path) and is_project(content):
-        return _Loaded(load_project(content), is_saved=True)
+    if is_project(content):
+        if isinstance(content, bytes):
+            return _Loaded(load_project(content))
+        stamp = stamp_of(content)  # first, so that a change during the reading counts as one
+        project = load_project(content)
+        return _Loaded(project, ProjectFile(content, stamp, ref(project)))
     source = read_source(content, options)
-    if like:
-        fresh = Project.of(source, _same_columns(like, source))
-        data = fresh.data.limited_to(like.data.standing.fit_range)
-        return _Loaded(replace(like, source=source, roles=fresh.roles, data=data, pins=()))
+    if like and (roles is None or _has_same_points(like, source, roles)):
+        return _Loaded(_carried_over(like, source, roles), continues=like)
     project = with_best(Project.of(source, roles or first_roles(source.table)))
     is_settled = roles or project.roles.classes
-    return _Loaded(project, as_classes=None if is_settled else _as_classes(source.table))
+    as_classes = None if is_settled else _as_classes(source.table)
+    return _Loaded(project, is_new_table=True, as_classes=as_classes)
+
+
+def _has_same_points(like: Project, source: Source, roles: Roles) -> bool:
+    return roles.classes == like.roles.classes and like.has_points(points_of(source.table, roles))
+
+
+def _carried_over(like: Project, source: Source, roles: Roles | None) -> Project:
+    """Pins are fitted to the new table, except those that would lose a column or their edits."""
+    base = cache(lambda columns: Base(points_of(source.table, columns)))
+    roles, pins = roles or _same_columns(like, source), []
+    for pin in like.pins:
+        with suppress(ReadError, ColumnError):
+            columns = roles if pin.roles == like.roles else _same_columns(pin, source)
+            carried = pin.with_base(source, columns, base(columns))
+            if not carried.dropped_from(pin):
+                pins.append(carried)
+    return replace(like.with_base(source, roles, base(roles)), pins=tuple(pins))
 
 
 def _as_classes(table: Table) -> Roles | None:

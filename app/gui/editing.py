@@ -16,10 +16,7 @@ class Editing:
         return self._store.project.data
 
     def clear(self) -> None:
-        store = self._store
-        empty = store.project.cleared()
-        store.mark_safe(empty)
-        store.edit(empty, "Clear", discards=True)
+        self._store.edit(self._store.project.cleared(), "Clear", discards=True)
 
     def select_all(self) -> None:
         rows = np.concatenate([np.flatnonzero(self._data.standing.shown), self._data.placed_rows])

@@ -18,12 +18,14 @@ from app.gui.jobs import Lane
 from app.gui.player import Player
 from app.gui.plots.canvas import Canvas
 from app.gui.plots.stage import Descending
-from app.gui.store import Message, Store
+from app.gui.store import Message, Store, final_analyses
 from core.errors import BasisFitError
+from core.history import Run
 
 if TYPE_CHECKING:
     from app.gui.figure import Figure, Sheet
 
+MakeFigure = Callable[["Sheet"], "Figure"]
 LANGUAGES = {"python": "Python", "c": "C", "excel": "an Excel formula", "latex": "LaTeX"}
 SHEETS = {"curve": "Curve and bands", "points": "Points and residuals", "weights": "Weights"}
 _GIF_FRAMES, _GIF_DPI = 60, 120
@@ -36,12 +38,12 @@ class Exports(QObject):
         super().__init__(window)
         self._window, self._store, self._player = window, store, player
         self._canvas, self._documents = canvas, documents
-        self._filming, self._previewing = Lane(store.jobs), Lane(store.jobs)
-        self._drawing = Lane(store.jobs, queues=True)
+        self._previewing = Lane(store.jobs)
+        self._drawing, self._writing = Lane(store.jobs, queues=True), Lane(store.jobs, queues=True)
 
     @property
-    def is_drawing(self) -> bool:
-        return bool(self._drawing.jobs or self._filming.jobs)
+    def busy(self) -> bool:
+        return bool(self._store.finishing.jobs or self._drawing.jobs or self._writing.jobs)
 
     def copy_code(self, language: str) -> None:
         def copy(analysis: Analysis) -> None:
@@ -66,36 +68,43 @@ class Exports(QObject):
     def show_figure_dialog(self) -> None:
         from app.gui.dialogs.figure import FigureDialog
 
-        def show(analysis: Analysis) -> None:
-            preview = partial(self._render, self._previewing, analysis, ".png")
-            save, copy = partial(self._save_figure, analysis), partial(self._copy_figure, analysis)
+        def show(analysis: Analysis, make: MakeFigure) -> None:
+            preview = partial(self._render, self._previewing, make, ".png")
+            save, copy = (
+                partial(self._save_figure, analysis, make),
+                partial(self._copy_figure, make),
+            )
             dialog = FigureDialog(self._window, preview, save, copy)
             dialog.finished.connect(self._previewing.drop)
             dialog.open()
 
-        self._with_final(show)
+        self._with_figure(show)
 
     def copy_figure(self) -> None:
         from app.gui.figure import Sheet
 
-        self._with_final(lambda analysis: self._copy_figure(analysis, Sheet(), 200))
+        self._with_figure(lambda _, make: self._copy_figure(make, Sheet(), 200))
 
     def save_animation(self) -> None:
         if path := self._ask(self._documents.suggested(".gif"), "GIF animation"):
-            self._with_final(partial(self._film, path))
+            self._with_figure(partial(self._film, path, self._run()))
 
-    def _film(self, path: Path, analysis: Analysis) -> None:
+    def _run(self) -> Run | None:
+        run = self._player.run
+        return run if run and run.steps[-1] else self._player.forecast
+
+    def _film(self, path: Path, run: Run | None, analysis: Analysis, make: MakeFigure) -> None:
         """The run so far, or else the forecast; a frame at a time, so the window stays live."""
         from app.files.animation import write_gif
         from app.gui.figure import Sheet
 
-        player = self._player
-        run = player.run if player.run and player.run.steps[-1] else player.forecast
+        if self._store.project is analysis.project:  # the forecast may have followed the fit
+            run = self._run() or run
         if run is None:
             raise BasisFitError("There is no descent to animate.")
         steps = np.geomspace(1, run.steps[-1] + 1, _GIF_FRAMES) - 0.5
         records = [run.records[index] for index in sorted(set(map(run.index_at, steps)))]
-        figure, model = self._figure(analysis, Sheet(7.5, 4.2)), run.course.objective.fit.model
+        figure, model = make(Sheet(7.5, 4.2)), run.course.objective.fit.model
         frames: list[np.typing.NDArray[np.uint8]] = []
 
         def shoot(_: object) -> None:
@@ -104,25 +113,35 @@ class Exports(QObject):
             image = figure.image(_GIF_DPI).convertToFormat(QImage.Format.Format_RGBA8888)
             frames.append(np.array(image.constBits()).reshape(image.height(), image.width(), 4))
             if len(frames) < len(records):
-                self._filming.run(lambda: None, shoot)
+                self._drawing.run(lambda: None, shoot)
                 self._store.said.emit(f"Drawing frame {len(frames)} of {len(records)}")
             else:
                 figure.close()
                 self._write(partial(write_gif, frames, path, analysis.project.source.path), path)
 
-        self._filming.run(figure.groundwork(".png", _GIF_DPI), shoot, "Drawing the figure")
+        self._drawing.run(figure.groundwork(".png", _GIF_DPI), shoot, "Drawing the figure")
 
-    def _figure(self, analysis: Analysis, sheet: "Sheet") -> "Figure":
+    def _with_figure(self, use: Callable[[Analysis, MakeFigure], None]) -> None:
+        """The figure has the view, zoom and pins of this moment, however long its fits take."""
         from app.gui.figure import Figure
 
-        store, canvas = self._store, self._canvas
+        view, known, canvas = self._store.view, self._store.pinned, self._canvas
         frame = None if canvas.follows_data else canvas.frame
-        return Figure(analysis, sheet, store.view, frame, store.pins)
+
+        def fitted(analysis: Analysis, pins: list[Analysis]) -> None:
+            make = partial(Figure, analysis, view=view, frame=frame, pins=pins)
+            self._guarded(partial(use, analysis, make))
+
+        def fit_pins(analysis: Analysis) -> None:
+            pins = final_analyses(analysis.project.pins, known)
+            self._drawing.run(lambda: list(pins), partial(fitted, analysis), "Finishing the fit")
+
+        self._store.when_final(fit_pins)
 
     def _render(
         self,
         lane: Lane,
-        analysis: Analysis,
+        make: MakeFigure,
         suffix: str,
         sheet: "Sheet",
         dpi: float,
@@ -134,10 +153,12 @@ class Exports(QObject):
         def paint(_: object) -> None:
             self._guarded(lambda: use(render(figure, suffix, dpi)))
 
-        figure = self._figure(analysis, sheet)
+        figure = make(sheet)
         lane.run(figure.groundwork(suffix, dpi), paint, "Drawing the figure")
 
-    def _save_figure(self, analysis: Analysis, sheet: "Sheet", suffix: str, dpi: float) -> bool:
+    def _save_figure(
+        self, analysis: Analysis, make: MakeFigure, sheet: "Sheet", suffix: str, dpi: float
+    ) -> bool:
         from app.gui.figure import write_figure
 
         def save(path: Path, made: QImage | bytes) -> None:
@@ -145,21 +166,21 @@ class Exports(QObject):
 
         path = self._ask(self._documents.suggested(suffix), f"{suffix[1:].upper()} figure")
         if path:
-            self._render(self._drawing, analysis, suffix, sheet, dpi, partial(save, path))
+            self._render(self._drawing, make, suffix, sheet, dpi, partial(save, path))
         return path is not None
 
-    def _copy_figure(self, analysis: Analysis, sheet: "Sheet", dpi: float) -> None:
+    def _copy_figure(self, make: MakeFigure, sheet: "Sheet", dpi: float) -> None:
         def copy(image: QImage) -> None:
             QGuiApplication.clipboard().setImage(image)
             self._store.said.emit("Copied the figure")
 
-        self._render(self._drawing, analysis, ".png", sheet, dpi, copy)
+        self._render(self._drawing, make, ".png", sheet, dpi, copy)
 
     def _ask(self, suggested: Path, kind: str) -> Path | None:
         return ask_to_save(self._window, "Export", suggested, kind)
 
     def _write(self, work: Callable[[], None], path: Path) -> None:
-        self._documents.writing.run(
+        self._writing.run(
             work, lambda _: self._store.said.emit(f"Saved {path.name}"), f"Writing {path.name}"
         )
 

@@ -128,9 +128,13 @@ class Lane(QObject):
         """Abandon every job, and whatever it has not yet delivered."""
         self._supersede(cancel=True)
 
-    def cancel(self) -> None:
-        """As `drop`, at the user's wish."""
-        self.drop()
+    def cancel(self, job: Job) -> None:
+        """At the user's wish. In a lane that queues, the other jobs go on."""
+        if self._queues:
+            job.cancelled = True
+            job.superseded.set()
+        else:
+            self.drop()
         self.cancelled.emit()
 
     def retire(self) -> None:

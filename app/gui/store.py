@@ -1,11 +1,10 @@
 """The one way through: an edit makes a Project, its Analysis follows, and views draw both."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
-from weakref import WeakSet
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -14,9 +13,10 @@ from app.analysis import Analysis, Failure, analyse, analyse_in_stages
 from app.columns import ColumnError, Roles
 from app.gui.jobs import Jobs, Lane, linger
 from app.gui.reactive import Observable
+from app.gui.saved import SavedState
 from app.gui.shield import shielded
 from app.gui.theme import LIGHT, Theme
-from app.project import Choice, Project, Source
+from app.project import Choice, Project
 from app.search import Ranked, rank, spans_decades, with_best, with_ranked
 from core.dataset import RowSet
 from core.errors import FitError
@@ -66,7 +66,6 @@ class Store(QObject):
     ranking = Observable[tuple[Ranked, ...]](())
     found = Observable[frozenset[Choice]](frozenset())  # chosen by the search, not by the user
     pinned = Observable[dict[Project, Analysis]]()
-    safe = Observable[WeakSet[Project]]()  # as opened or saved
 
     changed = Signal()  # the project or its analysis
     data_replaced = Signal()  # another table or other columns
@@ -77,16 +76,16 @@ class Store(QObject):
     def __init__(self, parent: QObject, project: Project, view: View) -> None:
         super().__init__(parent)
         self.project, self.view = project, view
-        self.pinned, self.safe = {}, WeakSet([project])
+        self.pinned, self.saved = {}, SavedState(project)
         self.undo_stack = QUndoStack(self)
         self.undo_stack.setUndoLimit(UNDO_LIMIT)
         self.jobs = Jobs(self)
         self.jobs.failed.connect(lambda text: self.told.emit(Message(text)))
         self._fitting, self._searching = Lane(self.jobs, live=True), Lane(self.jobs)
-        self._pinning, self._finishing = Lane(self.jobs), Lane(self.jobs)
+        self._pinning, self.finishing = Lane(self.jobs), Lane(self.jobs, queues=True)
         self._fitting.cancelled.connect(self._offer_to_fit)
         self._searching.cancelled.connect(lambda: setattr(self, "_search_step", None))
-        self._left: dict[Source, Project] = {}  # unsaved work that other data have replaced
+        self.is_amending = False  # a background search is pushing its result
         self._gesture: object | None = None
         self._search_step: object | None = None  # while the model is being chosen again
         self._anchor: Fit | None = None
@@ -105,11 +104,12 @@ class Store(QObject):
         return [self.pinned[pin] for pin in self.project.pins if pin in self.pinned]
 
     def when_final(self, use: Callable[[Analysis], None]) -> None:
-        """Copying and exporting never use a preview."""
-        if final := self.final:
+        """Copying and exporting never use a preview, and are done in the order asked for."""
+        final, project = self.final, self.project
+        if final and not self.finishing.jobs:
             use(final)
         else:
-            self._finishing.run(partial(analyse, self.project), use, "Finishing the fit")
+            self.finishing.run(lambda: final or analyse(project), use, "Finishing the fit")
 
     def edit(self, project: Project, name: str, discards: bool = False) -> None:
         """One undo step; within a gesture, all its edits together are one."""
@@ -121,11 +121,12 @@ class Store(QObject):
 
     def open(self, project: Project, name: str) -> None:
         self.end_gesture()
-        self.mark_safe(project)
+        self.saved.mark_disposable(project)
         self.edit(project, name)
 
-    def mark_safe(self, project: Project) -> None:
-        self.safe |= {project}
+    def report_dropped(self, old: Project, cause: str) -> None:
+        if dropped := self.project.dropped_from(old):
+            self.told.emit(Message(f"{cause} dropped {dropped}.", "Undo", self.undo_stack.undo))
 
     def begin_gesture(self, hold_range: bool = False) -> None:
         self._gesture = object()
@@ -162,6 +163,7 @@ class Store(QObject):
             self.told.emit(Message(str(error)))
             return
         self.undo_stack.push(_Edit(self, project, "Change columns", step := object(), False))
+        self.report_dropped(old, "Changing the columns")
         if search:
             self._search_again(step)
 
@@ -171,29 +173,23 @@ class Store(QObject):
         def found(project: Project) -> None:
             self._search_step = None
             self.found |= {project.choice}
+            self.is_amending = True
             self.undo_stack.push(_Edit(self, project, "Find best fit", step, False))
+            self.is_amending = False
 
         self._search_step = step
         work = partial(with_best, self.project)
         self._searching.run(work, found, "Finding the best fit", _PATIENCE)
 
     def unsaved(self) -> list[Project]:
-        """Work that closing would lose: the present project, then any that Open replaced."""
-        return [p for p in (self.project, *reversed(self._left.values())) if self.is_unsaved(p)]
-
-    def is_unsaved(self, project: Project) -> bool:
-        """Moving the sliders of an example is play, not work."""
-        is_work = project.source.measured or bool(project.edits or project.pins)
-        return is_work and project not in self.safe
+        return self.saved.unsaved(self.project)
 
     def show(self, project: Project, discards: bool = False) -> None:
         """For the undo stack; everything else calls `edit`."""
         old, self.project = self.project, project
         self._searching.drop()
         self._search_step = None
-        self._left.pop(project.source, None)
-        if project.source is not old.source and self.is_unsaved(old) and not discards:
-            self._left[old.source] = old
+        self.saved.switch(old, project, discards)
         if project.data is not old.data:
             self.ranking = ()
         if (project.choice, project.options) != (old.choice, old.options):
@@ -234,7 +230,7 @@ class Store(QObject):
         missing = [pin for pin in pins if pin not in self.pinned]
         if missing:
             self._pinning.stream(
-                partial(_final_analyses, missing), self._receive_pin, "", _PATIENCE
+                partial(final_analyses, missing, {}), self._receive_pin, "", _PATIENCE
             )
 
     def _receive_pin(self, analysis: Analysis) -> None:
@@ -275,10 +271,10 @@ class _Edit(QUndoCommand):
         self._store.show(self.after, self._discards)
 
 
-def _final_analyses(pins: list[Project]) -> Iterator[Analysis]:
+def final_analyses(pins: Iterable[Project], known: dict[Project, Analysis]) -> Iterator[Analysis]:
     for pin in pins:
         with suppress(FitError):
-            yield analyse(pin)
+            yield known.get(pin) or analyse(pin)
 
 
 def _same_axes(one: Project, other: Project) -> bool:

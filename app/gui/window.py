@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -65,7 +65,11 @@ class Window(QMainWindow):
         self.read_off.at.returnPressed.connect(self.workspace.canvas.reveal_reading)
         self.commands = Actions(self)
         self.setAcceptDrops(True)
-        Redraw(self, self._name).run()
+        self._close_later = QTimer(self, singleShot=True, interval=100)
+        self._close_later.timeout.connect(self.close)
+        store.told.connect(self._close_later.stop)  # an export has failed: stay to say so
+        self._title = Redraw(self, self._name)
+        self._title.run()
         apply_theme(store.view.theme)  # last, or each widget is styled again as it gets a parent
         self._restore_layout()
         self.workspace.canvas.setFocus()
@@ -86,6 +90,12 @@ class Window(QMainWindow):
             if layout := panel.layout():
                 layout.setSpacing(4 if self.height() < 760 else 6 if self.height() < 820 else 8)
 
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange:  # the file may have changed meanwhile
+            self._title.request()
+            self.documents.autosave.recheck()
+        super().changeEvent(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
             self.player.toggle()
@@ -104,8 +114,8 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.player.pause()
-        if self.exports.is_drawing:  # a figure or a GIF that was asked for is finished first
-            QTimer.singleShot(100, self, self.close)
+        if self.exports.busy:
+            self._close_later.start()
             event.ignore()
             return
         if not self.documents.may_close(self.close):
@@ -142,7 +152,7 @@ class Window(QMainWindow):
         project, path = self.store.project, self.documents.path
         name = (path.name if path else project.source.table.name).replace("[*]", "[*][*]")
         self.setWindowTitle(f"{name}[*] – BasisFit")
-        if self.store.is_unsaved(project) != self.isWindowModified():
+        if self.store.saved.is_unsaved(project) != self.isWindowModified():
             self.setWindowModified(not self.isWindowModified())
 
 

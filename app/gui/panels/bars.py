@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolButton, QWidget
 
-from app.gui.jobs import Lane
+from app.gui.jobs import Job, Lane
 from app.gui.panels.widgets import Line, Text, as_menu_text, button, link, row
 from app.gui.reactive import Redraw
 from app.gui.shield import shielded
@@ -82,12 +82,12 @@ def _model_hint(store: Store) -> str:
 
 @shielded
 class Banner(QFrame):
-    """Covers the hint until it is dismissed or the project moves on."""
+    """Covers the hint until it is dismissed or the user changes the project."""
 
     def __init__(self, parent: QWidget, store: Store) -> None:
         super().__init__(parent)
         self.setProperty("role", "banner")
-        self._message = Message("")
+        self._store, self._message = store, Message("")
         self.text = Text(wraps=True)
         self.text.setAccessibleName("Message")
         self.action = button("", "", self._act)
@@ -100,12 +100,16 @@ class Banner(QFrame):
         self.hide()
         parent.installEventFilter(self)
         store.told.connect(self._tell)
-        store.undo_stack.indexChanged.connect(self.hide)
+        store.undo_stack.indexChanged.connect(self._expire)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize and not self.isHidden():
             self._place()
         return False
+
+    def _expire(self) -> None:
+        if not self._store.is_amending:
+            self.hide()
 
     def _tell(self, message: Message) -> None:
         self._message = message
@@ -133,7 +137,7 @@ class StatusBar(QStatusBar):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
-        self._slow: Lane | None = None
+        self._slow: tuple[Lane, Job] | None = None
         self.setSizeGripEnabled(False)
         self.hint, self.coordinates, self._doing = Line(role="muted"), Line(), Text(role="muted")
         self.coordinates.setAccessibleName("Cursor")
@@ -164,12 +168,14 @@ class StatusBar(QStatusBar):
 
     def _cancel(self) -> None:
         if self._slow:
-            self._slow.cancel()
+            lane, job = self._slow
+            lane.cancel(job)
 
     def _show_progress(self) -> None:
         jobs = [(lane, job) for lane in self._store.jobs.lanes for job in lane.jobs]
         titled = [(lane, job) for lane, job in jobs if job.title and not job.cancelled]
-        self._slow, job = next(((a, j) for a, j in titled if j.age > _PROGRESS_AFTER), (None, None))
+        self._slow = next(((a, j) for a, j in titled if j.age > _PROGRESS_AFTER), None)
+        job = self._slow[1] if self._slow else None
         for widget in (self._doing, self.progress, self.cancel):
             widget.setVisible(job is not None)
         if job:
