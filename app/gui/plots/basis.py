@@ -57,23 +57,25 @@ class BasisPlot(Plot):
         view, span = self._store.view, model.span
         linear = isinstance(model, LinearModel)
         weighted = view.weighted or not linear
-        self.dress(view.theme, "", ("w · φ(x)" if weighted else "φ(x)") if linear else "terms")
+        powers = isinstance(model, LinearModel) and isinstance(model.basis, Polynomial)
+        term = "zʲ" if form == "centred" else "xʲ" if powers else "φ(x)"
+        self.dress(view.theme, "", (f"w · {term}" if weighted else term) if linear else "terms")
         # The range holds the exact fit too, so that descent grows into a still frame.
         x = np.linspace(span.low[0], span.high[0], 4 * len(coefficients) + 40)
         whole = parts_in(exact.model, x[None], exact.coefficients, form, weighted)[1]
         x = self._canvas.frame.xs(spacing=2 if len(coefficients) < 60 else 1)
         terms, values = parts_in(model, x[None], coefficients, form, weighted)
         drawn = values[:, span.covers(x[None])]
-        wanted = padded(np.concatenate([whole.ravel(), drawn.ravel(), [0.0]]), 0, 0)
+        wanted = padded(np.concatenate([whole.ravel(), drawn.ravel()]), 0, 0)
         self.follow_x(self._canvas, rounded_out(wanted))
         if linear and not terms:
             self._functions.put(Note("No basis functions: the fit is a constant", view.theme.faint))
             return
         marks: list[Mark] = [level_line(self.frame, 0, view.theme.border, dashed=False)]
-        if isinstance(model, LinearModel) and isinstance(model.basis, Polynomial):
-            variable = centring(span)[0] if form == "centred" else "x"
-            marks.append(Note(f"powers of {variable}", view.theme.muted, TOP_LEFT, 10))
-        self._functions.put(*marks, *_curves(x, values, terms, view.lit_term, view.theme))
+        marks += _curves(x, values, terms, view.lit_term, view.theme)
+        if form == "centred":
+            marks.append(Note(centring(span)[0], view.theme.muted, TOP_LEFT, 10, view.theme.paper))
+        self._functions.put(*marks)
 
     def _show_slice(self, analysis: Analysis, descending: Floats | None) -> None:
         project, view, span = analysis.project, self._store.view, analysis.fit.model.span

@@ -222,5 +222,5 @@ def padded(values: Floats, below: float = 0.06, above: float = 0.06) -> Extent:
 def rounded_out(wanted: Extent) -> Extent:
     """A wider extent on a coarse grid, so that axes hold still under small changes."""
     low, high = _drawable(wanted)
-    step, spare = 2.0 ** math.floor(math.log2((high - low) / 4)), 0.03 * (high - low)
+    step, spare = 2.0 ** math.floor(math.log2((high - low) / 6)), 0.03 * (high - low)
     return math.floor((low - spare) / step) * step, math.ceil((high + spare) / step) * step
