@@ -39,8 +39,11 @@ class Driver(QObject):
         self.window.activateWindow()
         QTest.qWaitForWindowActive(self.window)
         self.store, self.canvas = self.window.store, self.window.workspace.canvas
-        self.paints, self._painted = 0, None
-        self.canvas.viewport().installEventFilter(self)
+        self.paints = 0  # of the canvas
+        self._painted = {}  # the analysis that each plot has painted since the gesture
+        self._plots = [self.canvas.viewport(), self.window.workspace.basis.viewport()]
+        for plot in self._plots:
+            plot.installEventFilter(self)
         self.window.installEventFilter(self)
         self._flushed, self._due = 0.0, None
         self._collector = tune_interpreter()
@@ -51,14 +54,15 @@ class Driver(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if watched is self.window and event.type() == QEvent.Type.UpdateRequest:
-            paints = self.paints
+            painted = dict(self._painted)
             self.window.event(event)
-            if self.paints > paints:
+            if self._painted != painted:
                 QCursor.pos()  # a round trip, so the X server has taken the picture
                 self._flushed = time.perf_counter()
             return True
         if event.type() == QEvent.Type.Paint and watched is not self.window:
-            self.paints, self._painted = self.paints + 1, self.store.analysis
+            self.paints += watched is self._plots[0]
+            self._painted[watched] = self.store.analysis
         return False
 
     def open(self, x: np.ndarray, y: np.ndarray, choice: Choice, classes: bool = False) -> None:
@@ -88,10 +92,10 @@ class Driver(QObject):
 
     def time(self, gesture: Callable[[], object]) -> Timing:
         """Gestures fall due one frame apart, as a moving hand's do."""
-        paints, issued = self.paints, time.perf_counter()
+        self._painted, issued = {}, time.perf_counter()
         due = self._due or issued
         gesture()
-        self.wait(lambda: self.paints > paints and self._shows_the_present_fit(), 60)
+        self.wait(lambda: all(map(self._shows_the_present_fit, self._plots)), 60)
         assert self._flushed > issued, "the gesture changed nothing on screen"
         timing = Timing(1000 * (self._flushed - issued), 1000 * (self._flushed - due))
         self._due = max(due + FRAME, self._flushed)
@@ -112,7 +116,7 @@ class Driver(QObject):
         turn = QPoint(0, 120 * notches)
         event = QWheelEvent(
             at,
-            at,
+            self.canvas.viewport().mapToGlobal(at),
             QPoint(),
             turn,
             Qt.MouseButton.NoButton,
@@ -134,8 +138,8 @@ class Driver(QObject):
         self.store.saved.mark_disposable(*self.store.unsaved())
         self.window.close()
 
-    def _shows_the_present_fit(self) -> bool:
-        shown = self._painted
+    def _shows_the_present_fit(self, plot: QObject) -> bool:
+        shown = self._painted.get(plot)
         current = shown is not None and shown.project.has_the_fit_of(self.store.project)
         return current and shown.figures is not None
 

@@ -1,5 +1,6 @@
 """A figure fit for a paper: the canvas's own scene, drawn on white at any size."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -68,6 +69,7 @@ class Figure:
             self._stage.look_at(*extents, frame.x_scale, frame.y_scale)
         else:
             self._stage.fit_view(self._scene)
+        self._stage.fit_margin()
         if below:
             residuals = ResidualStage(for_print=True)
             residuals.fixed_margin = self._stage.margin
@@ -88,12 +90,12 @@ class Figure:
     def _prepare(self) -> None:
         for plot, _ in self._plots:
             for layer in plot.layers:
-                layer.prepare()
+                layer.prepare(plot.frame)
 
     def _sharpen(self, dpi: float) -> None:
         for plot, _ in self._plots:
-            plot.whole.layout().activate()
-            plot.set_sharpness(dpi / _UNITS_AN_INCH)
+            plot.fit_margin()
+            plot.set_pixel_ratio(dpi / _UNITS_AN_INCH)
 
     def image(self, dpi: float) -> QImage:
         scale = dpi / _UNITS_AN_INCH
@@ -133,6 +135,8 @@ class Figure:
         with QPainter(device) as painter:
             self._paint(painter, _VECTOR_DPI)
         written = bytes(buffer.data().data())
+        if suffix == ".svg":  # XML has no way to write most control characters
+            written = re.sub(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]", b" ", written)
         # A viewer without our typeface should fall back on one of the same kind.
         return written.replace(
             b'font-family="Inter"', b'font-family="Inter, Helvetica, Arial, sans-serif"'
@@ -145,11 +149,13 @@ class Figure:
     def _paint(self, painter: QPainter, dpi: float) -> None:
         self._sharpen(dpi)
         painter.fillRect(QRectF(0, 0, self.size.width(), self.size.height()), QColor("white"))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(font())
         painter.setPen(QColor(PRINT.text))
         room = QRectF(12, 8, self.size.width() - 24, self.size.height() / 2)
         painter.drawText(room, Qt.TextFlag.TextWordWrap.value, self._caption)
         for plot, top in self._plots:
+            plot.refresh_layers()
             whole = plot.whole.geometry()
             plot.scene().render(painter, whole.translated(0, top), whole)
 

@@ -5,9 +5,10 @@ depends on, so none can leave something out.
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer
 from shiboken6 import isValid
 
 from app.gui.shield import shielded
@@ -55,7 +56,6 @@ class Redraw(QObject):
     """
 
     interval = 80  # ms
-    _requested = Signal()
 
     def __init__(
         self, parent: QObject, draw: Callable[[], None], lazy: bool = False, throttled: bool = False
@@ -65,8 +65,7 @@ class Redraw(QObject):
         self._widget: Any = parent if lazy else None
         self.throttled = throttled
         self._cooldown = QTimer(self, singleShot=True, interval=self.interval)
-        self._cooldown.timeout.connect(self._run_if_due)
-        self._requested.connect(self._run_if_due, Qt.ConnectionType.QueuedConnection)
+        self._cooldown.timeout.connect(self.run_if_due)
         if lazy:
             parent.installEventFilter(self)
         self.request()
@@ -75,7 +74,7 @@ class Redraw(QObject):
         """Connect this to the signals of Qt's own controls, whose state is not observable."""
         if not self._pending:
             self._pending = True
-            self._requested.emit()
+            _queue().add(self)
 
     def run(self) -> None:
         """Draw at once."""
@@ -88,12 +87,42 @@ class Redraw(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show:
-            self._requested.emit()
+            _queue().add(self)
         return False
 
-    def _run_if_due(self) -> None:
+    def run_if_due(self) -> None:
         hidden = self._widget is not None and not self._widget.isVisible()
         if self._pending and not hidden and not self._cooldown.isActive():
             if self.throttled:
                 self._cooldown.start()
             self.run()
+
+
+@shielded
+class _Queue(QObject):
+    """Runs redraws, and those that they cause, ahead of any paint that Qt has waiting."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._waiting: list[Redraw] = []
+
+    def add(self, redraw: Redraw) -> None:
+        if not self._waiting:
+            self._wake()
+        self._waiting.append(redraw)
+
+    def customEvent(self, event: QEvent) -> None:
+        try:
+            while self._waiting:
+                if isValid(redraw := self._waiting.pop(0)):
+                    redraw.run_if_due()
+        finally:
+            if self._waiting:  # one view's fault must not stop the others
+                self._wake()
+
+    def _wake(self) -> None:
+        urgent = Qt.EventPriority.HighEventPriority.value
+        QCoreApplication.postEvent(self, QEvent(QEvent.Type.User), urgent)
+
+
+_queue = cache(_Queue)

@@ -20,7 +20,6 @@ from app.project import Choice, Project
 from app.search import Ranked, rank, spans_decades, with_best, with_ranked
 from core.dataset import RowSet
 from core.errors import FitError
-from core.formula import FormulaError
 from core.model import Fit
 
 Tool = Literal["pan", "points", "spray", "select"]
@@ -90,6 +89,7 @@ class Store(QObject):
         self._search_step: object | None = None  # while the model is being chosen again
         self._anchor: Fit | None = None
         self._analyse(patience=1.0)
+        self._analyse_pins()
 
     @property
     def final(self) -> Analysis | None:
@@ -218,9 +218,7 @@ class Store(QObject):
         if isinstance(outcome, Analysis):
             self.analysis, self.failure = outcome, None
         else:
-            self.failure = outcome
-            if not isinstance(outcome.error, FormulaError):  # while typing, the last good fit stays
-                self.analysis = None
+            self.analysis, self.failure = None, outcome
         self.changed.emit()
 
     def _analyse_pins(self) -> None:

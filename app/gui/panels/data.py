@@ -86,13 +86,13 @@ class DataPanel(QWidget):
         self.setLayout(
             column(notes, self._columns, self._sigma, self._range, labelled("Fit", self.kind))
         )
-        self._redraw = Redraw(self, self._draw)
+        self._redraw = Redraw(self, self._draw, throttled=True)
 
     def set_classes(self, classes: bool) -> None:
         project = self._store.project
         if not project.source.measured:
             self._store.open(blank(1 + classes, classes), "New canvas")
-            if project.edits:
+            if project.edits or project.pins:
                 undo = self._store.undo_stack.undo
                 self._store.told.emit(
                     Message("This is a new, empty canvas.", "Back to my points", undo)

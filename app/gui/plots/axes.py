@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetricsF
 from PySide6.QtWidgets import QGraphicsItem
 
 from app.gui.plots.frame import LINEAR, Frame, LogWithZero, Ticks
+from app.gui.plots.marks import Mark, Rules
 from app.gui.theme import Theme, font
 
 
@@ -54,31 +55,18 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             self.setTicks([[(place, _with_minus(label)) for place, label in ticks]])
 
 
-class Grid:
-    def __init__(self, theme: Theme, x: Ticks, y: Ticks, frame: Frame) -> None:
-        linear = replace(frame, x_scale=LINEAR, y_scale=LINEAR)
-        across = linear.across(np.array([place for place, _ in x])).round().tolist()
-        down = linear.down(np.array([place for place, _ in y])).round().tolist()
-        self._lines = [QRectF(a, 0, 1, frame.height) for a in across]
-        self._lines += [QRectF(0, d, frame.width, 1) for d in down]
-        self._edges = [QRectF(0, 0, 1, frame.height), QRectF(0, frame.height - 1, frame.width, 1)]
-        self._breaks = []  # a pale strip, where an axis skips from 0 to its least decade
-        if isinstance(scale := frame.x_scale, LogWithZero):
-            middle = float(linear.across(scale.zero + scale.gap / 2))
-            self._breaks.append(QRectF(middle - 2, 0, 4, frame.height))
-        if isinstance(scale := frame.y_scale, LogWithZero):
-            middle = float(linear.down(scale.zero + scale.gap / 2))
-            self._breaks.append(QRectF(0, middle - 2, frame.width, 4))
-        self._colours = QColor(theme.grid), QColor(theme.faint), QColor(theme.line)
-
-    def paint(self, painter: QPainter, frame: Frame) -> None:
-        # In a shrunken figure a crisp line can fall between two pixels, and vanish.
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, frame.sharpness < 1)
-        for lines, colour in zip(
-            (self._lines, self._edges, self._breaks), self._colours, strict=True
-        ):
-            for line in lines:
-                painter.fillRect(line, colour)
+def grid(theme: Theme, x: Ticks, y: Ticks, frame: Frame) -> list[Mark]:
+    """An AxisItem's own grid would make the axis, and its labels, repaint with every mark."""
+    linear = replace(frame, x_scale=LINEAR, y_scale=LINEAR)
+    across = linear.across(np.array([place for place, _ in x])).tolist()
+    down = linear.down(np.array([place for place, _ in y])).tolist()
+    marks: list[Mark] = [Rules(across, down, theme.grid)]
+    # A pale strip shows where an axis skips from 0 to its least decade.
+    if isinstance(scale := frame.x_scale, LogWithZero):
+        marks.append(Rules([float(linear.across(scale.zero + scale.gap / 2))], (), theme.line, 3))
+    if isinstance(scale := frame.y_scale, LogWithZero):
+        marks.append(Rules((), [float(linear.down(scale.zero + scale.gap / 2))], theme.line, 3))
+    return [*marks, Rules([0], [frame.height - 1], theme.faint)]
 
 
 def _with_minus(label: str) -> str:

@@ -7,17 +7,16 @@ from app.gui.player import Player
 from app.gui.plots.canvas import Canvas
 from app.gui.plots.captions import TOP_LEFT, Note
 from app.gui.plots.frame import LINEAR
-from app.gui.plots.marks import Curves, Mark, level_line
+from app.gui.plots.marks import Curve, Curves, Mark, level_line
 from app.gui.plots.plot import Plot, padded, rounded_out
 from app.gui.plots.scenes import CurveScene, scale_of
 from app.gui.plots.tiles import tiles_of
-from app.gui.reactive import Observable, Redraw
+from app.gui.reactive import Observable
 from app.gui.store import Store
 from app.gui.theme import Theme, faded, series_colours
 from app.terms import parts_in, shown_form
 from app.typeset import centring
 from core.arrays import Floats
-from core.bases import Polynomial
 from core.bases.basis import Form
 from core.logistic import sigmoid
 from core.model import Fit, LinearModel, Model
@@ -30,7 +29,7 @@ class BasisPlot(Plot):
         super().__init__("Basis functions")
         self._store, self._canvas = store, canvas
         self._functions = self.layer()
-        self._redraw = Redraw(self, self._draw)
+        self._redraw = self.redraw_with(self._draw)
 
     def _draw(self) -> None:
         store, descending = self._store, self._canvas.descending()
@@ -51,14 +50,12 @@ class BasisPlot(Plot):
             else:
                 self.dress(view.theme, "", "", bare=True)
                 self._functions.put(tiles_of(shown.model, shown.coefficients, form, view))
-        self.fit_margin()
 
     def _show_curves(self, model: Model, coefficients: Floats, form: Form, exact: Fit) -> None:
         view, span = self._store.view, model.span
         linear = isinstance(model, LinearModel)
         weighted = view.weighted or not linear
-        powers = isinstance(model, LinearModel) and isinstance(model.basis, Polynomial)
-        term = "zʲ" if form == "centred" else "xʲ" if powers else "φ(x)"
+        term = "φ(z)" if form == "centred" else "φ(x)"
         self.dress(view.theme, "", (f"w · {term}" if weighted else term) if linear else "terms")
         # The range holds the exact fit too, so that descent grows into a still frame.
         x = np.linspace(span.low[0], span.high[0], 4 * len(coefficients) + 40)
@@ -90,19 +87,19 @@ class BasisPlot(Plot):
         x = np.repeat(span.centre[:, None], len(along), axis=1)
         x[index] = along
         predicted = analysis.predict(x)
-        marks = [*scene.bands(along, x), Curves(along, predicted.y, [view.theme.exact])]
+        marks = [Curve(along, predicted.y, view.theme.exact)]
         reach = [predicted.y, *predicted.confidence]
         if descending is not None and len(descending) == len(analysis.fit.coefficients):
             y = analysis.fit.model.predict(x, descending)
             reach.append(sigmoid(y) if scene.classes else y)
-            marks.append(Curves(along, reach[-1], [view.theme.descent]))
+            marks.append(Curve(along, reach[-1], view.theme.descent))
         self.look_at(
             padded(along, 0.01, 0.01),
             padded(np.concatenate(reach), 0.1, 0.1),
             scale_of(project.x_columns[index], False),
             LINEAR,
         )
-        self._functions.put(*marks)
+        self._functions.put(*scene.bands(self.frame, along, x), *marks)
 
 
 def _curves(
@@ -114,4 +111,4 @@ def _curves(
     if lit not in terms:
         return [Curves(x, values, colours, width)]
     row, dimmed = terms.index(lit), [faded(colour, 0.25) for colour in colours]
-    return [Curves(x, values, dimmed, width), Curves(x, values[row], [colours[row]], 3.0)]
+    return [Curves(x, values, dimmed, width), Curve(x, values[row], colours[row], 3.0)]

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
 from app.gui.jobs import Lane
@@ -11,13 +11,12 @@ from app.gui.player import Player
 from app.gui.plots import hints
 from app.gui.plots.captions import Note
 from app.gui.plots.cloud import QUICK_POINTS
-from app.gui.plots.frame import Extent
-from app.gui.plots.marks import Dots, Symbol
+from app.gui.plots.marks import Area, Dots, Symbol
 from app.gui.plots.plot import padded
 from app.gui.plots.scenes import CurveScene, Scene, scene_of
 from app.gui.plots.stage import Descending, Stage
 from app.gui.plots.tools import SPRAY_RADIUS, Gesture, Pointing, Selecting, Spraying, row_at
-from app.gui.reactive import Observable, Redraw
+from app.gui.reactive import Observable
 from app.gui.shield import shielded
 from app.gui.store import Store
 from app.gui.theme import faded
@@ -32,22 +31,23 @@ _CURSORS = {"pan": Qt.CursorShape.OpenHandCursor, "select": Qt.CursorShape.Arrow
 class Canvas(Stage):
     pointed = Signal(str)  # the cursor's coordinates
     _pointer = Observable[QPointF | None]()  # while it hovers
+    selection_box = Observable[QRectF | None]()  # while it is dragged out
 
     def __init__(self, store: Store, player: Player) -> None:
         self.store, self._player = store, player
-        self.follows_data = False
         super().__init__("Canvas", partial(Lane, store.jobs))
-        self.movable = (True, True)
+        self.box.setMouseEnabled(True, True)
         self._batch, self._guides, self._note = self.layer(), self.layer(), self.layer()
-        self._hover, self.hand = self.layer(), self.layer()
+        self._hover = self.layer()
         self._gesture: Gesture | None = None
+        self._press: QMouseEvent | None = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
         self.setAccessibleDescription("The data and the fit. Arrow keys pan; plus and minus zoom.")
         store.data_replaced.connect(self._start_afresh)
         self.show_all()
-        Redraw(self, self._draw).run()
-        Redraw(self, self._draw_hover)
+        self.redraw_with(self._draw)
+        self.redraw_with(self._draw_hover)
 
     def scene_now(self) -> Scene:
         return scene_of(self.store.project, self.store.analysis, self.store.view)
@@ -74,10 +74,6 @@ class Canvas(Stage):
                 padded(np.r_[f.left, f.right, across], 0.03, 0.03),
                 padded(np.r_[f.bottom, f.top, up]),
             )
-
-    def move_to(self, x: Extent, y: Extent) -> None:
-        self.follows_data = False
-        super().move_to(x, y)
 
     def descending(self) -> Descending | None:
         run, record = self._player.run, self._player.shown
@@ -111,12 +107,13 @@ class Canvas(Stage):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         place, view, project = self.place(event), self.store.view, self.store.project
-        if self._gesture or not self.holds(place):
+        if self._gesture:
             return
         self.setFocus()
         self._pointer = None
         shift = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-        edits = view.tool in ("points", "spray") and project.data.inputs <= 2
+        inside = self.holds(place)
+        edits = inside and view.tool in ("points", "spray") and project.data.inputs <= 2
         self.follows_data = self.follows_data and not edits
         if event.button() == Qt.MouseButton.RightButton:
             row = row_at(self.scene_now(), self.frame, place) if edits else None
@@ -126,7 +123,7 @@ class Canvas(Stage):
                 )
         elif event.button() != Qt.MouseButton.LeftButton:
             self._gesture = Gesture(self, place)
-        elif view.tool == "select":
+        elif inside and view.tool == "select":
             self._gesture = Selecting(self, place, shift)
         elif edits and view.tool == "spray" and project.is_drawable:
             self._gesture = Spraying(self, place, view.label ^ shift)
@@ -135,16 +132,25 @@ class Canvas(Stage):
                 Pointing(self, place, view.label ^ shift) if edits else Gesture(self, place)
             )
 
+        self._press = event.clone()  # the view box gets it if a pan follows
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         place = self.place(event)
         if self._gesture:
             self._gesture.move(place)
+            if self._gesture.pans and self._gesture.dragging:
+                if self._press:
+                    super().mousePressEvent(self._press)
+                self._press = None
+                super().mouseMoveEvent(event)
         hovering = self.holds(place) and (not self._gesture or self.store.view.tool == "spray")
         if hovering or self._pointer is not None:
             self._pointer = place if hovering else None
         self.pointed.emit(self._coordinates(place) if self.holds(place) else "")
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._gesture and self._press is None:
+            super().mouseReleaseEvent(event)
         self._let_go()
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -171,9 +177,12 @@ class Canvas(Stage):
             self.show_all()
 
     def _draw_hover(self) -> None:
-        place = self._pointer
+        place, box, colour = self._pointer, self.selection_box, self.store.view.theme.exact
         if place is None:
-            self._hover.put()
+            outline = box and Area.box(
+                box.topLeft(), box.bottomRight(), faded(colour, 0.08), colour
+            )
+            self._hover.put(*[outline] if outline else [])
             return
         view, analysis, scene = self.store.view, self.store.analysis, self.scene_now()
         data = scene.project.data
@@ -182,8 +191,8 @@ class Canvas(Stage):
             ring = Symbol(None, view.theme.muted, 2 * SPRAY_RADIUS, edge_width=1)
             self._hover.put(Dots(self.frame.x_at(place.x()), self.frame.y_at(place.y()), ring))
         elif picks and (row := row_at(scene, self.frame, place)) is not None:
-            colour = faded(view.theme.exact, 0.3)
-            self._hover.set(hints.halos, scene.markers, data, RowSet(np.array([row])), colour)
+            rows = RowSet(np.array([row]))
+            self._hover.set(hints.halos, scene.markers, data, rows, faded(colour, 0.3))
         elif analysis and isinstance(scene, CurveScene):
             self._hover.set(hints.bell, analysis, place, view.theme)
         else:

@@ -1,65 +1,61 @@
-"""Marks that are mostly words. They are placed in pixels, and always drawn as plain text."""
+"""Notes, labels and legends. They are placed in pixels, and always shown as plain text."""
 
+import html
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtGui import QFontMetricsF, QTextOption
 
-from app.gui.plots.frame import Frame
-from app.gui.plots.marks import Symbol, as_image, packed, pen
+from app.gui.plots.frame import Extent, Frame
+from app.gui.plots.items import FixedLegendItem
+from app.gui.plots.marks import Area, Image, Mark, Symbol, brush, pen, rgba
 from app.gui.theme import Theme, faded, font, viridis
 from app.numbers import short
 
-Align = Qt.AlignmentFlag
-TOP_LEFT, TOP_RIGHT = Align.AlignTop | Align.AlignLeft, Align.AlignTop | Align.AlignRight
-BOTTOM_LEFT = Align.AlignBottom | Align.AlignLeft
-_ROW = 17
+Anchor = tuple[float, float]  # shares of the width and the height, from the top left
+TOP_LEFT, TOP_RIGHT, BOTTOM_LEFT, CENTRE = (0, 0), (1, 0), (0, 1), (0.5, 0.5)
+_INSET = 4.0  # pixels
+_OFF_GRID = 1 / 128  # pixels; so that rounding in the transform cannot tip a glyph either way
+_KEY_SPARE = 38.0  # pixels that a legend's entry needs besides its text
 
 
 @dataclass(frozen=True)
 class Note:
-    """Text in a corner or the middle of the plot."""
+    """Text in a corner or the middle of the plot; or with that anchor `at` a pixel, kept inside."""
 
     text: str
     colour: str
-    where: Qt.AlignmentFlag = Align.AlignCenter
+    anchor: Anchor = CENTRE
     size: int = 11
     backing: str | None = None
+    at: tuple[float, float] | None = None
+    item_type = pg.TextItem
 
-    def paint(self, painter: QPainter, frame: Frame) -> None:
-        room = QRectF(8, 4, frame.width - 16, frame.height - 8)
-        flags = self.where.value | Qt.TextFlag.TextWordWrap.value
-        painter.setFont(font(self.size))
-        if self.backing:
-            _back(painter, painter.boundingRect(room, flags, self.text), self.backing)
-        painter.setPen(pen(self.colour))
-        painter.drawText(room, flags, self.text)
-
-
-@dataclass(frozen=True)
-class Tag:
-    """Text just above a place in the data, kept inside the plot."""
-
-    x: float
-    y: float
-    text: str
-    colour: str
-    backing: str
-
-    def paint(self, painter: QPainter, frame: Frame) -> None:
-        across, down = float(frame.across(self.x)), float(frame.down(self.y))
-        if np.isfinite(across + down):
-            width = QFontMetricsF(font(11)).horizontalAdvance(self.text)
-            place = QPointF(
-                max(min(across + 9, frame.width - width - 4), 2),
-                min(max(down - 9, 12), frame.height - 4),
-            )
-            _back(painter, QRectF(place.x(), place.y() - 10, width, 12), self.backing)
-            painter.setFont(font(11))
-            painter.setPen(pen(self.colour))
-            painter.drawText(place, self.text)
+    def show(self, item: pg.TextItem, frame: Frame) -> None:
+        room = np.array([frame.width - 2 * _INSET, frame.height - 2])
+        if getattr(item, "shown", None) == (self, *room):
+            return
+        item.shown = (self, *room)
+        document = item.textItem.document()
+        document.setDocumentMargin(3)
+        alignment = Qt.AlignmentFlag.AlignHCenter if self.anchor == CENTRE else Qt.AlignmentFlag(1)
+        document.setDefaultTextOption(QTextOption(alignment))
+        # A TextItem misplaces its backing when it is first painted at another scale.
+        backed = self.backing and not frame.for_print
+        item.fill = brush(faded(self.backing, 0.9) if self.backing and backed else None)
+        item.setFont(font(self.size))
+        item.setText(self.text, self.colour)
+        item.setTextWidth(-1)
+        item.setTextWidth(min(document.idealWidth(), room[0]))
+        size = np.array(document.size().toTuple())
+        corner = (room - size) * self.anchor
+        if self.at:
+            corner = np.clip(self.at - size * self.anchor - [_INSET, 0], 0, room - size)
+        item.setPos(round(corner[0] + _INSET) + _OFF_GRID, round(corner[1]))
 
 
 @dataclass(frozen=True)
@@ -69,64 +65,71 @@ class Key:
     dashed: bool = False
 
 
+def legend(keys: Sequence[Key], theme: Theme, size: int, stacked: bool, frame: Frame) -> list[Mark]:
+    """Along the top, in as many rows as it takes; or `stacked` down the right-hand side."""
+    metrics, elide = QFontMetricsF(font(size)), Qt.TextElideMode.ElideRight
+    keys = [replace(k, text=metrics.elidedText(k.text, elide, frame.width - 60)) for k in keys]
+    widths = [metrics.horizontalAdvance(key.text) + _KEY_SPARE for key in keys]
+    rows: list[list[Key]] = []
+    used = math.inf
+    for key, width in zip(keys, widths, strict=True):
+        if stacked or used + width > frame.width:
+            rows, used = [*rows, []], 0.0
+        rows[-1].append(key)
+        used += width
+    left = round(frame.width - max(widths, default=0) + 6) if stacked else _INSET
+    return [_LegendRow(row, theme, size, left, 2 + (size + 6) * k) for k, row in enumerate(rows)]
+
+
 @dataclass(frozen=True)
-class Legend:
+class _LegendRow:
     keys: Sequence[Key]
     theme: Theme
-    size: int = 12
-    stacked: bool = False  # down the right-hand side, not along the top
+    size: int
+    left: float
+    top: float
+    item_type = FixedLegendItem
 
-    def paint(self, painter: QPainter, frame: Frame) -> None:
-        metrics = QFontMetricsF(font(self.size))
-        texts = [
-            metrics.elidedText(key.text, Qt.TextElideMode.ElideRight, frame.width - 60)
-            for key in self.keys
-        ]
-        widths = [metrics.horizontalAdvance(text) + 24 for text in texts]
-        left, top = 10.0, 4.0
-        painter.setFont(font(self.size))
-        for index, (key, text, width) in enumerate(zip(self.keys, texts, widths, strict=True)):
-            if self.stacked:
-                left, top = frame.width - max(widths) - 6, 2.0 + (_ROW - 2) * index
-            elif left + width > frame.width:
-                left, top = 10.0, top + _ROW + 1
-            _back(painter, QRectF(left, top + 2, width, _ROW - 4), self.theme.panel)
-            middle = top + _ROW / 2
-            if isinstance(key.sample, Symbol):
-                key.sample.draw(painter, [QPointF(left + 10, middle)])
-            else:
-                painter.setPen(pen(key.sample, 1.2 if key.dashed else 2.2, key.dashed))
-                painter.drawLine(QPointF(left, middle), QPointF(left + 18, middle))
-            painter.setPen(pen(self.theme.muted))
-            painter.drawText(QPointF(left + 23, middle + 0.36 * self.size), text)
-            left += width + 12
-
-
-@dataclass(frozen=True)
-class ColourBar:
-    title: str
-    low: float
-    high: float
-    theme: Theme
-
-    def paint(self, painter: QPainter, frame: Frame) -> None:
-        metrics = QFontMetricsF(font(11))
-        title = metrics.elidedText(self.title, Qt.TextElideMode.ElideRight, frame.width / 3)
-        before, after = f"{title}   {short(self.low)}", short(self.high)
-        start = 16 + metrics.horizontalAdvance(before)
-        _back(
-            painter,
-            QRectF(10, 6, start + 86 + metrics.horizontalAdvance(after), 14),
-            self.theme.paper,
-        )
-        painter.drawImage(QRectF(start, 9, 90, 8), as_image(packed(viridis()[None])))
-        painter.setFont(font(11))
-        painter.setPen(pen(self.theme.text))
-        painter.drawText(QPointF(10, 17), before)
-        painter.drawText(QPointF(start + 95, 17), after)
+    def show(self, item: FixedLegendItem, frame: Frame) -> None:
+        samples = [(key.sample, key.dashed) for key in self.keys], self.theme, self.size
+        if samples != item.samples:
+            item.samples = samples
+            item.clear()
+            for column in range(1, item.layout.columnCount(), 2):
+                item.layout.setColumnFixedWidth(column, 0)
+            item.setColumnCount(len(self.keys))
+            item.setBrush(brush(faded(self.theme.paper, 0.85)))
+            for key in self.keys:
+                item.addItem(_sample(key, frame), "")
+            item.finish_entries(frame.for_print)
+        for index, ((_, label), key) in enumerate(zip(item.items, self.keys, strict=True)):
+            if label.text != (text := html.escape(key.text)):
+                label.item.setFont(font(self.size))
+                label.item.document().setDocumentMargin(2)
+                label.setText(text, color=self.theme.muted, size=f"{self.size}px")
+                width = math.ceil(label.itemRect().width()) + 6  # whole pixels keep text sharp
+                item.layout.setColumnFixedWidth(2 * index + 1, width)
+        item.layout.activate()
+        item.resize(0, 0)  # to the least that holds the entries
+        item.setPos(self.left + _OFF_GRID, self.top)
 
 
-def _back(painter: QPainter, box: QRectF, colour: str) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(faded(colour, 0.9)))
-    painter.drawRoundedRect(box.adjusted(-4, -2, 4, 2), 4, 4)
+def _sample(key: Key, frame: Frame) -> pg.GraphicsObject:
+    if isinstance(key.sample, Symbol):
+        return pg.ScatterPlotItem(**key.sample.options(frame))
+    line = pen(key.sample, 1.2 if key.dashed else 2.2, key.dashed)
+    return pg.PlotCurveItem(pen=line, antialias=True)
+
+
+def colour_bar(title: str, extent: Extent, theme: Theme, frame: Frame) -> list[Mark]:
+    metrics = QFontMetricsF(font(11))
+    title = metrics.elidedText(title, Qt.TextElideMode.ElideRight, frame.width / 3)
+    before, after = f"{title}   {short(extent[0])}", short(extent[1])
+    start = 16 + metrics.horizontalAdvance(before)
+    end = start + 99 + metrics.horizontalAdvance(after)
+    return [
+        Area.box(QPointF(6, 4), QPointF(end, 22), faded(theme.paper, 0.9)),
+        Image(rgba(viridis()[None]), box=QRectF(start, 9, 90, 8)),
+        Note(before, theme.text, (0, 0.5), at=(7, 13)),
+        Note(after, theme.text, (0, 0.5), at=(start + 92, 13)),
+    ]

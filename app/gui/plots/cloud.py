@@ -1,13 +1,21 @@
 """Points as dots while they can be told apart, and as a density image beyond that."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from app.gui.plots.frame import Frame
-from app.gui.plots.marks import Dots, Mark, Picture, Sticks, Symbol, as_image, packed, rgb_of
+from app.gui.plots.marks import (
+    Bars,
+    Dots,
+    Image,
+    Mark,
+    Symbol,
+    rgb_of,
+    rgba,
+)
 from app.gui.theme import viridis, viridis_colour
 from core.arrays import Floats, Indices, Mask
 from core.progress import blocks
@@ -34,8 +42,8 @@ def dot_size(count: int) -> float:
 
 
 def cloud(groups: Sequence[Group], frame: Frame) -> list[Mark]:
-    sharpness = min(frame.sharpness, 2.0)
-    shape = round(frame.height * sharpness), round(frame.width * sharpness)
+    pixel_ratio = min(frame.pixel_ratio, 2.0)
+    shape = round(frame.height * pixel_ratio), round(frame.width * pixel_ratio)
     marks: list[Mark] = []
     dense: list[tuple[Group, Floats, Floats | None]] = []
     for group in groups:
@@ -43,9 +51,9 @@ def cloud(groups: Sequence[Group], frame: Frame) -> list[Mark]:
         if counts is None:
             marks += _dots(group, few)
         else:
-            spread_sums = None if sums is None else _spread(sums, shape, sharpness)
-            dense.append((group, _spread(counts, shape, sharpness), spread_sums))
-    return [Picture(as_image(_density(dense)), frame), *marks] if dense else marks
+            spread_sums = None if sums is None else _spread(sums, shape, pixel_ratio)
+            dense.append((group, _spread(counts, shape, pixel_ratio), spread_sums))
+    return [_density(dense), *marks] if dense else marks
 
 
 def _binned(
@@ -83,30 +91,27 @@ def _dots(group: Group, rows: Indices) -> list[Mark]:
         return []
     if group.sticks:
         start, end, colour = group.sticks
-        return [Sticks(x, start[rows], end[rows], colour), Dots(x, y, symbol)]
+        return [Bars(x, start[rows], end[rows], colour), Dots(x, y, symbol)]
     if group.shades is None:
         return [Dots(x, y, symbol)]
     shades = np.rint(np.clip(group.shades[rows], 0, 1) * _SHADES) / _SHADES
-    return [
-        Dots(x[same], y[same], Symbol(viridis_colour(shade), symbol.edge, symbol.size + 1))
-        for shade in np.unique(shades).tolist()
-        for same in [shades == shade]
-    ]
+    fills = [viridis_colour(shade) for shade in shades.tolist()]
+    return [Dots(x, y, replace(symbol, size=symbol.size + 1), fills)]
 
 
-def _spread(cells: Floats, shape: tuple[int, int], sharpness: float) -> Floats:
+def _spread(cells: Floats, shape: tuple[int, int], pixel_ratio: float) -> Floats:
     """Each point covers a few pixels, so that a lone outlier can be seen."""
     totals = cells.reshape(shape)
-    for _ in range(round(2 * sharpness)):
+    for _ in range(round(2 * pixel_ratio)):
         totals[1:] += totals[:-1].copy()
         totals[:, 1:] += totals[:, :-1].copy()
-    reach = round(sharpness)
+    reach = round(pixel_ratio)
     centred = np.zeros_like(totals)
     centred[:-reach, :-reach] = totals[reach:, reach:]
-    return np.ldexp(centred, 2 - 2 * round(2 * sharpness))
+    return np.ldexp(centred, 2 - 2 * round(2 * pixel_ratio))
 
 
-def _density(dense: list[tuple[Group, Floats, Floats | None]]) -> NDArray[np.uint32]:
+def _density(dense: list[tuple[Group, Floats, Floats | None]]) -> Image:
     total = sum((counts for _, counts, _ in dense[1:]), dense[0][1])
     peak = max(float(total.max()), 4.0)
     depth = np.sqrt(total * np.float32(63**2 / peak)).astype(np.uint16)
@@ -116,12 +121,12 @@ def _density(dense: list[tuple[Group, Floats, Floats | None]]) -> NDArray[np.uin
 
     (first, _, sums), (last, last_counts, _) = dense[0], dense[-1]
     if sums is None and len(dense) == 1:
-        return np.asarray(packed(_ink(first), opacity).take(depth))
+        return Image(depth.astype(np.uint8), rgba(_ink(first), opacity))
     mix = np.linspace(0, 1, 64)[:, None]
     colours = _ink(first) * (1 - mix) + _ink(last) * mix if sums is None else viridis()[::4]
     share = (last_counts if sums is None else sums) / np.maximum(total, 1e-6)
-    table = packed(colours[:, None, :], opacity[None, :])
-    return np.asarray(table.take((np.clip(share, 0, 1) * 63).astype(np.uint16) * 65 + depth))
+    table = rgba(colours[:, None, :], opacity[None, :]).reshape(-1, 4)
+    return Image(table.take((np.clip(share, 0, 1) * 63).astype(np.uint16) * 65 + depth, axis=0))
 
 
 def _ink(group: Group) -> Floats:

@@ -9,11 +9,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from app.gui.player import FORECAST_STEPS, Player, Trace
-from app.gui.plots.captions import BOTTOM_LEFT, TOP_RIGHT, Key, Legend, Note
+from app.gui.plots.captions import BOTTOM_LEFT, TOP_RIGHT, Key, Note, legend
 from app.gui.plots.frame import COUNTING, LINEAR, LOG, Frame
 from app.gui.plots.marks import Dots, Mark, Path, Symbol, level_line
 from app.gui.plots.plot import Plot, padded, rounded_out
-from app.gui.reactive import Observable, Redraw
+from app.gui.reactive import Observable
 from app.gui.shield import shielded
 from app.gui.store import Store
 from app.gui.theme import Theme, faded
@@ -51,7 +51,7 @@ class CostPlot(Plot):
         )
         self.viewport().setCursor(Qt.CursorShape.SizeHorCursor)
         self._trace_of_forecast = lru_cache(1)(Trace.of)  # unlike a run, it never changes
-        Redraw(self, self._draw)
+        self.redraw_with(self._draw)
 
     def restyle(self, **changes: bool) -> None:
         self.cost_style = replace(self.cost_style, **changes)
@@ -69,7 +69,7 @@ class CostPlot(Plot):
 
     def _draw(self) -> None:
         player, theme, style = self._player, self._store.view.theme, self.cost_style
-        analysis = self._store.analysis
+        analysis = None if player.run or player.forecast else self._store.analysis
         search = analysis.fit if analysis and isinstance(analysis.fit, EquationFit) else None
         y_title = "J − minimum" if style.above_minimum else "cost J"
         self.dress(theme, "iteration of the search" if search else "iteration", y_title)
@@ -120,7 +120,7 @@ class CostPlot(Plot):
         lines = [_Line(trace, colour, 1.4) for trace, colour in zip(earlier, colours, strict=True)]
         keys = [Key(own.label, self.theme.descent)]
         keys += [Key(line.trace.label, line.colour) for line in lines]
-        return lines, [Legend(tuple(keys), self.theme, 10, stacked=True)]
+        return lines, legend(keys, self.theme, 10, True, self.frame)
 
     def _show(
         self,

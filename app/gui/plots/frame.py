@@ -1,4 +1,4 @@
-"""From data to pixels. Marks are drawn in pixels, so huge or tiny values cannot upset Qt."""
+"""Axis scales with their ticks, and the mapping between data and pixels."""
 
 import math
 from dataclasses import dataclass
@@ -12,25 +12,8 @@ from core.arrays import Floats
 Extent = tuple[float, float]
 Ticks = tuple[tuple[float, str], ...]  # a position in view units, and its label
 _DAY = 86_400
-_CLOCK_STEPS = (
-    1,
-    2,
-    5,
-    10,
-    15,
-    30,
-    60,
-    120,
-    300,
-    600,
-    900,
-    1800,
-    3600,
-    7200,
-    10_800,
-    21_600,
-    43_200,
-)
+_SIXTIETHS = (1, 2, 5, 10, 15, 30)
+_CLOCK_STEPS = (*_SIXTIETHS, *(60 * n for n in _SIXTIETHS), *(3600 * n for n in (1, 2, 3, 6, 12)))
 _CALENDAR_STEPS = (
     *((step, "s", step / _DAY) for step in _CLOCK_STEPS),
     *((step, "D", step) for step in (1, 2, 7, 14)),
@@ -178,15 +161,15 @@ def ticks_for(scale: Scale, low: float, high: float, pixels: float, upright: boo
 class Frame:
     """What a plot shows, in view units, and its size in pixels."""
 
-    left: float
-    right: float
-    bottom: float
-    top: float
-    width: float
-    height: float
+    left: float = 0.0
+    right: float = 1.0
+    bottom: float = 0.0
+    top: float = 1.0
+    width: float = 100.0
+    height: float = 100.0
     x_scale: Scale = LINEAR
     y_scale: Scale = LINEAR
-    sharpness: float = 1.0  # device pixels to one of these
+    pixel_ratio: float = 1.0  # device pixels to one of these
     for_print: bool = False
 
     def across(self, x: Floats | float) -> Floats:

@@ -4,11 +4,11 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from app.analysis import Analysis
-from app.gui.plots.captions import Tag
+from app.gui.plots.captions import BOTTOM_LEFT, Note
 from app.gui.plots.cloud import Group, cloud
 from app.gui.plots.frame import Frame
 from app.gui.plots.markers import Markers
-from app.gui.plots.marks import Band, Dots, Mark, Shade, Symbol, level_line, upright_line
+from app.gui.plots.marks import Area, Dots, Mark, Symbol, band, level_line, upright_line
 from app.gui.store import View
 from app.gui.theme import Theme, faded
 from app.numbers import short, with_error
@@ -28,16 +28,15 @@ def bell(analysis: Analysis, place: QPointF, theme: Theme, frame: Frame) -> list
         z = np.linspace(-3.3, 3.3, 61)
         across = place.x() + _BELL_PIXELS * np.exp(-z * z / 2)
         down = np.nan_to_num(frame.down(y + sd * z), nan=frame.height)
-        marks.append(Shade(across, down, faded(theme.exact, 0.22), theme.exact))
+        marks.append(Area(across, down, faded(theme.exact, 0.22), theme.exact))
     text = with_error(y, sd) if sd > 0 else short(y, 4)
     if not analysis.fit.model.span.covers(np.array([[x]]))[0]:
         text += ", extrapolated"
-    label_at = float(frame.x_at(place.x() + _BELL_PIXELS * (sd > 0)))
-    return [
-        *marks,
-        Dots(x, y, Symbol(theme.exact, theme.paper, 8)),
-        Tag(label_at, y, text, theme.exact, theme.paper),
-    ]
+    at = place.x() + 6 + (_BELL_PIXELS if sd > 0 else 0), float(frame.down(y)) - 3
+    if np.isfinite(at[1]):
+        marks.append(Dots(x, y, Symbol(theme.exact, theme.paper, 8)))
+        marks.append(Note(text, theme.exact, BOTTOM_LEFT, backing=theme.paper, at=at))
+    return marks
 
 
 def guides(analysis: Analysis, view: View, frame: Frame) -> list[Mark]:
@@ -45,7 +44,7 @@ def guides(analysis: Analysis, view: View, frame: Frame) -> list[Mark]:
     if view.read_range:
         x = frame.xs(min(view.read_range), max(view.read_range))
         ends = np.stack([np.zeros(len(x)), height(analysis.fit, x)])
-        marks += [Band(x, ends, faded(theme.exact, 0.16))] * (len(x) > 1)
+        marks += band(frame, x, ends, faded(theme.exact, 0.16))
     if view.read_level is not None:
         marks.append(level_line(frame, view.read_level, theme.muted))
     if view.read_at is not None:

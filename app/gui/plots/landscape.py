@@ -10,21 +10,20 @@ from PySide6.QtGui import QMouseEvent
 from app.gui.jobs import Lane
 from app.gui.player import Player
 from app.gui.plots.captions import TOP_RIGHT, Note
-from app.gui.plots.frame import Extent, Frame
+from app.gui.plots.frame import Frame
 from app.gui.plots.marks import (
+    Area,
     Dots,
+    Image,
     Mark,
     Path,
-    Picture,
-    Shade,
     Symbol,
-    as_image,
     contour_lines,
-    packed,
     rgb_of,
+    rgba,
 )
 from app.gui.plots.plot import Plot
-from app.gui.reactive import Observable, Redraw
+from app.gui.reactive import Observable
 from app.gui.shield import shielded
 from app.gui.store import Store
 from app.gui.theme import Theme, faded
@@ -54,17 +53,16 @@ class LandscapePlot(Plot):
 
     def __init__(self, store: Store, player: Player) -> None:
         self._survey: _Survey | None = None
-        self.moved = False  # by the user, whose view is then kept
         super().__init__("Landscape", partial(Lane, store.jobs))
         self._store, self._player = store, player
         self._survey_of = lru_cache(1)(_survey)
         self._pressed = QPointF()
         self._ground, self._ahead = self.layer(cached=True), self.layer(cached=True)
-        self._path, self._note = self.layer(), self.layer(cached=True)
-        self.movable = (True, True)
+        self._path, self._note = self.layer(), self.layer()
+        self.box.setMouseEnabled(True, True)
         self.setToolTip("Contours of the cost. Click anywhere to start descent there.")
         self.viewport().setCursor(Qt.CursorShape.CrossCursor)
-        Redraw(self, self._draw, lazy=True)
+        self.redraw_with(self._draw, lazy=True)
 
     def _draw(self) -> None:
         forecast, analysis = self._player.forecast, self._store.analysis
@@ -82,7 +80,7 @@ class LandscapePlot(Plot):
         plane, objective = survey.plane, forecast.course.objective
         self.dress(theme, *survey.titles)
         if survey is not self._survey:
-            self._survey, self.moved = survey, False
+            self._survey, self.follows_data = survey, True
             self._frame_the_path()
         self._ground.set(_ground, plane, theme, slow=isinstance(objective, CrossEntropy))
         kind = "True surface" if objective.size == 2 else "Slice through the minimum"
@@ -95,10 +93,6 @@ class LandscapePlot(Plot):
         faint = faded(theme.descent, 0.3 if run else 0.7)
         self._ahead.set(_trail, plane, forecast, None, faint)
         self._path.put(*_journey(plane, run or forecast, self._player.index, theme, self.frame))
-
-    def move_to(self, x: Extent, y: Extent) -> None:
-        self.moved = True
-        super().move_to(x, y)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = event.position()
@@ -114,7 +108,7 @@ class LandscapePlot(Plot):
 
     def _resized(self) -> None:
         super()._resized()
-        if not self.moved:
+        if self.follows_data:
             self._frame_the_path()
 
     def _frame_the_path(self) -> None:
@@ -151,12 +145,12 @@ def _ground(plane: Plane, theme: Theme, frame: Frame) -> list[Mark]:
     depth = np.sqrt(plane.heights(x, y))  # contours at even steps of this are evenly spaced
     top = float(depth.max()) or 1.0
     low = 1 - np.sqrt(depth / top)
-    image = as_image(packed(rgb_of(theme.exact), 0.03 + 0.36 * low**1.5))
+    colours = rgba(rgb_of(theme.exact), 0.03 + 0.36 * np.linspace(0, 1, 256) ** 1.5)
     levels = (top * (np.arange(1, _LEVELS + 1) / _LEVELS) ** 1.6).tolist()
     return [
-        Picture(image, frame, sampled=True),
+        Image((255 * np.nan_to_num(low)).astype(np.uint8), colours, sampled=True),
         Path(*contour_lines(x, y, depth, levels), faded(theme.exact, 0.4), 0),
-        Dots(plane.minimum[0], plane.minimum[1], Symbol(None, theme.exact, 7, "cross", 2.0)),
+        Dots(plane.minimum[0], plane.minimum[1], Symbol(theme.exact, None, 9, "x")),
     ]
 
 
@@ -179,5 +173,5 @@ def _journey(plane: Plane, run: Run, index: int, theme: Theme, frame: Frame) -> 
             [(0, 0.7), (22, 0.7), (22, 4), (_ARROW, 0), (22, -4), (22, -0.7), (0, -0.7)]
         )
         across, down = (outline @ np.array([along, [-along[1], along[0]]])).T
-        marks.append(Shade(across + frame.across(x), down + frame.down(y), theme.text))
+        marks.append(Area(across + frame.across(x), down + frame.down(y), theme.text))
     return [*marks, Dots(x, y, Symbol(theme.descent, theme.paper, 10))]

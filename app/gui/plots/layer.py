@@ -1,115 +1,112 @@
-"""A long-lived item of a plot, which paints marks."""
+"""A group of long-lived pyqtgraph items, which shows the marks of one drawing."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from inspect import isfunction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import pyqtgraph as pg
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsObject
+from PySide6.QtGui import QTransform
+from PySide6.QtWidgets import QGraphicsItem
 
 from app.gui.jobs import Lane, linger
 from app.gui.plots.frame import Frame
 from app.gui.plots.marks import Mark
-from app.gui.shield import shielded
 
-if TYPE_CHECKING:
-    from app.gui.plots.plot import Plot
-
-Drawing = Callable[[Frame], Sequence[Mark]]
+_REST = 0.03  # seconds without a change before a slow drawing begins
 
 
-@shielded
-class Layer(QGraphicsObject):
-    """Marks that are made when first painted, and again only if the frame or drawing changes."""
+class Layer(pg.ItemGroup):  # type: ignore[misc]
+    """Its items are in the pixels of the frame that they were made for.
 
-    def __init__(self, plot: "Plot", cached: bool) -> None:
-        super().__init__(plot.box)
-        self._plot = plot
-        self._key: tuple[object, ...] = ()
-        self._drawing: Drawing | None = None
-        self._marks: Sequence[Mark] = ()
-        self._made_for: Frame | None = None
-        self._lane: Lane | None = None
+    Its transform takes those to the view box's units, so they stay with the data in a pan.
+    A `cached` layer keeps its pixels, which pays while others move over it.
+    """
+
+    def __init__(self, cached: bool, make_lane: Callable[[], Lane] | None) -> None:
+        super().__init__()
+        self._cached, self._make_lane = cached, make_lane
+        self._draw: Callable[..., Sequence[Mark]] = _fixed
+        self._inputs: tuple[object, ...] = ((),)
         self._slow = False
-        self._bounds = QRectF()
-        self.keep_picture(cached)
-        self.setVisible(False)
-
-    def keep_picture(self, kept: bool) -> None:
-        """It pays while the marks stay still under others that move."""
-        modes = QGraphicsItem.CacheMode
-        mode = modes.DeviceCoordinateCache if kept and not self._plot.for_print else modes.NoCache
-        if mode != self.cacheMode():
-            self.setCacheMode(mode)
+        self._shown: tuple[Any, ...] = ()
+        self._prepared: dict[Frame, Sequence[Mark]] = {}
+        self._placed_for: Frame | None = None
+        self._lane: Lane | None = None
+        self._items: dict[type, list[Any]] = defaultdict(list)
 
     def set(self, draw: Callable[..., Sequence[Mark]], *inputs: object, slow: bool = False) -> None:
-        """Show `draw(*inputs, frame)`; nothing happens if that is already on show.
+        """Show `draw(*inputs, frame)`, which is called again only if an argument changes.
 
         `draw` must be a plain function, so that it has no input but these. A `slow` one runs off
         the GUI thread, and the marks before it stay until it is ready.
         """
         assert isfunction(draw) and not draw.__closure__
-        if (draw, *inputs) != self._key:
-            self._key, self._slow = (draw, *inputs), slow
-            self._replace(partial(draw, *inputs))
+        self._draw, self._inputs, self._slow = draw, inputs, slow
 
     def put(self, *marks: Mark) -> None:
-        """Marks that hold for any frame."""
-        if marks:
-            self.set(_fixed, marks)
-        elif self._key:
-            self._key, self._marks = (), ()
-            self._replace(None)
+        self.set(_fixed, marks)
 
-    def _replace(self, drawing: Drawing | None) -> None:
-        self._drawing, self._made_for = drawing, None
+    def clear(self) -> None:
+        """At once, so that the old marks do not linger while slow ones are made."""
+        self.put()
+        self.refresh(Frame())
+
+    def prepare(self, frame: Frame) -> None:
+        """For a plot that is not on screen: do a slow drawing beforehand, on any thread."""
+        if self._slow:
+            self._prepared = {frame: self._draw(*self._inputs, frame)}
+
+    def refresh(self, frame: Frame) -> None:
+        wanted = () if self._inputs == ((),) else (self._draw, *self._inputs, frame)
+        if wanted == self._shown:
+            return
+        self._shown, draw = wanted, partial(self._draw, *self._inputs, frame)
+        if self._slow and self._make_lane:
+            self._lane = self._lane or self._make_lane()
+            self._lane.run(partial(_after_a_rest, draw), partial(self._show, frame))
+            return
         if self._lane:
             self._lane.drop()
-        self.setVisible(drawing is not None)
-        self.reframe()
+        self._show(frame, self._prepared.pop(frame, ()) or draw())
 
-    def reframe(self) -> None:
-        frame = self._plot.frame
+    def _show(self, frame: Frame, marks: Sequence[Mark]) -> None:
+        if marks and frame != self._placed_for:
+            self._placed_for = frame
+            across = (frame.right - frame.left) / frame.width
+            down = (frame.bottom - frame.top) / frame.height
+            self.setTransform(QTransform(across, 0, 0, down, frame.left, frame.top))
+        spare = {kind: items[::-1] for kind, items in self._items.items()}
         bounds = QRectF(0, 0, frame.width, frame.height)
-        if bounds != self._bounds:
-            self.prepareGeometryChange()
-            self._bounds = bounds
-        if self._slow and self._drawing and self._plot.make_lane:
-            self._lane = self._lane or self._plot.make_lane()
-            self._lane.run(partial(_after_a_rest, self._drawing, frame), self._receive)
-        self.update()
+        for depth, mark in enumerate(marks):
+            waiting = spare.get(mark.item_type)
+            item = waiting.pop() if waiting else self._new_item(mark.item_type)
+            if getattr(item, "bounds_in_pixels", bounds) != bounds:
+                item.prepareGeometryChange()
+                item.bounds_in_pixels = bounds
+            if item.zValue() != depth:
+                item.setZValue(depth)
+            item.show()
+            mark.show(item, frame)
+        for items in spare.values():
+            for item in items:
+                item.hide()
 
-    def prepare(self) -> None:
-        """For a plot that is not on screen: make slow marks on the calling thread."""
-        if self._slow:
-            self._make_marks()
-
-    def _make_marks(self) -> None:
-        frame = self._plot.frame
-        if self._drawing and frame != self._made_for:
-            self._marks, self._made_for = self._drawing(frame), frame
-
-    def _receive(self, marks: Sequence[Mark]) -> None:
-        self._marks = marks
-        self.update()
-
-    def boundingRect(self) -> QRectF:
-        return self._bounds
-
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        if not (self._slow and self._plot.make_lane):
-            self._make_marks()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for mark in self._marks:
-            mark.paint(painter, self._plot.frame)
-
-
-def _after_a_rest(drawing: Drawing, frame: Frame) -> Sequence[Mark]:
-    linger(0.03)
-    return drawing(frame)
+    def _new_item(self, kind: type) -> Any:
+        item = kind()
+        item.setParentItem(self)
+        if self._cached:
+            item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self._items[kind].append(item)
+        return item
 
 
 def _fixed(marks: Sequence[Mark], frame: Frame) -> Sequence[Mark]:
     return marks
+
+
+def _after_a_rest(draw: Callable[[], Sequence[Mark]]) -> Sequence[Mark]:
+    linger(_REST)
+    return draw()

@@ -34,7 +34,7 @@ class Markers:
     def symbol(self, label: int, size: float) -> Symbol:
         if not self.classes:
             return Symbol(self.theme.point, size=size)
-        shape: Shape = "triangle" if label else "circle"
+        shape: Shape = "t1" if label else "o"
         return Symbol(self.theme.classes[label], self.theme.paper, size + 1.5, shape, 0.9)
 
     def groups(self, points: Points, used: Mask, left_out: Mask) -> list[Group]:

@@ -1,25 +1,33 @@
-"""The plot that every view builds on: pyqtgraph's axes and view box, with layers of marks."""
+"""The plot that every view builds on: pyqtgraph's axes and view box, with layers of items."""
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsView
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
+from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsItem, QGraphicsView
 
 from app.gui.jobs import Lane
-from app.gui.plots.axes import Axis, Grid
-from app.gui.plots.frame import BRIEF, Extent, Frame, Scale, ticks_for
+from app.gui.plots.axes import Axis, grid
+from app.gui.plots.frame import BRIEF, Extent, Frame, Scale, Ticks, ticks_for
+from app.gui.plots.items import SceneWithoutHover
 from app.gui.plots.layer import Layer
-from app.gui.reactive import Observable
+from app.gui.reactive import Observable, Redraw
 from app.gui.shield import shielded
 from app.gui.theme import LIGHT, Theme, font
 from core.arrays import EPSILON, Floats
 
 _LEAST_MARGIN = 60
+_WHEEL_FACTOR = math.log(0.85, 1.02) / 120  # in a ViewBox's terms: 0.85 times the range a notch
+_ARROWS = {Qt.Key.Key_Left: (40, 0), Qt.Key.Key_Right: (-40, 0)}
+_ARROWS |= {Qt.Key.Key_Up: (0, 40), Qt.Key.Key_Down: (0, -40)}
+_ZOOM_KEYS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
+
+pg.setConfigOption("mouseRateLimit", 0)  # or the last move of a drag may be dropped
 
 
 @shielded
@@ -33,18 +41,21 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self, name: str, make_lane: Callable[[], Lane] | None = None, for_print: bool = False
     ) -> None:
         super().__init__()
+        self.setCentralItem(None)
+        self.sceneObj = SceneWithoutHover(parent=self)
+        self.setScene(self.sceneObj)
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
+        self.box.state["wheelScaleFactor"] = _WHEEL_FACTOR
         self.axes = {side: Axis(side, cached=not for_print) for side in ("bottom", "left")}
         self.whole = _arranged(self.box, **self.axes)
         self.setCentralItem(self.whole)
         self.make_lane, self.for_print = make_lane, for_print
         self.theme = LIGHT
-        self.frame = Frame(0, 1, 0, 1, 100, 100, for_print=for_print)
-        self.movable = (False, False)  # whether the hand may zoom and pan x, and y
+        self.frame = Frame(for_print=for_print)
+        self.follows_data = True  # until the user pans or zooms
         self.fixed_margin: int | None = None  # to line up with the plot above
         self.layers: list[Layer] = []
         self._titles: tuple[object, ...] = ()
-        self._grabbed: QPointF | None = None
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)  # so that a dropped file reaches the window
@@ -57,13 +68,33 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.axes["left"].setWidth(self.margin)
         self._grid = self.layer()
         self.box.sigResized.connect(self._resized)
+        self.box.sigRangeChangedManually.connect(self._moved_by_user)
 
     def layer(self, cached: bool = False) -> Layer:
         """A new one, above the rest."""
-        layer = Layer(self, cached)
+        layer = Layer(cached and not self.for_print, self.make_lane)
         layer.setZValue(len(self.layers) + 1)
+        self.box.addItem(layer, ignoreBounds=True)
         self.layers.append(layer)
         return layer
+
+    def redraw_with(self, draw: Callable[[], None], lazy: bool = False) -> Redraw:
+        """`draw` sets the layers; it runs again when the frame, or anything it read, changes."""
+
+        def draw_and_refresh() -> None:
+            draw()
+            frame = self.frame
+            self.fit_margin()
+            if self.frame != frame:  # the axes have changed their size
+                draw()
+            self.refresh_layers()
+
+        return Redraw(self, draw_and_refresh, lazy)
+
+    def refresh_layers(self) -> None:
+        self.box.prepareForPaint()  # done while painting, it would call for a second paint
+        for layer in self.layers:
+            layer.refresh(self.frame)
 
     def dress(self, theme: Theme, x_title: str, y_title: str, bare: bool = False) -> None:
         """A `bare` plot has no axes or grid. One with no x title has no x labels either."""
@@ -75,7 +106,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             axis.setTextPen(theme.muted)
             axis.set_title(title, theme.muted)
             axis.setVisible(not bare)
-        self.axes["bottom"].setStyle(showValues=bool(x_title))
+        self.axes["bottom"].setFlag(QGraphicsItem.GraphicsItemFlag.ItemHasNoContents, not x_title)
         self.axes["bottom"].setHeight(0 if bare else 38 if x_title else 4)
         self._reframe(self.frame, force=True)
 
@@ -91,8 +122,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def follow_x(self, leader: "Plot", y: Extent) -> None:
         self.look_at((leader.frame.left, leader.frame.right), y, leader.frame.x_scale, BRIEF)
 
-    def set_sharpness(self, sharpness: float) -> None:
-        self._reframe(replace(self.frame, sharpness=sharpness))
+    def set_pixel_ratio(self, pixel_ratio: float) -> None:
+        self._reframe(replace(self.frame, pixel_ratio=pixel_ratio))
 
     def place(self, event: QMouseEvent | QWheelEvent) -> QPointF:
         """In the frame's pixels."""
@@ -101,100 +132,97 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def holds(self, place: QPointF) -> bool:
         return 0 <= place.x() <= self.frame.width and 0 <= place.y() <= self.frame.height
 
-    def zoom(self, factor: float, about: QPointF, axes: tuple[bool, bool] = (True, True)) -> None:
-        f = self.frame
-        x = f.left + about.x() / f.width * (f.right - f.left)
-        y = f.top - about.y() / f.height * (f.top - f.bottom)
-        fx, fy = (factor if a and b else 1.0 for a, b in zip(axes, self.movable, strict=True))
-        self.move_to(
-            (x + (f.left - x) * fx, x + (f.right - x) * fx),
-            (y + (f.bottom - y) * fy, y + (f.top - y) * fy),
-        )
-
     def pan(self, pixels: QPointF) -> None:
-        f = self.frame
-        dx = -pixels.x() / f.width * (f.right - f.left) * self.movable[0]
-        dy = pixels.y() / f.height * (f.top - f.bottom) * self.movable[1]
-        self.move_to((f.left + dx, f.right + dx), (f.bottom + dy, f.top + dy))
+        width, height = self.box.viewPixelSize()
+        self.box.translateBy(x=-pixels.x() * width, y=pixels.y() * height)
+        self._moved_by_user()
+
+    def zoom(self, factor: float, about: QPointF | None = None) -> None:
+        """`about` is in the widget's pixels; by default it is the middle."""
+        self.box.scaleBy((factor, factor), about and self.box.mapSceneToView(about))
+        self._moved_by_user()
 
     def move_to(self, x: Extent, y: Extent) -> None:
-        """Where the hand has zoomed or panned to."""
+        """To a range of the user's own, which is then kept."""
+        self.follows_data = False
         self.look_at(x, y)
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        """Over an axis, only that axis zooms."""
-        if any(self.movable):
-            place = self.place(event)
-            axes = place.x() >= 0, place.y() <= self.frame.height
-            self.zoom(0.85 ** (event.angleDelta().y() / 120), place, axes)
+    def _moved_by_user(self, *_: object) -> None:
+        self.move_to(*self.box.viewRange())
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._grabbed = event.position() if any(self.movable) else None
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Two fingers on a trackpad pan. A wheel zooms, as they do with Ctrl."""
+        zooms = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        if zooms or event.phase() == Qt.ScrollPhase.NoScrollPhase:
+            super().wheelEvent(event)
+        elif all(self.box.mouseEnabled()):
+            self.pan(QPointF(event.pixelDelta() or event.angleDelta() / 4))
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if not (isinstance(event, QNativeGestureEvent) and all(self.box.mouseEnabled())):
+            return bool(super().viewportEvent(event))
+        if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:  # a pinch
+            self.zoom(math.exp(-event.value()), event.position())
+        return True
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._grabbed is not None:
-            self.pan(event.position() - self._grabbed)
-            self._grabbed = event.position()
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._grabbed = None
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, middle = Qt.Key, QPointF(self.frame.width / 2, self.frame.height / 2)
-        arrows = {
-            key.Key_Left: (40, 0),
-            key.Key_Right: (-40, 0),
-            key.Key_Up: (0, 40),
-            key.Key_Down: (0, -40),
-        }
-        zooms = {key.Key_Plus: 0.8, key.Key_Equal: 0.8, key.Key_Minus: 1.25}
-        if event.key() in arrows:
-            self.pan(QPointF(*arrows[key(event.key())]))
-        elif event.key() in zooms:
-            self.zoom(zooms[key(event.key())], middle)
+        key = Qt.Key(event.key())
+        if key in _ARROWS:
+            self.pan(QPointF(*_ARROWS[key]))
+        elif key in _ZOOM_KEYS:
+            self.zoom(_ZOOM_KEYS[key])
         else:
             event.ignore()
 
     def _resized(self) -> None:
         width, height = max(self.box.width(), 10), max(self.box.height(), 10)
-        sharpness = self.frame.sharpness if self.for_print else self.devicePixelRatioF()
-        self._reframe(replace(self.frame, width=width, height=height, sharpness=sharpness))
+        pixel_ratio = self.frame.pixel_ratio if self.for_print else self.devicePixelRatioF()
+        self._reframe(replace(self.frame, width=width, height=height, pixel_ratio=pixel_ratio))
 
     def _reframe(self, frame: Frame, force: bool = False) -> None:
+        ranges = [[frame.left, frame.right], [frame.bottom, frame.top]]
+        if ranges != self.box.viewRange():
+            self.box.setRange(xRange=ranges[0], yRange=ranges[1])
         if frame == self.frame and not force:
             return
         self.frame = frame
-        self.box.setRange(xRange=(frame.left, frame.right), yRange=(frame.bottom, frame.top))
         x = ticks_for(frame.x_scale, frame.left, frame.right, frame.width, False)
         y = ticks_for(frame.y_scale, frame.bottom, frame.top, frame.height, True)
         self.axes["bottom"].show_ticks(x)
         self.axes["left"].show_ticks(y)
-        self._grid.put(*([Grid(self.theme, x, y, frame)] if self.axes["left"].isVisible() else []))
-        for layer in self.layers:
-            layer.reframe()
-        self.fit_margin()
+        if self.axes["left"].isVisible():
+            self._grid.set(grid, self.theme, x, y)
+        else:
+            self._grid.put()
 
     def fit_margin(self) -> None:
         """Widen the left margin for long labels."""
-        axis, metrics = self.axes["left"], QFontMetricsF(font(11))
-        widest = max((metrics.horizontalAdvance(label) for _, label in axis.ticks), default=0)
-        wanted = self.fixed_margin or max(_LEAST_MARGIN, 12 * math.ceil((widest + 24) / 12))
+        axis = self.axes["left"]
+        wanted = self.fixed_margin or _margin_for(axis.ticks)
         margin = wanted * axis.isVisible()
         if margin != self.margin:
             self.margin = margin
             axis.setWidth(margin)
+        self.whole.layout().activate()
+
+
+@lru_cache(maxsize=16)
+def _margin_for(ticks: Ticks) -> int:
+    advance = QFontMetricsF(font(11)).horizontalAdvance
+    widest = max((advance(label) for _, label in ticks), default=0)
+    return max(_LEAST_MARGIN, 12 * math.ceil((widest + 24) / 12))
 
 
 def _arranged(box: pg.ViewBox, left: Axis, bottom: Axis) -> pg.GraphicsWidget:
     whole = pg.GraphicsWidget()
-    grid = QGraphicsGridLayout(whole)
-    grid.setContentsMargins(4, 6, 12, 2)
-    grid.setSpacing(0)
+    layout = QGraphicsGridLayout(whole)
+    layout.setContentsMargins(4, 6, 12, 2)
+    layout.setSpacing(0)
     for item, row, column in ((left, 0, 0), (box, 0, 1), (bottom, 1, 1)):
-        grid.addItem(item, row, column)
+        layout.addItem(item, row, column)
     for axis in (left, bottom):
         axis.linkToView(box)
     return whole
@@ -222,5 +250,5 @@ def padded(values: Floats, below: float = 0.06, above: float = 0.06) -> Extent:
 def rounded_out(wanted: Extent) -> Extent:
     """A wider extent on a coarse grid, so that axes hold still under small changes."""
     low, high = _drawable(wanted)
-    step, spare = 2.0 ** math.floor(math.log2((high - low) / 6)), 0.03 * (high - low)
+    step, spare = 2.0 ** math.floor(math.log2((high - low) / 4)), 0.03 * (high - low)
     return math.floor((low - spare) / step) * step, math.ceil((high + spare) / step) * step

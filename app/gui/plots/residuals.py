@@ -15,7 +15,6 @@ from app.gui.plots.frame import BRIEF, LINEAR, Frame
 from app.gui.plots.marks import Dots, Mark, Symbol, level_line
 from app.gui.plots.plot import Plot, padded, rounded_out
 from app.gui.plots.stage import Descending
-from app.gui.reactive import Redraw
 from app.gui.store import Store
 from app.gui.theme import Theme, faded
 from core.dataset import whole_sample
@@ -53,8 +52,8 @@ class ResidualPlot(ResidualStage):
         super().__init__(partial(Lane, store.jobs))
         self._store, self._canvas = store, canvas
         self._descent, self._note = self.layer(), self.layer()
-        Redraw(self, self._draw, lazy=True)
-        store.data_replaced.connect(self.points.put)
+        self.redraw_with(self._draw, lazy=True)
+        store.data_replaced.connect(self.points.clear)
 
     def _draw(self) -> None:
         analysis, theme = self._store.analysis, self._store.view.theme

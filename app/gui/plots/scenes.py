@@ -13,23 +13,23 @@ import numpy as np
 
 from app.analysis import Analysis
 from app.files.table import Column
-from app.gui.plots.captions import BOTTOM_LEFT, ColourBar, Key, Note
+from app.gui.plots.captions import BOTTOM_LEFT, Key, Note, colour_bar
 from app.gui.plots.cloud import dot_size
 from app.gui.plots.frame import CALENDAR, LINEAR, LOG, Extent, Frame, LogWithZero, Scale
 from app.gui.plots.markers import Markers
 from app.gui.plots.marks import (
-    Band,
-    Curves,
+    Bytes,
+    Curve,
+    Image,
     Mark,
     Path,
-    Picture,
     Symbol,
-    as_image,
+    band,
     contour_lines,
     edge_arrows,
     level_line,
-    packed,
     rgb_of,
+    rgba,
     upright_line,
 )
 from app.gui.plots.plot import padded
@@ -46,6 +46,7 @@ from core.points import LARGEST_VALUE, Points
 from core.span import Span
 
 _LEAST_DOF = 2  # with less freedom than this a band would fill the whole canvas
+_CROWDED = 1200  # points, among which the curve needs a halo to be seen
 _MAP_CELLS = 400_000  # grid points × features that a frame can afford
 
 
@@ -117,7 +118,7 @@ class Scene(ABC):
             for k, name in enumerate(names)
         ] + hollow
 
-    def overlay(self) -> list[Mark]:
+    def overlay(self, frame: Frame) -> list[Mark]:
         """A note of the points that a logarithmic axis has no place for."""
         logged = [axis for axis, scale in enumerate(self.scales()) if _is_logarithmic(scale)]
         hidden = sum(signs.negative for axis in logged for signs in self._signs(axis))
@@ -194,7 +195,7 @@ class CurveScene(Scene):
         model, spacing = analysis.fit.model, 2.5 if len(analysis.fit.weights) < 40 else 1
         low, high = model.span.least[0], model.span.greatest[0]
         x = frame.xs(low, high, spacing) if model.levels_off else frame.xs(spacing=spacing)
-        marks = self.bands(x, x[None])
+        marks = self.bands(frame, x, x[None])
         if self.classes:
             across = frame.xs()
             scores = analysis.fit.predict(across[None])
@@ -205,7 +206,7 @@ class CurveScene(Scene):
             marks += [upright_line(frame, x, self.theme.exact) for x in thresholds.tolist()]
         return marks
 
-    def bands(self, along: Floats, x: Floats) -> list[Mark]:
+    def bands(self, frame: Frame, along: Floats, x: Floats) -> list[Mark]:
         if self.analysis is None or len(along) < 2 or self.analysis.uncertainty.dof < _LEAST_DOF:
             return []
         predicted, colour = self.analysis.predict(x), self.theme.exact
@@ -213,25 +214,24 @@ class CurveScene(Scene):
             (self.view.prediction_band, predicted.prediction, 0.085),
             (self.view.confidence_band, predicted.confidence, 0.2),
         )
-        return [Band(along, ends, faded(colour, opacity)) for on, ends, opacity in bands if on]
+        areas = (band(frame, along, ends, faded(colour, alpha)) for on, ends, alpha in bands if on)
+        return [area for each in areas for area in each]
 
     def line(self, frame: Frame, model: Model, coefficients: Floats, colour: str) -> list[Mark]:
         least, greatest = model.span.least[0], model.span.greatest[0]
-        parts = [frame.xs(high=least), frame.xs(low=greatest), frame.xs(least, greatest)]
-        y = model.predict(np.concatenate(parts)[None], coefficients)
-        heights = np.split(sigmoid(y) if self.classes else y, np.cumsum([len(x) for x in parts]))
-        crowded = self.project.data.count > 1200 and len(parts[-1]) and colour == self.theme.exact
-        halo = (
-            [Curves(parts[-1], heights[2], [faded(self.theme.paper, 0.8)], 4.6)] if crowded else []
-        )
-        curves = [
-            Curves(x, y, [colour], 2.2 if x is parts[-1] else 1.6, dashed=x is not parts[-1])
-            for x, y in zip(parts, heights, strict=False)
-            if len(x)
-        ]
+        before, within = frame.xs(high=least), frame.xs(least, greatest)
+        x = np.concatenate([before, within, frame.xs(low=greatest)])
+        y = model.predict(x[None], coefficients)
+        y = sigmoid(y) if self.classes else y
+        inside = slice(len(before), len(before) + len(within))
+        beyond, x_in, y_in = y.copy(), x[inside], y[inside]
+        beyond[inside] = np.nan
+        marks: list[Mark] = [Curve(x, beyond, colour, 1.6, dashed=True), Curve(x_in, y_in, colour)]
+        if self.project.data.count > _CROWDED and colour == self.theme.exact:
+            marks.insert(0, Curve(x_in, y_in, faded(self.theme.paper, 0.8), 4.6))
         if frame.for_print and colour != self.theme.descent:
-            return [*halo, *curves]
-        return [*halo, *curves, *edge_arrows(frame, parts[-1], heights[2], colour)]
+            return marks
+        return marks + edge_arrows(frame, x_in, y_in, colour)
 
     def keys(self) -> list[Key]:
         analysis, view = self.analysis, self.view
@@ -276,12 +276,11 @@ class PlaneScene(Scene):
             levels, colour = [-2.197, -1.099, 1.099, 2.197], faded(self.theme.text, 0.13)
         else:
             low, high = _y_range(self.project.data.base)
-            shares, table = (heights - low) / (high - low), packed(viridis(), 0.82)
+            shares, table = (heights - low) / (high - low), rgba(viridis()[:255], 0.82)
             levels, colour = np.linspace(low, high, 11).tolist(), faded("#ffffff", 0.5)
-        cells = np.nan_to_num(np.clip(shares, 0, 1) * 255).astype(np.uint8)
-        pixels = table.take(cells) * np.isfinite(heights)
-        contours = Path(*contour_lines(x, y, heights, levels), colour, 0)
-        return [Picture(as_image(pixels), frame, sampled=True), contours]
+        cells = np.where(np.isfinite(heights), np.clip(shares, 0, 1) * 254, 255).astype(np.uint8)
+        image = Image(cells, table, sampled=True)
+        return [image, Path(*contour_lines(x, y, heights, levels), colour, 0)]
 
     def line(self, frame: Frame, model: Model, coefficients: Floats, colour: str) -> list[Mark]:
         if not self.classes:
@@ -303,10 +302,10 @@ class PlaneScene(Scene):
             * bool(self.analysis),
         ]
 
-    def overlay(self) -> list[Mark]:
+    def overlay(self, frame: Frame) -> list[Mark]:
         shades = self.markers.shades
-        bar = [ColourBar(self.y_title, *shades, self.theme)] if shades else []
-        return [*bar, *super().overlay()]
+        bar = colour_bar(self.y_title, shades, self.theme, frame) if shades else []
+        return [*bar, *super().overlay(frame)]
 
 
 class ParityScene(Scene):
@@ -340,10 +339,10 @@ def _y_range(base: Base) -> Extent:
 
 
 @lru_cache(maxsize=2)
-def _class_colours(theme: Theme) -> np.typing.NDArray[np.uint32]:
-    lean = np.linspace(-1, 1, 256)
+def _class_colours(theme: Theme) -> Bytes:
+    lean = np.linspace(-1, 1, 255)
     colours = np.where(lean[:, None] < 0, *map(rgb_of, theme.classes))
-    return packed(colours, 0.3 * np.abs(lean) ** 1.1)
+    return rgba(colours, 0.3 * np.abs(lean) ** 1.1)
 
 
 def _heights(frame: Frame, model: Model, coefficients: Floats) -> tuple[Floats, Floats, Floats]:

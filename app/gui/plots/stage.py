@@ -8,11 +8,11 @@ from PySide6.QtCore import QPointF
 
 from app.analysis import Analysis
 from app.gui.jobs import Lane
-from app.gui.plots.captions import Key, Legend
+from app.gui.plots.captions import Key, legend
 from app.gui.plots.cloud import MOST_DOTS, QUICK_POINTS, cloud
 from app.gui.plots.frame import Frame
 from app.gui.plots.markers import Markers
-from app.gui.plots.marks import Mark, Shade, Sticks
+from app.gui.plots.marks import Area, Bars, Mark
 from app.gui.plots.plot import Plot
 from app.gui.plots.scenes import CurveScene, ParityScene, PlaneScene, Scene
 from app.gui.theme import faded
@@ -38,7 +38,7 @@ class Stage(Plot):
         self.halos = self.layer()
         self._standing, self._placed = self.layer(cached=True), self.layer()
         self._exact, self._descent = self.layer(), self.layer()
-        self._legend = self.layer()
+        self._legend, self._overlay = self.layer(), self.layer()
 
     def fit_view(self, scene: Scene) -> None:
         self.look_at(*scene.extent(self.frame), *scene.scales())
@@ -50,8 +50,6 @@ class Stage(Plot):
         self.dress(theme, *scene.titles())
         self._present_points(scene)
         moving_map = descending if isinstance(scene, PlaneScene) else None
-        self._exact.keep_picture(bool(descending))
-        self._backdrop.keep_picture(bool(descending) and not moving_map)
         self._backdrop.set(_backdrop, scene, moving_map)
         colours = theme.pin_colours(len(pins))
         fits = [*pins, analysis] if analysis else pins
@@ -68,7 +66,8 @@ class Stage(Plot):
         if not isinstance(scene, ParityScene) and keys:
             keys += map(Key, descriptions(fits) if pins else (), colours)
             keys += [Key(f"Descent, step {descending.step:,}", theme.descent)] if descending else []
-        self._legend.put(Legend(keys, theme), *scene.overlay())
+        self._legend.set(legend, keys, theme, 12, False)
+        self._overlay.set(_overlay, scene)
 
     def _present_points(self, scene: Scene) -> None:
         # Points that a formula cannot reach are drawn as left out, like excluded ones.
@@ -84,13 +83,17 @@ class Stage(Plot):
 
     def forget_points(self) -> None:
         """Other data are coming: the old picture must not linger while theirs is made."""
-        self._standing.put()
+        self._standing.clear()
 
 
 def _backdrop(scene: Scene, descending: Descending | None, frame: Frame) -> list[Mark]:
     if descending and scene.analysis and isinstance(scene, PlaneScene):
         return scene.map(frame, descending.coefficients, descending.model)
     return scene.backdrop(frame)
+
+
+def _overlay(scene: Scene, frame: Frame) -> list[Mark]:
+    return scene.overlay(frame)
 
 
 def _standing(markers: Markers, standing: Standing, frame: Frame) -> list[Mark]:
@@ -122,12 +125,12 @@ def _sticks(scene: Scene, frame: Frame) -> list[Mark]:
     if len(seen) > MOST_DOTS:
         return []
     fitted = analysis.predict(x[None, seen]).y
-    return [Sticks(x[seen], fitted, fitted + misses[seen], faded(scene.theme.exact, 0.6))]
+    return [Bars(x[seen], fitted, fitted + misses[seen], faded(scene.theme.exact, 0.6))]
 
 
 def _outside(limits: tuple[float, float], colour: str, frame: Frame) -> list[Mark]:
     low, high = np.clip(np.nan_to_num(frame.across(np.array(limits))), 0, frame.width).tolist()
     return [
-        Shade.box(QPointF(start, 0), QPointF(end, frame.height), colour)
+        Area.box(QPointF(start, 0), QPointF(end, frame.height), colour)
         for start, end in ((0, low), (high, frame.width))
     ]

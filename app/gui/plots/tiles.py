@@ -2,14 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from app.gui.plots.frame import Frame
-from app.gui.plots.marks import Mark, as_image, packed, pen, rgb_of
+from app.gui.plots.items import PaintedItem
+from app.gui.plots.marks import Bytes, Mark, pen, rgb_of, rgba
 from app.gui.plots.scenes import grid_points
 from app.gui.store import View
 from app.gui.theme import Theme, font
@@ -67,11 +68,13 @@ def _tiles(values: Floats, theme: Theme) -> tuple[list[tuple[QImage, QImage]], F
         -1, _TILE_SAMPLES, _TILE_SAMPLES
     )
     shades = np.linspace(-1, 1, 255)
-    table = packed(
-        np.where(shades[:, None] < 0, *map(rgb_of, theme.classes)), np.abs(shades) ** 0.6
-    )
+    table = rgba(np.where(shades[:, None] < 0, *map(rgb_of, theme.classes)), np.abs(shades) ** 0.6)
     cells = np.rint(127 * leans + 127).astype(np.uint8)
-    return [(as_image(table.take(c)), as_image(table.take(254 - c))) for c in cells], peaks
+    return [(_image(table[c]), _image(table[254 - c])) for c in cells], peaks
+
+
+def _image(pixels: Bytes) -> QImage:
+    return QImage(pixels.data, _TILE_SAMPLES, _TILE_SAMPLES, QImage.Format.Format_RGBA8888).copy()
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,8 +86,12 @@ class _Tiles:
     lit: int | None
     theme: Theme
     columns: int  # 0 for as many as fit best
+    item_type = PaintedItem
 
-    def paint(self, painter: QPainter, frame: Frame) -> None:
+    def show(self, item: PaintedItem, frame: Frame) -> None:
+        item.set_painter(partial(self._paint, frame=frame))
+
+    def _paint(self, painter: QPainter, frame: Frame) -> None:
         count, width, height = len(self.images), frame.width, frame.height - _HEADROOM
         if not count:
             return

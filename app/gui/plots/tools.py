@@ -8,9 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, QTimer
 
 from app.gui.plots.cloud import MOST_DOTS
 from app.gui.plots.frame import Frame
-from app.gui.plots.marks import Shade
 from app.gui.plots.scenes import Scene
-from app.gui.theme import faded
 from core.arrays import Floats, Indices
 from core.dataset import RowSet
 from core.points import Points
@@ -46,7 +44,9 @@ def row_at(scene: Scene, frame: Frame, place: QPointF) -> int | None:
 
 
 class Gesture:
-    """From a press to its release. On its own it pans."""
+    """From a press to its release. On its own it leaves the drag to the view box."""
+
+    pans = True
 
     def __init__(self, canvas: "Canvas", place: QPointF) -> None:
         self.canvas, self.store = canvas, canvas.store
@@ -65,7 +65,7 @@ class Gesture:
         self.store.end_gesture()
 
     def drag(self, place: QPointF) -> None:
-        self.canvas.pan(place - self.last)
+        pass
 
     def click(self) -> None:
         pass
@@ -90,11 +90,11 @@ class Pointing(Gesture):
         self._label = label
         self._row = row_at(canvas.scene_now(), canvas.frame, place)
         self._grip: QPointF | None = None
+        self.pans = self._row is None
 
     def drag(self, place: QPointF) -> None:
         project, frame = self.store.project, self.canvas.frame
         if self._row is None:
-            super().drag(place)
             return
         point = project.data.point(self._row)
         if self._grip is None:
@@ -116,6 +116,8 @@ class Pointing(Gesture):
 
 
 class Spraying(Gesture):
+    pans = False
+
     def __init__(self, canvas: "Canvas", place: QPointF, label: int) -> None:
         super().__init__(canvas, place)
         self._label, self._random = label, np.random.default_rng()
@@ -124,9 +126,6 @@ class Spraying(Gesture):
         self._timer.start()
         self.store.begin_gesture()
         self._puff()
-
-    def drag(self, place: QPointF) -> None:
-        pass
 
     def move(self, place: QPointF) -> None:
         far = (place - self.start).manhattanLength() > SPRAY_RADIUS
@@ -147,13 +146,14 @@ class Spraying(Gesture):
 
 
 class Selecting(Gesture):
+    pans = False
+
     def __init__(self, canvas: "Canvas", place: QPointF, extends: bool) -> None:
         super().__init__(canvas, place)
         self._kept = self.store.view.selection if extends else RowSet()
 
     def drag(self, place: QPointF) -> None:
-        colour = self.store.view.theme.exact
-        self.canvas.hand.put(Shade.box(self.start, place, faded(colour, 0.08), colour))
+        self.canvas.selection_box = QRectF(self.start, place)
 
     def click(self) -> None:
         row = row_at(self.canvas.scene_now(), self.canvas.frame, self.start)
@@ -165,6 +165,6 @@ class Selecting(Gesture):
         if self.dragging:
             box = QRectF(self.start, self.last).normalized()
             rows, _ = rows_within(self.canvas.scene_now(), self.canvas.frame, box)
-            self.canvas.hand.put()
+            self.canvas.selection_box = None
             self.store.look(selection=self._kept.plus(rows))
         super().release()

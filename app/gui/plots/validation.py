@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 
 from app.gui.jobs import Lane, linger
-from app.gui.plots.captions import Key, Legend, Note
+from app.gui.plots.captions import Key, Note, legend
 from app.gui.plots.frame import LINEAR, LOG
 from app.gui.plots.marks import Dots, Mark, Path, Symbol, upright_line
 from app.gui.plots.plot import Plot, padded
-from app.gui.reactive import Observable, Redraw
+from app.gui.reactive import Observable
 from app.gui.shield import shielded
 from app.gui.store import Store
 from app.gui.theme import Theme
@@ -33,7 +33,7 @@ class ValidationPlot(Plot):
         self._lines = self.layer()
         self.setToolTip("Overfitting is where the two lines part. Click to move the setting there.")
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        Redraw(self, self._draw, lazy=True)
+        self.redraw_with(self._draw, lazy=True)
         store.data_replaced.connect(self._forget)
 
     def _draw(self) -> None:
@@ -93,7 +93,8 @@ class ValidationPlot(Plot):
             marks.append(Path(result.values, np.maximum(values, 1e-300), colour, 1.8))
             marks.append(Dots(result.values, values, Symbol(colour, size=4)))
         keys = [Key(name, colour) for name, _, colour in series]
-        self._lines.put(*marks, Legend([*keys, Key("Now", theme.text, dashed=True)], theme, 11))
+        keys.append(Key("Now", theme.text, dashed=True))
+        self._lines.put(*marks, *legend(keys, theme, 11, False, self.frame))
 
 
 def _after_a_rest(project: Project, setting: str) -> Validation:

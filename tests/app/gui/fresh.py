@@ -72,7 +72,6 @@ def _part(user, path):
 
 
 def _imitate(twin, user):
-    twin.store.show(user.store.project)
     for path, names in CHOICES.items():
         for name in names:
             setattr(_part(twin, path), name, getattr(_part(user, path), name))
@@ -89,7 +88,9 @@ def _imitate(twin, user):
     for own, other in zip(*(u.window.findChildren(QSplitter) for u in (twin, user)), strict=True):
         own.setSizes(other.sizes())
     twin.settle()
-    moved = [(twin.canvas, user.canvas)] + [(page, model)] * getattr(model, "moved", False)
+    moved = [(twin.canvas, user.canvas)] + [(page, model)] * (
+        not getattr(model, "follows_data", True)
+    )
     for own, other in moved:
         frame = other.frame
         own.move_to((frame.left, frame.right), (frame.bottom, frame.top))

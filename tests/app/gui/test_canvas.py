@@ -1,8 +1,12 @@
 import numpy as np
+import pyqtgraph as pg
 import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QNativeGestureEvent, QPointingDevice, QWheelEvent
+from PySide6.QtWidgets import QApplication
 
 from app.gui.theme import LIGHT
-from tests.app.gui.user import CONTROL, RIGHT, SHIFT, Key
+from tests.app.gui.user import CONTROL, PLAIN, RIGHT, SHIFT, Key
 
 
 def test_it_opens_on_a_fitted_sine_with_all_four_views_drawn(user):
@@ -76,6 +80,39 @@ def test_zoom_pan_and_fit_view(user):
     assert (user.canvas.frame, user.data.count) == (whole, 100)
 
 
+def test_the_wheel_over_an_axis_zooms_that_axis_alone(user):
+    whole = user.canvas.frame
+    user.wheel(user.canvas.viewport(), 2, user.pixel(6, whole.bottom) + QPoint(0, 14))
+    frame = user.canvas.frame
+    assert frame.right - frame.left == pytest.approx(0.85**2 * (whole.right - whole.left))
+    assert (frame.bottom, frame.top) == pytest.approx((whole.bottom, whole.top))
+
+
+def test_a_trackpad_pans_with_two_fingers_and_zooms_with_a_pinch(user):
+    whole, viewport, at = user.canvas.frame, user.canvas.viewport(), QPointF(user.pixel(2, 0.5))
+    moved, phase = QPoint(30, 0), Qt.ScrollPhase.ScrollUpdate
+    scroll = QWheelEvent(at, at, moved, moved * 2, Qt.MouseButton.NoButton, PLAIN, phase, False)
+    QApplication.sendEvent(viewport, scroll)
+    panned = user.canvas.frame
+    assert panned.across(2.0) == pytest.approx(whole.across(2.0) + 30, abs=0.1)
+    kind, device = Qt.NativeGestureType.ZoomNativeGesture, QPointingDevice.primaryPointingDevice()
+    QApplication.sendEvent(viewport, QNativeGestureEvent(kind, device, 2, at, at, at, 0.5, at))
+    frame, across = user.canvas.frame, at.x() - user.canvas.box.scenePos().x()
+    assert frame.right - frame.left < 0.7 * (whole.right - whole.left)
+    assert frame.x_at(across) == pytest.approx(panned.x_at(across), abs=0.02)
+
+
+def test_pyqtgraph_items_do_the_drawing_and_outlive_a_change(user):
+    def items():
+        return {item for item in user.canvas.scene().items() if item.isVisible()}
+
+    before = items()
+    for kind in (pg.PlotCurveItem, pg.ScatterPlotItem, pg.LegendItem):
+        assert any(isinstance(item, kind) for item in before)
+    user.type("Count value", "14")
+    assert items() == before
+
+
 def test_hovering_gives_coordinates_and_the_bell(user):
     plain = user.inked(user.canvas, LIGHT.exact)
     user.hover(4.7, 1.0)
@@ -111,7 +148,12 @@ def test_logarithmic_axes_keep_real_units(user, table):
 
 
 @pytest.mark.parametrize(
-    ("x", "y"), [(2e7 + np.arange(21), np.sin(2e7 + np.arange(21))), ([0, 1, 2], [0, 1, 1e30])]
+    ("x", "y"),
+    [
+        (2e7 + np.arange(21), np.sin(2e7 + np.arange(21))),
+        ([0, 1, 2], [0, 1, 1e30]),
+        ([0, 1e130, 2e130], [0, 1e-100, 3e-100]),
+    ],
 )
 def test_the_curve_stays_drawn_with_large_values(user, table, x, y):
     user.drop(table(x=x, y=y))

@@ -1,3 +1,4 @@
+import re
 import sys
 import xml.etree.ElementTree as ET
 
@@ -191,6 +192,28 @@ def test_the_svg_matches_the_screen_far_from_zero_and_keeps_text_as_text(user, t
     ]
     one, other = (np.array(image.constBits(), dtype=int) for image in halves)
     assert (np.abs(one - other) > 100).mean() < 0.005
+
+
+def test_an_svg_is_valid_whatever_the_names_and_clips_none_of_its_legend(user, table):
+    user.drop(table(**{"a\x01b": X, "y": Y}))
+    figure = Figure(user.store.final, Sheet())
+    root = ET.fromstring(figure.vectors(".svg"))
+    figure.close()
+    assert "a b" in "".join(root.itertext())
+    corners = {
+        f"url(#{clip.get('id')})": np.array(re.findall(r"[\d.]+", clip[0].get("d")), float)
+        for clip in root.iterfind(".//{*}clipPath")
+    }
+    samples = [
+        g
+        for g in root.iterfind(".//{*}g[@clip-path]")
+        if g.find("*[@stroke='#2563eb']/{*}polyline") is not None
+    ]
+    assert samples
+    for group in samples:
+        left = float(group[0].get("transform").split(",")[4])
+        across = corners[group.get("clip-path")][::2]
+        assert across.min() - 1 <= left <= across.max()
 
 
 def test_the_clipboard_gets_code_and_figures(user):

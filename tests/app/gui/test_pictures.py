@@ -86,7 +86,7 @@ def test_error_bars_reach_one_sigma(line):
         line.choose(band)
     assert not has_colour_near(line, 6, 9.3, "#8f949e")
     line.pick("σ", "s")
-    assert colour_at(line, 6, 9.3).sum() + colour_at(line, 6.02, 9.3).sum() < 1400
+    assert has_colour_near(line, 6, 9.3, "#8f949e")
     assert not has_colour_near(line, 6, 9.9, "#8f949e")
 
 
@@ -116,10 +116,9 @@ def test_the_legend_names_each_line_in_its_colour(user):
 def test_residuals_and_their_sticks_are_painted(line):
     miss = line.store.final.residuals.values[3]
     assert has_colour_near(line, 6, miss, LIGHT.point, line.workspace.pages["Residuals"])
-    before = colour_at(line, 6, 8 - miss / 2).sum() + colour_at(line, 6.02, 8 - miss / 2).sum()
+    assert not has_colour_near(line, 6, 8 - miss / 2, "#6793f2")
     line.choose("Residual sticks")
-    after = colour_at(line, 6, 8 - miss / 2).sum() + colour_at(line, 6.02, 8 - miss / 2).sum()
-    assert after < before - 50
+    assert has_colour_near(line, 6, 8 - miss / 2, "#6793f2")
 
 
 def test_the_basis_plot_draws_the_terms_of_the_table(user):

@@ -168,7 +168,8 @@ class User:
         at, phase = QPointF(at or widget.rect().center()), Qt.ScrollPhase.NoScrollPhase
         turn, button = QPoint(0, 120 * notches), Qt.MouseButton.NoButton
         QApplication.sendEvent(
-            widget, QWheelEvent(at, at, QPoint(), turn, button, PLAIN, phase, False)
+            widget,
+            QWheelEvent(at, widget.mapToGlobal(at), QPoint(), turn, button, PLAIN, phase, False),
         )
         self.settle()
 

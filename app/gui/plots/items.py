@@ -1,0 +1,106 @@
+"""pyqtgraph's items, subclassed only where a measurement calls for it.
+`python3 run.py benchmark items` times each beside the class that it replaces.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from app.gui.shield import shielded
+from core.arrays import Floats
+
+_UNIT_VECTORS = pg.Point(1, 0), pg.Point(0, 1)
+
+
+@shielded
+class _FillsThePlot(pg.GraphicsObject):  # type: ignore[misc]
+    """Knows that it is in pixels and spans the plot. Finding that out costs as much as drawing."""
+
+    bounds_in_pixels = QRectF()
+
+    def boundingRect(self) -> QRectF:
+        return self.bounds_in_pixels
+
+    def viewRect(self) -> QRectF:
+        return self.bounds_in_pixels
+
+    def pixelVectors(self, direction: object = None) -> tuple[pg.Point, pg.Point]:
+        return _UNIT_VECTORS
+
+    def viewTransformChanged(self) -> None:
+        pass
+
+
+class CurveItem(_FillsThePlot, pg.PlotCurveItem):  # type: ignore[misc]
+    pass
+
+
+class ScatterItem(_FillsThePlot, pg.ScatterPlotItem):  # type: ignore[misc]
+    """Moves like dots without `setData`, which looks up the style of each one in turn."""
+
+    _style_of_all: object = None
+
+    def set_dots(self, x: Floats, y: Floats, **style: Any) -> None:
+        uniform = style["pxMode"] and not isinstance(style["brush"], list)
+        if uniform and len(self.data) and style == self._style_of_all:
+            self.data: Any = self.data[:1].repeat(len(x))
+            self.data["x"], self.data["y"] = x, y
+            self.update()
+        else:
+            self._style_of_all = style
+            self.setData(x, y, **style)
+
+
+@shielded
+class PaintedItem(_FillsThePlot):
+    """Many curves, or many labelled tiles, in one item: an item for each is far slower."""
+
+    _paint: Callable[[QPainter], None] | None = None
+
+    def set_painter(self, paint: Callable[[QPainter], None]) -> None:
+        self._paint = paint
+        self.update()
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if self._paint:
+            self._paint(painter)
+
+
+@shielded
+class SmoothImageItem(pg.ImageItem):  # type: ignore[misc]
+    """Interpolates between pixels, so that a map needs only a sample every 6 pixels or more."""
+
+    def paint(self, painter: QPainter, *rest: Any) -> None:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        super().paint(painter, *rest)
+
+
+class FixedLegendItem(pg.LegendItem):  # type: ignore[misc]
+    """Leaves the mouse to the plot beneath it, and scales with an exported figure."""
+
+    def __init__(self) -> None:
+        super().__init__(horSpacing=3)
+        self.samples: object = None
+        self.layout.setContentsMargins(2, 0, 0, 0)
+        self.setFlag(self.GraphicsItemFlag.ItemIgnoresTransformations, False)
+        self.setEnabled(False)
+
+    def finish_entries(self, for_print: bool) -> None:
+        for sample, label in self.items:
+            if for_print:  # or Qt's SVG keeps the clip of the text before, and hides them
+                for part in (self, sample):
+                    part.setFlag(self.GraphicsItemFlag.ItemClipsToShape)
+            else:
+                for part in (sample, label.item):
+                    part.setCacheMode(self.CacheMode.DeviceCoordinateCache)
+
+
+class SceneWithoutHover(pg.GraphicsScene):  # type: ignore[misc]
+    """No item here answers hovering, and looking for one costs a millisecond at each move."""
+
+    def sendHoverEvents(self, event: object, exitOnly: bool = False) -> None:
+        pass
