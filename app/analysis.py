@@ -11,6 +11,7 @@ from app.files.table import Table
 from app.project import Project
 from app.routes import (
     FEW_POINTS,
+    check_magnitudes,
     has_summary,
     preview_sample,
     quick_sample,
@@ -156,6 +157,7 @@ def _stages(
         skipped = _skipped_notice(project.source.table, project.roles, data.base)
         reasons = (*skipped, *_domain_notice(project, data))
         raise FitError(" ".join(["There are no points to fit.", *reasons]))
+    check_magnitudes(project, data)
     points, held = partial(whole_sample, data), anchor.model.span if anchor else None
     robust = project.options.robust and not project.roles.classes
     basis, many = project.choice.basis, data.count > FEW_POINTS

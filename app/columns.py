@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.files.table import Column, Table
+from app.numbers import parse_value
 from core.arrays import Floats, Indices
 from core.errors import BasisFitError
-from core.points import LARGEST_VALUE, Points
+from core.points import LARGEST_VALUE, SMALLEST_VALUE, Points
 
 _LISTED_ROWS = 5
 _QUANTITIES = ("x", "t", "time", "day", "hour", "week", "year")  # never mere row counters
@@ -125,6 +126,12 @@ def points_of(table: Table, roles: Roles) -> Points:
     return Points(x, y, None if roles.sigma is None else table.columns[roles.sigma].values)
 
 
+def parse_limit(text: str, column: Column) -> float:
+    """A limit of integration: a value of this column, or inf or -inf."""
+    infinite = re.fullmatch(r"([-−]?)\+?(inf|infinity|∞)", text.strip().lower())
+    return (-np.inf if infinite[1] else np.inf) if infinite else parse_value(text, column)
+
+
 def describe_skipped(table: Table, roles: Roles, rows: Indices) -> str:
     """Which lines the fit passes over, and why."""
     listed = [
@@ -143,7 +150,8 @@ def _fault(table: Table, roles: Roles, row: int) -> str:
             if abs(value) >= LARGEST_VALUE:
                 size = "infinite" if np.isinf(value) else f"past the limit of {LARGEST_VALUE:g}"
                 return f"{name} is {size}"
-    return "σ is not positive"
+    # The loop ends on σ, which is all that can still be at fault.
+    return f"σ is below the limit of {SMALLEST_VALUE:g}" if value > 0 else "σ is not positive"
 
 
 def _label_values(column: Column) -> list[float]:

@@ -10,7 +10,8 @@ from core.arrays import Floats, Mask
 from core.bases import Basis
 from core.dataset import Dataset, Standing, thinned_sample, whole_sample
 from core.equation import Equation, read_equation
-from core.points import Sample
+from core.errors import FitError
+from core.points import SMALLEST_VALUE, Sample
 from core.progress import blocks
 from core.span import Span
 from core.summary import Summary, summarise
@@ -50,6 +51,32 @@ def quick_sample(project: Project, data: Dataset, most: int = FEW_POINTS) -> tup
     else:
         sample = preview_sample(data, most)
     return sample, span_of(sample, project.options.bias, project.names, summary)
+
+
+def check_magnitudes(project: Project, data: Dataset) -> None:
+    """Refuse a column whose fitted values are all so small that their squares underflow."""
+    placed = data.placed[data.placed_used]
+    columns = zip([*project.x_columns, project.y_column], [*placed.x, placed.y], strict=True)
+    for (column, values), size in zip(columns, _magnitudes(data.standing), strict=True):
+        if 0 < np.abs(values).max(initial=size) < SMALLEST_VALUE:
+            raise FitError(
+                f"Every value of {column.name} is smaller than the limit of {SMALLEST_VALUE:g}. "
+                "Give it in a smaller unit."
+            )
+
+
+@lru_cache(maxsize=2)
+def _magnitudes(standing: Standing) -> list[float]:
+    """Of each x and of y: the largest size, or the first that is found within the limit."""
+    sizes = []
+    for values in (*standing.base.points.x, standing.base.points.y):
+        size = 0.0
+        for rows in blocks(len(values), 64):
+            size = np.abs(values[rows]).max(initial=size, where=standing.used[rows])
+            if size >= SMALLEST_VALUE:
+                break
+        sizes.append(size)
+    return sizes
 
 
 def within_domain(project: Project) -> Dataset:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from app.project import Choice, Project
-from app.routes import preview_sample, quick_sample, within_domain
+from app.routes import check_magnitudes, preview_sample, quick_sample, within_domain
 from app.solving import solve, solve_robustly
 from core.arrays import Floats
 from core.bases import Custom, Polynomial, Spline
@@ -36,6 +36,7 @@ def rank(project: Project, family: str | None = None) -> list[Ranked]:
 
     if not project.data.count:
         raise FitError("There are no points to fit.")
+    check_magnitudes(project, project.data)
     sample, span = quick_sample(project, project.data, _SEARCHED_POINTS)
     if project.options.robust and not project.roles.classes:
         sample = _without_outliers(project, span)
@@ -84,10 +85,10 @@ def with_ranked(project: Project, ranked: Ranked) -> Project:
     return project.with_choice(ranked.choice).with_options(scale=True)
 
 
-def with_best(project: Project, family: str | None = None) -> Project:
+def with_best(project: Project) -> Project:
     """A table with nothing to fit still opens, so that its columns can be chosen."""
     try:
-        return with_ranked(project, rank(project, family)[0])
+        return with_ranked(project, rank(project)[0])
     except FitError:
         return project.with_choice(Choice.of(Polynomial(1)))
 

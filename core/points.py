@@ -9,6 +9,7 @@ from core.arrays import EPSILON, Floats, Indices, Mask
 from core.progress import blocks
 
 LARGEST_VALUE = 1e140  # beyond this a sum of squares overflows
+SMALLEST_VALUE = 1e-140  # and below this it underflows
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +36,12 @@ class Points:
         return Points(np.hstack([self.x, other.x]), np.concatenate([self.y, other.y]), sigma)
 
     def usable(self) -> Mask:
-        """Which points have every value, and a positive error bar."""
+        """Which points have every value, and a positive error bar, within the limits."""
         usable: Mask = np.abs(self.y) < LARGEST_VALUE
         for column in self.x:
             usable &= np.abs(column) < LARGEST_VALUE
         if self.sigma is not None:
-            usable &= (self.sigma > 1 / LARGEST_VALUE) & (self.sigma < LARGEST_VALUE)
+            usable &= (self.sigma >= SMALLEST_VALUE) & (self.sigma < LARGEST_VALUE)
         return usable
 
     def precision(self) -> Floats:

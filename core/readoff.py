@@ -1,21 +1,27 @@
 """Read values off a curve of one input: its slope, its area, and where it reaches a level."""
 
+import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from core.arrays import EPSILON, Floats
-from core.bases import Spline
+from core.bases import Gaussian, Sigmoid, Spline
+from core.integration import integration_rule
 from core.logistic import ClassFit, sigmoid
 from core.model import Fit, LinearModel
+from core.progress import blocks
+from core.statistics import has_errors
 
 _CELLS = 4096
+_FLANKS = np.array([-32, -8, 0, 8, 32])  # about a centre, in widths of its function
 
 
 class Reading(NamedTuple):
     value: float
-    spread: float  # its standard error, for a covariance of A⁻¹
+    spread: float  # its standard error, for a covariance of A⁻¹; NaN where there is none
 
 
 def height(fit: Fit, x: Floats) -> Floats:
@@ -27,20 +33,26 @@ def height(fit: Fit, x: Floats) -> Floats:
 def slope(fit: Fit, x: float) -> Reading:
     step = max(1e-6 * fit.model.span.length, 4 * EPSILON * abs(x))
     ends = np.array([x - step, x + step])
-    return _weighted_sum(fit, ends, np.array([-1.0, 1.0]) / (ends[1] - ends[0]))
+    return _weighted_sum(fit, ends, np.array([-1.0, 1.0]) / (ends[1] - ends[0]), [x])
 
 
 def area(fit: Fit, start: float, end: float) -> Reading:
-    """By Gauss's rule on cells that end at any knots; negative if `end` comes first."""
-    low, high, span = min(start, end), max(start, end), fit.model.span
-    cuts = [np.linspace(low, high, 257), np.linspace(span.low[0], span.high[0], 1025)]
-    if isinstance(fit.model, LinearModel) and isinstance(fit.model.basis, Spline):
-        cuts.append(fit.model.basis.knots(span))
-    edges = np.unique(np.clip(np.concatenate(cuts), low, high))
-    nodes, weights = np.polynomial.legendre.leggauss(6)
-    halves = np.diff(edges)[:, None] / 2
-    x = edges[:-1, None] + halves * (nodes + 1)
-    return _weighted_sum(fit, x.ravel(), np.sign(end - start) * (halves * weights).ravel())
+    """Negative if `end` comes first. Either limit may be infinite.
+
+    Raises FitError if the integral diverges, or the curve has a pole or no value in the range.
+    """
+    if start == end:
+        return Reading(0.0, 0.0)
+    span = fit.model.span
+    cuts = [np.linspace(span.low[0], span.high[0], 257), span.probe[0]]
+    basis = fit.model.basis if isinstance(fit.model, LinearModel) else None
+    if isinstance(basis, Spline):
+        cuts.append(basis.knots(span))
+    if isinstance(basis, Gaussian | Sigmoid):  # they may be far narrower than a cell
+        cuts.append(np.add.outer(basis.centres(span), basis.scale(span) * _FLANKS).ravel())
+    low, high = sorted((start, end))
+    x, weights = integration_rule(partial(height, fit), low, high, np.concatenate(cuts))
+    return _weighted_sum(fit, x, weights if start < end else -weights, [start, end])
 
 
 def crossings(fit: Fit, level: float, start: float, end: float) -> Floats | None:
@@ -80,9 +92,15 @@ def _bisect(function: Callable[[Floats], Floats], low: Floats, high: Floats) -> 
     return (low + high) / 2
 
 
-def _weighted_sum(fit: Fit, x: Floats, factors: Floats) -> Reading:
+def _weighted_sum(fit: Fit, x: Floats, factors: Floats, asked: list[float]) -> Reading:
+    """It has an error only if the curve has one at each x that was `asked` about."""
     with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
         y = height(fit, x)
+        if not has_errors(fit.model, np.array([asked])).all():
+            return Reading(float(y @ factors), np.nan)
         pull = factors * y * (1 - y) if isinstance(fit, ClassFit) else factors
-        spread = fit.model.design(x[None], fit.coefficients) @ pull @ fit.spread
-        return Reading(float(y @ factors), float(np.linalg.norm(spread)))
+        gradient = sum(
+            fit.model.design(x[None, rows], fit.coefficients) @ pull[rows]
+            for rows in blocks(len(x), len(fit.coefficients))
+        )
+        return Reading(float(y @ factors), math.hypot(*(gradient @ fit.spread)))

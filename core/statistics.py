@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Mask
 from core.logistic import ClassFit, cross_entropy, sigmoid
-from core.model import Fit
+from core.model import Fit, Model
 from core.points import Sample
 from core.student import two_sided_quantile
 
@@ -66,12 +66,15 @@ class Uncertainty:
     def predict(self, fit: Fit, x: Floats, level: float) -> Prediction:
         y, variance = fit.predict_with_variance(x)
         with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
-            error = self.scale * np.sqrt(variance)
-            if fit.model.levels_off:
-                error[~fit.model.span.covers(x)] = np.nan
+            error = np.where(has_errors(fit.model, x), self.scale * np.sqrt(variance), np.nan)
             sd = np.hypot(error, self.noise)
             sides = np.array([[-1.0], [1.0]]) * self.quantile(level)
             return Prediction(y, y + sides * error, y + sides * sd, sd)
+
+
+def has_errors(model: Model, x: Floats) -> Mask:
+    """Outside the data, a basis that levels off whatever they do has no standard error."""
+    return model.span.covers(x) if model.levels_off else np.ones(x.shape[1], dtype=bool)
 
 
 def residual_squares(fit: Fit, sample: Sample) -> float:
@@ -99,7 +102,7 @@ def curve_figures(fit: Fit, sample: Sample, noise: float, error_bars: bool) -> F
     if rss:
         log_beta = math.log(count) - math.log(rss)
         log_likelihood = (count * (log_beta - math.log(2 * math.pi) - 1) + sample.log_weight) / 2
-    chi_squared = rss / sample.unit_sigma**2 / dof if error_bars and dof > _NO_FREEDOM else None
+    has_chi_squared = error_bars and dof > _NO_FREEDOM
     return Figures(
         count,
         max(fit.cost - (fit.loss - rss) / count, 0.0),
@@ -111,7 +114,7 @@ def curve_figures(fit: Fit, sample: Sample, noise: float, error_bars: bool) -> F
         rmse=math.sqrt(rss / count),
         noise_sd=finite(noise),
         beta=finite(count / rss) if rss else None,
-        chi_squared_per_dof=chi_squared,
+        chi_squared_per_dof=finite(rss / sample.unit_sigma**2 / dof) if has_chi_squared else None,
     )
 
 

@@ -2,53 +2,92 @@
 
 import io
 import json
-import os
 import sys
 from argparse import Namespace
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from app.analysis import Analysis, analyse
-from app.cli.options import AUTO, CODE_EXPORTS, UsageError, is_wrong_call, parse, read_options
-from app.cli.report import Readings, as_record, as_text
-from app.columns import default_roles, find_column
+from app.cli.options import (
+    AUTO,
+    CODE_EXPORTS,
+    UsageError,
+    check_needs,
+    is_wrong_call,
+    parse,
+    read_options,
+)
+from app.cli.output import printing, tell
+from app.cli.report import Readings, as_record, as_text, notices
+from app.columns import default_roles, find_column, parse_limit
+from app.files.limits import MAX_BYTES
 from app.files.opening import is_project, load_project, read_source
-from app.files.table import AmbiguousError, Column
+from app.files.table import AmbiguousError, Column, ReadError
 from app.numbers import NumberError, parse_value
 from app.project import Project
 from app.running import course_of, divergence, start_run
-from app.search import with_best
+from app.search import rank, with_best, with_ranked
 from core.arrays import Floats
-from core.bases import Basis
 from core.descent import MOST_STEPS
 from core.equation import Equation, read_equation
 from core.errors import BasisFitError, FitError
 from core.history import Run
 from core.optimisers import METHODS, Stochastic
 
+_DPI = 300
+
 
 def run(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    options = parse(arguments)
+    with printing():
+        options = parse(arguments)
     try:
-        return max([_attempt(file, options) for file in options.files])
+        contents = [_content(file) for file in options.files]
+        _check_formats(contents, options)
+        return max(_attempt(*each, options) for each in zip(options.files, contents, strict=True))
+    except UsageError as error:
+        tell(", ".join(options.files), str(error))
+        return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exiting fails too
-        return 1
 
 
-def _attempt(file: str, options: Namespace) -> int:
+def _content(file: str) -> Path | bytes:
+    """A stream can be read only once. One byte past the limit is enough for it to be refused."""
+    if file == "-":
+        return sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b""
+    with suppress(OSError):  # the reader names the cause
+        if Path(file).is_fifo():
+            with Path(file).open("rb") as stream:
+                return stream.read(MAX_BYTES + 1)
+    return Path(file)
+
+
+def _check_formats(contents: list[Path | bytes], options: Namespace) -> None:
+    """An option for reading must suit at least one of the files."""
+    from app.files.reading import table_format  # the reader is large, and loads on first use
+
+    with suppress(ReadError):  # that file's own turn names the cause
+        formats = {table_format(content) for content in contents if not is_project(content)}
+        check_needs(
+            options,
+            text="text" in formats,
+            workbook="workbook" in formats,
+            header=bool(formats - {"parquet"}),
+            table=bool(formats),
+        )
+
+
+def _attempt(file: str, content: Path | bytes, options: Namespace) -> int:
     status = 1
     try:
-        _fit(file, options)
-    except BrokenPipeError:
-        raise
+        _fit(file, _project(content, options), options)
     except AmbiguousError as error:
         cause = f"{error} Choose with --{error.option.replace('_', '-')}."
     except BasisFitError as error:
@@ -59,45 +98,40 @@ def _attempt(file: str, options: Namespace) -> int:
         cause = f"Unexpected error ({type(error).__name__}): {error}"
     else:
         return 0
-    _tell(file, cause)
+    tell(file, cause)
     return status
 
 
-def _tell(file: str, sentence: str) -> None:
-    print(f"basisfit: {file}: {' '.join(sentence.split())}", file=sys.stderr)
-
-
-def _fit(file: str, options: Namespace) -> None:
-    project = _project(file, options)
+def _fit(file: str, project: Project, options: Namespace) -> None:
+    readings = Readings(
+        _places(options.at, project.x_columns, parse_value),
+        options.reach,
+        _range(options.area, project, parse_limit) if options.area else None,
+    )
     analysis, descent = analyse(project), None
     if options.solver:
         analysis, descent = _descend(analysis, options.steps)
-    readings = Readings(
-        _places(options.at, project.x_columns),
-        options.reach,
-        _range(options.area, project) if options.area else None,
-    )
-    if (readings.levels or readings.area) and project.data.inputs > 1:
-        raise UsageError("--reach and --area need a curve of one input.")
     if options.plot:
         from app.gui.figure import save_figure_without_window
 
-        save_figure_without_window(analysis, options.plot, options.dpi)
-    if options.json:
-        print(json.dumps(as_record(file, analysis, descent, readings), allow_nan=False), flush=True)
-    elif options.export or options.plot:
-        for notice in analysis.notices:
-            _tell(file, notice)
-        if options.export:
-            _export(analysis, options.export)
-    else:
-        print(as_text(file, analysis, descent, readings), end="\n" * min(len(options.files), 2))
+        save_figure_without_window(analysis, options.plot, options.dpi or _DPI)
+    with printing():
+        if options.json:
+            print(json.dumps(as_record(file, analysis, descent, readings), allow_nan=False))
+        elif options.at or options.reach or options.area or not (options.export or options.plot):
+            print(as_text(file, analysis, descent, readings), end="\n" * min(len(options.files), 2))
+        else:
+            for notice in notices(analysis, descent):
+                tell(file, notice)
+            if options.export:
+                _export(analysis, options.export)
 
 
-def _project(file: str, options: Namespace) -> Project:
-    saved = load_project(Path(file)) if file != "-" and is_project(Path(file)) else None
-    content = sys.stdin.buffer if file == "-" else Path(file)
-    source = saved.source if saved else read_source(content, read_options(options))
+def _project(content: Path | bytes, options: Namespace) -> Project:
+    saved = load_project(content) if is_project(content) else None
+    source = (
+        saved.source if saved else read_source(content, read_options(options), "Standard input")
+    )
     table = source.table
     x = tuple(find_column(table, name) for name in options.x)
     y, sigma = (None if n is None else find_column(table, n) for n in (options.y, options.sigma))
@@ -109,36 +143,57 @@ def _project(file: str, options: Namespace) -> Project:
     else:
         project = Project.of(source, default_roles(table, x, y, sigma, options.classify))
 
-    if options.absolute_sigma and project.roles.sigma is None:
-        raise UsageError("--absolute-sigma needs --sigma.")
+    _check_project(project, options)
     project = _with_rows(project, options)
     old_options = project.options  # the search needs these two
     bias, robust = old_options.bias and not options.no_bias, old_options.robust or options.robust
     project = project.with_options(bias=bias, robust=robust)
     if options.choice:
-        _check_parameters(options.choice.function, project.names)
+        if isinstance(options.choice.function, Equation):
+            _check_names(options.choice.function, project.names)
         project = project.with_choice(options.choice)
+    elif options.basis:  # with_best would fall back on another family
+        project = with_ranked(project, rank(project, options.basis)[0])
     elif options.best or not saved:
-        project = with_best(project, options.basis)
-    if options.lam is not None:
-        project = project.with_lambda(None if options.lam == AUTO else options.lam)
+        project = with_best(project)
+    if (lam := getattr(options, "lambda")) is not None:
+        project = project.with_lambda(None if lam == AUTO else lam)
     return _with_switches(project, options)
 
 
-def _check_parameters(function: Basis | Equation, names: tuple[str, ...]) -> None:
-    if isinstance(function, Equation):
-        known = read_equation(function, names).parameters
-        for parameter in function.parameters:
-            if parameter.name not in known:
-                raise UsageError(
-                    f"“{parameter.name}” is not a parameter. They are: {', '.join(known)}."
-                )
+def _check_project(project: Project, options: Namespace) -> None:
+    """The needs that only the data, or the saved settings, can meet."""
+    one_input, columns = project.data.inputs == 1, project.source.table.columns
+    reports = options.json or options.at or not (options.export or options.plot)
+    bands = one_input and (options.plot or options.export == "csv")
+    intervals = bool(reports or bands or options.export == "weights")
+    check_needs(
+        options,
+        basis=bool(project.choice.basis or options.choice or options.best),
+        curve=not project.roles.classes,
+        dates=len(options.files) > 1 or any(column.kind == "date" for column in columns),
+        one_input=one_input,
+        sigma=project.data.placed.sigma is not None,
+        errors=intervals or options.plot is not None,
+        intervals=intervals,
+    )
+
+
+def _check_names(equation: Equation, names: tuple[str, ...]) -> None:
+    reading = read_equation(equation, names)
+    if equation.variable not in (None, *reading.variables):
+        known = ", ".join(reading.candidates)
+        raise UsageError(f"“{equation.variable}” is not in the equation. Its names are: {known}.")
+    for parameter in equation.parameters:
+        if parameter.name not in reading.parameters:
+            known = ", ".join(reading.parameters)
+            raise UsageError(f"“{parameter.name}” is not a parameter. They are: {known}.")
 
 
 def _with_rows(project: Project, options: Namespace) -> Project:
     data, lines = project.data, project.source.table.lines
     if options.range:
-        low, high = sorted(_range(options.range, project))
+        low, high = sorted(_range(options.range, project, parse_value))
         data = data.limited_to((low, high))
     if options.exclude:
         absent = np.setdiff1d(options.exclude, lines)
@@ -157,17 +212,22 @@ def _with_switches(project: Project, options: Namespace) -> Project:
     )
     if options.solver is None:
         return project
-    method = METHODS[options.solver]()
+    saved = project.descent
+    if saved.method.name != options.solver:  # a rate suits only the method that it was set for
+        saved = replace(saved, method=METHODS[options.solver](), rate=None)
+    method, rate = saved.method, options.learning_rate or saved.rate
     if isinstance(method, Stochastic) and options.batch_size:
         method = replace(method, batch_size=options.batch_size)
-    rate = None if options.learning_rate == AUTO else options.learning_rate
-    return project.with_descent(method=method, rate=rate, random_start=options.random_start)
+    return project.with_descent(
+        method=method,
+        rate=None if rate == AUTO else rate,
+        random_start=saved.random_start or options.random_start,
+    )
 
 
 def _descend(analysis: Analysis, steps: int | None) -> tuple[Analysis, Run]:
     course = course_of(analysis, analysis.project.descent)
-    if course is None:
-        raise UsageError("An equation is fitted by its own search, not by --solver.")
+    assert course is not None
     descent = start_run(course, analysis.project.descent)
     descent.finish(MOST_STEPS if steps is None else steps)
     if descent.is_diverging:
@@ -176,19 +236,23 @@ def _descend(analysis: Analysis, steps: int | None) -> tuple[Analysis, Run]:
     return analysis.with_weights(last.weights, last.cost, descent.stop == "converged"), descent
 
 
-def _range(ends: list[str], project: Project) -> tuple[float, float]:
-    low, high = _places(ends, project.x_columns[:1])[0].tolist()
+def _range(
+    ends: list[str], project: Project, parse_end: Callable[[str, Column], float]
+) -> tuple[float, float]:
+    low, high = _places(ends, project.x_columns[:1], parse_end)[0].tolist()
     return low, high
 
 
-def _places(typed: list[str], columns: list[Column]) -> Floats:
+def _places(
+    typed: list[str], columns: list[Column], read: Callable[[str, Column], float]
+) -> Floats:
     places = np.empty((len(columns), len(typed)))
     for index, text in enumerate(typed):
         parts = [text] if len(columns) == 1 and columns[0].kind == "date" else text.split(",")
         if len(parts) != len(columns):
             raise UsageError(f"“{text}” has {len(parts)} values, for {len(columns)} input(s).")
         try:
-            places[:, index] = [parse_value(*pair) for pair in zip(parts, columns, strict=True)]
+            places[:, index] = [read(*pair) for pair in zip(parts, columns, strict=True)]
         except NumberError as error:
             raise UsageError(str(error)) from None
     return places

@@ -14,7 +14,7 @@ from core.bases import FAMILIES, Basis, Polynomial
 from core.equation import Equation, Parameter
 from core.errors import BasisFitError
 from core.formula import FormulaError
-from core.optimisers import METHODS
+from core.optimisers import METHODS, Stochastic
 
 AUTO = "auto"
 CODE_EXPORTS = ("python", "c", "excel", "latex")
@@ -23,31 +23,81 @@ FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _MAY_START_WITH_A_DASH = ("--at", "--equation", "--terms", "--lambda", "--learning-rate")
 _FAMILY_SETTINGS = {field.name: family for family in FAMILIES.values() for field in fields(family)}
+_SETTINGS = " ".join(_FAMILY_SETTINGS)
+
+# Each need: the options that would have no effect without it, and its wording in a refusal.
+_NEEDS = {
+    "one_file": ("export plot", "one file at a time"),
+    "report": ("at reach area", "the report or --json, not --export"),
+    "png": ("dpi", "--plot with a .png file"),
+    "descent": ("learning-rate steps batch-size random-start", "a --solver of descent"),
+    "stochastic": ("batch-size", "--solver stochastic"),
+    "equation": ("start bound fix variable", "--equation"),
+    "basis": (
+        f"basis {_SETTINGS} best lambda no-bias no-scale solver",
+        "a basis: an equation is the whole model, and is fitted by its own search",
+    ),
+    "curve": ("robust sigma equation", "a curve, not classes"),
+    "no_search": (_SETTINGS, "a named model: --best chooses the settings itself"),
+    "text": ("separator encoding", "a text file"),
+    "workbook": ("sheet", "a workbook"),
+    "header": ("header-row", "a text file or a workbook"),
+    "table": ("decimal date-order", "a table, not a project"),
+    "dates": ("date-order", "a column of dates"),
+    "one_input": ("reach area variable", "a curve of one input"),
+    "sigma": ("absolute-sigma", "--sigma"),
+    "errors": ("absolute-sigma", "an output that shows errors"),
+    "intervals": ("level", "an output that shows intervals"),
+}
 
 
 class UsageError(BasisFitError):
     """The call itself is wrong."""
 
 
+class _Once(argparse.Action):
+    """Stores a value. argparse's own action would let a second one replace it unseen."""
+
+    def __call__(
+        self, parser: Any, namespace: Any, values: Any, option_string: str | None = None
+    ) -> None:
+        if option_string and getattr(namespace, self.dest) not in (None, values):
+            parser.error(f"{option_string} is given twice, and takes one value")
+        setattr(namespace, self.dest, values)
+
+
 def parse(arguments: list[str]) -> argparse.Namespace:
     """Exits with status 2 on a wrong call. `choice` in the result is the named model, if any."""
     parser = _parser()
     options = parser.parse_intermixed_args(_with_values_attached(arguments))
+    options.solver = None if options.solver == "exact" else options.solver
     try:
+        check_needs(
+            options,
+            one_file=len(options.files) == 1,
+            report=not options.export,
+            png=options.plot is not None and options.plot.suffix.lower() == ".png",
+            descent=options.solver is not None,
+            stochastic=options.solver == Stochastic.name,
+            equation=options.equation is not None,
+            basis=options.equation is None,
+            curve=not options.classify,
+            no_search=not options.best,
+        )
         options.choice = _named_model(options)
-        if len(options.files) > 1 and (options.export or options.plot):
-            raise UsageError("--export and --plot take one file at a time")
-        if options.classify and (options.robust or options.sigma or options.equation):
-            raise UsageError("--classify does not go with --robust, --sigma or --equation")
-        descends = options.learning_rate != AUTO or options.steps is not None or options.batch_size
-        if descends and options.solver is None:
-            raise UsageError("--learning-rate, --steps and --batch-size need --solver")
-        options.solver = None if options.solver == "exact" else options.solver
-        if options.equation and options.solver:
-            raise UsageError("an equation is fitted by its own search, not by --solver")
     except BasisFitError as error:
         parser.error(str(error))
     return options
+
+
+def check_needs(options: argparse.Namespace, **met: bool) -> None:
+    """Refuse any option that is given though one of these needs of it is not `met`."""
+    for need, is_met in met.items():
+        names, wanted = _NEEDS[need]
+        for name in names.split():
+            value = getattr(options, name.replace("-", "_"))
+            if not is_met and value is not None and value is not False and value != []:
+                raise UsageError(f"--{name} needs {wanted}.")
 
 
 def read_options(options: argparse.Namespace) -> ReadOptions:
@@ -63,6 +113,7 @@ def _parser() -> argparse.ArgumentParser:
         description="Fit each file without opening the window.",
         allow_abbrev=False,
     )
+    parser.register("action", None, _Once)
     parser.add_argument("files", nargs="+", metavar="FILE", help="a table or project; - for stdin")
     _add_data_options(parser.add_argument_group("data").add_argument)
     _add_model_options(parser.add_argument_group("model").add_argument)
@@ -70,7 +121,7 @@ def _parser() -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("descent").add_argument
     add("--solver", choices=["exact", *METHODS], help="default exact")
-    add("--learning-rate", type=_or_auto(_positive), default=AUTO, metavar="A|auto")
+    add("--learning-rate", type=_or_auto(_positive), metavar="A|auto")
     add("--steps", type=_whole(0), metavar="N", help="stop after N steps")
     add("--batch-size", type=_whole(1), metavar="N", help="for the stochastic solver; default 10")
     add("--random-start", action="store_true", help="start from seeded random weights, not zero")
@@ -79,10 +130,10 @@ def _parser() -> argparse.ArgumentParser:
     add = output.add_argument
     add("--at", action="append", default=[], metavar="X", help="predict here; 1,2 for two inputs")
     add("--reach", type=_finite, action="append", default=[], metavar="Y", help="find x for this y")
-    add("--area", nargs=2, metavar=("FROM", "TO"), help="integrate the curve over this range")
+    add("--area", nargs=2, metavar=("FROM", "TO"), help="integrate the curve; a limit may be inf")
     add("--level", type=_level, metavar="P", help="of the intervals, as 0.95 or 95")
     add("--plot", type=_figure_path, metavar="OUT", help="save a figure: .png, .svg or .pdf")
-    add("--dpi", type=_whole(10), default=300, metavar="N", help="of a PNG figure; default 300")
+    add("--dpi", type=_whole(10), metavar="N", help="of a PNG figure; default 300")
     printed = output.add_mutually_exclusive_group().add_argument
     printed("--json", action="store_true", help="print one object a file, at full precision")
     printed("--export", choices=[*CODE_EXPORTS, *TABLE_EXPORTS], help="print code or a CSV table")
@@ -115,7 +166,7 @@ def _add_model_options(add: Callable[..., object]) -> None:
         else:
             tip = "functions, harmonics or degree" if name == "count" else offered.tip
             add(f"--{name}", type=int if offered.whole else _finite, metavar="N", help=tip)
-    add("--lambda", dest="lam", type=_or_auto(_not_negative), metavar="L|auto", help="the penalty")
+    add("--lambda", type=_or_auto(_not_negative), metavar="L|auto", help="the penalty")
     add("--no-bias", action="store_true")
     add("--no-scale", action="store_true")
     add("--robust", action="store_true", help="Huber's loss, which resists outliers")
@@ -134,14 +185,7 @@ def _add_equation_options(add: Callable[..., object]) -> None:
 def _named_model(options: argparse.Namespace) -> Choice | None:
     given = {n: getattr(options, n) for n in _FAMILY_SETTINGS if getattr(options, n) is not None}
     if options.equation is not None:
-        others = options.basis or options.best or options.no_bias or options.lam
-        if given or others:
-            raise UsageError("--equation is the whole model: it takes no basis, λ or --best")
         return Choice(_equation(options))
-    if options.start or options.bound or options.fix or options.variable:
-        raise UsageError("--start, --bound, --fix and --variable need --equation")
-    if options.best and given:
-        raise UsageError(f"--best chooses the {next(iter(given))} itself")
     if options.best or not (given or options.basis):
         return None
     return Choice.of(_basis(options.basis, given))
@@ -165,6 +209,9 @@ def _equation(options: argparse.Namespace) -> Equation:
         for text in getattr(options, flag):
             name, _, value = (part.strip() for part in text.partition("="))
             known = parameters.get(name, Parameter(name))
+            bounded = math.isfinite(known.low) or math.isfinite(known.high)
+            if bounded if flag == "bound" else known.start is not None:
+                raise UsageError(f"--{flag} {text} would replace what is already given for {name}")
             try:
                 if flag == "bound":
                     low, high = value.split(":")
@@ -226,10 +273,10 @@ def _or_auto(convert: Callable[[str], float]) -> Callable[[str], float | str]:
 
 
 def _level(text: str) -> float:
-    level = _number("a level such as 0.95 or 95", lambda v: 0 < v < 100 and v != 1)(
-        text.rstrip("%")
-    )
-    return level / 100 if level > 1 else level
+    level = _number("a level such as 0.95 or 95", lambda v: 0 < v < 100)(text.removesuffix("%"))
+    if text.endswith("%") or level > 1:
+        return level / 100
+    return _number("a level such as 0.95 or 95", lambda v: v < 1)(text)
 
 
 def _encoding(text: str) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from app.analysis import Analysis
 from app.figures import figures_for
-from app.numbers import DASH, coordinate, justified, percent, short, to_place
+from app.numbers import DASH, coordinate, error_text, justified, percent, short, to_place
 from app.running import outcome
 from app.typeset import equation_lines
 from core import readoff
@@ -48,7 +48,7 @@ def as_record(file: str, analysis: Analysis, descent: Run | None, readings: Read
         "level": project.options.level,
         "coefficients": _coefficients(analysis),
         "predictions": _predictions(analysis, readings.at),
-        "notices": _notices(analysis, descent),
+        "notices": notices(analysis, descent),
     }
     if project.roles.classes:
         record["classes"] = list(project.labels)
@@ -142,7 +142,7 @@ def _skipped(analysis: Analysis) -> int:
     return unusable + analysis.project.data.count - analysis.data.count
 
 
-def _notices(analysis: Analysis, descent: Run | None) -> list[str]:
+def notices(analysis: Analysis, descent: Run | None) -> list[str]:
     unfinished = descent is not None and descent.stop != "converged"
     return [*analysis.notices, *([outcome(descent)] if descent and unfinished else [])]
 
@@ -195,7 +195,7 @@ def _pair(ends: list[float]) -> list[float] | None:
 
 def _estimate(value: float | None, std_error: float | None) -> list[str]:
     error = np.nan if std_error is None else std_error
-    return [DASH if value is None else justified(value, error), justified(error, error)]
+    return [DASH if value is None else justified(value, error), error_text(error)]
 
 
 def _height(y: float | None, ends: list[float] | None) -> str:

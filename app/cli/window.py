@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from app import VERSION
+from app.cli.output import printing
 
 
 def open_window(arguments: list[str]) -> int:
@@ -16,7 +17,8 @@ def open_window(arguments: list[str]) -> int:
     )
     parser.add_argument("file", nargs="?", help="a table or a project; - for standard input")
     parser.add_argument("--version", action="version", version=f"BasisFit {VERSION}")
-    file = parser.parse_args(arguments).file
+    with printing():
+        file = parser.parse_args(arguments).file
     if not _has_display():
         print(
             "basisfit: there is no display to open the window on; `basisfit fit FILE` needs none.",

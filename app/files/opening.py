@@ -1,10 +1,9 @@
 """Open a table or a project."""
 
+import io
 import zipfile
 from pathlib import Path
-from typing import BinaryIO
 
-from app.files.limits import MAX_BYTES
 from app.files.project_file import STATE_NAME, SUFFIX, load_project
 from app.files.table import ReadOptions
 from app.project import Source
@@ -12,25 +11,22 @@ from app.project import Source
 __all__ = ["is_project", "load_project", "read_source"]
 
 
-def is_project(path: Path) -> bool:
-    if path.suffix.lower() == SUFFIX:
+def is_project(content: Path | bytes) -> bool:
+    if isinstance(content, Path) and content.suffix.lower() == SUFFIX:
         return True
     try:
-        if not path.is_file():  # looking into a pipe would drain it
+        if isinstance(content, Path) and not content.is_file():  # looking would drain a pipe
             return False
-        with zipfile.ZipFile(path) as archive:
-            return STATE_NAME in archive.namelist()
+        with zipfile.ZipFile(content if isinstance(content, Path) else io.BytesIO(content)) as file:
+            return STATE_NAME in file.namelist()
     except (OSError, zipfile.BadZipFile, ValueError, NotImplementedError):
         return False
 
 
-def read_source(content: Path | bytes | BinaryIO, options: ReadOptions) -> Source:
+def read_source(content: Path | bytes, options: ReadOptions, name: str = "Pasted cells") -> Source:
+    """`name` is for bytes; a file has its own."""
     from app.files.reading import read_table  # the reader is large, and loads on first use
 
     if isinstance(content, Path):
         return Source(read_table(content, options), path=content.absolute(), options=options)
-    if isinstance(content, bytes):
-        return Source(read_table(content, options, "Pasted cells"), options=options)
-    # One byte past the limit is enough for the reader to refuse it.
-    table = read_table(content.read(MAX_BYTES + 1), options, "Standard input")
-    return Source(table, options=options)
+    return Source(read_table(content, options, name), options=options)

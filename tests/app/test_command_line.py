@@ -156,7 +156,7 @@ def test_standard_input(fit, monkeypatch):
         (["--equation=a*x", "--bound=a=3"], 2, "a=0:inf"),
         (["--equation=a*x", "--fix=b=3"], 2, "They are: a"),
         (["--equation=a*x", "--bound=a=4:3"], 2, "lower bound"),
-        (["--steps=5"], 2, "need --solver"),
+        (["--steps=5"], 2, "needs a --solver"),
         (["--equation=a*epx(x)"], 2, "Did you mean exp?"),
         (["--equation=A e^(-kt)"], 2, "Write k*t"),
         (["--plot=figure.bmp"], 2, ".png"),

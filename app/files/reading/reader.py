@@ -17,6 +17,7 @@ from core.progress import checkpoint
 
 _AUTOMATIC = ReadOptions()
 _PREVIEW_BYTES = 4_000_000
+_SIGNATURE_BYTES = 8
 
 
 def read_table(source: Path | bytes, options: ReadOptions = _AUTOMATIC, name: str = "") -> Table:
@@ -62,6 +63,15 @@ def sheet_names(source: Path | bytes) -> tuple[str, ...]:
     """The sheets of a workbook, hidden ones too; none for other files."""
     data = _contents(source)
     return workbook.Workbook(data).sheets if data.startswith(workbook.SIGNATURES) else ()
+
+
+def table_format(source: Path | bytes) -> str:
+    """“workbook”, “parquet” or “text”, by the first bytes."""
+    with _opened(source) as (file, _):
+        start = file.read(_SIGNATURE_BYTES)
+    if start.startswith(workbook.SIGNATURES):
+        return "workbook"
+    return "parquet" if _is_parquet(start) else "text"
 
 
 def _is_parquet(data: bytes) -> bool:

@@ -22,6 +22,7 @@ _GESTURES = [
     ("Right-click a point", "Remove it"),
     ("Drag elsewhere, or middle-drag", "Pan"),
     ("Wheel", "Zoom; over an axis, that axis alone"),
+    ("Two fingers, or a pinch", "Pan, or zoom"),
     ("Arrows, + and − on the canvas", "Pan and zoom"),
     ("Click or box (Select tool)", "Select points; with Shift, add to the selection"),
     ("Drag along the cost plot", "Go to any step of the descent"),

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from app.analysis import Analysis
+from app.columns import parse_limit
 from app.gui.jobs import Lane
 from app.gui.panels.widgets import STRETCH, Entry, Line, Text, boxed, column, labelled, link, row
 from app.gui.reactive import Redraw
@@ -36,7 +37,7 @@ class ReadOffPanel(QWidget):
             "Read at y", "Type a y to find every x, within the data, that gives it.", 84
         )
         self.ends = [
-            Entry(f"Area {end}", "The range of x to integrate over.", 0, end)
+            Entry(f"Area {end}", "The range of x to integrate over; a limit may be inf.", 0, end)
             for end in ("from", "to")
         ]
         self.value = Line(role="strong")
@@ -128,7 +129,7 @@ def _height(analysis: Analysis, typed: str, guides: dict[str, object]) -> str:
     if len(columns) == 1:
         guides["read_at"] = float(x[0, 0])
         slope = readoff.slope(analysis.fit, float(x[0, 0]))
-        lines.append(f"Slope: {_with_error(analysis, slope, inside)}")
+        lines.append(f"Slope: {_with_error(analysis, slope)}")
     if not inside:
         levels_off = analysis.fit.model.levels_off
         lines.append(
@@ -148,13 +149,12 @@ def _places(analysis: Analysis, typed: str, guides: dict[str, object]) -> str:
 
 
 def _area(analysis: Analysis, start: str, end: str, guides: dict[str, object]) -> str:
-    low, high = (parse_value(typed, analysis.project.x_columns[0]) for typed in (start, end))
+    low, high = (parse_limit(typed, analysis.project.x_columns[0]) for typed in (start, end))
     guides["read_range"] = low, high
     inside = analysis.fit.model.span.covers(np.array([[low, high]])).all()
-    area = _with_error(analysis, readoff.area(analysis.fit, low, high), bool(inside))
+    area = _with_error(analysis, readoff.area(analysis.fit, low, high))
     return f"Area = {area}" + ("" if inside else ", partly extrapolated")
 
 
-def _with_error(analysis: Analysis, reading: readoff.Reading, inside: bool) -> str:
-    trusted = inside or not analysis.fit.model.levels_off
-    return with_error(reading.value, reading.spread * analysis.uncertainty.scale * trusted)
+def _with_error(analysis: Analysis, reading: readoff.Reading) -> str:
+    return with_error(reading.value, reading.spread * analysis.uncertainty.scale)

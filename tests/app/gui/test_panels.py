@@ -90,6 +90,8 @@ def test_read_off(user, table):
     for name, text in (("Read at y", "4"), ("Area from", "0"), ("Area to", "3")):
         user.type(name, text)
     assert (panel.places.text(), panel.area.text()) == ("x = -2.00000;  2.00000", "Area = 9")
+    user.type("Area to", "inf")
+    assert "diverges" in panel.area.text()
 
 
 def test_find_best_fit_is_one_step_and_lists_runners_up(user):
