@@ -3,11 +3,11 @@
 import sys
 from collections.abc import Sequence
 
-from app.tuning import tune_process
+from app.process_setup import set_up_process
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    tune_process()
+    set_up_process()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     if arguments[:1] == ["fit"]:
         from app.cli.fit import run

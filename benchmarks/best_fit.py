@@ -15,16 +15,16 @@ from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
 from threadpoolctl import threadpool_limits
 
 from benchmarks.shapes import HELD_OUT, TUNING, Shape
-from core.arrays import Floats
-from core.dataset import Dataset
-from core.model import LinearModel
-from core.points import Points
-from core.reduction import reduce_problem
-from core.ridge import solve_ridge
-from core.scaling import Scaling
+from core.data.compression import compress
+from core.data.dataset import Dataset
+from core.data.domain import Domain
+from core.data.points import Points
+from core.functions.predictor import LinearPredictor
+from core.numerics.arrays import Floats
 from core.selection import Candidate, rank_models
-from core.span import Span
-from core.summary import summarise
+from core.solvers.reduction import reduce_problem
+from core.solvers.ridge import solve_ridge
+from core.solvers.scaling import Scaling
 
 SIZES = (30, 100, 300, 1000)
 NOISES = (0.03, 0.1, 0.3)  # as shares of the curve's standard deviation
@@ -46,21 +46,21 @@ def _timed(work: Callable[[], Result]) -> tuple[Result, float]:
 
 def _search(points: Points, classes: bool = False) -> list[Candidate]:
     sample = points.sample()
-    return rank_models(sample, Span.of(sample), classes)
+    return rank_models(sample, Domain.of(sample), classes)
 
 
 def _search_summary(points: Points) -> list[Candidate]:
     data = Dataset.of(points)
-    summary = summarise(data.standing)
+    summary = compress(data.base_rows)
     sample = summary.sample(data)
-    return rank_models(sample, Span.of(sample, extent=summary.extent))
+    return rank_models(sample, Domain.of(sample, extent=summary.extent))
 
 
 def _best_fit(x: Floats, y: Floats, grid: Floats) -> tuple[Floats, float]:
     points = Points(x[None], y)
     (winner, *_), seconds = _timed(partial(_search, points))
     sample = points.sample()
-    reduction = reduce_problem(LinearModel(winner.basis, Span.of(sample)), sample)
+    reduction = reduce_problem(LinearPredictor(winner.basis, Domain.of(sample)), sample)
     return solve_ridge(Scaling(reduction, on=True), winner.lam).predict(grid[None]), seconds
 
 

@@ -1,8 +1,8 @@
 """The real window, worked by input events and timed to the end of the paint that answers them."""
 
-from app.tuning import tune_process
+from app.process_setup import set_up_process
 
-tune_process()  # as the application does, before numpy loads
+set_up_process()  # as the application does, before numpy loads
 
 import time
 from collections.abc import Callable
@@ -14,9 +14,9 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, QPointF, Qt, QTi
 from PySide6.QtGui import QCursor, QWheelEvent
 from PySide6.QtTest import QTest
 
+from app.document.project import ModelSpec, generated
 from app.gui.application import start_qt, tune_interpreter
 from app.gui.window import Window
-from app.project import Choice, generated
 
 LEFT = Qt.MouseButton.LeftButton
 FRAME = 1 / 60
@@ -65,12 +65,12 @@ class Driver(QObject):
             self._painted[watched] = self.store.analysis
         return False
 
-    def open(self, x: np.ndarray, y: np.ndarray, choice: Choice, classes: bool = False) -> None:
+    def open(self, x: np.ndarray, y: np.ndarray, spec: ModelSpec, classes: bool = False) -> None:
         columns = {f"x{index + 1}": values for index, values in enumerate(np.atleast_2d(x))}
-        project = generated("Benchmark", "", columns | {"y": y}, classes, choice=choice)
+        project = generated("Benchmark", "", columns | {"y": y}, classes, spec=spec)
         self.store.undo_stack.clear()
         self.store.open(replace(project, source=replace(project.source, measured=True)), "Open")
-        self.store.look(tool="points")
+        self.store.set_view(tool="points")
         self.settle()
 
     def wait(self, done: Callable[[], object], seconds: float = 300) -> None:
@@ -85,7 +85,7 @@ class Driver(QObject):
         self._due = None
 
     def has_titled_work(self) -> bool:
-        return any(job.title for lane in self.store.jobs.lanes for job in lane.jobs)
+        return any(job.title for worker in self.store.jobs.workers for job in worker.jobs)
 
     def watch_stalls(self) -> None:
         self._beat, self.longest_stall = time.perf_counter(), 0.0
@@ -140,8 +140,8 @@ class Driver(QObject):
 
     def _shows_the_present_fit(self, plot: QObject) -> bool:
         shown = self._painted.get(plot)
-        current = shown is not None and shown.project.has_the_fit_of(self.store.project)
-        return current and shown.figures is not None
+        current = shown is not None and shown.project.has_same_fit_as(self.store.project)
+        return current and shown.metrics is not None
 
     def _note_stall(self) -> None:
         now = time.perf_counter()

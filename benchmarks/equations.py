@@ -11,12 +11,12 @@ import numpy as np
 from scipy.optimize import curve_fit
 
 from benchmarks.common import milliseconds
-from core.arrays import Floats
-from core.equation import READY_EQUATIONS, Equation, EquationFit, Parameter, fit_equation
-from core.equation.search import STARTS_ABANDONED
+from core.data.domain import Domain, symbols
+from core.data.points import Points
 from core.formula import evaluate, names_in, parse_formula
-from core.points import Points
-from core.span import Span, symbols
+from core.functions.equation import READY_EQUATIONS, Equation, EquationFit, Parameter, fit_equation
+from core.numerics.arrays import Floats
+from core.solvers.nonlinear.search import STARTS_ABANDONED
 
 CERTIFIED_DIGITS = 11
 
@@ -69,8 +69,8 @@ class Problem:
 
     def digits(self, fit: EquationFit) -> tuple[float, float]:
         """Of the worst parameter and of the worst standard error."""
-        order = [fit.model.terms.index(name) for name in self.names]
-        errors = fit.weight_spread * (fit.loss / (len(self.points) - fit.edf)) ** 0.5
+        order = [fit.predictor.terms.index(name) for name in self.names]
+        errors = fit.unscaled_errors * (fit.loss / (len(self.points) - fit.edf)) ** 0.5
         return _digits(fit.weights[order], self.values), _digits(errors[order], self.errors)
 
     def reached(self, rss: float) -> bool:
@@ -97,7 +97,7 @@ class Problem:
 
 def fitted(equation: Equation, points: Points, warm: EquationFit | None = None) -> EquationFit:
     sample = points.sample()
-    return fit_equation(equation, sample, Span.of(sample), warm)
+    return fit_equation(equation, sample, Domain.of(sample), warm)
 
 
 def noisy_points(text: str, x: Floats, values: list[float], seed: int = 0) -> Points:

@@ -11,16 +11,16 @@ import numpy as np
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
-from app.columns import Roles
-from app.project import Choice
+from app.document.columns import Roles
+from app.document.project import ModelSpec
 from benchmarks.common import noisy_curve, noisy_rings, table, verdict
 from benchmarks.gestures import summary
-from core.bases import Custom, Gaussian, Polynomial
-from core.equation import Equation
-from core.optimisers import Stochastic
+from core.descent.optimisers import Stochastic
+from core.functions.bases import Custom, Gaussian, Polynomial
+from core.functions.equation import Equation
 
 MILLION = 1_000_000
-SINE = Choice(Equation("a*sin(w*x + p) + c"))
+SINE = ModelSpec(Equation("a*sin(w*x + p) + c"))
 
 
 def animate(driver: Driver, seconds: float = 3.0) -> tuple[float, float]:
@@ -41,9 +41,13 @@ def animate(driver: Driver, seconds: float = 3.0) -> tuple[float, float]:
 def animations(driver: Driver):
     driver.window.workspace.show_tab("Landscape")
     cases = {
-        "curve, 100 points": (*noisy_curve(100), Choice(Gaussian(25))),
-        "curve, 1,000,000 points": (*noisy_curve(MILLION), Choice(Gaussian(25))),
-        "classes, 1,000 points, degree 6": (*noisy_rings(1000), Choice(Polynomial(6), 1e-6), True),
+        "curve, 100 points": (*noisy_curve(100), ModelSpec(Gaussian(25))),
+        "curve, 1,000,000 points": (*noisy_curve(MILLION), ModelSpec(Gaussian(25))),
+        "classes, 1,000 points, degree 6": (
+            *noisy_rings(1000),
+            ModelSpec(Polynomial(6), 1e-6),
+            True,
+        ),
     }
     for name, case in cases.items():
         driver.open(*case)
@@ -54,10 +58,14 @@ def animations(driver: Driver):
 
 def drags(driver: Driver):
     cases = {
-        "classes, degree 6": (*noisy_rings(1000), Choice(Polynomial(6), 1e-3), True),
-        "classes, degree 6, automatic λ": (*noisy_rings(1000), Choice(Polynomial(6), None), True),
+        "classes, degree 6": (*noisy_rings(1000), ModelSpec(Polynomial(6), 1e-3), True),
+        "classes, degree 6, automatic λ": (
+            *noisy_rings(1000),
+            ModelSpec(Polynomial(6), None),
+            True,
+        ),
         "an equation": (*noisy_curve(1000), SINE),
-        "custom terms": (*noisy_curve(1000), Choice(Custom("x, sin(x), cos(x)"))),
+        "custom terms": (*noisy_curve(1000), ModelSpec(Custom("x, sin(x), cos(x)"))),
     }
     for name, case in cases.items():
         driver.open(*case)
@@ -83,11 +91,11 @@ def actions(driver: Driver, folder: Path, count: int):
     def command(name):
         return window.commands.named[name].trigger
 
-    def choose(choice):
-        return lambda: store.edit(store.project.with_choice(choice), "")
+    def choose(spec):
+        return lambda: store.edit(store.project.with_spec(spec), "")
 
     def select_and_exclude():
-        store.look(tool="select")
+        store.set_view(tool="select")
         viewport = driver.canvas.viewport()
         QTest.mousePress(viewport, LEFT, pos=driver.spot(0.1, 0.05))
         QTest.mouseMove(viewport, driver.spot(0.5, 0.95))
@@ -108,10 +116,10 @@ def actions(driver: Driver, folder: Path, count: int):
 
     return {
         "open a file, with its best fit": partial(window.documents.open, path),
-        "25 Gaussians, to the last figure": choose(Choice(Gaussian(25), None)),
+        "25 Gaussians, to the last figure": choose(ModelSpec(Gaussian(25), None)),
         "find best fit": store.find_best,
         "validation plot": lambda: (
-            choose(Choice(Gaussian(25), None))(),
+            choose(ModelSpec(Gaussian(25), None))(),
             command("Validation tab")(),
         ),
         "points table": command("Points tab"),
@@ -130,14 +138,14 @@ def actions(driver: Driver, folder: Path, count: int):
         "a second of stochastic descent": descend_stochastically,
         "error bars": partial(window.data.sigma.setCurrentIndex, 3),
         "robust fit": window.model.switches["robust"].click,
-        "custom terms": lambda: (store.undo_stack.undo(), choose(Choice(Custom("x, sin(x)")))()),
+        "custom terms": lambda: (store.undo_stack.undo(), choose(ModelSpec(Custom("x, sin(x)")))()),
         "equation": choose(SINE),
         "save": command("Save"),
         "copy the figure": command("Copy figure"),
         "points as CSV": command("Points and residuals as CSV"),
         "classes, with their best fit": partial(window.data.set_classes, True),
         "classes on a plane": partial(store.change_roles, Roles((3, 4), 5, classes=True)),
-        "degree 6, automatic λ": choose(Choice(Polynomial(6), None)),
+        "degree 6, automatic λ": choose(ModelSpec(Polynomial(6), None)),
         "a second of descent on classes": descend,
     }
 

@@ -10,9 +10,9 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from app.project import Choice
+from app.document.project import ModelSpec
 from benchmarks.common import SIZES, SPREADS, noisy_curve, table, verdict
-from core.bases import Fourier, Gaussian, Polynomial, Sigmoid, Spline
+from core.functions.bases import Fourier, Gaussian, Polynomial, Sigmoid, Spline
 
 LARGEST = [Polynomial(25), Gaussian(25), Sigmoid(25), Spline(25), Fourier(12)]
 REPEATS = 10
@@ -48,10 +48,10 @@ def time_gestures(driver: Driver) -> dict[str, list[Timing]]:
     times["zoom"] = repeat(
         *(partial(driver.wheel, 1 if k < REPEATS / 2 else -1) for k in range(REPEATS))
     )
-    driver.store.look(tool="pan")
+    driver.store.set_view(tool="pan")
     driver.settle()
     times["pan"] = driver.drag(driver.spot(0.5, 0.5), REPEATS)
-    driver.store.look(tool="points")
+    driver.store.set_view(tool="points")
     driver.canvas.show_all()
     return times
 
@@ -59,7 +59,7 @@ def time_gestures(driver: Driver) -> dict[str, list[Timing]]:
 def time_family_changes(driver: Driver) -> list[Timing]:
     project = driver.store.project
     for basis in LARGEST:
-        project = project.with_choice(Choice.of(basis))
+        project = project.with_spec(ModelSpec.of(basis))
     driver.store.edit(project, "Set every family")
     driver.settle()
     keys = ([Key.Key_Up] * 4 + [Key.Key_Down] * 4) * 2
@@ -100,7 +100,7 @@ def run() -> str:
     by_gesture, by_case, wide = (defaultdict(lambda: defaultdict(list)) for _ in range(3))
     # The sizes take turns, so that a busy spell of the machine slows them alike.
     for spread, basis, size in product(SPREADS, LARGEST, SIZES):
-        driver.open(*noisy_curve(size, spread), Choice.of(basis))
+        driver.open(*noisy_curve(size, spread), ModelSpec.of(basis))
         for gesture, times in time_gestures(driver).items():
             by_gesture[gesture][size] += times
             by_case[basis.label][size] += times
@@ -108,7 +108,7 @@ def run() -> str:
         if basis is LARGEST[-1]:
             by_gesture["basis type"][size] += time_family_changes(driver)
     for basis, size in product((Gaussian(200), Spline(200)), SIZES):
-        driver.open(*noisy_curve(size), Choice.of(basis))
+        driver.open(*noisy_curve(size), ModelSpec.of(basis))
         for gesture, times in time_gestures(driver).items():
             wide[gesture][size] += times
     driver.close()

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from app.files.reading import read_table
+from app.io.read import read_table
 from benchmarks.common import verdict
 
 ROWS = 1_000_000
@@ -36,8 +36,8 @@ def _files() -> Iterator[tuple[str, bytes, dict[str, Any], float]]:
     lines = table("Zeit;Temperatur\ns;°C", "{:.4f};{:.6f}").replace(".", ",").split("\n")
     lines[1000::1000] = [line.partition(";")[0] + ";n/a" for line in lines[1000::1000]]
     untidy = "\r\n".join(["Messung 7", "", *lines, "Ende der Messung"]).encode("cp1252")
-    told = {"sep": ";", "decimal": ",", "encoding": "cp1252", "skiprows": [0, 1, 3], "nrows": ROWS}
-    yield "title, units, decimal commas, gaps, footer, cp1252", untidy, told, UNTIDY_TARGET
+    hints = {"sep": ";", "decimal": ",", "encoding": "cp1252", "skiprows": [0, 1, 3], "nrows": ROWS}
+    yield ("title, units, decimal commas, gaps, footer, cp1252", untidy, hints, UNTIDY_TARGET)
 
     grouped = table("x\ty", "{:,.3f}\t{:.5f}")
     yield "thousands separators", grouped.encode(), {"sep": "\t", "thousands": ","}, UNTIDY_TARGET
@@ -65,12 +65,12 @@ def run() -> str:
     ]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
-        for description, data, told, target in _files():
+        for description, data, hints, target in _files():
             path.write_bytes(data)
             found = [column.values for column in read_table(path).columns]
-            np.testing.assert_allclose(found[1], pd.read_csv(path, **told).iloc[:, 1], atol=1e-15)
+            np.testing.assert_allclose(found[1], pd.read_csv(path, **hints).iloc[:, 1], atol=1e-15)
             ours, theirs = _best_times(
-                partial(read_table, path), partial(pd.read_csv, path, **told)
+                partial(read_table, path), partial(pd.read_csv, path, **hints)
             )
             lines.append(
                 f"| {description} | {1000 * ours:.0f} ms | {1000 * theirs:.0f} ms "

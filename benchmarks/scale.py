@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from app.project import Choice
+from app.document.project import ModelSpec
 from benchmarks.common import table, verdict
 from benchmarks.gestures import summary, time_gestures
-from core.bases import Gaussian
+from core.functions.bases import Gaussian
 
 WRITE = """
 import sys, pyarrow, pyarrow.csv
@@ -55,21 +55,21 @@ def run() -> str:
         driver.window.documents.open(Path(folder) / "ten.csv")
         driver.wait(lambda: driver.store.analysis and driver.store.project.source.measured)
         opened = time.perf_counter() - began
-    driver.store.edit(driver.store.project.with_choice(Choice(Gaussian(25), None)), "")
-    driver.store.look(tool="points")
+    driver.store.edit(driver.store.project.with_spec(ModelSpec(Gaussian(25), None)), "")
+    driver.store.set_view(tool="points")
     driver.settle()
     times, stall = time_gestures(driver), driver.longest_stall
-    memory = []
+    buffers = []
     for _ in range(2):
         edit(driver, 5000)
-        memory.append(resident_megabytes())
+        buffers.append(resident_megabytes())
     driver.store.edit(driver.store.project.with_lambda(0.0), "")
     driver.settle()
     driver.window.player.speed = 100
     driver.window.player.toggle()
     driver.wait(lambda: not driver.window.player.running, 30)
     steps = driver.window.player.run.steps[-1]
-    memory.append(resident_megabytes())
+    buffers.append(resident_megabytes())
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
     driver.close()
     return table(
@@ -81,8 +81,8 @@ def run() -> str:
                 "longest stall in all that (target 100 ms)",
                 f"{stall:.0f} ms, {verdict(stall <= 100)}",
             ],
-            ["memory after 5,000 and 10,000 edits", f"{memory[0]:,.0f} and {memory[1]:,.0f} MB"],
-            [f"and after {steps:,} animated steps", f"{memory[2]:,.0f} MB"],
+            ["memory after 5,000 and 10,000 edits", f"{buffers[0]:,.0f} and {buffers[1]:,.0f} MB"],
+            [f"and after {steps:,} animated steps", f"{buffers[2]:,.0f} MB"],
             ["peak memory (target 1,500 MB)", f"{peak:,.0f} MB, {verdict(peak <= 1500)}"],
         ],
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from core.arrays import Floats
+from core.numerics.arrays import Floats
 
 Shape = Callable[[Floats], Floats]
 

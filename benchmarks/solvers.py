@@ -11,29 +11,29 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import SPREADS, milliseconds, noisy_curve, noisy_rings, table, verdict
-from core.bases import Fourier, Gaussian, Polynomial, Sigmoid, Spline
-from core.dataset import Dataset
-from core.descent import Course
-from core.logistic import sigmoid, solve_logistic
-from core.model import LinearModel
-from core.objective import SquaredError
-from core.optimisers import Batch
-from core.points import Points
-from core.reduction import reduce_problem
-from core.ridge import solve_ridge
-from core.scaling import Scaling
-from core.span import Span
-from core.summary import summarise
+from core.data.compression import compress
+from core.data.dataset import Dataset
+from core.data.domain import Domain
+from core.data.points import Points
+from core.descent.objective import SquaredError
+from core.descent.optimisers import Batch
+from core.descent.problem import DescentProblem
+from core.functions.bases import Fourier, Gaussian, Polynomial, Sigmoid, Spline
+from core.functions.predictor import LinearPredictor
+from core.solvers.logistic import sigmoid, solve_logistic
+from core.solvers.reduction import reduce_problem
+from core.solvers.ridge import solve_ridge
+from core.solvers.scaling import Scaling
 
 MILLION = 1_000_000
 BASES = [Polynomial(25), Gaussian(25), Sigmoid(25), Spline(25), Fourier(12)]
 
 
 def summarised(data, basis):
-    summary = summarise(data.standing)
-    span = Span.of(summary.sample(data), extent=summary.extent)
-    sample = summary.suited_to(basis.smoothness(span)).sample(data)
-    return Scaling(reduce_problem(LinearModel(basis, span), sample), on=True)
+    compression = compress(data.base_rows)
+    domain = Domain.of(compression.sample(data), extent=compression.extent)
+    sample = compression.suited_to(basis.panel_limits(domain)).sample(data)
+    return Scaling(reduce_problem(LinearPredictor(basis, domain), sample), on=True)
 
 
 def ours(work, repeats=5):
@@ -99,9 +99,11 @@ def descent_steps():
     for count in (100, MILLION):
         x, y = noisy_curve(count)
         scaling = summarised(Dataset.of(Points(x[None], y)), Gaussian(25))
-        course = Course(SquaredError(scaling, solve_ridge(scaling, 1e-6), lambda: None), Batch())
-        start, began = course.moment(), time.perf_counter()
-        steps = course.advance(start, 50_000).last.step
+        problem = DescentProblem(
+            SquaredError(scaling, solve_ridge(scaling, 1e-6), lambda: None), Batch()
+        )
+        start, began = problem.state(), time.perf_counter()
+        steps = problem.advance(start, 50_000).last.step
         step = (time.perf_counter() - began) / steps * 1e6
         design, weights = np.column_stack([np.ones(count), features(Gaussian(25), x)]), np.zeros(26)
         plain = 1000 * milliseconds(lambda: design.T @ (design @ weights - y), 9)  # noqa: B023
@@ -115,7 +117,7 @@ def classes():
 
     def fit():
         sample = Points(x, y).sample()
-        reduction = reduce_problem(LinearModel(Polynomial(6), Span.of(sample)), sample)
+        reduction = reduce_problem(LinearPredictor(Polynomial(6), Domain.of(sample)), sample)
         return solve_logistic(Scaling(reduction, on=True), sample, lam)
 
     time_taken, exact = ours(fit), sigmoid(fit().predict(x))

@@ -9,9 +9,9 @@ from PIL import Image
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
-from app.files.animation import write_gif
 from app.gui.application import start_qt
-from app.gui.reactive import Redraw
+from app.gui.state.reactive import Redraw
+from app.io.export.animation import write_gif
 from tests.app.gui.user import User
 
 FOLDER = Path(__file__).with_name("pictures")
@@ -35,7 +35,7 @@ def film(user: User) -> None:
             user.player.seek(step)
             frames.append(pixels(user))
         user.player.reset()
-        user.player.forget_races()
+        user.player.forget_earlier_runs()
 
     x, y = user.point(62)
     heights = np.concatenate([np.linspace(y, -1.4, 8), np.linspace(-1.4, y, 8)])
@@ -60,7 +60,7 @@ def main() -> None:
     save(user, "window")
     user.find("Read at x").clear()
     user.player.reset()
-    user.player.forget_races()
+    user.player.forget_earlier_runs()
     film(user)
 
     user.example("Overfitting")

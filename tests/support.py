@@ -5,14 +5,14 @@ from itertools import combinations_with_replacement
 import numpy as np
 from scipy.interpolate import BSpline
 
-from core.bases import Fourier, Gaussian, Polynomial, Sigmoid, Spline
-from core.model import LinearModel
-from core.objective import SquaredError
-from core.points import Points
-from core.reduction import reduce_problem
-from core.ridge import solve_ridge
-from core.scaling import Scaling
-from core.span import Span
+from core.data.domain import Domain
+from core.data.points import Points
+from core.descent.objective import SquaredError
+from core.functions.bases import Fourier, Gaussian, Polynomial, Sigmoid, Spline
+from core.functions.predictor import LinearPredictor
+from core.solvers.reduction import reduce_problem
+from core.solvers.ridge import solve_ridge
+from core.solvers.scaling import Scaling
 
 BUILT_IN = [Polynomial(4), Gaussian(7, 0.8), Sigmoid(6, 0.4), Spline(9), Fourier(3)]
 
@@ -32,9 +32,9 @@ def noisy_sine(count=60, seed=0, noise=0.2):
     return x, np.sin(x) + 0.3 * x + random.normal(0, noise, count)
 
 
-def scaling_of(basis, sample, bias=True, scale=True, span=None):
-    model = LinearModel(basis, span or Span.of(sample, bias))
-    return Scaling(reduce_problem(model, sample), scale)
+def scaling_of(basis, sample, bias=True, scale=True, domain=None):
+    predictor = LinearPredictor(basis, domain or Domain.of(sample, bias))
+    return Scaling(reduce_problem(predictor, sample), scale)
 
 
 def ridge(basis, sample, lam=0.0, **options):

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import numpy as np
 
-from app.analysis import Analysis, analyse
 from app.cli.options import (
     AUTO,
     CODE_EXPORTS,
@@ -22,21 +21,22 @@ from app.cli.options import (
     read_options,
 )
 from app.cli.output import printing, tell
-from app.cli.report import Readings, as_record, as_text, notices
-from app.columns import default_roles, find_column, parse_limit
-from app.files.limits import MAX_BYTES
-from app.files.opening import is_project, load_project, read_source
-from app.files.table import AmbiguousError, Column, ReadError
-from app.numbers import NumberError, parse_value
-from app.project import Project
-from app.running import course_of, divergence, start_run
-from app.search import rank, with_best, with_ranked
-from core.arrays import Floats
-from core.descent import MOST_STEPS
-from core.equation import Equation, read_equation
+from app.document.columns import default_roles, find_column, parse_limit
+from app.document.project import Project
+from app.document.table import AmbiguousError, Column, ReadError
+from app.io.limits import MAX_BYTES
+from app.io.opening import is_project, load_project, read_source
+from app.pipeline import Analysis, analyse
+from app.report.descent import divergence, problem_of, start_run
+from app.report.numbers import NumberError, parse_value
+from app.report.record import Readings, as_record, as_text, notices
+from core.descent.optimisers import OPTIMISERS, Stochastic
+from core.descent.problem import MOST_STEPS
+from core.descent.run import Run
 from core.errors import BasisFitError, FitError
-from core.history import Run
-from core.optimisers import METHODS, Stochastic
+from core.functions.equation import Equation, bind_equation
+from core.numerics.arrays import Floats
+from core.selection.validation import rank, with_best, with_ranked
 
 _DPI = 300
 
@@ -71,7 +71,7 @@ def _content(file: str) -> Path | bytes:
 
 def _check_formats(contents: list[Path | bytes], options: Namespace) -> None:
     """An option for reading must suit at least one of the files."""
-    from app.files.reading import table_format  # the reader is large, and loads on first use
+    from app.io.read import table_format  # the reader is large, and loads on first use
 
     with suppress(ReadError):  # that file's own turn names the cause
         formats = {table_format(content) for content in contents if not is_project(content)}
@@ -148,10 +148,10 @@ def _project(content: Path | bytes, options: Namespace) -> Project:
     old_options = project.options  # the search needs these two
     bias, robust = old_options.bias and not options.no_bias, old_options.robust or options.robust
     project = project.with_options(bias=bias, robust=robust)
-    if options.choice:
-        if isinstance(options.choice.function, Equation):
-            _check_names(options.choice.function, project.names)
-        project = project.with_choice(options.choice)
+    if options.spec:
+        if isinstance(options.spec.function, Equation):
+            _check_names(options.spec.function, project.names)
+        project = project.with_spec(options.spec)
     elif options.basis:  # with_best would fall back on another family
         project = with_ranked(project, rank(project, options.basis)[0])
     elif options.best or not saved:
@@ -169,24 +169,24 @@ def _check_project(project: Project, options: Namespace) -> None:
     intervals = bool(reports or bands or options.export == "weights")
     check_needs(
         options,
-        basis=bool(project.choice.basis or options.choice or options.best),
+        basis=bool(project.spec.basis or options.spec or options.best),
         curve=not project.roles.classes,
         dates=len(options.files) > 1 or any(column.kind == "date" for column in columns),
         one_input=one_input,
-        sigma=project.data.placed.sigma is not None,
+        sigma=project.data.edited.sigma is not None,
         errors=intervals or options.plot is not None,
         intervals=intervals,
     )
 
 
 def _check_names(equation: Equation, names: tuple[str, ...]) -> None:
-    reading = read_equation(equation, names)
-    if equation.variable not in (None, *reading.variables):
-        known = ", ".join(reading.candidates)
+    bound = bind_equation(equation, names)
+    if equation.variable not in (None, *bound.variables):
+        known = ", ".join(bound.candidates)
         raise UsageError(f"“{equation.variable}” is not in the equation. Its names are: {known}.")
     for parameter in equation.parameters:
-        if parameter.name not in reading.parameters:
-            known = ", ".join(reading.parameters)
+        if parameter.name not in bound.parameters:
+            known = ", ".join(bound.parameters)
             raise UsageError(f"“{parameter.name}” is not a parameter. They are: {known}.")
 
 
@@ -214,7 +214,7 @@ def _with_switches(project: Project, options: Namespace) -> Project:
         return project
     saved = project.descent
     if saved.method.name != options.solver:  # a rate suits only the method that it was set for
-        saved = replace(saved, method=METHODS[options.solver](), rate=None)
+        saved = replace(saved, method=OPTIMISERS[options.solver](), rate=None)
     method, rate = saved.method, options.learning_rate or saved.rate
     if isinstance(method, Stochastic) and options.batch_size:
         method = replace(method, batch_size=options.batch_size)
@@ -226,13 +226,13 @@ def _with_switches(project: Project, options: Namespace) -> Project:
 
 
 def _descend(analysis: Analysis, steps: int | None) -> tuple[Analysis, Run]:
-    course = course_of(analysis, analysis.project.descent)
-    assert course is not None
-    descent = start_run(course, analysis.project.descent)
+    problem = problem_of(analysis, analysis.project.descent)
+    assert problem is not None
+    descent = start_run(problem, analysis.project.descent)
     descent.finish(MOST_STEPS if steps is None else steps)
     if descent.is_diverging:
         raise FitError(divergence(descent))
-    last = descent.last.moment
+    last = descent.last.state
     return analysis.with_weights(last.weights, last.cost, descent.stop == "converged"), descent
 
 
@@ -260,11 +260,11 @@ def _places(
 
 def _export(analysis: Analysis, kind: str) -> None:
     if kind in CODE_EXPORTS:
-        from app.files.code import as_code
+        from app.io.export.code import as_code
 
         print(as_code(analysis, kind))
     else:
-        from app.files.sheets import write_sheet
+        from app.io.export.tables import write_sheet
 
         default = "curve" if analysis.data.inputs == 1 else "points"
         write_sheet(analysis, default if kind == "csv" else kind, sys.stdout.buffer)

@@ -8,13 +8,13 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from app.files.table import ReadOptions
-from app.project import Choice
-from core.bases import FAMILIES, Basis, Polynomial
-from core.equation import Equation, Parameter
+from app.document.project import ModelSpec
+from app.document.table import ReadOptions
+from core.descent.optimisers import OPTIMISERS, Stochastic
 from core.errors import BasisFitError
 from core.formula import FormulaError
-from core.optimisers import METHODS, Stochastic
+from core.functions.bases import FAMILIES, Basis, Polynomial
+from core.functions.equation import Equation, Parameter
 
 AUTO = "auto"
 CODE_EXPORTS = ("python", "c", "excel", "latex")
@@ -84,7 +84,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
             curve=not options.classify,
             no_search=not options.best,
         )
-        options.choice = _named_model(options)
+        options.spec = _named_model(options)
     except BasisFitError as error:
         parser.error(str(error))
     return options
@@ -120,7 +120,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_equation_options(parser.add_argument_group("equation").add_argument)
 
     add = parser.add_argument_group("descent").add_argument
-    add("--solver", choices=["exact", *METHODS], help="default exact")
+    add("--solver", choices=["exact", *OPTIMISERS], help="default exact")
     add("--learning-rate", type=_or_auto(_positive), metavar="A|auto")
     add("--steps", type=_whole(0), metavar="N", help="stop after N steps")
     add("--batch-size", type=_whole(1), metavar="N", help="for the stochastic solver; default 10")
@@ -182,13 +182,13 @@ def _add_equation_options(add: Callable[..., object]) -> None:
     add("--fix", action="append", default=[], metavar="a=2")
 
 
-def _named_model(options: argparse.Namespace) -> Choice | None:
+def _named_model(options: argparse.Namespace) -> ModelSpec | None:
     given = {n: getattr(options, n) for n in _FAMILY_SETTINGS if getattr(options, n) is not None}
     if options.equation is not None:
-        return Choice(_equation(options))
+        return ModelSpec(_equation(options))
     if options.best or not (given or options.basis):
         return None
-    return Choice.of(_basis(options.basis, given))
+    return ModelSpec.of(_basis(options.basis, given))
 
 
 def _basis(name: str | None, given: dict[str, Any]) -> Basis:

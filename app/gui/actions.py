@@ -9,15 +9,15 @@ from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
 
-from app.examples import EXAMPLES
+from app.document.examples import EXAMPLES
+from app.document.project import blank
 from app.gui.editing import Editing
 from app.gui.exports import LANGUAGES, SHEETS
-from app.gui.icons import icon
-from app.gui.memory import recent
-from app.gui.panels.widgets import as_menu_text, live_menu
-from app.gui.reactive import Redraw
+from app.gui.state.preferences import recent
+from app.gui.state.reactive import Redraw
 from app.gui.theme import THEMES
-from app.project import blank
+from app.gui.widgets.controls import as_menu_text, live_menu
+from app.gui.widgets.icons import icon
 
 if TYPE_CHECKING:
     from app.gui.window import Window
@@ -110,7 +110,7 @@ class Actions(QObject):
         add(
             "Descent as a &GIF…",
             exports.save_animation,
-            when=lambda: self._window.player.course and self._store.project.data.inputs <= 2,
+            when=lambda: self._window.player.problem and self._store.project.data.inputs <= 2,
         )
         menu.addSeparator()
         for language, name in LANGUAGES.items():
@@ -145,7 +145,7 @@ class Actions(QObject):
             chosen = partial(lambda name: store.view.tool == name, tool)
             add(
                 tool.capitalize(),
-                partial(store.look, tool=tool),
+                partial(store.set_view, tool=tool),
                 key,
                 possible.get(tool),
                 chosen,
@@ -156,7 +156,7 @@ class Actions(QObject):
         def excluded_share() -> float:
             rows = store.view.selection.rows
             return float(
-                store.project.data.standing.excluded.holds(rows[:: len(rows) // 1000 + 1]).mean()
+                store.project.data.base_rows.excluded.holds(rows[:: len(rows) // 1000 + 1]).mean()
             )
 
         def selected() -> bool:
@@ -182,7 +182,7 @@ class Actions(QObject):
             "Include a&ll",
             editing.include_all,
             "Shift+I",
-            lambda: len(store.project.data.standing.excluded),
+            lambda: len(store.project.data.base_rows.excluded),
             tip="Bring every excluded point back into the fit.",
         )
         add("&Delete", editing.delete, Key.Delete, selected, tip="Remove these points.")
@@ -199,7 +199,7 @@ class Actions(QObject):
 
         def toggle(text: str, name: str, when: Condition | None = None) -> None:
             def flip() -> None:
-                store.look(**{name: not getattr(store.view, name)})
+                store.set_view(**{name: not getattr(store.view, name)})
 
             add(text, flip, when=when, checked=lambda: getattr(store.view, name))
 
@@ -217,7 +217,7 @@ class Actions(QObject):
         menu.addSeparator()
         for number, tab in enumerate(("Residuals", "Validation", "Landscape", "Step", "Points"), 1):
             applies = partial(
-                lambda t: t in ("Residuals", "Points") or store.project.choice.basis, tab
+                lambda t: t in ("Residuals", "Points") or store.project.spec.basis, tab
             )
             add(f"{tab} tab", partial(workspace.go_to_tab, tab), f"Ctrl+{number}", applies)
         menu.addSeparator()
@@ -231,8 +231,8 @@ class Actions(QObject):
         add("&Pin this fit", self._window.results.pin.click, "Ctrl+P", self._fitted)
         menu.addSeparator()
         # The window takes Space itself, so that it still ticks a box that has the focus.
-        add("&Run or pause descent\tSpace", player.toggle, when=lambda: player.course)
-        add("&Step", player.step, ".", lambda: player.course)
+        add("&Run or pause descent\tSpace", player.toggle, when=lambda: player.problem)
+        add("&Step", player.step, ".", lambda: player.problem)
         add("Step bac&k", player.step_back, ",", lambda: player.run)
         add("R&eset", player.reset, "Ctrl+R", lambda: player.run)
 

@@ -63,7 +63,7 @@ def run(content: Path | bytes | None) -> int:
     qInstallMessageHandler(_exit_without_a_display)
     application = start_qt()
     qInstallMessageHandler(None)
-    from app.gui.faults import report_faults_to
+    from app.gui.error_log import report_faults_to
     from app.gui.window import Window
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # unsaved work is already on disk

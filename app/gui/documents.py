@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from app.columns import (
+from app.document.columns import (
     ColumnError,
     Roles,
     default_roles,
@@ -21,20 +21,20 @@ from app.columns import (
     label_column,
     points_of,
 )
-from app.files.atomic import ConflictError, stamp_of
-from app.files.opening import is_project, load_project, read_source
-from app.files.project_file import SUFFIX
-from app.files.table import AmbiguousError, ReadError, ReadOptions, Table
-from app.gui.autosave import Autosave
+from app.document.project import Project, Source
+from app.document.table import AmbiguousError, ReadError, ReadOptions, Table
 from app.gui.dialogs.files import ask_to_open, ask_to_save
-from app.gui.jobs import Lane
-from app.gui.memory import remember
-from app.gui.saved import ProjectFile
-from app.gui.store import Message, Store
-from app.project import Project, Source
-from app.search import with_best
-from core.dataset import Base
+from app.gui.state.autosave import Autosave
+from app.gui.state.jobs import Worker
+from app.gui.state.preferences import remember
+from app.gui.state.saved import ProjectFile
+from app.gui.state.store import Message, Store
+from app.io.atomic import ConflictError, stamp_of
+from app.io.opening import is_project, load_project, read_source
+from app.io.project_file import SUFFIX
+from core.data.dataset import BasePoints
 from core.errors import BasisFitError
+from core.selection.validation import with_best
 
 Content = Path | bytes
 
@@ -51,7 +51,7 @@ class Documents(QObject):
     def __init__(self, window: QWidget, store: Store) -> None:
         super().__init__(window)
         self._window, self._store = window, store
-        self._reading, self._writing = Lane(store.jobs), Lane(store.jobs, queues=True)
+        self._reading, self._writing = Worker(store.jobs), Worker(store.jobs, queues=True)
         self._pasted: WeakKeyDictionary[Source, bytes] = WeakKeyDictionary()
         self.autosave = Autosave(store)
 
@@ -109,7 +109,7 @@ class Documents(QObject):
                 store.saved.inherit(continues, project)
             elif is_new_table:
                 store.saved.mark_disposable(project)
-                store.found |= {project.choice}
+                store.found |= {project.spec}
             store.end_gesture()
             is_superseded = continues is old and not project.dropped_from(old)
             store.edit(project, "Reload" if like else "Open", discards=is_superseded)
@@ -127,7 +127,7 @@ class Documents(QObject):
                 return
             is_table = (isinstance(content, bytes) or content.is_file()) and not is_project(content)
             way_out = ("Import options", adjust) if is_table else ()
-            self._store.told.emit(Message(f"Cannot open {name}. {error}", *way_out))
+            self._store.message_posted.emit(Message(f"Cannot open {name}. {error}", *way_out))
 
         work = partial(_load, content, options, roles, like)
         self._reading.run(work, opened, f"Reading {name}", fail=failed)
@@ -145,7 +145,9 @@ class Documents(QObject):
         if content is None:
             content, roles, like = self.content, project.roles, project
         if content is None:
-            self._store.told.emit(Message("These data were not read from a file that is at hand."))
+            self._store.message_posted.emit(
+                Message("These data were not read from a file that is at hand.")
+            )
             return
         options = options or project.source.options
         accept = partial(self.open, like=like)
@@ -202,7 +204,7 @@ class Documents(QObject):
         def saved(_: None) -> None:
             self._store.saved.record(project.source, file)
             remember("files", str(path.absolute()))
-            self._store.said.emit(f"Saved {path.name}")
+            self._store.status_posted.emit(f"Saved {path.name}")
             if then:
                 then()
 
@@ -213,19 +215,19 @@ class Documents(QObject):
             text = str(error)
             if isinstance(error, ConflictError):
                 text = f"Not saved. {text} Save under another name to keep both."
-            self._store.told.emit(Message(text, "Save as…", save_copy))
+            self._store.message_posted.emit(Message(text, "Save as…", save_copy))
 
         self._writing.run(partial(file.write, project), saved, f"Saving {path.name}", fail=failed)
 
     def _offer_classes(self, table: Table, roles: Roles) -> None:
         text = f"“{table.columns[roles.y].name}” holds just two values. Are they classes?"
         accept = partial(self._store.change_roles, roles)
-        self._store.told.emit(Message(text, "Fit two classes", accept))
+        self._store.message_posted.emit(Message(text, "Fit two classes", accept))
 
     def _offer_abandoned_work(self) -> None:
         if self.autosave.has_abandoned_work():
             text = "There is unsaved work from last time."
-            self._store.told.emit(Message(text, "Restore it", self.autosave.restore))
+            self._store.message_posted.emit(Message(text, "Restore it", self.autosave.restore))
 
 
 def _load(
@@ -252,7 +254,7 @@ def _has_same_points(like: Project, source: Source, roles: Roles) -> bool:
 
 def _carried_over(like: Project, source: Source, roles: Roles | None) -> Project:
     """Pins are fitted to the new table, except those that would lose a column or their edits."""
-    base = cache(lambda columns: Base(points_of(source.table, columns)))
+    base = cache(lambda columns: BasePoints(points_of(source.table, columns)))
     roles, pins = roles or _same_columns(like, source), []
     for pin in like.pins:
         with suppress(ReadError, ColumnError):

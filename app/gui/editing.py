@@ -3,8 +3,8 @@
 import numpy as np
 
 from app.gui.plots.canvas import Canvas
-from app.gui.store import Store
-from core.dataset import Dataset, RowSet
+from app.gui.state.store import Store
+from core.data.dataset import Dataset, RowSet
 
 
 class Editing:
@@ -19,11 +19,11 @@ class Editing:
         self._store.edit(self._store.project.cleared(), "Clear", discards=True)
 
     def select_all(self) -> None:
-        rows = np.concatenate([np.flatnonzero(self._data.standing.shown), self._data.placed_rows])
-        self._store.look(selection=RowSet().plus(rows))
+        rows = np.concatenate([np.flatnonzero(self._data.base_rows.shown), self._data.edited_rows])
+        self._store.set_view(selection=RowSet().plus(rows))
 
     def select_none(self) -> None:
-        self._store.look(selection=RowSet())
+        self._store.set_view(selection=RowSet())
 
     def exclude(self) -> None:
         self._apply(self._data.excluding(self._store.view.selection.rows), "Exclude points")
@@ -32,7 +32,7 @@ class Editing:
         self._apply(self._data.including(self._store.view.selection.rows), "Include points")
 
     def include_all(self) -> None:
-        self._apply(self._data.including(self._data.standing.excluded.rows), "Include all points")
+        self._apply(self._data.including(self._data.base_rows.excluded.rows), "Include all points")
 
     def delete(self) -> None:
         self._apply(self._data.removed(self._store.view.selection.rows), "Delete points")

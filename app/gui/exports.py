@@ -10,22 +10,22 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
-from app.analysis import Analysis
-from app.files.atomic import replacing
 from app.gui.dialogs.files import ask_to_save
 from app.gui.documents import Documents
-from app.gui.jobs import Lane
-from app.gui.player import Player
 from app.gui.plots.canvas import Canvas
-from app.gui.plots.stage import Descending
-from app.gui.store import Message, Store, final_analyses
+from app.gui.plots.scene_plot import DescentCurve
+from app.gui.state.jobs import Worker
+from app.gui.state.player import Player
+from app.gui.state.store import Message, Store, final_analyses
+from app.io.atomic import replacing
+from app.pipeline import Analysis
+from core.descent.run import Run
 from core.errors import BasisFitError
-from core.history import Run
 
 if TYPE_CHECKING:
-    from app.gui.figure import Figure, Sheet
+    from app.gui.figure import Figure, FigureOptions
 
-MakeFigure = Callable[["Sheet"], "Figure"]
+MakeFigure = Callable[["FigureOptions"], "Figure"]
 LANGUAGES = {"python": "Python", "c": "C", "excel": "an Excel formula", "latex": "LaTeX"}
 SHEETS = {"curve": "Curve and bands", "points": "Points and residuals", "weights": "Weights"}
 _GIF_FRAMES, _GIF_DPI = 60, 120
@@ -38,8 +38,11 @@ class Exports(QObject):
         super().__init__(window)
         self._window, self._store, self._player = window, store, player
         self._canvas, self._documents = canvas, documents
-        self._previewing = Lane(store.jobs)
-        self._drawing, self._writing = Lane(store.jobs, queues=True), Lane(store.jobs, queues=True)
+        self._previewing = Worker(store.jobs)
+        self._drawing, self._writing = (
+            Worker(store.jobs, queues=True),
+            Worker(store.jobs, queues=True),
+        )
 
     @property
     def busy(self) -> bool:
@@ -47,16 +50,16 @@ class Exports(QObject):
 
     def copy_code(self, language: str) -> None:
         def copy(analysis: Analysis) -> None:
-            from app.files.code import as_code
+            from app.io.export.code import as_code
 
             QGuiApplication.clipboard().setText(as_code(analysis, language))
-            self._store.said.emit(f"Copied the equation as {LANGUAGES[language]}")
+            self._store.status_posted.emit(f"Copied the equation as {LANGUAGES[language]}")
 
         self._with_final(copy)
 
     def save_sheet(self, kind: str) -> None:
         def write(analysis: Analysis, path: Path) -> None:
-            from app.files.sheets import write_sheet
+            from app.io.export.tables import write_sheet
 
             with replacing(path, analysis.project.source.path) as stream:
                 write_sheet(analysis, kind, stream)
@@ -81,9 +84,9 @@ class Exports(QObject):
         self._with_figure(show)
 
     def copy_figure(self) -> None:
-        from app.gui.figure import Sheet
+        from app.gui.figure import FigureOptions
 
-        self._with_figure(lambda _, make: self._copy_figure(make, Sheet(), 200))
+        self._with_figure(lambda _, make: self._copy_figure(make, FigureOptions(), 200))
 
     def save_animation(self) -> None:
         if path := self._ask(self._documents.suggested(".gif"), "GIF animation"):
@@ -95,8 +98,8 @@ class Exports(QObject):
 
     def _film(self, path: Path, run: Run | None, analysis: Analysis, make: MakeFigure) -> None:
         """The run so far, or else the forecast; a frame at a time, so the window stays live."""
-        from app.files.animation import write_gif
-        from app.gui.figure import Sheet
+        from app.gui.figure import FigureOptions
+        from app.io.export.animation import write_gif
 
         if self._store.project is analysis.project:  # the forecast may have followed the fit
             run = self._run() or run
@@ -104,17 +107,17 @@ class Exports(QObject):
             raise BasisFitError("There is no descent to animate.")
         steps = np.geomspace(1, run.steps[-1] + 1, _GIF_FRAMES) - 0.5
         records = [run.records[index] for index in sorted(set(map(run.index_at, steps)))]
-        figure, model = make(Sheet(7.5, 4.2)), run.course.objective.fit.model
+        figure, model = make(FigureOptions(7.5, 4.2)), run.problem.objective.fit.predictor
         frames: list[np.typing.NDArray[np.uint8]] = []
 
         def shoot(_: object) -> None:
             record = records[len(frames)]
-            figure.show_descent(Descending(model, record.coefficients, record.moment.step))
+            figure.show_descent(DescentCurve(model, record.coefficients, record.state.step))
             image = figure.image(_GIF_DPI).convertToFormat(QImage.Format.Format_RGBA8888)
             frames.append(np.array(image.constBits()).reshape(image.height(), image.width(), 4))
             if len(frames) < len(records):
                 self._drawing.run(lambda: None, shoot)
-                self._store.said.emit(f"Drawing frame {len(frames)} of {len(records)}")
+                self._store.status_posted.emit(f"Drawing frame {len(frames)} of {len(records)}")
             else:
                 figure.close()
                 self._write(partial(write_gif, frames, path, analysis.project.source.path), path)
@@ -140,10 +143,10 @@ class Exports(QObject):
 
     def _render(
         self,
-        lane: Lane,
+        worker: Worker,
         make: MakeFigure,
         suffix: str,
-        sheet: "Sheet",
+        options: "FigureOptions",
         dpi: float,
         use: Callable[[Any], None],
     ) -> None:
@@ -153,11 +156,16 @@ class Exports(QObject):
         def paint(_: object) -> None:
             self._guarded(lambda: use(render(figure, suffix, dpi)))
 
-        figure = make(sheet)
-        lane.run(figure.groundwork(suffix, dpi), paint, "Drawing the figure")
+        figure = make(options)
+        worker.run(figure.groundwork(suffix, dpi), paint, "Drawing the figure")
 
     def _save_figure(
-        self, analysis: Analysis, make: MakeFigure, sheet: "Sheet", suffix: str, dpi: float
+        self,
+        analysis: Analysis,
+        make: MakeFigure,
+        options: "FigureOptions",
+        suffix: str,
+        dpi: float,
     ) -> bool:
         from app.gui.figure import write_figure
 
@@ -166,22 +174,24 @@ class Exports(QObject):
 
         path = self._ask(self._documents.suggested(suffix), f"{suffix[1:].upper()} figure")
         if path:
-            self._render(self._drawing, make, suffix, sheet, dpi, partial(save, path))
+            self._render(self._drawing, make, suffix, options, dpi, partial(save, path))
         return path is not None
 
-    def _copy_figure(self, make: MakeFigure, sheet: "Sheet", dpi: float) -> None:
+    def _copy_figure(self, make: MakeFigure, options: "FigureOptions", dpi: float) -> None:
         def copy(image: QImage) -> None:
             QGuiApplication.clipboard().setImage(image)
-            self._store.said.emit("Copied the figure")
+            self._store.status_posted.emit("Copied the figure")
 
-        self._render(self._drawing, make, ".png", sheet, dpi, copy)
+        self._render(self._drawing, make, ".png", options, dpi, copy)
 
     def _ask(self, suggested: Path, kind: str) -> Path | None:
         return ask_to_save(self._window, "Export", suggested, kind)
 
     def _write(self, work: Callable[[], None], path: Path) -> None:
         self._writing.run(
-            work, lambda _: self._store.said.emit(f"Saved {path.name}"), f"Writing {path.name}"
+            work,
+            lambda _: self._store.status_posted.emit(f"Saved {path.name}"),
+            f"Writing {path.name}",
         )
 
     def _with_final(self, use: Callable[[Analysis], None]) -> None:
@@ -191,4 +201,4 @@ class Exports(QObject):
         try:
             action()
         except BasisFitError as error:
-            self._store.told.emit(Message(str(error)))
+            self._store.message_posted.emit(Message(str(error)))

@@ -9,18 +9,18 @@ from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
-from app.analysis import Analysis
-from app.files.atomic import WriteError, replacing
 from app.gui.application import start_qt_without_display
 from app.gui.plots.frame import Frame
 from app.gui.plots.plot import Plot
-from app.gui.plots.residuals import ResidualStage
+from app.gui.plots.residuals import ResidualView
+from app.gui.plots.scene_plot import DescentCurve, ScenePlot
 from app.gui.plots.scenes import scene_of
-from app.gui.plots.stage import Descending, Stage
-from app.gui.store import View
+from app.gui.state.store import View
 from app.gui.theme import PRINT, font
-from app.numbers import near_one
-from app.typeset import equation_lines, parameter_lines
+from app.io.atomic import WriteError, replacing
+from app.pipeline import Analysis
+from app.report.numbers import near_one
+from app.report.typeset import equation_lines, parameter_lines
 
 _UNITS_AN_INCH = 96
 _MOST_PIXELS = 250_000_000
@@ -29,7 +29,7 @@ _VECTOR_DPI = 192  # of the density image within an SVG or a PDF
 
 
 @dataclass(frozen=True)
-class Sheet:
+class FigureOptions:
     """What goes on the figure, and its size in inches."""
 
     width: float = 7.0
@@ -44,43 +44,45 @@ class Figure:
     def __init__(
         self,
         analysis: Analysis,
-        sheet: Sheet,
+        options: FigureOptions,
         view: View | None = None,
         frame: Frame | None = None,
         pins: Sequence[Analysis] = (),
     ) -> None:
         self._scene = scene_of(analysis.project, analysis, replace(view or View(), theme=PRINT))
-        self._pins, self._shares_x = pins, sheet.residuals and analysis.data.inputs == 1
-        self.size = QSize(round(sheet.width * _UNITS_AN_INCH), round(sheet.height * _UNITS_AN_INCH))
-        self._caption = _caption(analysis, sheet.equation)
+        self._pins, self._shares_x = pins, options.residuals and analysis.data.inputs == 1
+        self.size = QSize(
+            round(options.width * _UNITS_AN_INCH), round(options.height * _UNITS_AN_INCH)
+        )
+        self._caption = _caption(analysis, options.equation)
         room = QRectF(12, 0, self.size.width() - 24, self.size.height() / 2)
         wanted = QFontMetricsF(font()).boundingRect(
             room, Qt.TextFlag.TextWordWrap.value, self._caption
         )
         above = round(wanted.height()) + 10 if self._caption else 2
-        below = round(_RESIDUAL_SHARE * (self.size.height() - above)) * sheet.residuals
+        below = round(_RESIDUAL_SHARE * (self.size.height() - above)) * options.residuals
 
-        self._stage = Stage("Figure", for_print=True)
+        self._stage = ScenePlot("Figure", for_print=True)
         self._plots: list[tuple[Plot, int]] = [(self._stage, above)]
         self.show_descent(None)
         _lay_out(self._stage, self.size.width(), self.size.height() - above - below - 4)
         if frame and (frame.x_scale, frame.y_scale) == self._scene.scales():
             extents = (frame.left, frame.right), (frame.bottom, frame.top)
-            self._stage.look_at(*extents, frame.x_scale, frame.y_scale)
+            self._stage.set_range(*extents, frame.x_scale, frame.y_scale)
         else:
             self._stage.fit_view(self._scene)
         self._stage.fit_margin()
         if below:
-            residuals = ResidualStage(for_print=True)
+            residuals = ResidualView(for_print=True)
             residuals.fixed_margin = self._stage.margin
             residuals.present(analysis, PRINT, self._stage)
             _lay_out(residuals, self.size.width(), below)
             self._plots.append((residuals, self.size.height() - below - 4))
 
-    def show_descent(self, descending: Descending | None) -> None:
+    def show_descent(self, descending: DescentCurve | None) -> None:
         self._stage.present(self._scene, self._pins, descending)
         if self._shares_x:
-            self._stage.dress(PRINT, "", self._scene.titles()[1])
+            self._stage.set_axes(PRINT, "", self._scene.titles()[1])
 
     def groundwork(self, suffix: str, dpi: float) -> Callable[[], object]:
         """The slow part of drawing many points, which another thread may do beforehand."""
@@ -168,8 +170,8 @@ def _lay_out(plot: Plot, width: int, height: int) -> None:
 
 def _caption(analysis: Analysis, equation: bool) -> str:
     lines = []
-    if equation and analysis.figures:
-        r_squared = analysis.figures.r_squared
+    if equation and analysis.metrics:
+        r_squared = analysis.metrics.r_squared
         quality = [] if r_squared is None else [f"R² = {near_one(r_squared)}"]
         lines.append(
             ",    ".join([*equation_lines(analysis), *parameter_lines(analysis), *quality])
@@ -198,5 +200,5 @@ def render(figure: Figure, suffix: str, dpi: float) -> QImage | bytes:
 
 def save_figure_without_window(analysis: Analysis, path: Path, dpi: float) -> None:
     start_qt_without_display()
-    figure = Figure(analysis, Sheet(equation=True))
+    figure = Figure(analysis, FigureOptions(equation=True))
     write_figure(render(figure, path.suffix.lower(), dpi), path, analysis.project.source.path)

@@ -13,11 +13,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMainWindow, QScrollArea, QSplitter, QWidget
 
-from app.examples import SINE, Example
+from app.document.examples import SINE, Example
+from app.document.project import Project
 from app.gui.actions import Actions
 from app.gui.documents import Documents
 from app.gui.exports import Exports
-from app.gui.memory import settings
 from app.gui.panels.bars import StatusBar
 from app.gui.panels.data import DataPanel
 from app.gui.panels.descent import DescentPanel
@@ -25,14 +25,14 @@ from app.gui.panels.model import ModelPanel
 from app.gui.panels.readoff import ReadOffPanel
 from app.gui.panels.results import ResultsPanel
 from app.gui.panels.weights import WeightsPanel
-from app.gui.panels.widgets import STRETCH, boxed, column
-from app.gui.player import Player
-from app.gui.reactive import Redraw
 from app.gui.shield import shielded
-from app.gui.store import Store, View
+from app.gui.state.player import Player
+from app.gui.state.preferences import settings
+from app.gui.state.reactive import Redraw
+from app.gui.state.store import Store, View
 from app.gui.theme import DARK, LIGHT, THEMES, Theme, apply_theme
+from app.gui.widgets.controls import STRETCH, boxed, column
 from app.gui.workspace import Workspace
-from app.project import Project
 
 _SIDE = 262
 
@@ -67,7 +67,7 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self._close_later = QTimer(self, singleShot=True, interval=100)
         self._close_later.timeout.connect(self.close)
-        store.told.connect(self._close_later.stop)  # an export has failed: stay to say so
+        store.message_posted.connect(self._close_later.stop)  # an export has failed: stay to say so
         self._title = Redraw(self, self._name)
         self._title.run()
         apply_theme(store.view.theme)  # last, or each widget is styled again as it gets a parent
@@ -81,7 +81,7 @@ class Window(QMainWindow):
 
     def set_theme(self, theme: Theme) -> None:
         apply_theme(theme)
-        self.store.look(theme=theme)
+        self.store.set_view(theme=theme)
         settings().setValue("theme", theme.name)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

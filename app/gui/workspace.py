@@ -12,18 +12,18 @@ from app.gui.panels.bars import Banner, HintBar
 from app.gui.panels.comparing import PinsTable, RankingTable
 from app.gui.panels.points import PointsTable
 from app.gui.panels.step import StepPanel
-from app.gui.panels.widgets import STRETCH, add_choice, boxed, column, menu_link, row
-from app.gui.player import Player
 from app.gui.plots.basis import BasisPlot
 from app.gui.plots.canvas import Canvas
 from app.gui.plots.cost import CostPlot
 from app.gui.plots.landscape import LandscapePlot
 from app.gui.plots.residuals import ResidualPlot
 from app.gui.plots.validation import TITLES, ValidationPlot
-from app.gui.reactive import Redraw
-from app.gui.store import Store
-from app.search import varied_settings
-from app.typeset import weight_names
+from app.gui.state.player import Player
+from app.gui.state.reactive import Redraw
+from app.gui.state.store import Store
+from app.gui.widgets.controls import STRETCH, add_choice, boxed, column, menu_link, row
+from app.report.typeset import weight_names
+from core.selection.validation import varied_settings
 
 _MOST_LISTED_WEIGHTS = 40
 _STACKED, _SIDE_BY_SIDE = [1000, 310], [1400, 640]
@@ -96,9 +96,7 @@ class Workspace(QWidget):
 
     def _offer_tabs(self) -> None:
         project = self._store.project
-        offered = dict.fromkeys(
-            ("Validation", "Landscape", "Step"), project.choice.basis is not None
-        )
+        offered = dict.fromkeys(("Validation", "Landscape", "Step"), project.spec.basis is not None)
         offered |= {"Pins": bool(project.pins), "Best": bool(self._store.ranking)}
         if not offered.get(self.tab, True):
             self.tabs.setCurrentIndex(0)
@@ -114,7 +112,7 @@ class Workspace(QWidget):
         project, weighted = self._store.project, self._store.view.weighted
         inputs = project.data.inputs
         # An equation's terms have no weights to leave out.
-        self.basis_options.setVisible(inputs > 1 or project.choice.basis is not None)
+        self.basis_options.setVisible(inputs > 1 or project.spec.basis is not None)
         self.basis_options.setText("Along" if inputs > 2 else "Weighted" if weighted else "Plain")
         wanted = Qt.Orientation.Horizontal if inputs == 2 else Qt.Orientation.Vertical
         if wanted != self._above.orientation():
@@ -154,7 +152,10 @@ class Workspace(QWidget):
             return
         for name, weighted in (("Weighted functions, w · φ", True), ("Plain functions, φ", False)):
             add_choice(
-                menu, name, store.view.weighted == weighted, partial(store.look, weighted=weighted)
+                menu,
+                name,
+                store.view.weighted == weighted,
+                partial(store.set_view, weighted=weighted),
             )
 
     def _list_cost_options(self, menu: QMenu) -> None:
@@ -167,8 +168,8 @@ class Workspace(QWidget):
         ):
             on = getattr(style, name)
             add_choice(menu, text, on, partial(self.cost.restyle, **{name: not on}))
-        menu.addAction("Forget earlier runs", self._player.forget_races).setEnabled(
-            bool(self._player.raced)
+        menu.addAction("Forget earlier runs", self._player.forget_earlier_runs).setEnabled(
+            bool(self._player.earlier_runs)
         )
         menu.addSeparator()
         for text, random in (("Start from zero", False), ("Start from random weights", True)):

@@ -5,7 +5,6 @@ from functools import reduce
 
 import numpy as np
 
-from core.arrays import EPSILON, Floats
 from core.formula.evaluation import Values, evaluate, operation
 from core.formula.parser import parse_formula
 from core.formula.tree import (
@@ -21,6 +20,7 @@ from core.formula.tree import (
     fold,
     with_children,
 )
+from core.numerics.arrays import EPSILON, Floats
 
 # The slope of each operation f(u) or f(u, v) by each of its arguments.
 _SLOPES = {

@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 
 import numpy as np
 
-from core.arrays import Floats
-from core.formula.special import erf, erfc
 from core.formula.tree import Binary, Call, Expression, Name, Number, fold
+from core.numerics.arrays import Floats
+from core.numerics.special import erf, erfc
 
 Values = Mapping[str, Floats | float]
 Operation = Callable[..., Floats]

@@ -2,8 +2,8 @@
 
 import re
 
+from core.data.domain import symbols
 from core.formula.tokens import as_name
-from core.span import symbols
 
 _UNIT = re.compile(r"\s*[(\[/,].*")
 

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from core.optimisers import METHODS
+from core.descent.optimisers import OPTIMISERS
 from tests.conftest import ROOT
 from tests.support import noisy_sine
 
@@ -57,7 +57,7 @@ def test_a_setting_alone_names_its_family(table, fit):
     assert fit(path, "--best", "--basis=sigmoid")["basis"] == "sigmoid"
 
 
-@pytest.mark.parametrize("solver", METHODS)
+@pytest.mark.parametrize("solver", OPTIMISERS)
 def test_each_solver_runs(table, fit, solver):
     path = table(x=X, y=Y)
     exact, record = (

@@ -1,35 +1,35 @@
 import numpy as np
 import pytest
 
-from app.analysis import analyse
-from app.examples import EXAMPLES
-from app.project import Descent, blank
-from app.running import course_of, start_run
-from core.optimisers import METHODS
+from app.document.examples import EXAMPLES
+from app.document.project import Descent, blank
+from app.pipeline import analyse
+from app.report.descent import problem_of, start_run
+from core.descent.optimisers import OPTIMISERS
 
 EVERY = {example.title: example for group in EXAMPLES.values() for example in group}
-DESCENDING = [title for title, example in EVERY.items() if example.choice.basis]
+DESCENDING = [title for title, example in EVERY.items() if example.spec.basis]
 
 
 def descended(analysis, settings, steps):
-    run = start_run(course_of(analysis, settings), settings)
+    run = start_run(problem_of(analysis, settings), settings)
     run.finish(steps)
     return run
 
 
 @pytest.mark.parametrize("title", DESCENDING)
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", OPTIMISERS)
 def test_every_automatic_rate_heads_for_the_minimum(title, method):
-    run = descended(analyse(EVERY[title].project()), Descent(METHODS[method]()), 2000)
+    run = descended(analyse(EVERY[title].project()), Descent(OPTIMISERS[method]()), 2000)
     assert run.stop != "diverged"
-    assert run.gap < 0.2 * run.course.objective.initial_gap
+    assert run.gap < 0.2 * run.problem.objective.initial_gap
 
 
 @pytest.mark.parametrize("title", [title for title in DESCENDING if title != "Overfitting"])
 @pytest.mark.parametrize("method", ["momentum", "adam"])
 def test_and_arrives_unless_the_condition_number_is_in_the_millions(title, method):
     analysis = analyse(EVERY[title].project())
-    assert descended(analysis, Descent(METHODS[method]()), 100_000).stop == "converged"
+    assert descended(analysis, Descent(OPTIMISERS[method]()), 100_000).stop == "converged"
     assert not analysis.notices
 
 
@@ -54,7 +54,10 @@ def test_lambda_and_stopping_early_both_cure_overfitting():
     assert miss(cured.model, cured.coefficients) < miss(wild.model, wild.coefficients) / 4
     analysis = analyse(EVERY["Stopping early"].project())
     early = descended(analysis, Descent(), 30).last.coefficients
-    assert miss(analysis.fit.model, early) < miss(analysis.fit.model, analysis.fit.coefficients) / 2
+    assert (
+        miss(analysis.fit.predictor, early)
+        < miss(analysis.fit.predictor, analysis.fit.coefficients) / 2
+    )
 
 
 @pytest.mark.parametrize("noise", [0.1, 0.4, 1.0])

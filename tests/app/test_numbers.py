@@ -1,7 +1,15 @@
 import pytest
 
-from app.files.table import Column
-from app.numbers import NumberError, exact, justified, near_one, parse_number, parse_value, short
+from app.document.table import Column
+from app.report.numbers import (
+    NumberError,
+    exact,
+    justified,
+    near_one,
+    parse_number,
+    parse_value,
+    short,
+)
 
 DATES = Column("day", None, "date")
 

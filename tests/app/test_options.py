@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from scipy.integrate import quad
 
-from app.files.project_file import save_project
-from app.project import generated
+from app.document.project import generated
+from app.io.project_file import save_project
 from tests.conftest import ROOT
 from tests.support import noisy_sine
 

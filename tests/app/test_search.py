@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from app.analysis import analyse
-from app.project import Choice, generated
-from app.search import rank, validate, with_setting
-from core.bases import Custom, Gaussian
+from app.document.project import ModelSpec, generated
+from app.pipeline import analyse
+from core.functions.bases import Custom, Gaussian
+from core.selection.validation import rank, validate, with_setting
 from tests.support import noisy_sine
 
 
@@ -12,15 +12,17 @@ from tests.support import noisy_sine
 @pytest.mark.parametrize(("count", "tolerance"), [(40, 1e-9), (20_000, 1e-3)])
 def test_validation_shows_the_figures_that_each_setting_would_get(setting, count, tolerance):
     x, y = noisy_sine(count)
-    project = generated("", "", {"x": x, "y": y}, choice=Choice(Gaussian(), 1e-4))
+    project = generated("", "", {"x": x, "y": y}, spec=ModelSpec(Gaussian(), 1e-4))
     curves = validate(project, setting)
     for index in np.linspace(3, len(curves.values) - 1, 3).astype(int):
-        figures = analyse(with_setting(project, setting, curves.values[index])).figures
+        metrics = analyse(with_setting(project, setting, curves.values[index])).metrics
         shown = curves.training[index], curves.left_out[index]
-        assert shown == pytest.approx((figures.rmse, figures.loo_rmse), rel=tolerance)
+        assert shown == pytest.approx((metrics.rmse, metrics.loo_rmse), rel=tolerance)
 
 
 def test_data_over_decades_may_get_a_polynomial_in_log_x():
     x = np.geomspace(0.1, 1e5, 70)
     y = np.log(x) ** 2 + np.random.default_rng(0).normal(0, 1, 70)
-    assert rank(generated("", "", {"x": x, "y": y}))[0].choice == Choice(Custom("log(x), log(x)^2"))
+    assert rank(generated("", "", {"x": x, "y": y}))[0].spec == ModelSpec(
+        Custom("log(x), log(x)^2")
+    )

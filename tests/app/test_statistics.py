@@ -7,9 +7,9 @@ import pytest
 import statsmodels.api as sm
 from sklearn.linear_model import Ridge
 
-from app.analysis import analyse, analyse_in_stages
-from app.project import Choice, generated
-from core.bases import Gaussian, Polynomial, Spline
+from app.document.project import ModelSpec, generated
+from app.pipeline import analyse, analyse_in_stages
+from core.functions.bases import Gaussian, Polynomial, Spline
 from tests.support import monomials, noisy_sine, plain_features, scaled_features
 
 X, Y = noisy_sine()
@@ -136,7 +136,7 @@ def test_the_bands_cover_what_they_say():
     covered = []
     for _ in range(1200):
         columns = {"x": x, "y": x**2 + random.normal(0, 0.3, 8)}
-        predicted = analyse(generated("", "", columns, choice=Choice(Polynomial(2)))).predict(at)
+        predicted = analyse(generated("", "", columns, spec=ModelSpec(Polynomial(2)))).predict(at)
         targets = ((predicted.confidence, 0.81), (predicted.prediction, random.normal(0.81, 0.3)))
         covered.append([band[0, 0] <= y <= band[1, 0] for band, y in targets])
     assert np.mean(covered, axis=0) == pytest.approx([0.95, 0.95], abs=0.016)  # 2.5 sd
@@ -144,10 +144,10 @@ def test_the_bands_cover_what_they_say():
 
 def test_large_data_give_previews_and_then_the_figures_of_every_point():
     x, y = noisy_sine(20_000)
-    project = generated("", "", {"x": x, "y": y}, choice=Choice(Spline(14)))
+    project = generated("", "", {"x": x, "y": y}, spec=ModelSpec(Spline(14)))
     *previews, final = analyse_in_stages(project, None, lambda: None)
     assert [stage.final for stage in (*previews, final)] == [False, False, True]
     expected = sm.OLS(y, plain_features(Spline(14), x, x)).fit()
-    assert previews[-1].figures.rss == pytest.approx(expected.ssr, rel=1e-10)
+    assert previews[-1].metrics.rss == pytest.approx(expected.ssr, rel=1e-10)
     press = expected.get_influence().resid_press
-    assert final.figures.loo_rmse == pytest.approx(np.sqrt(np.mean(press**2)), rel=1e-10)
+    assert final.metrics.loo_rmse == pytest.approx(np.sqrt(np.mean(press**2)), rel=1e-10)

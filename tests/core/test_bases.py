@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from core.bases import FAMILIES, Fourier, Gaussian, Polynomial, Spline
+from core.data.domain import Domain
 from core.errors import FitError
 from core.formula import evaluate, parse_formula
-from core.model import LinearModel
-from core.span import Span
+from core.functions.bases import FAMILIES, Fourier, Gaussian, Polynomial, Spline
+from core.functions.predictor import LinearPredictor
 from tests.support import BUILT_IN, family_name, noisy_sine, plain_features, ridge, sample_of
 
 SAMPLE = sample_of(*noisy_sine())
@@ -17,19 +17,19 @@ EVERY = [family() for family in FAMILIES.values()]
 @pytest.mark.parametrize("basis", EVERY, ids=family_name)
 @pytest.mark.parametrize("bias", [True, False])
 def test_a_family_agrees_with_itself(basis, bias):
-    model = LinearModel(basis, Span.of(SAMPLE, bias))
-    assert model.design(SAMPLE.x).shape == (model.size, 60)
-    assert len(set(model.terms)) == model.size
+    predictor = LinearPredictor(basis, Domain.of(SAMPLE, bias))
+    assert predictor.design(SAMPLE.x).shape == (predictor.size, 60)
+    assert len(set(predictor.terms)) == predictor.size
     for form in ("centred", "plain"):
-        round_trip = model.change(form, "solve") @ model.change("solve", form)
-        assert round_trip == pytest.approx(np.eye(model.size), abs=1e-10)
+        round_trip = predictor.change(form, "solve") @ predictor.change("solve", form)
+        assert round_trip == pytest.approx(np.eye(predictor.size), abs=1e-10)
 
 
 @pytest.mark.parametrize("basis", [*EVERY, *(Spline(9, d) for d in range(6))], ids=str)
 def test_the_written_formula_is_the_curve_even_beyond_the_data(basis):
     fit = ridge(basis, SAMPLE, 1e-4)
     x = np.linspace(-3, 12, 211)
-    definitions, terms, _ = fit.model.written(fit.coefficients)
+    definitions, terms, _ = fit.predictor.symbolic(fit.coefficients)
     values = {"x": x}
     for name, text in definitions:
         values[name] = evaluate(parse_formula(text), values)
@@ -53,7 +53,7 @@ def test_count_zero_is_a_constant(basis):
 
 
 def test_one_centre_is_the_midpoint_with_the_range_as_its_spacing():
-    values = Gaussian(1, 0.5).values(np.array([[5.0, 10.0]]), Span.of(sample_of([0, 10], [0, 0])))
+    values = Gaussian(1, 0.5).values(np.array([[5.0, 10.0]]), Domain.of(sample_of([0, 10], [0, 0])))
     assert values[0] == pytest.approx([1, np.exp(-0.5)])
 
 
@@ -65,9 +65,17 @@ def test_a_penalised_spline_continues_a_line():
 
 
 def test_two_inputs_have_every_monomial_in_order():
-    span = Span.of(sample_of([[0, 1], [0, 1]], [0, 1]))
-    assert Polynomial(3).term_names(span)[:7] == ["x₁", "x₂", "x₁²", "x₁x₂", "x₂²", "x₁³", "x₁²x₂"]
-    assert Gaussian(4).values(np.zeros((2, 3)), span).shape == (16, 3)
+    domain = Domain.of(sample_of([[0, 1], [0, 1]], [0, 1]))
+    assert Polynomial(3).term_names(domain)[:7] == [
+        "x₁",
+        "x₂",
+        "x₁²",
+        "x₁x₂",
+        "x₂²",
+        "x₁³",
+        "x₁²x₂",
+    ]
+    assert Gaussian(4).values(np.zeros((2, 3)), domain).shape == (16, 3)
 
 
 def test_a_wave_that_only_rounding_moves_gets_weight_zero():

@@ -4,15 +4,15 @@ import statsmodels.api as sm
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import StandardScaler
 
-from core.bases import Custom
+from core.data.domain import Domain
+from core.data.points import Points
 from core.formula import FormulaError, evaluate, parse_formula
-from core.model import LinearModel
-from core.points import Points
-from core.reduction import reduce_problem
-from core.ridge import solve_ridge
-from core.scaling import Scaling
-from core.span import Span
-from core.statistics import curve_uncertainty
+from core.functions.bases import Custom
+from core.functions.predictor import LinearPredictor
+from core.inference.metrics import curve_uncertainty
+from core.solvers.reduction import reduce_problem
+from core.solvers.ridge import solve_ridge
+from core.solvers.scaling import Scaling
 
 X = np.linspace(0.5, 9, 60)
 Y = 2 / X + np.log(X) + np.random.default_rng(0).normal(0, 0.1, 60)
@@ -21,8 +21,8 @@ TERMS, COLUMNS = "1/x, ln(x), sin(2πx)", np.c_[1 / X, np.log(X), np.sin(2 * np.
 
 def fitted(terms, x, y, lam=0.0, bias=True, names=()):
     sample = Points(np.atleast_2d(x), y).sample()
-    model = LinearModel(Custom(terms), Span.of(sample, bias, names))
-    return solve_ridge(Scaling(reduce_problem(model, sample), True), lam), sample
+    predictor = LinearPredictor(Custom(terms), Domain.of(sample, bias, names))
+    return solve_ridge(Scaling(reduce_problem(predictor, sample), True), lam), sample
 
 
 @pytest.mark.parametrize("bias", [True, False])
@@ -62,10 +62,10 @@ def test_terms_of_very_different_sizes():
 def test_columns_by_name_are_written_as_x1_and_x2():
     x = np.array([X, np.cos(X)])
     fit, _ = fitted("time*x2, decimal_date + e", x, Y, names=("time (s)", "decimal date"))
-    terms = fit.model.written(fit.coefficients).terms
+    terms = fit.predictor.symbolic(fit.coefficients).terms
     total = sum(w * evaluate(parse_formula(term), {"x1": x[0], "x2": x[1]}) for w, term in terms)
     assert total == pytest.approx(fit.predict(x))
-    assert fit.model.terms == ["bias", "time*x2", "decimal_date + e"]
+    assert fit.predictor.terms == ["bias", "time*x2", "decimal_date + e"]
 
 
 def test_the_domain():

@@ -1,7 +1,7 @@
 import numpy as np
 
-from core.dataset import Dataset, thinned_sample, used_rows, whole_sample
-from core.points import Points
+from core.data.dataset import Dataset, thinned_sample, used_rows, whole_sample
+from core.data.points import Points
 
 
 def point(x, y):
@@ -25,7 +25,7 @@ def test_edits_overlay_the_base_and_can_be_reverted():
 
 def test_a_drag_leaves_the_standing_points_alone():
     first = five().moved(1, point(1, 0))
-    assert first.moved(1, point(2, 5)).standing == first.standing
+    assert first.moved(1, point(2, 5)).base_rows == first.base_rows
 
 
 def test_the_range_limits_placed_points_too():

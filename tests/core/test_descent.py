@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from core.bases import Gaussian, Polynomial
-from core.descent import Course, next_kept
-from core.history import Run
-from core.landscape import Plane
-from core.logistic import solve_logistic
-from core.objective import CrossEntropy
-from core.optimisers import METHODS, Batch, Stochastic
+from core.descent.landscape import Plane
+from core.descent.objective import CrossEntropy
+from core.descent.optimisers import OPTIMISERS, Batch, Stochastic
+from core.descent.problem import DescentProblem, next_kept
+from core.descent.run import Run
+from core.functions.bases import Gaussian, Polynomial
+from core.solvers.logistic import solve_logistic
 from tests.support import (
     BUILT_IN,
     family_name,
@@ -33,8 +33,8 @@ def objective_of(basis, classes, lam=0.01, **options):
 
 
 def run_of(objective, method, rate=None, steps=10**6):
-    course = Course(objective, method, rate)
-    run = Run.start(course, course.moment())
+    problem = DescentProblem(objective, method, rate)
+    run = Run.start(problem, problem.state())
     run.finish(steps)
     return run
 
@@ -58,10 +58,10 @@ def test_cost_is_as_defined_and_gradients_match_finite_differences(basis, classe
     assert gradient == pytest.approx(np.array(rises) / (2 * nudges[0, 0]), rel=1e-5, abs=1e-7)
 
 
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", OPTIMISERS)
 @pytest.mark.parametrize("classes", [False, True])
 def test_each_method_matches_a_textbook_loop(name, classes):
-    method, objective, rate = METHODS[name](), objective_of(Gaussian(6), classes), 0.05
+    method, objective, rate = OPTIMISERS[name](), objective_of(Gaussian(6), classes), 0.05
     design = np.column_stack([np.ones(60), scaled_features(Gaussian(6), X)])
     w, first, second = np.zeros((3, 7))
     for t in range(1, 41):
@@ -75,7 +75,7 @@ def test_each_method_matches_a_textbook_loop(name, classes):
             first, second = 0.9 * first + 0.1 * g, 0.999 * second + 0.001 * g**2
             g = first / (1 - 0.9**t) / (np.sqrt(second / (1 - 0.999**t)) + 1e-8)
         w = w - rate * g
-    assert run_of(objective, method, rate, 40).last.moment.weights == pytest.approx(w, abs=1e-9)
+    assert run_of(objective, method, rate, 40).last.state.weights == pytest.approx(w, abs=1e-9)
 
 
 def test_an_epoch_sees_every_point_once():
@@ -89,16 +89,16 @@ def test_an_epoch_sees_every_point_once():
 @pytest.mark.parametrize("classes", [False, True])
 def test_descent_reaches_the_exact_answer(name, basis, classes):
     objective = objective_of(basis, classes)
-    run = run_of(objective, METHODS[name]())
+    run = run_of(objective, OPTIMISERS[name]())
     assert run.stop == "converged"
     assert run.gap <= 1e-10 * objective.initial_gap
-    curve = objective.fit.model.predict(X[None], run.last.coefficients)
+    curve = objective.fit.predictor.predict(X[None], run.last.coefficients)
     assert curve == pytest.approx(objective.fit.predict(X[None]), abs=1e-3)
 
 
 @pytest.mark.parametrize("name", ["batch", "momentum"])
 def test_divergence_begins_where_it_is_said_to(name):
-    objective, method = objective_of(Polynomial(2), False), METHODS[name]()
+    objective, method = objective_of(Polynomial(2), False), OPTIMISERS[name]()
     limit = method.stable_below(objective)
     assert run_of(objective, method, 0.99 * limit).stop == "converged"
     for rate in (1.01 * limit, 1e300):
@@ -120,17 +120,17 @@ def test_only_noisy_descent_is_said_to_hover():
 
 def test_a_run_resumed_from_its_history_repeats_itself():
     run = run_of(objective_of(Gaussian(), False), Stochastic(), steps=3000)
-    end = run.last.moment.weights
+    end = run.last.state.weights
     run.rewind(run.index_at(1500))
     run.finish(3000)
-    assert np.array_equal(run.last.moment.weights, end)
+    assert np.array_equal(run.last.state.weights, end)
     assert (np.diff(run.steps) > 0).all()
 
 
 def test_a_change_of_scaling_carries_on_from_the_same_curve():
     run = run_of(objective_of(Polynomial(2), False), Batch(), 0.01, steps=5)
     before = run.last.coefficients
-    run.switch(Course(objective_of(Polynomial(2), False, scale=False), Batch()))
+    run.switch(DescentProblem(objective_of(Polynomial(2), False, scale=False), Batch()))
     run.finish(5)
     assert run.steps[-1] == 5
     assert run.last.coefficients == pytest.approx(before)

@@ -3,10 +3,10 @@ import pytest
 import statsmodels.api as sm
 from sklearn.linear_model import LogisticRegression
 
-from core.bases import Gaussian, Polynomial, Spline
 from core.errors import FitError
-from core.logistic import cross_entropy, sigmoid, solve_logistic
-from core.statistics import class_figures
+from core.functions.bases import Gaussian, Polynomial, Spline
+from core.inference.metrics import class_metrics
+from core.solvers.logistic import cross_entropy, sigmoid, solve_logistic
 from tests.support import monomials, sample_of, scaled_features, scaling_of
 
 
@@ -69,7 +69,7 @@ def test_errors_equal_statsmodels(tables, name, degree):
     expected = sm.Logit(y, sm.add_constant(monomials(x, degree))).fit(disp=False, tol=1e-12)
     fit = classify(Polynomial(degree), x, y, 0.0)
     assert fit.weights == pytest.approx(expected.params, rel=1e-7)
-    assert fit.weight_spread == pytest.approx(expected.bse, rel=1e-6)
+    assert fit.unscaled_errors == pytest.approx(expected.bse, rel=1e-6)
     assert -fit.loss == pytest.approx(expected.llf)
 
 
@@ -79,7 +79,7 @@ def test_penalised_errors_are_the_inverse_hessian(tables, lam):
     fit = classify(Polynomial(6), x, y, lam, scale=False)
     hessian = -sm.Logit(y, sm.add_constant(monomials(x, 6))).hessian(fit.weights)
     hessian += 118 * lam * np.diag([0] + [1] * 27)
-    assert fit.weight_spread == pytest.approx(np.sqrt(np.diag(np.linalg.inv(hessian))), rel=1e-6)
+    assert fit.unscaled_errors == pytest.approx(np.sqrt(np.diag(np.linalg.inv(hessian))), rel=1e-6)
 
 
 def test_many_points_reach_the_same_answer():
@@ -98,10 +98,10 @@ def test_automatic_lambda_has_the_greatest_laplace_evidence():
 
     def evidence(lam):
         fitted = reference(features, y, lam)
-        weights, model = np.append(fitted.intercept_, fitted.coef_), sm.Logit(y, design)
-        hessian = 200 * lam * np.diag([0] + [1] * 9) - model.hessian(weights)
+        weights, predictor = np.append(fitted.intercept_, fitted.coef_), sm.Logit(y, design)
+        hessian = 200 * lam * np.diag([0] + [1] * 9) - predictor.hessian(weights)
         prior = 9 / 2 * np.log(200 * lam) - 100 * lam * np.sum(fitted.coef_**2)
-        return model.loglike(weights) + prior - np.linalg.slogdet(hessian)[1] / 2
+        return predictor.loglike(weights) + prior - np.linalg.slogdet(hessian)[1] / 2
 
     chosen = classify(Polynomial(3), x, y, None).lam
     assert evidence(chosen) >= max(map(evidence, np.geomspace(1e-5, 1, 40))) - 1e-3
@@ -119,11 +119,11 @@ def test_leave_one_out_is_close_to_refitting():
             ]
         )
     fit = classify(Polynomial(2), x, y, 0.01)
-    figures = class_figures(fit, sample_of(x, y), *fit.predict_with_variance(x))
-    assert figures.loo_log_loss == pytest.approx(
+    metrics = class_metrics(fit, sample_of(x, y), *fit.predict_with_variance(x))
+    assert metrics.loo_log_loss == pytest.approx(
         cross_entropy(np.array(scores), y).mean(), rel=0.01
     )
-    assert sum(map(sum, figures.confusion)) == 150
+    assert sum(map(sum, metrics.confusion)) == 150
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_separation_is_named_and_has_no_errors(x, y, boundary):
     fit = classify(Polynomial(1), x, y, 0.0)
     assert -fit.weights[0] / fit.weights[1] == pytest.approx(boundary, abs=1e-5)
     assert "separation" in fit.notices[0].lower()
-    assert np.isnan(fit.weight_spread).all()
+    assert np.isnan(fit.unscaled_errors).all()
 
 
 @pytest.mark.parametrize("basis", [Spline(), Gaussian()], ids=str)
@@ -160,4 +160,4 @@ def test_one_class_is_refused():
 def test_a_spline_cannot_penalise_a_threshold_and_says_so():
     fit = classify(Spline(), np.arange(12.0), np.arange(12) > 5, 0.01)
     assert "separation" in fit.notices[0]
-    assert np.isnan(fit.weight_spread).all()
+    assert np.isnan(fit.unscaled_errors).all()

@@ -3,8 +3,8 @@ import pytest
 import statsmodels.api as sm
 from scipy.integrate import quad
 
-from core.bases import Polynomial, Spline
-from core.readoff import area, crossings, height, slope
+from core.functions.bases import Polynomial, Spline
+from core.inference.readoff import area, crossings, height, slope
 from tests.support import BUILT_IN, family_name, noisy_sine, ridge, sample_of
 
 X, Y = noisy_sine()

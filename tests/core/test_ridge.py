@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
-from core.bases import Custom, Gaussian, Polynomial, Spline
-from core.evidence import GENTLE_LAMBDA
-from core.refinement import can_refine, refine
+from core.functions.bases import Custom, Gaussian, Polynomial, Spline
+from core.solvers.evidence import GENTLE_LAMBDA
+from core.solvers.refinement import can_refine, refine
 from tests.support import (
     BUILT_IN,
     family_name,
@@ -64,7 +64,7 @@ def test_undetermined_weights_are_where_a_vanishing_penalty_leads(basis, scale):
     assert fit.weights == pytest.approx(limit.weights, abs=1e-6)
     assert fit.edf == 4
     assert "undetermined" in fit.notices[0]
-    assert np.isnan(fit.weight_spread).any()
+    assert np.isnan(fit.unscaled_errors).any()
 
 
 @pytest.mark.parametrize("basis", [Gaussian(12), Polynomial(9)], ids=family_name)

@@ -6,20 +6,20 @@ import pytest
 from scipy.stats import multivariate_normal
 from sklearn.datasets import make_circles, make_moons
 
-from core.bases import FAMILIES, Fourier, Gaussian, Polynomial, Sigmoid, Spline
-from core.dataset import Dataset
+from core.data.compression import compress
+from core.data.dataset import Dataset
+from core.data.domain import Domain
+from core.data.points import Points
 from core.errors import FitError
-from core.logistic import solve_logistic
-from core.model import LinearModel
-from core.points import Points
-from core.progress import Cancelled, watched_by
-from core.reduction import reduce_problem
-from core.ridge import solve_ridge
-from core.scaling import Scaling
+from core.functions.bases import FAMILIES, Fourier, Gaussian, Polynomial, Sigmoid, Spline
+from core.functions.predictor import LinearPredictor
+from core.numerics.progress import Cancelled, watched_by
 from core.selection import rank_models
-from core.selection.judges import CurveJudge
-from core.span import Span
-from core.summary import summarise
+from core.selection.scoring import CurveScorer
+from core.solvers.logistic import solve_logistic
+from core.solvers.reduction import reduce_problem
+from core.solvers.ridge import solve_ridge
+from core.solvers.scaling import Scaling
 
 
 def sample_of(x, y, sigma=None):
@@ -28,7 +28,7 @@ def sample_of(x, y, sigma=None):
 
 def ranked(x, y, sigma=None, bias=True, **options):
     sample = sample_of(x, y, sigma)
-    return rank_models(sample, Span.of(sample, bias), **options)
+    return rank_models(sample, Domain.of(sample, bias), **options)
 
 
 def winner(x, y, **options):
@@ -37,7 +37,9 @@ def winner(x, y, **options):
 
 def fitted(x, y, classes=False):
     sample, best = sample_of(x, y), ranked(x, y, classes=classes)[0]
-    scaling = Scaling(reduce_problem(LinearModel(best.basis, Span.of(sample)), sample), on=True)
+    scaling = Scaling(
+        reduce_problem(LinearPredictor(best.basis, Domain.of(sample)), sample), on=True
+    )
     return solve_logistic(scaling, sample, best.lam) if classes else solve_ridge(scaling, best.lam)
 
 
@@ -57,8 +59,8 @@ def test_evidence_is_the_marginal_likelihood(basis, bias):
     x, y = noisy(peaks, 40)
     sigma = np.linspace(1, 2, 40)
     sample = sample_of(x, y, sigma)
-    span = Span.of(sample, bias)
-    features = basis.values(sample.x, span)
+    domain = Domain.of(sample, bias)
+    features = basis.values(sample.x, domain)
 
     def likelihood(ratio):
         """At the best noise level, with a vague prior on the bias whose width ignores it."""
@@ -67,7 +69,7 @@ def test_evidence_is_the_marginal_likelihood(basis, bias):
         return multivariate_normal(cov=noise * shape).logpdf(y) + bias * np.log(noise) / 2
 
     expected = max(map(likelihood, np.logspace(-2, 6, 60))) - likelihood(0)
-    judge = CurveJudge(sample, span)
+    judge = CurveScorer(sample, domain)
     assert judge(basis, None).evidence - judge.polynomials(0)[0] == pytest.approx(expected, abs=0.2)
 
 
@@ -75,9 +77,11 @@ def test_evidence_is_the_marginal_likelihood(basis, bias):
 @pytest.mark.parametrize("basis", [Spline(20, 5), Spline(9, 0), Polynomial(8)], ids=str)
 def test_the_judge_finds_the_solvers_lambda(basis, bias):
     sample = sample_of(*noisy(peaks))
-    span = Span.of(sample, bias)
-    fit = solve_ridge(Scaling(reduce_problem(LinearModel(basis, span), sample), on=True), None)
-    assert CurveJudge(sample, span)(basis, None).edf == pytest.approx(fit.edf, rel=0.05)
+    domain = Domain.of(sample, bias)
+    fit = solve_ridge(
+        Scaling(reduce_problem(LinearPredictor(basis, domain), sample), on=True), None
+    )
+    assert CurveScorer(sample, domain)(basis, None).edf == pytest.approx(fit.edf, rel=0.05)
 
 
 @pytest.mark.parametrize("size", [4, 7, 12, 30, 300])
@@ -181,9 +185,9 @@ def test_without_a_bias_an_offset_needs_more_than_a_line():
 def test_a_summary_ranks_as_its_points_do(shape):
     x, y = noisy(shape, 20_000)
     data = Dataset.of(Points(x[None], y))
-    summary = summarise(data.standing)
+    summary = compress(data.base_rows)
     sample = summary.sample(data)
-    quick, full = rank_models(sample, Span.of(sample, extent=summary.extent))[0], ranked(x, y)[0]
+    quick, full = rank_models(sample, Domain.of(sample, extent=summary.extent))[0], ranked(x, y)[0]
     assert (quick.basis.name, quick.basis.count) == (full.basis.name, full.basis.count)
     assert quick.evidence == pytest.approx(full.evidence, abs=1)
 

@@ -1,7 +1,7 @@
 import pytest
 from scipy import stats
 
-from core.student import two_sided_quantile
+from core.numerics.student import two_sided_quantile
 
 
 @pytest.mark.parametrize("dof", [0.1, 0.7, 1, 2, 3.3, 10, 89.4, 700, 1999, 2001, 1e6])

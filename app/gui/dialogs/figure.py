@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QFormLayout, QLabel, QWidget
 
-from app.gui.figure import Sheet
-from app.gui.panels.widgets import STRETCH, Picker, button, check, column, describe, row
+from app.gui.figure import FigureOptions
+from app.gui.widgets.controls import STRETCH, Picker, button, check, column, describe, row
 
 _PREVIEW = 600, 400
 _FORMATS = [("PDF", ".pdf"), ("SVG", ".svg"), ("PNG", ".png")]
@@ -17,9 +17,9 @@ class FigureDialog(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        draw: Callable[[Sheet, float, Callable[[QImage], None]], None],
-        save: Callable[[Sheet, str, float], bool],
-        copy: Callable[[Sheet, float], None],
+        draw: Callable[[FigureOptions, float, Callable[[QImage], None]], None],
+        save: Callable[[FigureOptions, str, float], bool],
+        copy: Callable[[FigureOptions, float], None],
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export a figure")
@@ -27,8 +27,8 @@ class FigureDialog(QDialog):
         self._draw, self._suffix = draw, ".pdf"
         self.format = Picker("Format", "PDF and SVG stay sharp at any size.", self._set_format)
         self.format.offer(_FORMATS, self._suffix)
-        self.inches_wide = self._spin("Width", " in", 3, 30, Sheet.width)
-        self.inches_high = self._spin("Height", " in", 2.5, 30, Sheet.height)
+        self.inches_wide = self._spin("Width", " in", 3, 30, FigureOptions.width)
+        self.inches_high = self._spin("Height", " in", 2.5, 30, FigureOptions.height)
         self.dpi = self._spin("Resolution", " dpi", 30, 4800, 300, decimals=0)
         self.equation = check("Equation", "Write the equation above the plot.", self._preview)
         self.residuals = check("Residuals", "Add the residuals below the plot.", self._preview)
@@ -37,11 +37,11 @@ class FigureDialog(QDialog):
             self._form.addRow(control.accessibleName(), control)
 
         def save_and_close() -> None:
-            if save(self.sheet, self._suffix, self.dpi.value()):
+            if save(self.options, self._suffix, self.dpi.value()):
                 self.accept()
 
         def copy_and_close() -> None:
-            copy(self.sheet, self.dpi.value())
+            copy(self.options, self.dpi.value())
             self.accept()
 
         self.save = button("Save…", "Save the figure as a file.", save_and_close)
@@ -59,9 +59,9 @@ class FigureDialog(QDialog):
         self._preview()
 
     @property
-    def sheet(self) -> Sheet:
+    def options(self) -> FigureOptions:
         size = self.inches_wide.value(), self.inches_high.value()
-        return Sheet(*size, self.equation.isChecked(), self.residuals.isChecked())
+        return FigureOptions(*size, self.equation.isChecked(), self.residuals.isChecked())
 
     def _spin(
         self, name: str, unit: str, low: float, high: float, value: float, decimals: int = 2
@@ -80,9 +80,9 @@ class FigureDialog(QDialog):
         self._form.setRowVisible(self.dpi, suffix == ".png")
 
     def _preview(self, *_: object) -> None:
-        sheet = self.sheet
-        dpi = min(_PREVIEW[0] / sheet.width, _PREVIEW[1] / sheet.height)
-        self._draw(sheet, dpi * self.devicePixelRatioF(), self._show)
+        options = self.options
+        dpi = min(_PREVIEW[0] / options.width, _PREVIEW[1] / options.height)
+        self._draw(options, dpi * self.devicePixelRatioF(), self._show)
 
     def _show(self, image: QImage) -> None:
         image.setDevicePixelRatio(self.devicePixelRatioF())

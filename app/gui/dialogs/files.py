@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from app.gui.memory import recent
+from app.gui.state.preferences import recent
 
 _READABLE = "Tables and projects (*.csv *.tsv *.txt *.dat *.xlsx *.ods *.parquet *.basisfit)"
 

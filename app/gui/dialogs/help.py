@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
-from app.analysis import Analysis
-from app.gui.panels.widgets import column
-from app.gui.reactive import Redraw
-from app.gui.store import Store
-from app.numbers import short
-from app.typeset import equation_lines, weight_names
-from core.objective import Objective
+from app.gui.state.reactive import Redraw
+from app.gui.state.store import Store
+from app.gui.widgets.controls import column
+from app.pipeline import Analysis
+from app.report.numbers import short
+from app.report.typeset import equation_lines, weight_names
+from core.descent.objective import Objective
 
 _GESTURES = [
     ("Click (Points tool)", "Add a point; with Shift, one of the other class"),
@@ -76,14 +76,14 @@ class MathematicsPage(_Page):
 def _sections(analysis: Analysis) -> Iterable[str]:
     fit, m, classes = analysis.fit, analysis.data.count, analysis.project.roles.classes
     objective, loss = analysis.solution.objective, analysis.solution.weighted.loss
-    if analysis.figures is None:
+    if analysis.metrics is None:
         yield "The fit is on its way."
         return
     yield _section(
         "The model", *equation_lines(analysis), f"m = {m:,} points, λ = {short(fit.lam, 6)}"
     )
     error = "Σ −y ln p − (1−y) ln(1−p)" if classes else "Σ (ŷ − y)²"
-    weighted = analysis.data.placed.sigma is not None or analysis.project.options.robust
+    weighted = analysis.data.edited.sigma is not None or analysis.project.options.robust
     yield _section(
         "The cross-entropy" if classes else "The sum-of-squares error",
         f"E = {error} = {short(loss, 6)}" + ", each term times its point's weight" * weighted,
@@ -91,7 +91,7 @@ def _sections(analysis: Analysis) -> Iterable[str]:
     if objective is None:
         yield _section("The cost", f"J = E/m = {short(fit.cost, 6)}")
         return
-    differences = objective.scaling.reduction.model.basis.penalised_difference
+    differences = objective.scaling.reduction.predictor.basis.penalised_difference
     squares = "Σ (wⱼ₋₁ − 2wⱼ + wⱼ₊₁)²" if differences else "Σ wⱼ²"
     parts = f"{short(loss / m, 6)} + {short(objective.penalty_cost(objective.solution), 6)}"
     yield _section(
@@ -113,9 +113,9 @@ def _sections(analysis: Analysis) -> Iterable[str]:
 
 def _features(analysis: Analysis, objective: Objective) -> Iterable[str]:
     reduction = objective.scaling.reduction
-    model, bias = reduction.model, int(reduction.model.bias)
+    predictor, bias = reduction.predictor, int(reduction.predictor.bias)
     with np.errstate(over="ignore", invalid="ignore"):
-        features = model.change("plain", "solve")[:, bias:]
+        features = predictor.change("plain", "solve")[:, bias:]
         means = reduction.design_means @ features if bias else reduction.means
         sds = (
             np.hypot.reduce(reduction.factor @ features[bias:], axis=0, initial=0)
@@ -127,7 +127,7 @@ def _features(analysis: Analysis, objective: Objective) -> Iterable[str]:
         yield _section("The bias", "w₀ = ȳ − Σ wⱼ φ̄ⱼ = {} − ({}) = {}".format(*numbers))
     columns = (
         weight_names(analysis)[bias:],
-        model.terms[bias:],
+        predictor.terms[bias:],
         *([short(v, 6) for v in values] for values in (analysis.fit.weights[bias:], means, sds)),
     )
     titles = ("", "feature φⱼ", "weight wⱼ", "mean φ̄ⱼ" if bias else "", "sd" if bias else "RMS")

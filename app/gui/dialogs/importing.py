@@ -18,13 +18,22 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.columns import Roles, first_roles
-from app.files.reading import first_lines, read_table, sheet_names
-from app.files.table import AmbiguousError, Column, ReadOptions, Table, summary_of
-from app.gui.jobs import Jobs, Lane
-from app.gui.panels.cells import Cells, Field
-from app.gui.panels.widgets import STRETCH, Grid, Picker, Text, column, describe, row, set_flag
-from app.numbers import exact
+from app.document.columns import Roles, first_roles
+from app.document.table import AmbiguousError, Column, ReadOptions, Table, summary_of
+from app.gui.state.jobs import Jobs, Worker
+from app.gui.widgets.controls import (
+    STRETCH,
+    Label,
+    Picker,
+    TableView,
+    column,
+    describe,
+    row,
+    set_flag,
+)
+from app.gui.widgets.tables import Field, TableModel
+from app.io.read import first_lines, read_table, sheet_names
+from app.report.numbers import exact
 from core.errors import BasisFitError
 
 _CHOICES: dict[str, tuple[str, dict[str, str]]] = {
@@ -73,7 +82,7 @@ class ImportDialog(QDialog):
         self.setWindowTitle("Import options")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._content, self._options, self._roles = content, options, roles
-        self._lane = Lane(jobs)
+        self._worker = Worker(jobs)
         self.pickers = {
             name: Picker(title, f"The {title.lower()} to read with.", partial(self._choose, name))
             for name, (title, _) in _CHOICES.items()
@@ -99,20 +108,20 @@ class ImportDialog(QDialog):
         self.raw.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.raw.setAccessibleName("The file")
         self.raw.setFrameShape(QPlainTextEdit.Shape.NoFrame)
-        self.grid, self._cells = Grid("As read"), Cells(self)
+        self.grid, self._cells = TableView("As read"), TableModel(self)
         self.grid.setModel(self._cells)
         self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.verdict = Text("Reading…", "notice", wraps=True)
+        self.verdict = Label("Reading…", "notice", wraps=True)
         kinds = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(kinds.Open | kinds.Cancel)
         self.open_button = buttons.button(kinds.Open)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.accepted.connect(lambda: open_with(content, self._options, self._roles))
-        self.finished.connect(self._lane.retire)
+        self.finished.connect(self._worker.retire)
 
         previews = column(
-            Text("THE FILE", "heading"), self.raw, Text("AS READ", "heading"), self.grid
+            Label("THE FILE", "heading"), self.raw, Label("AS READ", "heading"), self.grid
         )
         body = row(column(self._form, STRETCH), previews, spacing=16)
         body.setStretch(1, 1)
@@ -132,7 +141,7 @@ class ImportDialog(QDialog):
 
     def _read(self) -> None:
         self.open_button.setEnabled(False)
-        self._lane.run(partial(_preview, self._content, self._options), self._show, "Reading")
+        self._worker.run(partial(_preview, self._content, self._options), self._show, "Reading")
 
     def _offer(self, found: ReadOptions, sheets: tuple[str, ...]) -> None:
         for name, picker in self.pickers.items():

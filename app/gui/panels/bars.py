@@ -6,11 +6,11 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolButton, QWidget
 
-from app.gui.jobs import Job, Lane
-from app.gui.panels.widgets import Line, Text, as_menu_text, button, link, row
-from app.gui.reactive import Redraw
 from app.gui.shield import shielded
-from app.gui.store import Message, Store
+from app.gui.state.jobs import Job, Worker
+from app.gui.state.reactive import Redraw
+from app.gui.state.store import Message, Store
+from app.gui.widgets.controls import ElidedLabel, Label, as_menu_text, button, link, row
 
 _PROGRESS_AFTER = 0.4  # seconds
 _TOOL_HINTS = {
@@ -28,7 +28,7 @@ class HintBar(QWidget):
         super().__init__()
         self._store = store
         self._links: list[tuple[QToolButton, QAction, bool]] = []
-        self.hint = Line(role="muted")
+        self.hint = ElidedLabel(role="muted")
         self.classes = [QToolButton(), QToolButton()]
         for label, each in enumerate(self.classes):
             each.setCheckable(True)
@@ -52,7 +52,7 @@ class HintBar(QWidget):
         self._redraw.request()
 
     def _choose(self, label: int, *_: object) -> None:
-        self._store.look(label=label)
+        self._store.set_view(label=label)
         self._redraw.request()
 
     def _draw(self) -> None:
@@ -76,8 +76,8 @@ class HintBar(QWidget):
 
 
 def _model_hint(store: Store) -> str:
-    found = store.project.choice in store.found
-    return f"The best fit by evidence: {store.project.choice.describe()}" if found else ""
+    found = store.project.spec in store.found
+    return f"The best fit by evidence: {store.project.spec.describe()}" if found else ""
 
 
 @shielded
@@ -88,7 +88,7 @@ class Banner(QFrame):
         super().__init__(parent)
         self.setProperty("role", "banner")
         self._store, self._message = store, Message("")
-        self.text = Text(wraps=True)
+        self.text = Label(wraps=True)
         self.text.setAccessibleName("Message")
         self.action = button("", "", self._act)
         layout = row(
@@ -99,7 +99,7 @@ class Banner(QFrame):
         self.setLayout(layout)
         self.hide()
         parent.installEventFilter(self)
-        store.told.connect(self._tell)
+        store.message_posted.connect(self._tell)
         store.undo_stack.indexChanged.connect(self._expire)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -137,9 +137,13 @@ class StatusBar(QStatusBar):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
-        self._slow: tuple[Lane, Job] | None = None
+        self._slow: tuple[Worker, Job] | None = None
         self.setSizeGripEnabled(False)
-        self.hint, self.coordinates, self._doing = Line(role="muted"), Line(), Text(role="muted")
+        self.hint, self.coordinates, self._doing = (
+            ElidedLabel(role="muted"),
+            ElidedLabel(),
+            Label(role="muted"),
+        )
         self.coordinates.setAccessibleName("Cursor")
         self.progress = QProgressBar(textVisible=False)
         self.progress.setFixedWidth(120)
@@ -156,7 +160,7 @@ class StatusBar(QStatusBar):
         self._news = QTimer(self, singleShot=True, interval=5000)
         self._news.timeout.connect(Redraw(self, self._show_hint).request)
         store.jobs.started.connect(lambda: self._watch.isActive() or self._watch.start())
-        store.said.connect(self._say)
+        store.status_posted.connect(self._say)
 
     def _say(self, news: str) -> None:
         self.hint.setText(news)
@@ -168,12 +172,12 @@ class StatusBar(QStatusBar):
 
     def _cancel(self) -> None:
         if self._slow:
-            lane, job = self._slow
-            lane.cancel(job)
+            worker, job = self._slow
+            worker.cancel(job)
 
     def _show_progress(self) -> None:
-        jobs = [(lane, job) for lane in self._store.jobs.lanes for job in lane.jobs]
-        titled = [(lane, job) for lane, job in jobs if job.title and not job.cancelled]
+        jobs = [(worker, job) for worker in self._store.jobs.workers for job in worker.jobs]
+        titled = [(worker, job) for worker, job in jobs if job.title and not job.cancelled]
         self._slow = next(((a, j) for a, j in titled if j.age > _PROGRESS_AFTER), None)
         job = self._slow[1] if self._slow else None
         for widget in (self._doing, self.progress, self.cancel):

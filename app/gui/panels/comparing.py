@@ -5,15 +5,15 @@ from dataclasses import replace
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QKeyEvent
 
-from app.analysis import Analysis
-from app.figures import figures_for
-from app.gui.panels.cells import Field, StoreTable
-from app.gui.panels.widgets import Grid
 from app.gui.shield import shielded
-from app.gui.store import Store
-from app.numbers import DASH
-from app.pins import descriptions, why_not_comparable
-from app.search import with_ranked
+from app.gui.state.store import Store
+from app.gui.widgets.controls import TableView
+from app.gui.widgets.tables import Field, StoreTable
+from app.pipeline import Analysis
+from app.report.metrics import metrics_for
+from app.report.numbers import DASH
+from app.report.pins import descriptions, why_not_comparable
+from core.selection.validation import with_ranked
 
 _COMPARED = {
     "rmse": "RMS",  # not R², whose baseline depends on the bias
@@ -29,7 +29,7 @@ _COMPARED = {
 class PinsTable(StoreTable):
     def __init__(self, store: Store) -> None:
         super().__init__("Pinned fits", store)
-        self.setSelectionMode(Grid.SelectionMode.NoSelection)
+        self.setSelectionMode(TableView.SelectionMode.NoSelection)
         self.clicked.connect(self._act)
         self.activated.connect(self._go_back)
 
@@ -53,16 +53,16 @@ class PinsTable(StoreTable):
         names[0] = f"Now: {names[0]}"
         swatch = colours.__getitem__
         fields = [Field("fit", names.__getitem__, tips.__getitem__, swatch=swatch, left=True)]
-        for figure in figures_for(store.project):
-            if figure.field in _COMPARED:
+        for metric in metrics_for(store.project):
+            if metric.field in _COMPARED:
                 texts = [
-                    figure.text(fit.figures)
-                    if fit and fit.figures and (figure.field == "edf" or not reason)
+                    metric.text(fit.metrics)
+                    if fit and fit.metrics and (metric.field == "edf" or not reason)
                     else DASH
                     for fit, reason in zip(fits, unlike, strict=True)
                 ]
-                labels = [figure.label] * len(fits)
-                fields.append(Field(_COMPARED[figure.field], texts.__getitem__, labels.__getitem__))
+                labels = [metric.label] * len(fits)
+                fields.append(Field(_COMPARED[metric.field], texts.__getitem__, labels.__getitem__))
         remove = Field("", lambda row: "×" * bool(row), lambda row: "Unpin" * bool(row))
         self.cells.fill(len(fits), [*fields, remove])
         self.widen_first_column()
@@ -87,19 +87,19 @@ class PinsTable(StoreTable):
         if 0 < index.row() <= len(project.pins):
             pin = project.pins[index.row() - 1]
             self.store.edit(
-                replace(project.with_choice(pin.choice), options=pin.options), "Use pinned fit"
+                replace(project.with_spec(pin.spec), options=pin.options), "Use pinned fit"
             )
 
 
 class RankingTable(StoreTable):
     def __init__(self, store: Store) -> None:
         super().__init__("Best fits", store)
-        self.setSelectionMode(Grid.SelectionMode.SingleSelection)
+        self.setSelectionMode(TableView.SelectionMode.SingleSelection)
         self.selectionModel().selectionChanged.connect(self._try)
 
     def fill(self) -> None:
         ranking = self.store.ranking
-        names = [r.choice.describe() + ", λ = 0" * (r.choice.lam == 0) for r in ranking]
+        names = [r.spec.describe() + ", λ = 0" * (r.spec.lam == 0) for r in ranking]
         tip = "The logarithm of the evidence, beside the winner's. Below about −3 is a clear loss."
         self.cells.fill(
             len(ranking),
@@ -113,9 +113,9 @@ class RankingTable(StoreTable):
             ],
         )
         self.widen_first_column()
-        choices = [ranked.choice for ranked in ranking]
-        if self.store.project.choice in choices:
-            self.selectRow(choices.index(self.store.project.choice))
+        choices = [ranked.spec for ranked in ranking]
+        if self.store.project.spec in choices:
+            self.selectRow(choices.index(self.store.project.spec))
         else:
             self.clearSelection()
 
@@ -123,5 +123,5 @@ class RankingTable(StoreTable):
         project = self.store.project
         for index in self.selectionModel().selectedRows():
             ranked = self.store.ranking[index.row() :][:1]
-            if ranked and ranked[0].choice != project.choice:
+            if ranked and ranked[0].spec != project.spec:
                 self.store.edit(with_ranked(project, ranked[0]), "Try a runner-up")

@@ -7,13 +7,16 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
-from app.columns import default_roles
-from app.files.table import summary_of
-from app.gui.panels.widgets import (
-    Entry,
-    Line,
+from app.document.columns import default_roles
+from app.document.project import Source, blank
+from app.document.table import summary_of
+from app.gui.state.reactive import Observable, Redraw
+from app.gui.state.store import Message, Store
+from app.gui.widgets.controls import (
+    ElidedLabel,
+    Label,
+    LineEdit,
     Picker,
-    Text,
     add_choice,
     as_tip,
     boxed,
@@ -25,10 +28,7 @@ from app.gui.panels.widgets import (
     row,
     set_flag,
 )
-from app.gui.reactive import Observable, Redraw
-from app.gui.store import Message, Store
-from app.numbers import exact, parse_value
-from app.project import Source, blank
+from app.report.numbers import exact, parse_value
 from core.errors import BasisFitError
 
 _NUMERIC_FITS = {1: "Curve", 2: "Surface"}
@@ -41,9 +41,9 @@ class DataPanel(QWidget):
         super().__init__()
         self._store = store
         self.title, self.edits, self.read = (
-            Line(role="strong"),
-            Line(role="caption"),
-            Text(role="caption", wraps=True),
+            ElidedLabel(role="strong"),
+            ElidedLabel(role="caption"),
+            Label(role="caption", wraps=True),
         )
         self.read.setMaximumHeight(28)  # two lines; Options shows it all
         self.revert = link("Revert", "Go back to the data as they were opened.", self._revert)
@@ -70,7 +70,7 @@ class DataPanel(QWidget):
             lambda on: store.edit(store.project.with_options(absolute_sigma=on), "Absolute σ"),
         )
         self.limits = [
-            Entry(f"Fit {end}", "Only points in this range of x are fitted.")
+            LineEdit(f"Fit {end}", "Only points in this range of x are fitted.")
             for end in ("from", "to")
         ]
         for entry in self.limits:
@@ -81,7 +81,7 @@ class DataPanel(QWidget):
         )
         self._sigma = labelled("σ", self.sigma, self.absolute)
         self._range = labelled("Range", *self.limits, whole)
-        heading = row(Text("DATA", "heading"), self.title, spacing=8)
+        heading = row(Label("DATA", "heading"), self.title, spacing=8)
         notes = column(heading, self._read, self._edited, spacing=0)
         self.setLayout(
             column(notes, self._columns, self._sigma, self._range, labelled("Fit", self.kind))
@@ -94,7 +94,7 @@ class DataPanel(QWidget):
             self._store.open(blank(1 + classes, classes), "New canvas")
             if project.edits or project.pins:
                 undo = self._store.undo_stack.undo
-                self._store.told.emit(
+                self._store.message_posted.emit(
                     Message("This is a new, empty canvas.", "Back to my points", undo)
                 )
             return
@@ -105,7 +105,7 @@ class DataPanel(QWidget):
                 default_roles(table, classes=True) if classes else default_roles(table)
             )
         except BasisFitError as error:
-            self._store.told.emit(Message(str(error)))
+            self._store.message_posted.emit(Message(str(error)))
 
     def limit(self, fit_range: tuple[float, float] | None) -> None:
         project = self._store.project
@@ -144,8 +144,8 @@ class DataPanel(QWidget):
         for picker in (self.x_picker, self.y_picker):
             spare = source.measured and len(columns) > len(roles.x) + 1
             set_flag(picker, spare and self.confirmed is not source)
-        self._range.setVisible(data.standing.fit_range is not None)
-        for entry, end in zip(self.limits, data.standing.fit_range or (), strict=False):
+        self._range.setVisible(data.base_rows.fit_range is not None)
+        for entry, end in zip(self.limits, data.base_rows.fit_range or (), strict=False):
             entry.display(exact(end, project.x_columns[0]))
 
     def _list_inputs(self, menu: QMenu) -> None:
@@ -187,4 +187,4 @@ class DataPanel(QWidget):
                 self.limit((low, high))
             except BasisFitError as error:
                 self._redraw.request()
-                self._store.told.emit(Message(str(error)))
+                self._store.message_posted.emit(Message(str(error)))

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
-from app.gui.icons import icon
-from app.gui.panels.slider import SliderControl, Travel
-from app.gui.panels.widgets import Line, Picker, Text, button, column, labelled, row
-from app.gui.player import Player
-from app.gui.reactive import Redraw
-from app.gui.store import Store
-from app.numbers import NumberError
-from app.running import outcome, stability
-from core.optimisers import METHODS, Stochastic
+from app.gui.state.player import Player
+from app.gui.state.reactive import Redraw
+from app.gui.state.store import Store
+from app.gui.widgets.controls import ElidedLabel, Label, Picker, button, column, labelled, row
+from app.gui.widgets.icons import icon
+from app.gui.widgets.slider import SliderControl, SliderRange
+from app.report.descent import outcome, stability
+from app.report.numbers import NumberError
+from core.descent.optimisers import OPTIMISERS, Stochastic
 
-_SPEEDS = Travel(0.1, 100)
+_SPEEDS = SliderRange(0.1, 100)
 
 
 class DescentPanel(QWidget):
@@ -27,7 +27,7 @@ class DescentPanel(QWidget):
         self.batch.explain("How many points each step looks at.")
         self.rate = SliderControl(store, "Learning rate", self._set_rate, automatic=True)
         self.rate.explain("How far each step goes; in the red, descent diverges.")
-        self.limit, self.status = Line(role="caption"), Text(role="caption", wraps=True)
+        self.limit, self.status = ElidedLabel(role="caption"), Label(role="caption", wraps=True)
         self.run = button("Run", "Animate descent toward the exact fit (Space).", player.toggle)
         self.run.setProperty("role", "run")
         self.step = button("Step", "Take one step.", player.step)
@@ -36,7 +36,7 @@ class DescentPanel(QWidget):
         self.speed.explain("How fast the animation plays.")
         self.setLayout(
             column(
-                Text("GRADIENT DESCENT", "heading"),
+                Label("GRADIENT DESCENT", "heading"),
                 labelled("Method", self.method),
                 self.batch,
                 column(self.rate, self.limit, spacing=1),
@@ -50,23 +50,25 @@ class DescentPanel(QWidget):
 
     def _draw(self) -> None:
         player, project = self._player, self._store.project
-        settings, course = project.descent, player.course
-        self.setVisible(project.choice.basis is not None)
-        self.method.offer([(m.label, name) for name, m in METHODS.items()], settings.method.name)
+        settings, problem = project.descent, player.problem
+        self.setVisible(project.spec.basis is not None)
+        self.method.offer([(m.label, name) for name, m in OPTIMISERS.items()], settings.method.name)
         self.batch.setVisible(isinstance(settings.method, Stochastic))
         if isinstance(settings.method, Stochastic):
             size = settings.method.batch_size
             usual = min(project.data.count, 100)
             most = usual if size <= usual else 10 ** math.ceil(math.log10(size))
-            self.batch.display(Travel(1, most, whole=True), size)
+            self.batch.display(SliderRange(1, most, whole=True), size)
 
-        limit = course.method.stable_below(course.objective) if course else None
-        travel = _rates_around(course.method.automatic_rate(course.objective) if course else 0.1)
-        self.rate.display(
-            travel, course.rate if course else settings.rate, settings.rate is None, limit
+        limit = problem.method.stable_below(problem.objective) if problem else None
+        slider_range = _rates_around(
+            problem.method.automatic_rate(problem.objective) if problem else 0.1
         )
-        self.limit.setText(stability(course) if course else "")
-        self.limit.setVisible(limit is not None or course is None)
+        self.rate.display(
+            slider_range, problem.rate if problem else settings.rate, settings.rate is None, limit
+        )
+        self.limit.setText(stability(problem) if problem else "")
+        self.limit.setVisible(limit is not None or problem is None)
         self.speed.display(_SPEEDS, player.speed)
         label = "Pause" if player.running else "Run"
         if self.run.text() != label or self.run.icon().isNull():
@@ -74,7 +76,7 @@ class DescentPanel(QWidget):
             self.run.setAccessibleName(label)
             self.run.setIcon(icon(label.lower(), "#ffffff"))
         for each in (self.run, self.step):
-            each.setEnabled(course is not None)
+            each.setEnabled(problem is not None)
 
     def _draw_status(self) -> None:
         run = self._player.run
@@ -91,7 +93,9 @@ class DescentPanel(QWidget):
     def _pick(self, name: str) -> None:
         """A rate that suits one method says nothing of the next."""
         project = self._store.project
-        self._store.edit(project.with_descent(method=METHODS[name](), rate=None), "Change method")
+        self._store.edit(
+            project.with_descent(method=OPTIMISERS[name](), rate=None), "Change method"
+        )
 
     def _set_rate(self, rate: float | None) -> None:
         if rate is not None and rate <= 0:
@@ -112,9 +116,9 @@ class DescentPanel(QWidget):
         self._player.speed = speed
 
 
-def _rates_around(automatic: float) -> Travel:
+def _rates_around(automatic: float) -> SliderRange:
     """The same for all ordinary problems, so that the slider's scale seldom shifts."""
     decade = math.floor(math.log10(automatic))
     if -3 <= decade < 0:
-        return Travel(1e-4, 10)
-    return Travel(10.0 ** (decade - 3), 10.0 ** (decade + 2))
+        return SliderRange(1e-4, 10)
+    return SliderRange(10.0 ** (decade - 3), 10.0 ** (decade + 2))

@@ -9,14 +9,15 @@ from PySide6.QtCore import QCoreApplication, QTimer
 from PySide6.QtGui import QColor, QInputMethodEvent, QTextCharFormat
 from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
-from app.gui.memory import recent, remember
-from app.gui.panels.cells import Cells, Field
-from app.gui.panels.widgets import (
+from app.gui.state.preferences import recent, remember
+from app.gui.state.reactive import Redraw
+from app.gui.state.store import Message, Store
+from app.gui.widgets.controls import (
     STRETCH,
-    Entry,
-    Grid,
+    Label,
+    LineEdit,
     Picker,
-    Text,
+    TableView,
     as_menu_text,
     column,
     labelled,
@@ -24,14 +25,13 @@ from app.gui.panels.widgets import (
     row,
     set_flag,
 )
-from app.gui.reactive import Redraw
-from app.gui.store import Message, Store
-from app.numbers import parse_number, short
-from app.typeset import readable
-from core.bases import Basis, Custom
-from core.equation import READY_EQUATIONS, Equation, Parameter, read_equation
+from app.gui.widgets.tables import Field, TableModel
+from app.report.numbers import parse_number, short
+from app.report.typeset import readable
 from core.errors import BasisFitError, FitError
 from core.formula import FormulaError
+from core.functions.bases import Basis, Custom
+from core.functions.equation import READY_EQUATIONS, Equation, Parameter, bind_equation
 
 _READY_TERMS = {
     "Line and a cycle of 1": "x, sin(2*pi*x), cos(2*pi*x)",
@@ -48,10 +48,10 @@ class FormulaBox(QWidget):
         super().__init__()
         self._store = store
         self.entry, self.error = (
-            Entry("Formula", "Type it as you would write it: 2x, x^2, ln(x), π."),
-            Text(role="error", wraps=True),
+            LineEdit("Formula", "Type it as you would write it: 2x, x^2, ln(x), π."),
+            Label(role="error", wraps=True),
         )
-        self._caption = Text(role="caption")
+        self._caption = Label(role="caption")
         self.ready = menu_link(
             "Ready-made", "Start from a common formula, or a recent one.", self._list_formulas
         )
@@ -59,11 +59,11 @@ class FormulaBox(QWidget):
             "Input", "The name in the equation that stands for x.", self._pick_variable
         )
         self._variable_row = labelled("Input", self.variable)
-        self.parameters, self._cells = Grid("Parameters"), Cells(self)
+        self.parameters, self._cells = TableView("Parameters"), TableModel(self)
         self.parameters.setModel(self._cells)
         self.parameters.setProperty("role", "flat")
-        self.parameters.setEditTriggers(Grid.EditTrigger.AllEditTriggers)
-        self.parameters.setSelectionMode(Grid.SelectionMode.NoSelection)
+        self.parameters.setEditTriggers(TableView.EditTrigger.AllEditTriggers)
+        self.parameters.setSelectionMode(TableView.SelectionMode.NoSelection)
         heading = row(self._caption, STRETCH, self.ready)
         self.setLayout(column(heading, self.entry, self.error, self._variable_row, self.parameters))
         self._pause = QTimer(self, singleShot=True, interval=350)
@@ -78,7 +78,7 @@ class FormulaBox(QWidget):
 
     def _draw(self) -> None:
         project = self._store.project
-        function = project.choice.function
+        function = project.spec.function
         self.setVisible(isinstance(function, Equation | Custom))
         if not isinstance(function, Equation | Custom):
             return
@@ -101,12 +101,12 @@ class FormulaBox(QWidget):
             self.parameters.hide()
 
     def _list_parameters(self, equation: Equation) -> None:
-        reading = read_equation(equation, self._store.project.names)
-        single = len(reading.variables) == 1
-        self._variable_row.setVisible(single and reading.variables[0] != "x")
-        self.variable.offer([(name, name) for name in reading.candidates], reading.variables[0])
+        bound = bind_equation(equation, self._store.project.names)
+        single = len(bound.variables) == 1
+        self._variable_row.setVisible(single and bound.variables[0] != "x")
+        self.variable.offer([(name, name) for name in bound.candidates], bound.variables[0])
         given = {parameter.name: parameter for parameter in equation.parameters}
-        rows = [given.get(name, Parameter(name)) for name in reading.parameters]
+        rows = [given.get(name, Parameter(name)) for name in bound.parameters]
 
         def field(title: str, name: str, unset: str) -> Field:
             def typed(index: int) -> str:
@@ -146,7 +146,7 @@ class FormulaBox(QWidget):
         """A formula with a fault in it never reaches the project, so the last good fit stays."""
         self._pause.stop()
         project, text = self._store.project, self.entry.text()
-        old = project.choice.function
+        old = project.spec.function
         try:
             function = _retyped(old, text, project.names)
         except FitError as error:
@@ -160,7 +160,7 @@ class FormulaBox(QWidget):
     def _finish(self) -> None:
         if self.isVisible() and self.entry.isModified() and self._apply():
             self.entry.setModified(False)
-            remember(self._store.project.choice.family, self.entry.text())
+            remember(self._store.project.spec.family, self.entry.text())
 
     def _mark(self, error: FitError | None) -> None:
         self.error.say(str(error or ""))
@@ -186,36 +186,36 @@ class FormulaBox(QWidget):
             unlocks = name == "start" and unset
             self._set(replace(parameter, **changes, locked=parameter.locked and not unlocks))
         except BasisFitError as error:
-            self._store.told.emit(Message(str(error)))
+            self._store.message_posted.emit(Message(str(error)))
 
     def _lock(self, parameter: Parameter, on: bool) -> None:
         """With no start given, it locks where the fit has put it."""
         analysis, start = self._store.analysis, parameter.start
-        if start is None and analysis and parameter.name in analysis.fit.model.terms:
-            start = float(analysis.fit.weights[analysis.fit.model.terms.index(parameter.name)])
+        if start is None and analysis and parameter.name in analysis.fit.predictor.terms:
+            start = float(analysis.fit.weights[analysis.fit.predictor.terms.index(parameter.name)])
         self._set(replace(parameter, start=1.0 if start is None else start, locked=on))
 
     def _set(self, parameter: Parameter) -> None:
         project = self._store.project
-        if isinstance(equation := project.choice.function, Equation):
+        if isinstance(equation := project.spec.function, Equation):
             others = [kept for kept in equation.parameters if kept.name != parameter.name]
             changed = replace(equation, parameters=(*others, parameter))
             self._store.edit(project.with_function(changed), f"Change {parameter.name}")
 
     def _pick_variable(self, name: str) -> None:
         project = self._store.project
-        if isinstance(equation := project.choice.function, Equation):
+        if isinstance(equation := project.spec.function, Equation):
             kept = tuple(parameter for parameter in equation.parameters if parameter.name != name)
             self._store.edit(
                 project.with_function(Equation(equation.text, kept, name)), "Change input"
             )
 
     def _list_formulas(self, menu: QMenu) -> None:
-        is_equation = self._store.project.choice.basis is None
+        is_equation = self._store.project.spec.basis is None
         for label, text in (READY_EQUATIONS if is_equation else _READY_TERMS).items():
             menu.addAction(f"{label}\t{text}", partial(self.use, text))
         menu.addSeparator()
-        for text in recent(self._store.project.choice.family):
+        for text in recent(self._store.project.spec.family):
             menu.addAction(as_menu_text(text[:80]), partial(self.use, text))
 
 
@@ -225,7 +225,7 @@ def _retyped(old: Basis | Equation, text: str, names: tuple[str, ...]) -> Basis 
         terms = Custom(text)
         terms.check_names(names)
         return terms
-    candidates = read_equation(Equation(text), names).candidates
+    candidates = bind_equation(Equation(text), names).candidates
     variable = old.variable if old.variable in candidates else None
-    kept = read_equation(Equation(text, (), variable), names).parameters
+    kept = bind_equation(Equation(text, (), variable), names).parameters
     return Equation(text, tuple(p for p in old.parameters if p.name in kept), variable)

@@ -4,19 +4,19 @@ from functools import lru_cache, partial
 
 from PySide6.QtWidgets import QWidget
 
-from app.gui.icons import icon
+from app.document.project import EQUATION
 from app.gui.panels.formula import FormulaBox
-from app.gui.panels.slider import SliderControl, Travel
-from app.gui.panels.widgets import STRETCH, Picker, Text, button, check, column, labelled, row
-from app.gui.reactive import Redraw
-from app.gui.store import Store
-from app.numbers import NumberError
-from app.project import EQUATION
-from core.bases import FAMILIES, Basis
-from core.bases.basis import MOST_FEATURES
-from core.span import Span
+from app.gui.state.reactive import Redraw
+from app.gui.state.store import Store
+from app.gui.widgets.controls import STRETCH, Label, Picker, button, check, column, labelled, row
+from app.gui.widgets.icons import icon
+from app.gui.widgets.slider import SliderControl, SliderRange
+from app.report.numbers import NumberError
+from core.data.domain import Domain
+from core.functions.bases import FAMILIES, Basis
+from core.functions.bases.basis import MOST_FEATURES
 
-_LAMBDAS = Travel(1e-10, 100, from_zero=True)
+_LAMBDAS = SliderRange(1e-10, 100, from_zero=True)
 _MOST_SLID_FEATURES = 300  # more can be typed in
 
 
@@ -54,7 +54,7 @@ class ModelPanel(QWidget):
         )
         self.setLayout(
             column(
-                Text("MODEL", "heading"),
+                Label("MODEL", "heading"),
                 labelled("Basis", self.family),
                 self.formula,
                 *self.sliders.values(),
@@ -67,10 +67,10 @@ class ModelPanel(QWidget):
 
     def _draw(self) -> None:
         project, analysis = self._store.project, self._store.analysis
-        basis, span = project.choice.basis, analysis.fit.model.span if analysis else None
+        basis, domain = project.spec.basis, analysis.fit.predictor.domain if analysis else None
         labels = {name: family.label for name, family in FAMILIES.items()} | {EQUATION: "Equation"}
         self.family.offer(
-            [(labels[name], name) for name in project.families()], project.choice.family
+            [(labels[name], name) for name in project.families()], project.spec.family
         )
         settings = basis.settings() if basis else {}
         for name, slider in self.sliders.items():
@@ -78,14 +78,16 @@ class ModelPanel(QWidget):
             if basis and name in settings:
                 slider.explain(settings[name].tip)
                 slider.note.setText(
-                    basis.note(name, span) if span and span.inputs <= basis.most_inputs else ""
+                    basis.note(name, domain)
+                    if domain and domain.inputs <= basis.most_inputs
+                    else ""
                 )
                 value = getattr(basis, name)
-                shown = basis.automatic(name, span) if value is None and span else value
+                shown = basis.automatic(name, domain) if value is None and domain else value
                 slider.display(
-                    _travel(basis, name, project.data.inputs, span), shown, value is None
+                    _slider_range(basis, name, project.data.inputs, domain), shown, value is None
                 )
-        lam = project.choice.lam
+        lam = project.spec.lam
         self.lam.setVisible(basis is not None)
         self.lam.display(
             _LAMBDAS, analysis.fit.lam if lam is None and analysis else lam, lam is None
@@ -103,7 +105,7 @@ class ModelPanel(QWidget):
 
     def _set(self, name: str, value: float | None) -> None:
         project = self._store.project
-        if basis := project.choice.basis:
+        if basis := project.spec.basis:
             self._store.edit(project.with_function(basis.adjusted(name, value)), f"Change {name}")
 
     def _set_lambda(self, lam: float | None) -> None:
@@ -115,15 +117,15 @@ class ModelPanel(QWidget):
         self._store.edit(self._store.project.with_options(**{name: on}), text)
 
 
-def _travel(basis: Basis, name: str, inputs: int, span: Span | None) -> Travel:
+def _slider_range(basis: Basis, name: str, inputs: int, domain: Domain | None) -> SliderRange:
     setting = basis.settings()[name]
     low, high = setting.usual
     if name == "count":
         high = _largest_count(type(basis), inputs, high, _MOST_SLID_FEATURES)
         if getattr(basis, name) > high:  # it was typed in
             high = _largest_count(type(basis), inputs, setting.allowed[1], MOST_FEATURES)
-    unit = span.length if setting.in_x and span else 1.0
-    return Travel(low * unit, high * unit, setting.whole)
+    unit = domain.length if setting.in_x and domain else 1.0
+    return SliderRange(low * unit, high * unit, setting.whole)
 
 
 @lru_cache(maxsize=32)

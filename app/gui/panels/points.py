@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from app.files.table import Column
-from app.gui.panels.cells import Field, StoreTable
-from app.gui.store import Message, Store
-from app.numbers import NumberError, exact, parse_value, short
-from core.dataset import RowSet
+from app.document.table import Column
+from app.gui.state.store import Message, Store
+from app.gui.widgets.tables import Field, StoreTable
+from app.report.numbers import NumberError, exact, parse_value, short
+from core.data.dataset import RowSet
+from core.data.points import Points
 from core.errors import BasisFitError
-from core.logistic import sigmoid
-from core.points import Points
+from core.solvers.logistic import sigmoid
 
 
 class PointsTable(StoreTable):
@@ -30,11 +30,11 @@ class PointsTable(StoreTable):
             return bool(data.shows(np.array([row]))[0])
 
         def used(row: int) -> bool:
-            return shown(row) and not data.standing.excluded.holds(np.array([row]))[0]
+            return shown(row) and not data.base_rows.excluded.holds(np.array([row]))[0]
 
         def colour(row: int) -> str | None:
             return (
-                theme.faint if not used(row) else theme.exact if row in data.placed_rows else None
+                theme.faint if not used(row) else theme.exact if row in data.edited_rows else None
             )
 
         def field(place: int, column: Column) -> Field:
@@ -98,11 +98,11 @@ class PointsTable(StoreTable):
             else:
                 value = parse_value(text, column)
         except BasisFitError as error:
-            self.store.told.emit(Message(str(error)))
+            self.store.message_posted.emit(Message(str(error)))
             return
         values = _values(data.point(row))
         if not len(values):  # a new point, which counts once all its values are typed
-            sigma = [] if data.placed.sigma is None else [data.base.typical_sigma]
+            sigma = [] if data.edited.sigma is None else [data.base.typical_sigma]
             values = np.array([np.nan] * (data.inputs + 1) + sigma)
         values[place] = value
         x, y, rest = np.split(values, [data.inputs, data.inputs + 1])
@@ -120,7 +120,7 @@ class PointsTable(StoreTable):
     def _share_selection(self) -> None:
         spans = [np.arange(s.top(), s.bottom() + 1) for s in self.selectionModel().selection()]  # type: ignore[attr-defined]
         rows = np.concatenate([np.empty(0, dtype=np.int64), *spans])
-        self.store.look(selection=RowSet().plus(rows[self.store.project.data.shows(rows)]))
+        self.store.set_view(selection=RowSet().plus(rows[self.store.project.data.shows(rows)]))
 
 
 def _values(point: Points) -> np.typing.NDArray[np.floating]:

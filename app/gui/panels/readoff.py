@@ -7,15 +7,25 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from app.analysis import Analysis
-from app.columns import parse_limit
-from app.gui.jobs import Lane
-from app.gui.panels.widgets import STRETCH, Entry, Line, Text, boxed, column, labelled, link, row
-from app.gui.reactive import Redraw
-from app.gui.store import Store
-from app.numbers import coordinate, justified, parse_number, parse_value, percent, with_error
-from core import readoff
+from app.document.columns import parse_limit
+from app.gui.state.jobs import Worker
+from app.gui.state.reactive import Redraw
+from app.gui.state.store import Store
+from app.gui.widgets.controls import (
+    STRETCH,
+    ElidedLabel,
+    Label,
+    LineEdit,
+    boxed,
+    column,
+    labelled,
+    link,
+    row,
+)
+from app.pipeline import Analysis
+from app.report.numbers import coordinate, justified, parse_number, parse_value, percent, with_error
 from core.errors import BasisFitError
+from core.inference import readoff
 
 _MOST_LISTED = 12
 
@@ -31,17 +41,19 @@ class _Answers(NamedTuple):
 class ReadOffPanel(QWidget):
     def __init__(self, store: Store) -> None:
         super().__init__()
-        self._store, self._lane = store, Lane(store.jobs)
-        self.at = Entry("Read at x", "Type an x, or one value for each input with ; between.", 84)
-        self.level = Entry(
+        self._store, self._worker = store, Worker(store.jobs)
+        self.at = LineEdit(
+            "Read at x", "Type an x, or one value for each input with ; between.", 84
+        )
+        self.level = LineEdit(
             "Read at y", "Type a y to find every x, within the data, that gives it.", 84
         )
         self.ends = [
-            Entry(f"Area {end}", "The range of x to integrate over; a limit may be inf.", 0, end)
+            LineEdit(f"Area {end}", "The range of x to integrate over; a limit may be inf.", 0, end)
             for end in ("from", "to")
         ]
-        self.value = Line(role="strong")
-        self.details, self.places, self.area = (Text(role="caption", wraps=True) for _ in range(3))
+        self.value = ElidedLabel(role="strong")
+        self.details, self.places, self.area = (Label(role="caption", wraps=True) for _ in range(3))
         self.details.setMinimumHeight(42)  # so that an answer does not move the box
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._redraw = Redraw(self, self._ask)
@@ -54,7 +66,7 @@ class ReadOffPanel(QWidget):
                 self.area,
             )
         )
-        heading = row(Text("READ OFF", "heading"), STRETCH, self.more)
+        heading = row(Label("READ OFF", "heading"), STRETCH, self.more)
         self.setLayout(
             column(
                 heading,
@@ -81,17 +93,19 @@ class ReadOffPanel(QWidget):
         self.at.setPlaceholderText("" if one_input else "x₁; x₂; …")
         texts = [entry.text().strip() * (entry is self.at or further) for entry in self._entries]
         if analysis is None or not any(texts):
-            self._lane.drop()
+            self._worker.drop()
             self._receive(_Answers("", "", "", "", {}))
         else:
-            self._lane.run(partial(_answer, analysis, *texts), self._receive, patience=0.003)
+            self._worker.run(partial(_answer, analysis, *texts), self._receive, patience=0.003)
 
     def _receive(self, answers: _Answers) -> None:
         self.value.setText(answers.height)
         self.details.setText(answers.details or "Type an x to read the curve there.")
         self.places.say(answers.places)
         self.area.say(answers.area)
-        self._store.look(**dict.fromkeys(("read_at", "read_level", "read_range")) | answers.guides)
+        self._store.set_view(
+            **dict.fromkeys(("read_at", "read_level", "read_range")) | answers.guides
+        )
 
 
 def _answer(analysis: Analysis, at: str, level: str, start: str, end: str) -> _Answers:
@@ -118,7 +132,7 @@ def _height(analysis: Analysis, typed: str, guides: dict[str, object]) -> str:
         return f"\nType {len(columns)} values, with ; between them."
     x = np.array([[parse_value(*pair)] for pair in zip(parts, columns, strict=True)])
     predicted, level = analysis.predict(x), percent(project.options.level)
-    inside = bool(analysis.fit.model.span.covers(x)[0])
+    inside = bool(analysis.fit.predictor.domain.covers(x)[0])
     error = float(np.ptp(predicted.confidence)) / 2 / analysis.quantile
     lines = [f"{'p' if project.roles.classes else 'y'} = {justified(float(predicted.y[0]), error)}"]
     for name, ends in ((level, predicted.confidence), ("A new point", predicted.prediction)):
@@ -131,7 +145,7 @@ def _height(analysis: Analysis, typed: str, guides: dict[str, object]) -> str:
         slope = readoff.slope(analysis.fit, float(x[0, 0]))
         lines.append(f"Slope: {_with_error(analysis, slope)}")
     if not inside:
-        levels_off = analysis.fit.model.levels_off
+        levels_off = analysis.fit.predictor.levels_off
         lines.append(
             "Extrapolated" + ": out here this basis levels off, whatever the data do." * levels_off
         )
@@ -139,19 +153,19 @@ def _height(analysis: Analysis, typed: str, guides: dict[str, object]) -> str:
 
 
 def _places(analysis: Analysis, typed: str, guides: dict[str, object]) -> str:
-    span, x = analysis.fit.model.span, analysis.project.x_columns[0]
+    domain, x = analysis.fit.predictor.domain, analysis.project.x_columns[0]
     guides["read_level"] = level = parse_number(typed)
-    found = readoff.crossings(analysis.fit, level, span.low[0], span.high[0])
+    found = readoff.crossings(analysis.fit, level, domain.low[0], domain.high[0])
     if found is None or not len(found):
         return "At every x." if found is None else "The curve does not reach it within the data."
-    listed = [coordinate(place, x, span.length * 1e-5) for place in found[:_MOST_LISTED].tolist()]
+    listed = [coordinate(place, x, domain.length * 1e-5) for place in found[:_MOST_LISTED].tolist()]
     return "x = " + ";  ".join(listed) + f";  … {len(found)} in all" * (len(found) > _MOST_LISTED)
 
 
 def _area(analysis: Analysis, start: str, end: str, guides: dict[str, object]) -> str:
     low, high = (parse_limit(typed, analysis.project.x_columns[0]) for typed in (start, end))
     guides["read_range"] = low, high
-    inside = analysis.fit.model.span.covers(np.array([[low, high]])).all()
+    inside = analysis.fit.predictor.domain.covers(np.array([[low, high]])).all()
     area = _with_error(analysis, readoff.area(analysis.fit, low, high))
     return f"Area = {area}" + ("" if inside else ", partly extrapolated")
 

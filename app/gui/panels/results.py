@@ -5,12 +5,12 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from app.analysis import Analysis
-from app.figures import Figure, figures_for
-from app.gui.panels.widgets import (
+from app.gui.state.reactive import Redraw
+from app.gui.state.store import Store
+from app.gui.widgets.controls import (
     STRETCH,
+    Label,
     Picker,
-    Text,
     as_tip,
     button,
     column,
@@ -18,15 +18,15 @@ from app.gui.panels.widgets import (
     link,
     row,
 )
-from app.gui.reactive import Redraw
-from app.gui.store import Store
-from app.numbers import DASH, percent
-from app.typeset import equation_lines
-from core.logistic import ClassFit
+from app.pipeline import Analysis
+from app.report.metrics import Metric, metrics_for
+from app.report.numbers import DASH, percent
+from app.report.typeset import equation_lines
+from core.solvers.logistic import ClassFit
 
 _PENDING = "…"
 _LEVELS = (0.5, 0.6827, 0.8, 0.9, 0.95, 0.99, 0.999)
-_MOST_FIGURES = 13
+_MOST_METRICS = 13
 _FIRST_AID_LAMBDA = 1e-3
 
 
@@ -34,11 +34,11 @@ class ResultsPanel(QWidget):
     def __init__(self, store: Store, copy_equation: Callable[[], None]) -> None:
         super().__init__()
         self._store = store
-        self._figures: list[Figure] = []
+        self._metrics: list[Metric] = []
         self._redraw = Redraw(self, self._draw, throttled=True)
         self.equation, self.notices = (
-            Text(role="equation", wraps=True),
-            Text(role="notice", wraps=True),
+            Label(role="equation", wraps=True),
+            Label(role="notice", wraps=True),
         )
         self.equation.setAccessibleName("Equation")
         self.more = link(
@@ -61,7 +61,7 @@ class ResultsPanel(QWidget):
         self.confusion = _Confusion()
         grid = QGridLayout()
         grid.setSpacing(0)
-        self._rows = [(Text(), Text(role="strong")) for _ in range(_MOST_FIGURES)]
+        self._rows = [(Label(), Label(role="strong")) for _ in range(_MOST_METRICS)]
         for index, (name, value) in enumerate(self._rows):
             value.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             value.setFixedSize(78, 20)  # so that a new figure does not lay the panel out again
@@ -69,7 +69,7 @@ class ResultsPanel(QWidget):
             grid.addWidget(value, index, 1)
         self.setLayout(
             column(
-                row(Text("FIT", "heading"), STRETCH, self.more),
+                row(Label("FIT", "heading"), STRETCH, self.more),
                 self.equation,
                 self.notices,
                 self.penalise,
@@ -83,28 +83,28 @@ class ResultsPanel(QWidget):
         self._late = QTimer(self, singleShot=True, interval=100)
         self._late.timeout.connect(lambda: self._draw(late=True))
 
-    def figure(self, field: str) -> str:
+    def shown(self, field: str) -> str:
         """As it is shown."""
-        index = [figure.field for figure in self._figures].index(field)
+        index = [metric.field for metric in self._metrics].index(field)
         return self._rows[index][1].text()
 
     def _draw(self, late: bool = False) -> None:
         project, analysis, failure = self._store.project, self._store.analysis, self._store.failure
-        self._name_rows([f for f in figures_for(project) if f.main or self.more.isChecked()])
+        self._name_rows([f for f in metrics_for(project) if f.main or self.more.isChecked()])
         self.more.setText("Less" if self.more.isChecked() else "More")
         self._level_row.setVisible(self.more.isChecked())
         levels = sorted({*_LEVELS, project.options.level})
         self.level.offer([(percent(level), level) for level in levels], project.options.level)
         # Figures of an earlier fit stay for a moment, so that a drag does not flicker; no longer.
-        outdated = analysis is not None and not analysis.project.has_the_fit_of(project)
+        outdated = analysis is not None and not analysis.project.has_same_fit_as(project)
         if outdated and not late and not failure:
             self._late.start()
             return
         current = None if outdated else analysis
-        for figure, (_, value) in zip(self._figures, self._rows, strict=False):
-            value.setText(_text(figure, current) if current else DASH if failure else _PENDING)
+        for metric, (_, value) in zip(self._metrics, self._rows, strict=False):
+            value.setText(_text(metric, current) if current else DASH if failure else _PENDING)
         self.equation.setText("\n".join(equation_lines(analysis)) if analysis else "No fit yet")
-        has_points = len(project.data.base.points) or len(project.data.placed)
+        has_points = len(project.data.base.points) or len(project.data.edited)
         trouble = [str(failure.error)] if failure and has_points else []
         self.notices.say("\n".join(trouble or (analysis.notices if analysis else ())))
         fit = analysis.fit if analysis else None
@@ -115,16 +115,16 @@ class ResultsPanel(QWidget):
         for each in (self.copy, self.pin):
             each.setEnabled(analysis is not None and failure is None)
 
-    def _name_rows(self, figures: list[Figure]) -> None:
-        if figures != self._figures:
-            self._figures = figures
+    def _name_rows(self, metrics: list[Metric]) -> None:
+        if metrics != self._metrics:
+            self._metrics = metrics
             for index, (name, value) in enumerate(self._rows):
                 for label in (name, value):
-                    label.setVisible(index < len(figures))
-                if index < len(figures):
-                    name.setText(figures[index].label)
-                    name.setToolTip(as_tip(figures[index].tip))
-                    value.setAccessibleDescription(figures[index].label)
+                    label.setVisible(index < len(metrics))
+                if index < len(metrics):
+                    name.setText(metrics[index].label)
+                    name.setToolTip(as_tip(metrics[index].tip))
+                    value.setAccessibleDescription(metrics[index].label)
 
     def _pin(self) -> None:
         self._store.edit(self._store.project.pinned(), "Pin")
@@ -136,11 +136,11 @@ class ResultsPanel(QWidget):
         self._store.edit(self._store.project.with_options(level=level), "Change level")
 
 
-def _text(figure: Figure, analysis: Analysis) -> str:
-    figures = analysis.figures
-    if figures is None or (getattr(figures, figure.field) is None and analysis.residuals is None):
+def _text(metric: Metric, analysis: Analysis) -> str:
+    metrics = analysis.metrics
+    if metrics is None or (getattr(metrics, metric.field) is None and analysis.residuals is None):
         return _PENDING
-    return figure.text(figures)
+    return metric.text(metrics)
 
 
 class _Confusion(QWidget):
@@ -151,7 +151,7 @@ class _Confusion(QWidget):
         grid.setSpacing(1)
         grid.setContentsMargins(0, 0, 0, 0)
         self.cells = [
-            [Text(role="strong" if r and c else "caption") for c in range(3)] for r in range(3)
+            [Label(role="strong" if r and c else "caption") for c in range(3)] for r in range(3)
         ]
         for r, cells in enumerate(self.cells):
             for c, cell in enumerate(cells):
@@ -161,7 +161,7 @@ class _Confusion(QWidget):
                 grid.addWidget(cell, r, c)
 
     def fill(self, labels: tuple[str, str], analysis: Analysis | None) -> None:
-        counts = analysis.figures.confusion if analysis and analysis.figures else None
+        counts = analysis.metrics.confusion if analysis and analysis.metrics else None
         for k, label in enumerate(labels):
             self.cells[0][k + 1].setText(f"called {label[:6]}")
             self.cells[k + 1][0].setText(f"truly {label[:7]}")

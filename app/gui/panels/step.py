@@ -3,20 +3,24 @@
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from app.gui.panels.cells import Field, Readout
-from app.gui.panels.widgets import Line, column
-from app.gui.player import Player
-from app.gui.reactive import Redraw
-from app.gui.store import Store
-from app.numbers import short
-from app.typeset import weight_names
+from app.gui.state.player import Player
+from app.gui.state.reactive import Redraw
+from app.gui.state.store import Store
+from app.gui.widgets.controls import ElidedLabel, column
+from app.gui.widgets.tables import Field, Readout
+from app.report.numbers import short
+from app.report.typeset import weight_names
 
 
 class StepPanel(QWidget):
     def __init__(self, store: Store, player: Player) -> None:
         super().__init__()
         self._store, self._player = store, player
-        self.rule, self.cost, self.gradient = Line(role="strong"), Line(), Line(role="muted")
+        self.rule, self.cost, self.gradient = (
+            ElidedLabel(role="strong"),
+            ElidedLabel(),
+            ElidedLabel(role="muted"),
+        )
         self.table = Readout("The step, weight by weight")
         layout = column(self.rule, self.cost, self.gradient, self.table, spacing=2)
         layout.setContentsMargins(8, 6, 12, 0)
@@ -31,29 +35,29 @@ class StepPanel(QWidget):
             self.gradient.setText("")
             self.table.cells.fill(0, [])
             return
-        course, moment = run.course, run.records[self._player.index].moment
-        objective, names = course.objective, weight_names(analysis)
-        if len(names) != len(moment.weights):
+        problem, state = run.problem, run.records[self._player.index].state
+        objective, names = problem.objective, weight_names(analysis)
+        if len(names) != len(state.weights):
             return  # a new forecast is on its way
-        penalty = objective.penalty_cost(moment.weights)
+        penalty = objective.penalty_cost(state.weights)
         self.rule.setText(
-            f"Step {moment.step:,}:   {course.method.rule.format(rate=short(course.rate))}"
+            f"Step {state.step:,}:   {problem.method.rule.format(rate=short(problem.rate))}"
         )
         self.cost.setText(
-            f"J = {short(moment.cost - penalty, 5)} (data) + {short(penalty, 5)} (penalty) "
-            f"= {short(moment.cost, 5)}"
+            f"J = {short(state.cost - penalty, 5)} (data) + {short(penalty, 5)} (penalty) "
+            f"= {short(state.cost, 5)}"
         )
         size, gap = (
-            float(np.hypot.reduce(moment.gradient, initial=0)),
-            moment.cost - objective.minimum,
+            float(np.hypot.reduce(state.gradient, initial=0)),
+            state.cost - objective.minimum,
         )
         self.gradient.setText(f"‖∇J‖ = {short(size)}      J − minimum = {short(max(gap, 0))}")
-        change = course.next_change(moment)
+        change = problem.next_change(state)
         columns = {
-            "scaled w" if objective.scaling.on else "w": moment.weights,
-            "∂J/∂w": moment.gradient,
+            "scaled w" if objective.scaling.on else "w": state.weights,
+            "∂J/∂w": state.gradient,
             "change": change,
-            "next w": moment.weights + change,
+            "next w": state.weights + change,
         }
         fields = [
             Field(title, [short(v, 4) for v in values.tolist()].__getitem__)

@@ -6,18 +6,18 @@ from PySide6.QtCore import QEvent, QModelIndex
 from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QWidget
 
-from app.analysis import Analysis
-from app.gui.panels.cells import Field, Readout
-from app.gui.panels.widgets import STRETCH, Text, column, link, row
-from app.gui.player import Player
-from app.gui.reactive import Redraw
 from app.gui.shield import shielded
-from app.gui.store import Store
+from app.gui.state.player import Player
+from app.gui.state.reactive import Redraw
+from app.gui.state.store import Store
 from app.gui.theme import series_colours
-from app.numbers import DASH, error_text, justified, percent, short
-from app.terms import estimates, shown_form, term_names, weights_in
-from app.typeset import readable, weight_names
-from core.model import LinearModel
+from app.gui.widgets.controls import STRETCH, Label, column, link, row
+from app.gui.widgets.tables import Field, Readout
+from app.pipeline import Analysis
+from app.report.numbers import DASH, error_text, justified, percent, short
+from app.report.terms import estimates, shown_form, term_names, weights_in
+from app.report.typeset import readable, weight_names
+from core.functions.predictor import LinearPredictor
 
 
 @shielded
@@ -71,13 +71,10 @@ class WeightsPanel(QWidget):
     def __init__(self, store: Store, player: Player) -> None:
         super().__init__()
         self._store, self._player = store, player
-        self._heading = Text("WEIGHTS", "heading")
+        self._heading = Label("WEIGHTS", "heading")
         redraw = Redraw(self, self._draw, throttled=True)
         self.intervals = link(
-            "Intervals",
-            "Switch between standard errors and intervals.",
-            redraw.request,
-            True,
+            "Intervals", "Switch between standard errors and intervals.", redraw.request, True
         )
         self.copy = link("Copy", "Copy the weights and their errors at full precision.", self._copy)
         self.table = _WeightsView(self)
@@ -87,13 +84,13 @@ class WeightsPanel(QWidget):
     def light(self, index: QModelIndex) -> None:
         self.table.lit_row = index.row() if index.isValid() else None
         self.table.viewport().update()
-        self._store.look(lit_term=self.table.lit_row)
+        self._store.set_view(lit_term=self.table.lit_row)
 
     def _draw(self) -> None:
         analysis = self._store.analysis
-        title = "WEIGHTS" if self._store.project.choice.basis else "PARAMETERS"
+        title = "WEIGHTS" if self._store.project.spec.basis else "PARAMETERS"
         current = (
-            analysis and analysis.figures and analysis.project.has_the_fit_of(self._store.project)
+            analysis and analysis.metrics and analysis.project.has_same_fit_as(self._store.project)
         )
         self._heading.setText(title + " …" * bool(analysis and not current))
         self.intervals.setText("Errors" if self.intervals.isChecked() else "Intervals")
@@ -105,18 +102,22 @@ class WeightsPanel(QWidget):
         self.table.share_width()
 
     def _fields(self, analysis: Analysis) -> list[Field]:
-        model, theme = analysis.fit.model, self._store.view.theme
+        predictor, theme = analysis.fit.predictor, self._store.view.theme
         weights, errors = (values.tolist() for values in estimates(analysis))
         form = shown_form(analysis)
-        names, terms, quantile = weight_names(analysis), term_names(model, form), analysis.quantile
+        names, terms, quantile = (
+            weight_names(analysis),
+            term_names(predictor, form),
+            analysis.quantile,
+        )
         level = percent(analysis.project.options.level)
-        lit, _ = model.parts(model.span.low[:, None], analysis.fit.coefficients, False)
+        lit, _ = predictor.parts(predictor.domain.low[:, None], analysis.fit.coefficients, False)
         colours = dict(zip(lit, series_colours(theme, len(lit)), strict=True))
 
         def name(i: int) -> str:
             return (
                 readable(names[i])
-                if terms[i] in (names[i], f"φ{i + 1 - model.span.bias}")
+                if terms[i] in (names[i], f"φ{i + 1 - predictor.domain.bias}")
                 else f"{names[i]}  {readable(terms[i])}"
             )
 
@@ -137,8 +138,12 @@ class WeightsPanel(QWidget):
             else Field("± error", lambda i: error_text(errors[i]), tip),
         ]
         record = self._player.shown
-        if record and isinstance(model, LinearModel) and len(record.coefficients) == len(weights):
-            moving = weights_in(model, record.coefficients, form).tolist()
+        if (
+            record
+            and isinstance(predictor, LinearPredictor)
+            and len(record.coefficients) == len(weights)
+        ):
+            moving = weights_in(predictor, record.coefficients, form).tolist()
             fields.append(
                 Field("descent", lambda i: short(moving[i]), colour=lambda _: theme.descent)
             )
@@ -146,12 +151,12 @@ class WeightsPanel(QWidget):
 
     def _copy(self) -> None:
         def put(analysis: Analysis) -> None:
-            from app.files.sheets import write_sheet
+            from app.io.export.tables import write_sheet
 
             cells = io.BytesIO()
             write_sheet(analysis, "weights", cells, separator="\t")
             QGuiApplication.clipboard().setText(cells.getvalue().decode())
             plain = "" if shown_form(analysis) == "plain" else " of the powers of x, not of z,"
-            self._store.said.emit(f"Copied the weights{plain} at full precision")
+            self._store.status_posted.emit(f"Copied the weights{plain} at full precision")
 
         self._store.when_final(put)

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from app.analysis import Analysis
-from app.gui.player import Player
 from app.gui.plots.canvas import Canvas
 from app.gui.plots.captions import TOP_LEFT, Note
 from app.gui.plots.frame import LINEAR
@@ -11,15 +9,17 @@ from app.gui.plots.marks import Curve, Curves, Mark, level_line
 from app.gui.plots.plot import Plot, padded, rounded_out
 from app.gui.plots.scenes import CurveScene, scale_of
 from app.gui.plots.tiles import tiles_of
-from app.gui.reactive import Observable
-from app.gui.store import Store
+from app.gui.state.player import Player
+from app.gui.state.reactive import Observable
+from app.gui.state.store import Store
 from app.gui.theme import Theme, faded, series_colours
-from app.terms import parts_in, shown_form
-from app.typeset import centring
-from core.arrays import Floats
-from core.bases.basis import Form
-from core.logistic import sigmoid
-from core.model import Fit, LinearModel, Model
+from app.pipeline import Analysis
+from app.report.terms import parts_in, shown_form
+from app.report.typeset import centring
+from core.functions.bases.basis import Form
+from core.functions.predictor import Fit, LinearPredictor, Predictor
+from core.numerics.arrays import Floats
+from core.solvers.logistic import sigmoid
 
 
 class BasisPlot(Plot):
@@ -38,7 +38,7 @@ class BasisPlot(Plot):
         self._redraw.throttled = inputs == 2  # tiles are mostly numbers
         self.fixed_margin = self._canvas.margin if inputs == 1 else None
         if analysis is None:
-            self.dress(view.theme, "", "φ(x)", bare=inputs > 1)
+            self.set_axes(view.theme, "", "φ(x)", bare=inputs > 1)
             self.follow_x(self._canvas, (0, 1))
             self._functions.put(Note("The basis functions appear here", view.theme.faint))
         elif inputs > 2:
@@ -46,23 +46,25 @@ class BasisPlot(Plot):
         else:
             shown, form = descending or analysis.fit, shown_form(analysis)
             if inputs == 1:
-                self._show_curves(shown.model, shown.coefficients, form, analysis.fit)
+                self._show_curves(shown.predictor, shown.coefficients, form, analysis.fit)
             else:
-                self.dress(view.theme, "", "", bare=True)
-                self._functions.put(tiles_of(shown.model, shown.coefficients, form, view))
+                self.set_axes(view.theme, "", "", bare=True)
+                self._functions.put(tiles_of(shown.predictor, shown.coefficients, form, view))
 
-    def _show_curves(self, model: Model, coefficients: Floats, form: Form, exact: Fit) -> None:
-        view, span = self._store.view, model.span
-        linear = isinstance(model, LinearModel)
+    def _show_curves(
+        self, predictor: Predictor, coefficients: Floats, form: Form, exact: Fit
+    ) -> None:
+        view, domain = self._store.view, predictor.domain
+        linear = isinstance(predictor, LinearPredictor)
         weighted = view.weighted or not linear
         term = "φ(z)" if form == "centred" else "φ(x)"
-        self.dress(view.theme, "", (f"w · {term}" if weighted else term) if linear else "terms")
+        self.set_axes(view.theme, "", (f"w · {term}" if weighted else term) if linear else "terms")
         # The range holds the exact fit too, so that descent grows into a still frame.
-        x = np.linspace(span.low[0], span.high[0], 4 * len(coefficients) + 40)
-        whole = parts_in(exact.model, x[None], exact.coefficients, form, weighted)[1]
+        x = np.linspace(domain.low[0], domain.high[0], 4 * len(coefficients) + 40)
+        whole = parts_in(exact.predictor, x[None], exact.coefficients, form, weighted)[1]
         x = self._canvas.frame.xs(spacing=2 if len(coefficients) < 60 else 1)
-        terms, values = parts_in(model, x[None], coefficients, form, weighted)
-        drawn = values[:, span.covers(x[None])]
+        terms, values = parts_in(predictor, x[None], coefficients, form, weighted)
+        drawn = values[:, domain.covers(x[None])]
         wanted = padded(np.concatenate([whole.ravel(), drawn.ravel()]), 0, 0)
         self.follow_x(self._canvas, rounded_out(wanted))
         if linear and not terms:
@@ -71,29 +73,31 @@ class BasisPlot(Plot):
         marks: list[Mark] = [level_line(self.frame, 0, view.theme.border, dashed=False)]
         marks += _curves(x, values, terms, view.lit_term, view.theme)
         if form == "centred":
-            marks.append(Note(centring(span)[0], view.theme.muted, TOP_LEFT, 10, view.theme.paper))
+            marks.append(
+                Note(centring(domain)[0], view.theme.muted, TOP_LEFT, 10, view.theme.paper)
+            )
         self._functions.put(*marks)
 
     def _show_slice(self, analysis: Analysis, descending: Floats | None) -> None:
-        project, view, span = analysis.project, self._store.view, analysis.fit.model.span
-        index = min(self.slice_input, span.inputs - 1)
+        project, view, domain = analysis.project, self._store.view, analysis.fit.predictor.domain
+        index = min(self.slice_input, domain.inputs - 1)
         scene = CurveScene(project, analysis, view)
-        self.dress(
+        self.set_axes(
             view.theme,
             f"{project.names[index]}, with the other inputs at their means",
             scene.y_title,
         )
-        along = np.linspace(span.low[index], span.high[index], 300)
-        x = np.repeat(span.centre[:, None], len(along), axis=1)
+        along = np.linspace(domain.low[index], domain.high[index], 300)
+        x = np.repeat(domain.centre[:, None], len(along), axis=1)
         x[index] = along
         predicted = analysis.predict(x)
         marks = [Curve(along, predicted.y, view.theme.exact)]
         reach = [predicted.y, *predicted.confidence]
         if descending is not None and len(descending) == len(analysis.fit.coefficients):
-            y = analysis.fit.model.predict(x, descending)
+            y = analysis.fit.predictor.predict(x, descending)
             reach.append(sigmoid(y) if scene.classes else y)
             marks.append(Curve(along, reach[-1], view.theme.descent))
-        self.look_at(
+        self.set_range(
             padded(along, 0.01, 0.01),
             padded(np.concatenate(reach), 0.1, 0.1),
             scale_of(project.x_columns[index], False),

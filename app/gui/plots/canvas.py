@@ -6,36 +6,36 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
-from app.gui.jobs import Lane
-from app.gui.player import Player
-from app.gui.plots import hints
+from app.gui.plots import overlays
 from app.gui.plots.captions import Note
 from app.gui.plots.cloud import QUICK_POINTS
 from app.gui.plots.marks import Area, Dots, Symbol
 from app.gui.plots.plot import padded
+from app.gui.plots.scene_plot import DescentCurve, ScenePlot
 from app.gui.plots.scenes import CurveScene, Scene, scene_of
-from app.gui.plots.stage import Descending, Stage
 from app.gui.plots.tools import SPRAY_RADIUS, Gesture, Pointing, Selecting, Spraying, row_at
-from app.gui.reactive import Observable
 from app.gui.shield import shielded
-from app.gui.store import Store
+from app.gui.state.jobs import Worker
+from app.gui.state.player import Player
+from app.gui.state.reactive import Observable
+from app.gui.state.store import Store
 from app.gui.theme import faded
-from app.numbers import coordinate, to_place
-from core.dataset import RowSet, used_rows
-from core.points import Points
+from app.report.numbers import coordinate, to_place
+from core.data.dataset import RowSet, used_rows
+from core.data.points import Points
 
 _CURSORS = {"pan": Qt.CursorShape.OpenHandCursor, "select": Qt.CursorShape.ArrowCursor}
 
 
 @shielded
-class Canvas(Stage):
+class Canvas(ScenePlot):
     pointed = Signal(str)  # the cursor's coordinates
     _pointer = Observable[QPointF | None]()  # while it hovers
     selection_box = Observable[QRectF | None]()  # while it is dragged out
 
     def __init__(self, store: Store, player: Player) -> None:
         self.store, self._player = store, player
-        super().__init__("Canvas", partial(Lane, store.jobs))
+        super().__init__("Canvas", partial(Worker, store.jobs))
         self.box.setMouseEnabled(True, True)
         self._batch, self._guides, self._note = self.layer(), self.layer(), self.layer()
         self._hover = self.layer()
@@ -75,11 +75,13 @@ class Canvas(Stage):
                 padded(np.r_[f.bottom, f.top, up]),
             )
 
-    def descending(self) -> Descending | None:
+    def descending(self) -> DescentCurve | None:
         run, record = self._player.run, self._player.shown
         if run is None or record is None:
             return None
-        return Descending(run.course.objective.fit.model, record.coefficients, record.moment.step)
+        return DescentCurve(
+            run.problem.objective.fit.predictor, record.coefficients, record.state.step
+        )
 
     def _draw(self) -> None:
         store, scene = self.store, self.scene_now()
@@ -93,11 +95,11 @@ class Canvas(Stage):
         for layer, (rows, colour) in ((self.halos, selection), (self._batch, batch)):
             if rows:
                 inputs = scene.markers, store.project.data, rows, colour
-                layer.set(hints.halos, *inputs, slow=len(rows) > QUICK_POINTS)
+                layer.set(overlays.halos, *inputs, slow=len(rows) > QUICK_POINTS)
             else:
                 layer.put()
         if analysis and isinstance(scene, CurveScene):
-            self._guides.set(hints.guides, analysis, view)
+            self._guides.set(overlays.guides, analysis, view)
         else:
             self._guides.put()
         note = Note(self._absence(), view.theme.muted, size=15, backing=view.theme.paper)
@@ -192,9 +194,9 @@ class Canvas(Stage):
             self._hover.put(Dots(self.frame.x_at(place.x()), self.frame.y_at(place.y()), ring))
         elif picks and (row := row_at(scene, self.frame, place)) is not None:
             rows = RowSet(np.array([row]))
-            self._hover.set(hints.halos, scene.markers, data, rows, faded(colour, 0.3))
+            self._hover.set(overlays.halos, scene.markers, data, rows, faded(colour, 0.3))
         elif analysis and isinstance(scene, CurveScene):
-            self._hover.set(hints.bell, analysis, place, view.theme)
+            self._hover.set(overlays.bell, analysis, place, view.theme)
         else:
             self._hover.put()
 
@@ -214,10 +216,10 @@ class Canvas(Stage):
     def _batch_rows(self) -> RowSet | None:
         """The points that the step on show looked at."""
         run, record, analysis = self._player.run, self._player.shown, self.store.analysis
-        if not (run and record and record.moment.step and analysis):
+        if not (run and record and record.state.step and analysis):
             return None
-        objective = run.course.objective
-        batch = run.course.method.batch(objective, record.moment.step - 1)
+        objective = run.problem.objective
+        batch = run.problem.method.batch(objective, record.state.step - 1)
         if batch is None or objective is not analysis.objective:
             return None
         return RowSet(np.sort(used_rows(analysis.data)[batch[:1000]]))
@@ -227,7 +229,7 @@ class Canvas(Stage):
         project, failure = self.store.project, self.store.failure
         if self.store.analysis or failure is None:
             return ""
-        if len(project.data.base.points) or len(project.data.placed):
+        if len(project.data.base.points) or len(project.data.edited):
             return str(failure.error)
         if project.data.inputs == 2:
             return "Click to add a point\nShift-click adds one of the other class"

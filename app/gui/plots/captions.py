@@ -14,7 +14,7 @@ from app.gui.plots.frame import Extent, Frame
 from app.gui.plots.items import FixedLegendItem
 from app.gui.plots.marks import Area, Image, Mark, Symbol, brush, pen, rgba
 from app.gui.theme import Theme, faded, font, viridis
-from app.numbers import short
+from app.report.numbers import short
 
 Anchor = tuple[float, float]  # shares of the width and the height, from the top left
 TOP_LEFT, TOP_RIGHT, BOTTOM_LEFT, CENTRE = (0, 0), (1, 0), (0, 1), (0.5, 0.5)

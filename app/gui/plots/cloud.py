@@ -7,18 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from app.gui.plots.frame import Frame
-from app.gui.plots.marks import (
-    Bars,
-    Dots,
-    Image,
-    Mark,
-    Symbol,
-    rgb_of,
-    rgba,
-)
+from app.gui.plots.marks import Bars, Dots, Image, Mark, Symbol, rgb_of, rgba
 from app.gui.theme import viridis, viridis_colour
-from core.arrays import Floats, Indices, Mask
-from core.progress import blocks
+from core.numerics.arrays import Floats, Indices, Mask
+from core.numerics.progress import blocks
 
 MOST_DOTS = 3000
 QUICK_POINTS = 30_000  # more than this are binned off the GUI thread

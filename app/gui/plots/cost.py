@@ -8,19 +8,19 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
-from app.gui.player import FORECAST_STEPS, Player, Trace
 from app.gui.plots.captions import BOTTOM_LEFT, TOP_RIGHT, Key, Note, legend
 from app.gui.plots.frame import COUNTING, LINEAR, LOG, Frame
 from app.gui.plots.marks import Dots, Mark, Path, Symbol, level_line
 from app.gui.plots.plot import Plot, padded, rounded_out
-from app.gui.reactive import Observable
 from app.gui.shield import shielded
-from app.gui.store import Store
+from app.gui.state.player import FORECAST_STEPS, Player, Trace
+from app.gui.state.reactive import Observable
+from app.gui.state.store import Store
 from app.gui.theme import Theme, faded
-from app.numbers import short
-from core.arrays import Floats
-from core.equation import EquationFit
-from core.history import Run
+from app.report.numbers import short
+from core.descent.run import Run
+from core.functions.equation import EquationFit
+from core.numerics.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class CostPlot(Plot):
         analysis = None if player.run or player.forecast else self._store.analysis
         search = analysis.fit if analysis and isinstance(analysis.fit, EquationFit) else None
         y_title = "J − minimum" if style.above_minimum else "cost J"
-        self.dress(theme, "iteration of the search" if search else "iteration", y_title)
+        self.set_axes(theme, "iteration of the search" if search else "iteration", y_title)
         if search:
             self._show_search(search)
         elif player.run:
@@ -80,7 +80,7 @@ class CostPlot(Plot):
         elif player.forecast:
             self._show_forecast(player.forecast)
         else:
-            self.look_at((0, 3.2), (0, 1.1), COUNTING, LINEAR)
+            self.set_range((0, 3.2), (0, 1.1), COUNTING, LINEAR)
             self._lines.put(Note("The cost of each step of descent appears here", theme.faint))
 
     def _show_search(self, search: EquationFit) -> None:
@@ -96,7 +96,7 @@ class CostPlot(Plot):
         if not captions and (outlook := _outlook(forecast)):
             captions = [Note(outlook, theme.muted, TOP_RIGHT, backing=theme.paper)]
         lines.append(_Line(own, faded(theme.descent, 0.75), 2.0))
-        self._show(lines, forecast.course.objective.minimum, captions)
+        self._show(lines, forecast.problem.objective.minimum, captions)
 
     def _show_run(self, run: Run) -> None:
         own, colour, forecast = Trace.of(run), self.theme.descent, self._player.forecast
@@ -108,12 +108,14 @@ class CostPlot(Plot):
         taken = Trace("", own.steps[:upto], own.costs[:upto])
         lines.append(_Line(taken, colour, 2.2))
         present = taken.steps[-1], taken.costs[-1]
-        self._show(lines, run.course.objective.minimum, captions, present)
+        self._show(lines, run.problem.objective.minimum, captions, present)
 
     def _race(self, own: Trace) -> tuple[list[_Line], list[Mark]]:
         """The earlier runs, and the legend that tells them from the present one."""
         itself = own.label, own.costs[0]
-        earlier = [trace for trace in self._player.raced if (trace.label, trace.costs[0]) != itself]
+        earlier = [
+            trace for trace in self._player.earlier_runs if (trace.label, trace.costs[0]) != itself
+        ]
         if not (earlier and self.cost_style.race):
             return [], []
         colours = self.theme.pin_colours(len(earlier))
@@ -140,7 +142,7 @@ class CostPlot(Plot):
         reached = heights(np.append(costs, minimum) if on_scale else costs)
         last = max(float(line.trace.steps.max(initial=5)) for line in lines)
         last = 10 ** (np.ceil(np.log10(last) * 4) / 4) if self._player.run else last
-        self.look_at(
+        self.set_range(
             padded(x_scale.to_view(np.array([0, last])), 0.03, 0.04),
             rounded_out(padded(y_scale.to_view(reached), 24 / self.frame.height, 0)),
             x_scale,
@@ -189,5 +191,5 @@ def _outlook(forecast: Run) -> str:
 
 def _foretells(forecast: Run, run: Run) -> bool:
     """Whether the run is still on the forecast's path."""
-    same_start = forecast.course is run.course and forecast.costs[0] == run.costs[0]
+    same_start = forecast.problem is run.problem and forecast.costs[0] == run.costs[0]
     return same_start and run.is_unchanged and run.steps[-1] < FORECAST_STEPS

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from app.numbers import scientific, short, to_place
-from core.arrays import Floats
+from app.report.numbers import scientific, short, to_place
+from core.numerics.arrays import Floats
 
 Extent = tuple[float, float]
 Ticks = tuple[tuple[float, str], ...]  # a position in view units, and its label

@@ -10,7 +10,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from app.gui.shield import shielded
-from core.arrays import Floats
+from core.numerics.arrays import Floats
 
 _UNIT_VECTORS = pg.Point(1, 0), pg.Point(0, 1)
 

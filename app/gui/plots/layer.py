@@ -11,9 +11,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QTransform
 from PySide6.QtWidgets import QGraphicsItem
 
-from app.gui.jobs import Lane, linger
 from app.gui.plots.frame import Frame
 from app.gui.plots.marks import Mark
+from app.gui.state.jobs import Worker, debounce
 
 _REST = 0.03  # seconds without a change before a slow drawing begins
 
@@ -25,16 +25,16 @@ class Layer(pg.ItemGroup):  # type: ignore[misc]
     A `cached` layer keeps its pixels, which pays while others move over it.
     """
 
-    def __init__(self, cached: bool, make_lane: Callable[[], Lane] | None) -> None:
+    def __init__(self, cached: bool, make_worker: Callable[[], Worker] | None) -> None:
         super().__init__()
-        self._cached, self._make_lane = cached, make_lane
+        self._cached, self._make_worker = cached, make_worker
         self._draw: Callable[..., Sequence[Mark]] = _fixed
         self._inputs: tuple[object, ...] = ((),)
         self._slow = False
         self._shown: tuple[Any, ...] = ()
         self._prepared: dict[Frame, Sequence[Mark]] = {}
         self._placed_for: Frame | None = None
-        self._lane: Lane | None = None
+        self._worker: Worker | None = None
         self._items: dict[type, list[Any]] = defaultdict(list)
 
     def set(self, draw: Callable[..., Sequence[Mark]], *inputs: object, slow: bool = False) -> None:
@@ -64,12 +64,12 @@ class Layer(pg.ItemGroup):  # type: ignore[misc]
         if wanted == self._shown:
             return
         self._shown, draw = wanted, partial(self._draw, *self._inputs, frame)
-        if self._slow and self._make_lane:
-            self._lane = self._lane or self._make_lane()
-            self._lane.run(partial(_after_a_rest, draw), partial(self._show, frame))
+        if self._slow and self._make_worker:
+            self._worker = self._worker or self._make_worker()
+            self._worker.run(partial(_debounced, draw), partial(self._show, frame))
             return
-        if self._lane:
-            self._lane.drop()
+        if self._worker:
+            self._worker.drop()
         self._show(frame, self._prepared.pop(frame, ()) or draw())
 
     def _show(self, frame: Frame, marks: Sequence[Mark]) -> None:
@@ -107,6 +107,6 @@ def _fixed(marks: Sequence[Mark], frame: Frame) -> Sequence[Mark]:
     return marks
 
 
-def _after_a_rest(draw: Callable[[], Sequence[Mark]]) -> Sequence[Mark]:
-    linger(_REST)
+def _debounced(draw: Callable[[], Sequence[Mark]]) -> Sequence[Mark]:
+    debounce(_REST)
     return draw()

@@ -9,10 +9,10 @@ from app.gui.plots.cloud import Group
 from app.gui.plots.frame import Extent
 from app.gui.plots.marks import Shape, Symbol
 from app.gui.theme import Theme, faded
-from core.arrays import Floats, Mask
-from core.logistic import sigmoid
-from core.model import Fit
-from core.points import Points
+from core.data.points import Points
+from core.functions.predictor import Fit
+from core.numerics.arrays import Floats, Mask
+from core.solvers.logistic import sigmoid
 
 
 @dataclass(frozen=True)

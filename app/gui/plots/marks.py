@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QGraphicsPathItem
 
 from app.gui.plots.frame import Frame
 from app.gui.plots.items import CurveItem, PaintedItem, ScatterItem, SmoothImageItem
-from core.arrays import Floats, Mask
+from core.numerics.arrays import Floats, Mask
 
 Shape = Literal["o", "t1", "t", "x"]  # pyqtgraph's circle, triangles up and down, and cross
 Bytes = NDArray[np.uint8]

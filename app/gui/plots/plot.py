@@ -11,15 +11,15 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsItem, QGraphicsView
 
-from app.gui.jobs import Lane
 from app.gui.plots.axes import Axis, grid
 from app.gui.plots.frame import BRIEF, Extent, Frame, Scale, Ticks, ticks_for
 from app.gui.plots.items import SceneWithoutHover
 from app.gui.plots.layer import Layer
-from app.gui.reactive import Observable, Redraw
 from app.gui.shield import shielded
+from app.gui.state.jobs import Worker
+from app.gui.state.reactive import Observable, Redraw
 from app.gui.theme import LIGHT, Theme, font
-from core.arrays import EPSILON, Floats
+from core.numerics.arrays import EPSILON, Floats
 
 _LEAST_MARGIN = 60
 _WHEEL_FACTOR = math.log(0.85, 1.02) / 120  # in a ViewBox's terms: 0.85 times the range a notch
@@ -38,7 +38,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     margin = Observable(_LEAST_MARGIN)
 
     def __init__(
-        self, name: str, make_lane: Callable[[], Lane] | None = None, for_print: bool = False
+        self, name: str, make_worker: Callable[[], Worker] | None = None, for_print: bool = False
     ) -> None:
         super().__init__()
         self.setCentralItem(None)
@@ -49,7 +49,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.axes = {side: Axis(side, cached=not for_print) for side in ("bottom", "left")}
         self.whole = _arranged(self.box, **self.axes)
         self.setCentralItem(self.whole)
-        self.make_lane, self.for_print = make_lane, for_print
+        self.make_worker, self.for_print = make_worker, for_print
         self.theme = LIGHT
         self.frame = Frame(for_print=for_print)
         self.follows_data = True  # until the user pans or zooms
@@ -72,7 +72,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def layer(self, cached: bool = False) -> Layer:
         """A new one, above the rest."""
-        layer = Layer(cached and not self.for_print, self.make_lane)
+        layer = Layer(cached and not self.for_print, self.make_worker)
         layer.setZValue(len(self.layers) + 1)
         self.box.addItem(layer, ignoreBounds=True)
         self.layers.append(layer)
@@ -96,7 +96,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         for layer in self.layers:
             layer.refresh(self.frame)
 
-    def dress(self, theme: Theme, x_title: str, y_title: str, bare: bool = False) -> None:
+    def set_axes(self, theme: Theme, x_title: str, y_title: str, bare: bool = False) -> None:
         """A `bare` plot has no axes or grid. One with no x title has no x labels either."""
         if (theme, x_title, y_title, bare) == self._titles:
             return
@@ -110,7 +110,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.axes["bottom"].setHeight(0 if bare else 38 if x_title else 4)
         self._reframe(self.frame, force=True)
 
-    def look_at(
+    def set_range(
         self, x: Extent, y: Extent, x_scale: Scale | None = None, y_scale: Scale | None = None
     ) -> None:
         """The extents are in view units."""
@@ -120,7 +120,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._reframe(replace(frame, x_scale=x_scale, y_scale=y_scale))
 
     def follow_x(self, leader: "Plot", y: Extent) -> None:
-        self.look_at((leader.frame.left, leader.frame.right), y, leader.frame.x_scale, BRIEF)
+        self.set_range((leader.frame.left, leader.frame.right), y, leader.frame.x_scale, BRIEF)
 
     def set_pixel_ratio(self, pixel_ratio: float) -> None:
         self._reframe(replace(self.frame, pixel_ratio=pixel_ratio))
@@ -145,7 +145,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def move_to(self, x: Extent, y: Extent) -> None:
         """To a range of the user's own, which is then kept."""
         self.follows_data = False
-        self.look_at(x, y)
+        self.set_range(x, y)
 
     def _moved_by_user(self, *_: object) -> None:
         self.move_to(*self.box.viewRange())

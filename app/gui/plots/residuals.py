@@ -5,29 +5,29 @@ from functools import partial
 
 import numpy as np
 
-from app.analysis import Analysis, Residuals
-from app.gui.jobs import Lane
-from app.gui.player import Player
 from app.gui.plots.canvas import Canvas
 from app.gui.plots.captions import TOP_RIGHT, Note
 from app.gui.plots.cloud import MOST_DOTS, QUICK_POINTS, Group, cloud, dot_size
 from app.gui.plots.frame import BRIEF, LINEAR, Frame
 from app.gui.plots.marks import Dots, Mark, Symbol, level_line
 from app.gui.plots.plot import Plot, padded, rounded_out
-from app.gui.plots.stage import Descending
-from app.gui.store import Store
+from app.gui.plots.scene_plot import DescentCurve
+from app.gui.state.jobs import Worker
+from app.gui.state.player import Player
+from app.gui.state.store import Store
 from app.gui.theme import Theme, faded
-from core.dataset import whole_sample
-from core.logistic import sigmoid
+from app.pipeline import Analysis, Residuals
+from core.data.dataset import whole_sample
+from core.solvers.logistic import sigmoid
 
 
-class ResidualStage(Plot):
+class ResidualView(Plot):
     """Against x for one input, and against the prediction for several."""
 
     def __init__(
-        self, make_lane: Callable[[], Lane] | None = None, for_print: bool = False
+        self, make_worker: Callable[[], Worker] | None = None, for_print: bool = False
     ) -> None:
-        super().__init__("Residuals", make_lane, for_print)
+        super().__init__("Residuals", make_worker, for_print)
         self.zero, self.points = self.layer(), self.layer(cached=True)
 
     def present(self, analysis: Analysis, theme: Theme, leader: Plot, reach: float = 0.0) -> None:
@@ -35,7 +35,7 @@ class ResidualStage(Plot):
         residuals, project = analysis.residuals, analysis.project
         assert residuals is not None
         one_input = project.data.inputs == 1
-        self.dress(theme, project.names[0] if one_input else "predicted", "residual")
+        self.set_axes(theme, project.names[0] if one_input else "predicted", "residual")
         self.zero.set(_zero, theme)
         reach = max(residuals.reach, reach) or 1.0
         y_extent = rounded_out((-reach, reach))
@@ -43,13 +43,13 @@ class ResidualStage(Plot):
             self.follow_x(leader, y_extent)
         else:
             x_extent = rounded_out(padded(np.array(residuals.extent), 0, 0))
-            self.look_at(x_extent, y_extent, LINEAR, BRIEF)
+            self.set_range(x_extent, y_extent, LINEAR, BRIEF)
         self.points.set(_points, residuals, theme, slow=len(residuals.values) > QUICK_POINTS)
 
 
-class ResidualPlot(ResidualStage):
+class ResidualPlot(ResidualView):
     def __init__(self, store: Store, player: Player, canvas: Canvas) -> None:
-        super().__init__(partial(Lane, store.jobs))
+        super().__init__(partial(Worker, store.jobs))
         self._store, self._canvas = store, canvas
         self._descent, self._note = self.layer(), self.layer()
         self.redraw_with(self._draw, lazy=True)
@@ -65,7 +65,7 @@ class ResidualPlot(ResidualStage):
         elif analysis:
             note = Note("updating…", theme.muted, TOP_RIGHT, backing=theme.paper)
         else:
-            self.dress(theme, self._store.project.names[0], "residual")
+            self.set_axes(theme, self._store.project.names[0], "residual")
             self.follow_x(self._canvas, (-1, 1))
             self.points.put()
             self.zero.put()
@@ -85,12 +85,12 @@ def _points(residuals: Residuals, theme: Theme, frame: Frame) -> list[Mark]:
 
 
 def _descent_residuals(
-    analysis: Analysis | None, descending: Descending | None, theme: Theme
+    analysis: Analysis | None, descending: DescentCurve | None, theme: Theme
 ) -> Dots | None:
     if not (analysis and descending) or analysis.data.inputs > 1 or analysis.data.count > MOST_DOTS:
         return None
     sample = whole_sample(analysis.data)
-    fitted = descending.model.predict(sample.x, descending.coefficients)
+    fitted = descending.predictor.predict(sample.x, descending.coefficients)
     misses = sample.y - (sigmoid(fitted) if analysis.project.roles.classes else fitted)
     symbol = Symbol(faded(theme.descent, 0.7), size=dot_size(len(misses)) - 2)
     return Dots(sample.x[0], misses, symbol)

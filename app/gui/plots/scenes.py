@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.analysis import Analysis
-from app.files.table import Column
+from app.document.project import Project
+from app.document.table import Column
 from app.gui.plots.captions import BOTTOM_LEFT, Key, Note, colour_bar
 from app.gui.plots.cloud import dot_size
 from app.gui.plots.frame import CALENDAR, LINEAR, LOG, Extent, Frame, LogWithZero, Scale
@@ -33,17 +33,17 @@ from app.gui.plots.marks import (
     upright_line,
 )
 from app.gui.plots.plot import padded
-from app.gui.store import View
+from app.gui.state.store import View
 from app.gui.theme import PRINT, Theme, faded, viridis
-from app.numbers import percent
-from app.project import Project
-from core.arrays import Floats
-from core.bases import Basis
-from core.dataset import Base
-from core.logistic import sigmoid
-from core.model import LinearModel, Model
-from core.points import LARGEST_VALUE, Points
-from core.span import Span
+from app.pipeline import Analysis
+from app.report.numbers import percent
+from core.data.dataset import BasePoints
+from core.data.domain import Domain
+from core.data.points import LARGEST_VALUE, Points
+from core.functions.bases import Basis
+from core.functions.predictor import LinearPredictor, Predictor
+from core.numerics.arrays import Floats
+from core.solvers.logistic import sigmoid
 
 _LEAST_DOF = 2  # with less freedom than this a band would fill the whole canvas
 _CROWDED = 1200  # points, among which the curve needs a halo to be seen
@@ -82,7 +82,7 @@ class Scene(ABC):
         return Markers(
             self.theme,
             self.classes,
-            dot_size(len(data.base.points) + len(data.placed)),
+            dot_size(len(data.base.points) + len(data.edited)),
             _y_range(data.base) if surface else None,
             self.analysis.fit if self.analysis and data.inputs > 2 else None,
         )
@@ -102,13 +102,15 @@ class Scene(ABC):
         """What lies under the points."""
         return []
 
-    def line(self, frame: Frame, model: Model, coefficients: Floats, colour: str) -> list[Mark]:
+    def line(
+        self, frame: Frame, predictor: Predictor, coefficients: Floats, colour: str
+    ) -> list[Mark]:
         """A fit, drawn over the points."""
         return []
 
     def keys(self) -> list[Key]:
         data = self.project.data
-        left_out = len(data.standing.excluded) or data.standing.fit_range
+        left_out = len(data.base_rows.excluded) or data.base_rows.fit_range
         hollow = [Key("Left out", Symbol(None, self.theme.faint, 6.5))] if left_out else []
         if not self.classes:
             return [Key("Data", self.markers.symbol(0, 6.0)), *hollow]
@@ -128,28 +130,28 @@ class Scene(ABC):
     def _scale(self, axis: int, column: Column, logarithmic: bool) -> Scale:
         if scale_of(column, logarithmic) is not LOG:
             return scale_of(column, False)
-        base, placed = self._signs(axis)
-        if not (base.zero or placed.zero):
+        base, edited = self._signs(axis)
+        if not (base.zero or edited.zero):
             return LOG
         # From the file's own values where it has some, so that a drag does not move the axis.
-        least, greatest = base.positive or placed.positive or (1.0, 10.0)
+        least, greatest = base.positive or edited.positive or (1.0, 10.0)
         decades = math.log10(greatest) - math.log10(least)
         return LogWithZero(least / 1.25, 0.1 * max(decades, 1))
 
     def _signs(self, axis: int) -> tuple["_Signs", "_Signs"]:
         data = self.project.data
-        return _signs(data.base.points, axis), _signs(data.placed, axis)
+        return _signs(data.base.points, axis), _signs(data.edited, axis)
 
     def _ends(self) -> tuple[Floats, Floats]:
         """Values in view units that reach as far as the data do."""
         data, ends = self.project.data, []
-        shown = data.standing.shown
-        pairs = zip(self.places(data.base.points), self.places(data.placed), strict=True)
-        for scale, (standing, placed) in zip(self.scales(), pairs, strict=True):
-            seen = shown & (standing >= 0) if _is_logarithmic(scale) else shown
-            values = standing if seen.all() else standing[seen]
+        shown = data.base_rows.shown
+        pairs = zip(self.places(data.base.points), self.places(data.edited), strict=True)
+        for scale, (base_rows, edited) in zip(self.scales(), pairs, strict=True):
+            seen = shown & (base_rows >= 0) if _is_logarithmic(scale) else shown
+            values = base_rows if seen.all() else base_rows[seen]
             reach = [values.min(), values.max()] if len(values) else []
-            ends.append(scale.to_view(np.concatenate([reach, placed])))
+            ends.append(scale.to_view(np.concatenate([reach, edited])))
         return ends[0], ends[1]
 
 
@@ -192,9 +194,9 @@ class CurveScene(Scene):
         analysis = self.analysis
         if analysis is None:
             return []
-        model, spacing = analysis.fit.model, 2.5 if len(analysis.fit.weights) < 40 else 1
-        low, high = model.span.least[0], model.span.greatest[0]
-        x = frame.xs(low, high, spacing) if model.levels_off else frame.xs(spacing=spacing)
+        predictor, spacing = analysis.fit.predictor, 2.5 if len(analysis.fit.weights) < 40 else 1
+        low, high = predictor.domain.least[0], predictor.domain.greatest[0]
+        x = frame.xs(low, high, spacing) if predictor.levels_off else frame.xs(spacing=spacing)
         marks = self.bands(frame, x, x[None])
         if self.classes:
             across = frame.xs()
@@ -217,11 +219,13 @@ class CurveScene(Scene):
         areas = (band(frame, along, ends, faded(colour, alpha)) for on, ends, alpha in bands if on)
         return [area for each in areas for area in each]
 
-    def line(self, frame: Frame, model: Model, coefficients: Floats, colour: str) -> list[Mark]:
-        least, greatest = model.span.least[0], model.span.greatest[0]
+    def line(
+        self, frame: Frame, predictor: Predictor, coefficients: Floats, colour: str
+    ) -> list[Mark]:
+        least, greatest = predictor.domain.least[0], predictor.domain.greatest[0]
         before, within = frame.xs(high=least), frame.xs(least, greatest)
         x = np.concatenate([before, within, frame.xs(low=greatest)])
-        y = model.predict(x[None], coefficients)
+        y = predictor.predict(x[None], coefficients)
         y = sigmoid(y) if self.classes else y
         inside = slice(len(before), len(before) + len(within))
         beyond, x_in, y_in = y.copy(), x[inside], y[inside]
@@ -267,10 +271,12 @@ class PlaneScene(Scene):
     def backdrop(self, frame: Frame) -> list[Mark]:
         return self.map(frame, self.analysis.fit.coefficients) if self.analysis else []
 
-    def map(self, frame: Frame, coefficients: Floats, model: Model | None = None) -> list[Mark]:
+    def map(
+        self, frame: Frame, coefficients: Floats, predictor: Predictor | None = None
+    ) -> list[Mark]:
         """The probability or the surface in colour, with contours."""
         assert self.analysis is not None
-        x, y, heights = _heights(frame, model or self.analysis.fit.model, coefficients)
+        x, y, heights = _heights(frame, predictor or self.analysis.fit.predictor, coefficients)
         if self.classes:
             shares, table = sigmoid(heights), _class_colours(self.theme)
             levels, colour = [-2.197, -1.099, 1.099, 2.197], faded(self.theme.text, 0.13)
@@ -282,11 +288,13 @@ class PlaneScene(Scene):
         image = Image(cells, table, sampled=True)
         return [image, Path(*contour_lines(x, y, heights, levels), colour, 0)]
 
-    def line(self, frame: Frame, model: Model, coefficients: Floats, colour: str) -> list[Mark]:
+    def line(
+        self, frame: Frame, predictor: Predictor, coefficients: Floats, colour: str
+    ) -> list[Mark]:
         if not self.classes:
             return []
-        x, y = contour_lines(*_heights(frame, model, coefficients), [0.0])
-        inside = model.span.covers(np.stack([x, y]))
+        x, y = contour_lines(*_heights(frame, predictor, coefficients), [0.0])
+        inside = predictor.domain.covers(np.stack([x, y]))
         near = inside | np.roll(inside, 1) | np.roll(inside, -1)
         return [
             Path(np.where(inside, np.nan, x), y, colour, 1.5, dashed=True),
@@ -334,7 +342,7 @@ class ParityScene(Scene):
 
 
 @lru_cache(maxsize=2)
-def _y_range(base: Base) -> Extent:
+def _y_range(base: BasePoints) -> Extent:
     return padded(base.points.y[base.usable], 0, 0)
 
 
@@ -345,22 +353,24 @@ def _class_colours(theme: Theme) -> Bytes:
     return rgba(colours, 0.3 * np.abs(lean) ** 1.1)
 
 
-def _heights(frame: Frame, model: Model, coefficients: Floats) -> tuple[Floats, Floats, Floats]:
+def _heights(
+    frame: Frame, predictor: Predictor, coefficients: Floats
+) -> tuple[Floats, Floats, Floats]:
     spacing = max((frame.width * frame.height * len(coefficients) / _MAP_CELLS) ** 0.5, 6.0)
     x, y = frame.grid(min(spacing, 14.0))
-    if isinstance(model, LinearModel):
-        design = _grid_design(model.basis, model.span, frame, min(spacing, 14.0))
+    if isinstance(predictor, LinearPredictor):
+        design = _grid_design(predictor.basis, predictor.domain, frame, min(spacing, 14.0))
         with np.errstate(over="ignore", invalid="ignore"):
             heights: Floats = coefficients @ design
     else:
-        heights = model.predict(grid_points(x, y), coefficients)
+        heights = predictor.predict(grid_points(x, y), coefficients)
     return x, y, heights.reshape(len(y), len(x))
 
 
 @lru_cache(maxsize=6)
-def _grid_design(basis: Basis, span: Span, frame: Frame, spacing: float) -> Floats:
+def _grid_design(basis: Basis, domain: Domain, frame: Frame, spacing: float) -> Floats:
     """Kept, so that a frame of descent or of a drag costs one product."""
-    return LinearModel(basis, span).design(grid_points(*frame.grid(spacing)))
+    return LinearPredictor(basis, domain).design(grid_points(*frame.grid(spacing)))
 
 
 def grid_points(x: Floats, y: Floats) -> Floats:

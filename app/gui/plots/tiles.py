@@ -12,52 +12,53 @@ from app.gui.plots.frame import Frame
 from app.gui.plots.items import PaintedItem
 from app.gui.plots.marks import Bytes, Mark, pen, rgb_of, rgba
 from app.gui.plots.scenes import grid_points
-from app.gui.store import View
+from app.gui.state.store import View
 from app.gui.theme import Theme, font
-from app.numbers import short
-from app.terms import parts_in, term_names, weights_in
-from core.arrays import Floats
-from core.bases import Basis, Gaussian
-from core.bases.basis import Form
-from core.model import LinearModel, Model
-from core.span import Span
+from app.report.numbers import short
+from app.report.terms import parts_in, term_names, weights_in
+from core.data.domain import Domain
+from core.functions.bases import Basis, Gaussian
+from core.functions.bases.basis import Form
+from core.functions.predictor import LinearPredictor, Predictor
+from core.numerics.arrays import Floats
 
 _TILE_SAMPLES = 20
 _LEAST_TILE = 24
 _HEADROOM, _LABELS = 16, 34  # pixels above the tiles, and for the two labels of each
 
 
-def tiles_of(model: Model, coefficients: Floats, form: Form, view: View) -> Mark:
-    if isinstance(model, LinearModel):
-        terms = list(range(model.bias, model.size))
-        images, peaks = _basis_tiles(model.basis, model.span, form, view.theme)
-        weights = weights_in(model, coefficients, form)[terms]
+def tiles_of(predictor: Predictor, coefficients: Floats, form: Form, view: View) -> Mark:
+    if isinstance(predictor, LinearPredictor):
+        terms = list(range(predictor.bias, predictor.size))
+        images, peaks = _basis_tiles(predictor.basis, predictor.domain, form, view.theme)
+        weights = weights_in(predictor, coefficients, form)[terms]
         strengths: Floats = weights * peaks
     else:
-        terms, values = model.parts(_tile_points(model.span), coefficients, True)
+        terms, values = predictor.parts(_tile_points(predictor.domain), coefficients, True)
         images, strengths = _tiles(values, view.theme)
         weights = coefficients[terms]
-    names = [*map(term_names(model, form).__getitem__, terms)]
-    grid = model.basis if isinstance(model, LinearModel) else None
+    names = [*map(term_names(predictor, form).__getitem__, terms)]
+    grid = predictor.basis if isinstance(predictor, LinearPredictor) else None
     columns = grid.count if isinstance(grid, Gaussian) else 0
     strengths = strengths if view.weighted else np.ones(len(terms))
     lit = terms.index(view.lit_term) if view.lit_term in terms else None
     return _Tiles(images, names, weights, strengths, lit, view.theme, columns)
 
 
-def _tile_points(span: Span) -> Floats:
+def _tile_points(domain: Domain) -> Floats:
     x, y = (
-        np.linspace(low, high, _TILE_SAMPLES) for low, high in zip(span.low, span.high, strict=True)
+        np.linspace(low, high, _TILE_SAMPLES)
+        for low, high in zip(domain.low, domain.high, strict=True)
     )
     return grid_points(x, y[::-1])
 
 
 @lru_cache(maxsize=2)
 def _basis_tiles(
-    basis: Basis, span: Span, form: Form, theme: Theme
+    basis: Basis, domain: Domain, form: Form, theme: Theme
 ) -> tuple[list[tuple[QImage, QImage]], Floats]:
-    model = LinearModel(basis, span)
-    return _tiles(parts_in(model, _tile_points(span), np.empty(0), form, False)[1], theme)
+    predictor = LinearPredictor(basis, domain)
+    return _tiles(parts_in(predictor, _tile_points(domain), np.empty(0), form, False)[1], theme)
 
 
 def _tiles(values: Floats, theme: Theme) -> tuple[list[tuple[QImage, QImage]], Floats]:

@@ -9,9 +9,9 @@ from PySide6.QtCore import QPointF, QRectF, QTimer
 from app.gui.plots.cloud import MOST_DOTS
 from app.gui.plots.frame import Frame
 from app.gui.plots.scenes import Scene
-from core.arrays import Floats, Indices
-from core.dataset import RowSet
-from core.points import Points
+from core.data.dataset import RowSet
+from core.data.points import Points
+from core.numerics.arrays import Floats, Indices
 
 if TYPE_CHECKING:
     from app.gui.plots.canvas import Canvas
@@ -26,12 +26,12 @@ def rows_within(scene: Scene, frame: Frame, box: QRectF) -> tuple[Indices, Float
     left, right = frame.x_at(np.array([box.left(), box.right()]))
     top, bottom = frame.y_at(np.array([box.top(), box.bottom()]))
     data, rows, pixels = scene.project.data, [], []
-    for points in (data.base.points, data.placed):
+    for points in (data.base.points, data.edited):
         x, y = scene.places(points)
         found = np.flatnonzero((x >= left) & (x <= right))
         found = found[(y[found] >= bottom) & (y[found] <= top)]
-        found = found if points is data.placed else found[data.standing.shown[found]]
-        rows.append(data.placed_rows[found] if points is data.placed else found)
+        found = found if points is data.edited else found[data.base_rows.shown[found]]
+        rows.append(data.edited_rows[found] if points is data.edited else found)
         pixels.append([frame.across(x[found]), frame.down(y[found])])
     return np.concatenate(rows), np.hstack(pixels)
 
@@ -159,12 +159,12 @@ class Selecting(Gesture):
         row = row_at(self.canvas.scene_now(), self.canvas.frame, self.start)
         rows = np.array([] if row is None else [row], dtype=np.int64)
         toggled = self._kept.minus(rows) if self._kept.holds(rows).any() else self._kept.plus(rows)
-        self.store.look(selection=toggled)
+        self.store.set_view(selection=toggled)
 
     def release(self) -> None:
         if self.dragging:
             box = QRectF(self.start, self.last).normalized()
             rows, _ = rows_within(self.canvas.scene_now(), self.canvas.frame, box)
             self.canvas.selection_box = None
-            self.store.look(selection=self._kept.plus(rows))
+            self.store.set_view(selection=self._kept.plus(rows))
         super().release()

@@ -6,17 +6,17 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 
-from app.gui.jobs import Lane, linger
+from app.document.project import Project
 from app.gui.plots.captions import Key, Note, legend
 from app.gui.plots.frame import LINEAR, LOG
 from app.gui.plots.marks import Dots, Mark, Path, Symbol, upright_line
 from app.gui.plots.plot import Plot, padded
-from app.gui.reactive import Observable
 from app.gui.shield import shielded
-from app.gui.store import Store
+from app.gui.state.jobs import Worker, debounce
+from app.gui.state.reactive import Observable
+from app.gui.state.store import Store
 from app.gui.theme import Theme
-from app.project import Project
-from app.search import LAMBDA, Validation, validate, varied_settings, with_setting
+from core.selection.validation import LAMBDA, Validation, validate, varied_settings, with_setting
 
 TITLES = {"count": "count", "width": "width", LAMBDA: "penalty λ"}
 
@@ -28,7 +28,7 @@ class ValidationPlot(Plot):
 
     def __init__(self, store: Store) -> None:
         super().__init__("Validation")
-        self._store, self._lane = store, Lane(store.jobs)
+        self._store, self._worker = store, Worker(store.jobs)
         self._asked: tuple[Project, str] | None = None
         self._lines = self.layer()
         self.setToolTip("Overfitting is where the two lines part. Click to move the setting there.")
@@ -44,7 +44,7 @@ class ValidationPlot(Plot):
             if asked != self._asked:
                 self._asked = asked
                 receive = partial(setattr, self, "_result")
-                self._lane.run(partial(_after_a_rest, *asked), receive, "Validating")
+                self._worker.run(partial(_debounced, *asked), receive, "Validating")
             text = "Working…"
         else:
             self._forget()
@@ -52,7 +52,7 @@ class ValidationPlot(Plot):
         if self._result:
             self._show(self._result, theme)
         else:
-            self.dress(theme, "", "", bare=True)
+            self.set_axes(theme, "", "", bare=True)
             self._lines.put(Note(text or "There is no fit to validate", theme.faint))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -63,25 +63,25 @@ class ValidationPlot(Plot):
             self._store.edit(moved, f"Change {TITLES[result.setting]}")
 
     def _forget(self) -> None:
-        self._lane.drop()
+        self._worker.drop()
         self._result = self._asked = None
 
     def _present(self, setting: str) -> float:
         analysis = self._store.analysis
         if setting == LAMBDA:
             return analysis.fit.lam if analysis else 0.0
-        return float(getattr(self._store.project.choice.function, setting, np.nan))
+        return float(getattr(self._store.project.spec.function, setting, np.nan))
 
     def _show(self, result: Validation, theme: Theme) -> None:
         classes = self._store.project.roles.classes
-        self.dress(theme, TITLES[result.setting], "log loss" if classes else "RMS error")
+        self.set_axes(theme, TITLES[result.setting], "log loss" if classes else "RMS error")
         x_scale = LINEAR if result.setting == "count" else LOG
         # The scale is set by the errors worth comparing, not by those of a wild or exact fit.
         best = np.nanmin(np.append(result.left_out, np.inf))
         errors = np.concatenate([result.training, result.left_out])
         errors = np.clip(errors, best / 8, best * 30) if 0 < best < np.inf else errors
         y_extent = padded(LOG.to_view(errors), 0.08, 0.45)
-        self.look_at(padded(x_scale.to_view(result.values), 0.03, 0.03), y_extent, x_scale, LOG)
+        self.set_range(padded(x_scale.to_view(result.values), 0.03, 0.03), y_extent, x_scale, LOG)
         present = max(self._present(result.setting), result.values[0])
         series = (
             ("Training", result.training, theme.muted),
@@ -97,6 +97,6 @@ class ValidationPlot(Plot):
         self._lines.put(*marks, *legend(keys, theme, 11, False, self.frame))
 
 
-def _after_a_rest(project: Project, setting: str) -> Validation:
-    linger(0.08)
+def _debounced(project: Project, setting: str) -> Validation:
+    debounce(0.08)
     return validate(project, setting)

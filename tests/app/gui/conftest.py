@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QStandardPaths
 from PySide6.QtWidgets import QFileDialog
 
 from app.gui.application import start_qt
-from app.gui.reactive import Redraw
+from app.gui.state.reactive import Redraw
 from tests.app.gui.user import User
 
 

@@ -28,7 +28,7 @@ from tests.app.gui.user import User, pixels_of
 CHOICES = {
     "window.data": ["confirmed"],
     "store": ["ranking", "found"],
-    "player": ["speed", "raced"],
+    "player": ["speed", "earlier_runs"],
     "workspace.basis": ["slice_input"],
     "workspace.cost": ["cost_style"],
     "canvas": ["follows_data"],
@@ -60,8 +60,8 @@ def assert_as_drawn_from_nothing(user):
         assert picture.shape == other.shape, name
         if (np.abs(picture - other) > 8).any():
             path = Path(tempfile.mkdtemp(prefix="stale-")) / "used-fresh-difference.png"
-            sheet = np.vstack([picture, other, 255 - np.abs(picture - other)])
-            Image.fromarray(sheet.astype(np.uint8)).save(path)
+            options = np.vstack([picture, other, 255 - np.abs(picture - other)])
+            Image.fromarray(options.astype(np.uint8)).save(path)
             raise AssertionError(f"{name} is stale: see {path}")
 
 
@@ -94,7 +94,7 @@ def _imitate(twin, user):
     for own, other in moved:
         frame = other.frame
         own.move_to((frame.left, frame.right), (frame.bottom, frame.top))
-    twin.store.look(**vars(replace(user.store.view)))
+    twin.store.set_view(**vars(replace(user.store.view)))
     twin.settle()
 
 
@@ -111,7 +111,7 @@ def _imitate_descent(twin, user):
     if player.run or (player.forecast and player.forecast.stop is None):  # cut short by the clock
         assert np.array_equal(twin.fit.coefficients, user.fit.coefficients)
         twin.store.analysis = user.store.analysis
-        for name in ("course", "forecast", "run", "_cursor"):
+        for name in ("problem", "forecast", "run", "_cursor"):
             setattr(twin.player, name, getattr(player, name))
 
 

@@ -21,7 +21,7 @@ def test_it_opens_on_a_fitted_sine_with_all_four_views_drawn(user):
 
 def test_zero_one_and_two_points(user):
     user.press("Clear")
-    assert (user.store.analysis, user.window.results.figure("r_squared")) == (None, "–")
+    assert (user.store.analysis, user.window.results.shown("r_squared")) == (None, "–")
     frame = user.canvas.frame
     user.click(2, 1)
     assert user.fit.predict(np.array([[0.0, 9.0]])) == pytest.approx([1, 1], abs=0.02)
@@ -33,15 +33,15 @@ def test_zero_one_and_two_points(user):
 
 def test_a_drag_refits_live_holds_the_range_and_is_one_undo_step(user):
     before, seen = user.store.project, []
-    span = user.fit.model.span
+    domain = user.fit.predictor.domain
 
     def look():
         seen.append(user.store.analysis.fit)
 
     user.drag(user.point(99), (12.7, 0.5), (12.9, 1.4), meanwhile=look)
     assert seen[0].predict(np.array([[12.5]])) < seen[1].predict(np.array([[12.5]]))
-    assert seen[1].model.span is span
-    assert user.fit.model.span.high[0] == pytest.approx(12.9, abs=0.03)
+    assert seen[1].predictor.domain is domain
+    assert user.fit.predictor.domain.high[0] == pytest.approx(12.9, abs=0.03)
     assert user.window.data.edits.text() == "edited: 1 moved"
     user.undo()
     assert user.store.project is before
@@ -61,8 +61,8 @@ def test_right_click_removes_and_undo_covers_clear(user):
 def test_spraying_adds_many_points_in_one_step(user):
     user.press("Spray")
     user.drag((1, -1), (2, -1), (3, -1), (4, -1))
-    assert len(user.data.placed) >= 8
-    assert np.abs(user.data.placed.y + 1).max() < 1
+    assert len(user.data.edited) >= 8
+    assert np.abs(user.data.edited.y + 1).max() < 1
     user.undo()
     assert user.data.count == 100
 
@@ -126,7 +126,7 @@ def test_select_exclude_and_bring_back(user):
     user.drag((-0.2, 1.6), (3.1, -1.4))
     assert len(user.store.view.selection) == 25
     user.press("Exclude")
-    assert (user.store.final.figures.count, user.data.changes()) == (75, {"excluded": 25})
+    assert (user.store.final.metrics.count, user.data.changes()) == (75, {"excluded": 25})
     user.press("Include all")
     assert user.data.count == 100
     user.click(*user.point(3))
@@ -168,7 +168,7 @@ def test_many_points_are_a_density_image_and_can_still_be_dragged(user, table):
     user.press("Points")
     user.drag((5, 3), (6, 2.5))
     assert user.point(50_000) == pytest.approx((6, 2.5), abs=0.03)
-    assert user.store.final.figures.loo_rmse == pytest.approx(0.1, abs=0.005)
+    assert user.store.final.metrics.loo_rmse == pytest.approx(0.1, abs=0.005)
 
 
 def test_two_classes_are_clicked_onto_a_plane(user):
@@ -179,8 +179,8 @@ def test_two_classes_are_clicked_onto_a_plane(user):
     user.click(2, 0, modifier=SHIFT)
     user.press("Add class 1")
     user.click(1, 1)
-    assert user.data.placed.y.tolist() == [0, 0, 0, 1, 1]
-    assert user.window.results.figure("accuracy") == "100.0%"
+    assert user.data.edited.y.tolist() == [0, 0, 0, 1, 1]
+    assert user.window.results.shown("accuracy") == "100.0%"
     assert user.inked(user.canvas, LIGHT.exact) > 300
     user.pick("Basis", "Polynomial")
     assert "separation" in user.window.results.notices.text()

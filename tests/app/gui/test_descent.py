@@ -6,7 +6,7 @@ from tests.app.gui.user import Key
 
 
 def steps(user):
-    return user.player.shown.moment.step
+    return user.player.shown.state.step
 
 
 def test_the_cost_plot_forecasts_at_rest_and_follows_the_rate(user):
@@ -52,7 +52,7 @@ def test_descent_carries_on_through_changes_but_restarts_on_a_new_count(user):
     reached = steps(user)
     user.until(lambda: steps(user) > reached)
     assert user.player.run.steps[:4] == [0, 1, 2, 3]
-    assert (user.player.run.course.rate, user.player.run.course.objective.fit.lam) == (0.2, 0.01)
+    assert (user.player.run.problem.rate, user.player.run.problem.objective.fit.lam) == (0.2, 0.01)
     user.press("Pause")
     user.key(Key.Key_Right, on=user.find("Count"))
     assert user.player.run is None
@@ -80,17 +80,17 @@ def test_dragging_along_the_cost_travels_in_time(user):
     assert steps(user) == reached - 1
     user.press("Step")
     forecast = user.player.forecast
-    assert user.player.shown.moment.cost == forecast.costs[forecast.index_at(reached)]
+    assert user.player.shown.state.cost == forecast.costs[forecast.index_at(reached)]
 
 
 def test_a_click_on_the_landscape_starts_there(user):
     user.example("The ravine")
-    ravine = user.player.course.objective.condition
+    ravine = user.player.problem.objective.condition
     user.click(2, 1.5, plot=user.workspace.pages["Landscape"])
     assert user.player.running
-    assert user.player.run.records[0].moment.weights == pytest.approx([2, 1.5], abs=0.05)
+    assert user.player.run.records[0].state.weights == pytest.approx([2, 1.5], abs=0.05)
     user.press("Scale features")
-    assert user.player.course.objective.condition == pytest.approx(1) != ravine
+    assert user.player.problem.objective.condition == pytest.approx(1) != ravine
 
 
 def test_earlier_runs_are_raced_until_the_problem_changes(user):
@@ -98,12 +98,12 @@ def test_earlier_runs_are_raced_until_the_problem_changes(user):
         user.pick("Method", method)
         user.press("Step")
         user.press("Reset")
-    assert [trace.label.split(",")[0] for trace in user.player.raced] == ["Momentum", "Adam"]
+    assert [trace.label.split(",")[0] for trace in user.player.earlier_runs] == ["Momentum", "Adam"]
     user.choose_from("Options", "Show J minus")
     user.choose_from("Options", "Start from random")
-    assert np.abs(user.player.forecast.records[0].moment.weights).min() > 0
+    assert np.abs(user.player.forecast.records[0].state.weights).min() > 0
     user.click(6, 1.5)
-    assert not user.player.raced
+    assert not user.player.earlier_runs
 
 
 def test_the_batch_lights_up(user):

@@ -11,12 +11,12 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QMessageBox
 
-from app.files.project_file import load_project
 from app.gui import documents
-from app.gui.faults import report_faults_to
-from app.gui.figure import Figure, Sheet
-from app.gui.memory import recent
-from core.progress import checkpoint
+from app.gui.error_log import report_faults_to
+from app.gui.figure import Figure, FigureOptions
+from app.gui.state.preferences import recent
+from app.io.project_file import load_project
+from core.numerics.progress import checkpoint
 from tests.app.gui.user import CONTROL, LEFT, Key
 from tests.support import noisy_sine
 
@@ -70,7 +70,7 @@ def test_reload_keeps_the_settings_and_open_can_be_undone(user, table):
     table(x=X[:30], y=Y[:30])
     user.return_to_window()
     user.key(Key.Key_F5)
-    assert (user.data.count, user.store.project.choice.family) == (30, "sigmoid")
+    assert (user.data.count, user.store.project.spec.family) == (30, "sigmoid")
     for _ in range(3):
         user.undo()
     assert user.store.project is sine
@@ -80,7 +80,7 @@ def test_pasted_cells_with_two_labels_are_offered_as_classes(user):
     QGuiApplication.clipboard().setText("dose\tdied\n1\t0\n2\t1\n3\t0\n4\t1\n5\t1\n")
     user.key(Key.Key_V, CONTROL)
     user.press("Fit two classes")
-    assert user.store.final.figures.confusion is not None
+    assert user.store.final.metrics.confusion is not None
 
 
 def test_slow_reading_shows_progress_and_can_be_cancelled(user, table, monkeypatch):
@@ -176,7 +176,7 @@ def test_the_svg_matches_the_screen_far_from_zero_and_keeps_text_as_text(user, t
     user.drop(table(**{"<b>x": x, "a&b": np.sin(x)}))
     user.press("Points")
     user.click(2e7 + 3.5, 0)
-    figure = Figure(user.store.final, Sheet(equation=True, residuals=True))
+    figure = Figure(user.store.final, FigureOptions(equation=True, residuals=True))
     svg, drawn = figure.vectors(".svg"), figure.image(96)
     figure.close()
     words = "".join(ET.fromstring(svg).itertext())
@@ -196,7 +196,7 @@ def test_the_svg_matches_the_screen_far_from_zero_and_keeps_text_as_text(user, t
 
 def test_an_svg_is_valid_whatever_the_names_and_clips_none_of_its_legend(user, table):
     user.drop(table(**{"a\x01b": X, "y": Y}))
-    figure = Figure(user.store.final, Sheet())
+    figure = Figure(user.store.final, FigureOptions())
     root = ET.fromstring(figure.vectors(".svg"))
     figure.close()
     assert "a b" in "".join(root.itertext())

@@ -6,7 +6,7 @@ import time
 
 import numpy as np
 
-from app.files.project_file import load_project
+from app.io.project_file import load_project
 from tests.conftest import ROOT
 
 EDITING = """
@@ -26,8 +26,8 @@ for k in range(10_000):
 """
 SAVING = """
 import sys, pathlib, numpy
-from app.files.project_file import save_project
-from app.project import generated
+from app.io.project_file import save_project
+from app.document.project import generated
 x = numpy.arange(500_000.0)
 for k in range(10_000):
     save_project(generated("Work", "", {"x": x, "y": x + k}), pathlib.Path(sys.argv[1]))
@@ -54,7 +54,7 @@ def test_killed_during_edits(new_user, home):
     user = new_user()
     user.window.documents.start(None)
     user.settle()
-    x = user.data.placed.x[0]
+    x = user.data.edited.x[0]
     assert len(x) >= 10
     assert np.allclose(x, 0.2 + np.arange(len(x)) % 38 / 4, atol=0.02)
     assert user.window.isWindowModified()

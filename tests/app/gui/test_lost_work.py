@@ -10,11 +10,12 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QMessageBox
 
-from app.files import limits
-from app.files.project_file import load_project
-from app.files.recovery import keep, recover
-from app.gui import exports, store
-from core.progress import checkpoint
+from app.gui import exports
+from app.gui.state import store
+from app.io import limits
+from app.io.project_file import load_project
+from app.io.recovery import keep, recover
+from core.numerics.progress import checkpoint
 from tests.app.gui.test_files import X, Y, answer
 from tests.app.gui.user import CONTROL, LEFT, Key
 
@@ -210,7 +211,7 @@ def test_each_export_during_a_fit_has_the_project_of_its_time(user, fitting, sav
 
 
 def test_a_figure_has_the_pins_and_view_of_its_time(user, hold, monkeypatch):
-    def spy(self, lane, make, suffix, sheet, *_):
+    def spy(self, worker, make, suffix, options, *_):
         seen.append(make.keywords)
 
     seen = []
@@ -222,7 +223,7 @@ def test_a_figure_has_the_pins_and_view_of_its_time(user, hold, monkeypatch):
     ask(user, "Copy figure")
     for _ in range(2):
         QTest.keyClick(user.canvas, Key.Key_Z, CONTROL)
-    user.store.look(sticks=True)
+    user.store.set_view(sticks=True)
     gate.set()
     user.settle()
     assert not user.store.pins

@@ -4,20 +4,20 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QScrollArea, QSlider
 
-from app.gui.reactive import Redraw
+from app.gui.state.reactive import Redraw
 from app.gui.theme import DARK, LIGHT
-from core.bases import Gaussian, Polynomial
+from core.functions.bases import Gaussian, Polynomial
 from tests.app.gui.user import LEFT, Key
 from tests.support import noisy_sine
 
 
 def test_sliders_boxes_and_auto(user):
     user.slide("Count", 0.2, 0.3, 0.4)
-    assert user.store.project.choice.function == Gaussian(20)
+    assert user.store.project.spec.function == Gaussian(20)
     assert len(user.cells(user.find("Weights"))) == 21
     user.undo()
     user.type("Width value", "0,5")
-    assert user.store.project.choice.function == Gaussian(9, 0.5)
+    assert user.store.project.spec.function == Gaussian(9, 0.5)
     user.slide("Penalty λ", 0.5, 0)
     assert (user.fit.lam, user.find("Automatic Penalty λ").isChecked()) == (0, False)
     user.press("Automatic Penalty λ")
@@ -32,7 +32,7 @@ def test_a_typed_count_can_be_slid_down_and_back(user):
     user.type("Count value", "120")
     for key in (Key.Key_Left, Key.Key_Right, Key.Key_Right):
         user.key(key, on=user.find("Count"))
-    assert user.store.project.choice.function == Gaussian(121)
+    assert user.store.project.spec.function == Gaussian(121)
 
 
 def test_numbers_catch_up_with_a_quick_run_of_changes(new_user, monkeypatch):
@@ -54,10 +54,10 @@ def test_a_bad_value_is_refused_with_its_cause(user, text, cause):
 def test_each_family_keeps_its_settings_and_hides_the_rest(user):
     user.type("Count value", "14")
     user.pick("Basis", "Polynomial")
-    assert (user.store.project.choice.function, user.fit.lam) == (Polynomial(3), 0)
+    assert (user.store.project.spec.function, user.fit.lam) == (Polynomial(3), 0)
     assert user.find("Width") is None
     user.pick("Basis", "Gaussian")
-    assert user.store.project.choice.function == Gaussian(14)
+    assert user.store.project.spec.function == Gaussian(14)
 
 
 def test_the_wheel_changes_no_control_without_the_focus(user):
@@ -98,11 +98,11 @@ def test_find_best_fit_is_one_step_and_lists_runners_up(user):
     before = user.store.project
     user.press("Find best fit")
     ranking = user.find("Best fits")
-    assert user.store.project.choice == user.store.ranking[0].choice
+    assert user.store.project.spec == user.store.ranking[0].spec
     QTest.mouseClick(
         ranking.viewport(), LEFT, pos=ranking.visualRect(ranking.model().index(2, 0)).center()
     )
-    assert user.store.project.choice == user.store.ranking[2].choice
+    assert user.store.project.spec == user.store.ranking[2].spec
     user.undo()
     user.undo()
     assert user.store.project is before
@@ -112,18 +112,18 @@ def test_a_click_on_the_validation_plot_moves_the_setting(user):
     user.example("Overfitting")
     plot = user.workspace.pages["Validation"]
     user.click(3, 1.0, plot=plot)
-    assert user.store.project.choice.function == Polynomial(3)
+    assert user.store.project.spec.function == Polynomial(3)
     user.choose_from("Vary", "penalty")
     user.click(1e-2, float(plot.frame.y_at(30)), plot=plot)
     assert user.fit.lam == pytest.approx(1e-2)
 
 
 def test_a_pin_stays_on_the_canvas_with_its_figures(user):
-    pinned = user.window.results.figure("rmse")
+    pinned = user.window.results.shown("rmse")
     user.press("Pin")
     user.pick("Basis", "Polynomial")
     now, kept = user.cells(user.find("Pinned fits"))
-    assert (now[1], kept[1]) == (user.window.results.figure("rmse"), pinned)
+    assert (now[1], kept[1]) == (user.window.results.shown("rmse"), pinned)
     assert user.inked(user.canvas, LIGHT.pins[0]) > 500
 
 
@@ -146,7 +146,7 @@ def test_the_points_table_edits_excludes_and_adds(user):
     assert user.canvas.frame.top > 7.5
     table.setCurrentIndex(table.model().index(5, 0))
     user.key(Key.Key_Space, on=table)
-    assert user.data.standing.excluded.rows.tolist() == [5]
+    assert user.data.base_rows.excluded.rows.tolist() == [5]
 
 
 def test_error_bars_and_the_robust_switch(user, table, fit):
@@ -158,7 +158,7 @@ def test_error_bars_and_the_robust_switch(user, table, fit):
     user.press("Robust")
     expected = fit(path, "--sigma=s", "--basis=spline", "--robust")
     assert user.fit.weights.tolist() == expected["values"]
-    shown = user.window.results.figure("chi_squared_per_dof")
+    shown = user.window.results.shown("chi_squared_per_dof")
     assert float(shown) == pytest.approx(expected["chi_squared_per_dof"], rel=0.01)
 
 
@@ -173,7 +173,7 @@ def test_a_formula_with_a_fault_is_marked_while_the_last_good_fit_stays(user):
     assert user.fit is good
     user.choose_from("Ready-made", "Damped")
     assert not user.window.model.formula.error.isVisible()
-    assert user.store.final.figures.r_squared > 0.9
+    assert user.store.final.metrics.r_squared > 0.9
 
 
 def test_a_parameter_can_be_locked(user):
@@ -191,7 +191,7 @@ def test_a_line_and_a_yearly_cycle_on_mauna_loa(user, reference_data):
     user.pick("y", "average")
     user.pick("Basis", "Custom")
     user.choose_from("Ready-made", "Parabola")
-    assert user.store.final.figures.rmse < 0.9
+    assert user.store.final.metrics.rmse < 0.9
 
 
 def test_any_number_of_inputs(user, reference_data):
@@ -240,7 +240,7 @@ def test_a_typed_equation_is_listed_afterwards(user):
     user.type("Formula", "a*sin(x) + c")
     user.choose_from("Ready-made", "Power law")
     user.choose_from("Ready-made", "a*sin(x) + c")
-    assert user.store.project.choice.function.text == "a*sin(x) + c"
+    assert user.store.project.spec.function.text == "a*sin(x) + c"
 
 
 def test_the_theme_is_remembered(user, new_user):

@@ -61,7 +61,7 @@ def test_a_picked_column_survives_an_edit_straight_after_it(user, table):
     QTest.mouseClick(user.find("Bias"), LEFT, pos=QPoint(8, 8))
     user.settle()
     assert user.find("σ").currentText() == "s"
-    assert (user.store.final.project.roles.sigma, user.fit.model.bias) == (2, False)
+    assert (user.store.final.project.roles.sigma, user.fit.predictor.bias) == (2, False)
 
 
 def test_bands_are_painted_where_they_are_predicted(line):
@@ -153,7 +153,7 @@ def test_a_diverged_run_is_marked_at_the_edge_and_stays_inside_the_other_plots(u
     top, bottom = (user.pixel(0, y).y() for y in (user.canvas.frame.top, user.canvas.frame.bottom))
     orange = np.abs(pixels_of(user.canvas.grab()) - rgb(LIGHT.descent)).sum(axis=2) < 60
     assert orange[top : top + 12, 500:].sum() + orange[bottom - 12 : bottom].sum() > 20
-    model, coefficients = user.fit.model, user.player.shown.coefficients
+    model, coefficients = user.fit.predictor, user.player.shown.coefficients
     points = user.data.base.points
     misses = points.y - model.predict(points.x, coefficients)
     slope = model.plain_weights(coefficients)[1] * points.x[0]

@@ -9,11 +9,11 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QScrollArea, QSlider
 
-from app.examples import EXAMPLES
-from app.figures import figures_for
-from app.files.project_file import save_project
+from app.document.examples import EXAMPLES
 from app.gui.plots.plot import Plot
-from core.dataset import used_rows
+from app.io.project_file import save_project
+from app.report.metrics import metrics_for
+from core.data.dataset import used_rows
 from tests.app.gui.fresh import assert_as_drawn_from_nothing
 from tests.app.gui.user import LEFT, PLAIN, RIGHT, SHIFT, Key
 from tests.support import noisy_sine
@@ -169,7 +169,7 @@ def test_random_use_breaks_nothing(user, table, tmp_path, fit, seed):
         user.store.undo_stack.undo()
     user.settle()
     assert user.store.project is start
-    assert user.store.final.figures.count == 100
+    assert user.store.final.metrics.count == 100
 
 
 def check_what_is_shown(user, fit, path):
@@ -177,11 +177,11 @@ def check_what_is_shown(user, fit, path):
     texts += [cell for row in user.cells(user.window.weights.table) for cell in row]
     assert not {"nan", "inf", "-inf"} & {word for text in texts for word in text.lower().split()}
     final = user.store.final
-    assert final or user.store.failure.project.has_the_fit_of(user.store.project)
+    assert final or user.store.failure.project.has_same_fit_as(user.store.project)
     if final:
-        for figure in figures_for(final.project):
-            assert not figure.main or user.window.results.figure(figure.field) == figure.text(
-                final.figures
+        for metric in metrics_for(final.project):
+            assert not metric.main or user.window.results.shown(metric.field) == metric.text(
+                final.metrics
             )
         save_project(user.store.project, path)
-        assert fit(path)["cost"] == pytest.approx(final.figures.cost, rel=1e-12, abs=0)
+        assert fit(path)["cost"] == pytest.approx(final.metrics.cost, rel=1e-12, abs=0)

@@ -6,12 +6,12 @@ from scipy import special
 from scipy.optimize import curve_fit, lsq_linear
 
 from benchmarks.equations import fitted, noisy_points
-from core.equation import Equation, Parameter
+from core.data.points import Points
 from core.errors import FitError
 from core.formula import evaluate, parse_formula
-from core.points import Points
-from core.progress import Cancelled, watched_by
-from core.statistics import curve_uncertainty
+from core.functions.equation import Equation, Parameter
+from core.inference.metrics import curve_uncertainty
+from core.numerics.progress import Cancelled, watched_by
 
 DECAY = "a*exp(-x/tau) + c"
 X = np.linspace(0, 10, 80)
@@ -44,10 +44,12 @@ def test_error_bars_and_bands_agree_with_scipy(count):
 def test_a_parameter_on_its_bound(parameter, side):
     equation = Equation(DECAY, (parameter,))
     fit = fitted(equation, POINTS)
-    bounds = np.array([(p.low, p.high) for p in map(equation.parameter, fit.model.terms)]).T
+    bounds = np.array([(p.low, p.high) for p in map(equation.parameter, fit.predictor.terms)]).T
     values = curve_fit(decay, X, POINTS.y, [5, 4, 0], bounds=bounds, **TIGHT)[0]
     assert fit.weights == pytest.approx(values, rel=1e-6)
-    assert np.isnan(fit.weight_spread).tolist() == [n == parameter.name for n in fit.model.terms]
+    assert np.isnan(fit.unscaled_errors).tolist() == [
+        n == parameter.name for n in fit.predictor.terms
+    ]
     assert fit.edf == 2 and f"{parameter.name} is on its {side} bound" in fit.notices[0]
 
 
@@ -68,14 +70,14 @@ def test_a_locked_parameter():
     fit = fitted(Equation(DECAY, (Parameter("c", 0.9, locked=True),)), POINTS)
     values = curve_fit(lambda x, a, tau: decay(x, a, tau, 0.9), X, POINTS.y, **TIGHT)[0]
     assert fit.weights == pytest.approx([*values, 0.9])
-    assert np.isnan(fit.weight_spread[2]) and fit.edf == 2 and not fit.notices
+    assert np.isnan(fit.unscaled_errors[2]) and fit.edf == 2 and not fit.notices
 
 
 def test_parameters_that_cannot_be_told_apart():
     fit = fitted(Equation("a*exp(b - x/tau) + c"), POINTS)
     plain = fitted(Equation(DECAY), POINTS)
-    assert fit.weight_spread == pytest.approx(
-        [np.nan] * 2 + [*plain.weight_spread[1:]], nan_ok=True
+    assert fit.unscaled_errors == pytest.approx(
+        [np.nan] * 2 + [*plain.unscaled_errors[1:]], nan_ok=True
     )
     assert fit.edf == 3 and "cannot tell a and b apart" in fit.notices[0]
 
@@ -89,7 +91,7 @@ def test_a_fit_that_cannot_converge_says_so():
 def test_constant_data_say_nothing_of_a_rate():
     fit = fitted(Equation(DECAY), replace(POINTS, y=np.full(80, 0.1)))
     assert fit.predict(POINTS.x) == pytest.approx(0.1)
-    assert np.isnan(fit.weight_spread[1])
+    assert np.isnan(fit.unscaled_errors[1])
 
 
 @pytest.mark.parametrize("count", [1, 2])
@@ -125,12 +127,12 @@ def test_a_warm_refit_matches_a_search():
 
 def test_parts_and_the_written_form_give_the_curve():
     fit = fitted(Equation("f(t) = x - e*exp(-t/lambda)"), POINTS)
-    positions, parts = fit.model.parts(POINTS.x, fit.coefficients, weighted=True)
+    positions, parts = fit.predictor.parts(POINTS.x, fit.coefficients, weighted=True)
     assert (positions, fit.part_names) == ([0, 1], ("x", "-(e*exp(-t/lambda))"))
     assert parts.sum(axis=0) == pytest.approx(fit.predict(POINTS.x))
-    shapes = fit.model.parts(POINTS.x, fit.coefficients, weighted=False)[1]
+    shapes = fit.predictor.parts(POINTS.x, fit.coefficients, weighted=False)[1]
     assert shapes[:, 0].tolist() == [1, 1]
-    definitions, terms, _ = fit.model.written(fit.coefficients)
+    definitions, terms, _ = fit.predictor.symbolic(fit.coefficients)
     values = {"x": X} | {name: evaluate(parse_formula(text), {}) for name, text in definitions}
     total = sum(weight * evaluate(parse_formula(term), values) for weight, term in terms)
     assert total == pytest.approx(fit.predict(POINTS.x))

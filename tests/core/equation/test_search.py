@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.equations import READY_CASES, Problem, fitted, noisy_points
-from core.equation import READY_EQUATIONS, Equation
+from core.functions.equation import READY_EQUATIONS, Equation
 
 
 @pytest.fixture(scope="module")
@@ -42,9 +42,9 @@ def test_ready_equations_at_any_scale(label):
     for seed, scale in enumerate(np.logspace(-9, 9, 7)):
         points = noisy_points(text, np.linspace(low, high, 200), values, seed)
         fit = fitted(Equation(text), replace(points, x=points.x * scale))
-        true = dict(zip(fit.model.terms, values, strict=True))
+        true = dict(zip(fit.predictor.terms, values, strict=True))
         expected = [in_other_units(name, true, scale) for name in true]
-        errors = fit.weight_spread * (fit.loss / (200 - fit.edf)) ** 0.5
+        errors = fit.unscaled_errors * (fit.loss / (200 - fit.edf)) ** 0.5
         assert fit.converged and not fit.notices
         assert (np.abs(fit.weights - expected) < 5 * errors).all(), scale
         assert (errors < 0.3 * np.abs(fit.weights)).all(), scale
@@ -72,5 +72,5 @@ def test_ready_equations_at_any_scale(label):
 def test_other_equations_fit_as_well_as_the_truth(text, low, high, values, count):
     points = noisy_points(text, np.random.default_rng(1).uniform(low, high, count), values)
     fit = fitted(Equation(text), points)
-    truth = fit.model.predict(points.x, np.array(values, float))
+    truth = fit.predictor.predict(points.x, np.array(values, float))
     assert fit.converged and fit.loss <= np.sum((points.y - truth) ** 2)

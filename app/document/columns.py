@@ -1,0 +1,187 @@
+"""Which columns of a table are x, y and σ, and the points that they make."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.document.table import Column, Table
+from app.report.numbers import parse_value
+from core.data.points import LARGEST_VALUE, SMALLEST_VALUE, Points
+from core.errors import BasisFitError
+from core.numerics.arrays import Floats, Indices
+
+_LISTED_ROWS = 5
+_QUANTITIES = ("x", "t", "time", "day", "hour", "week", "year")  # never mere row counters
+_UNIT = re.compile(r"\s*[(\[].*[)\]]$")
+
+
+class ColumnError(BasisFitError):
+    """These columns cannot play these parts."""
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Positions in the table, from 0."""
+
+    x: tuple[int, ...]
+    y: int
+    sigma: int | None = None
+    classes: bool = False
+
+
+def find_column(table: Table, wanted: str) -> int:
+    """By name, in any case and with or without its unit; or else by position from 1."""
+    typed = wanted.strip()
+    names = [(column.name, column.title) for column in table.columns]
+    exact = [index for index, pair in enumerate(names) if typed in pair]
+    loose = [
+        index
+        for index, (name, title) in enumerate(names)
+        if typed.casefold() in map(str.casefold, (name, title, _UNIT.sub("", name)))
+    ]
+    if exact or len(loose) == 1:
+        return (exact or loose)[0]
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(table.columns):
+        return int(wanted) - 1
+    fault = f"Several columns match “{wanted}”" if loose else f"There is no column “{wanted}”"
+    raise ColumnError(f"{fault}. The columns are: {', '.join(name for name, _ in names[:20])}.")
+
+
+def default_roles(
+    table: Table,
+    x: tuple[int, ...] = (),
+    y: int | None = None,
+    sigma: int | None = None,
+    classes: bool = False,
+) -> Roles:
+    """Fill in the roles that are not given."""
+    columns = table.columns
+    named = {column.name.strip().casefold(): i for i, column in reversed(list(enumerate(columns)))}
+    by_name = named.get("y") if named.get("y") not in (*x, sigma) else None
+    if y is None and classes and (by_name is None or not has_two_labels(columns[by_name])):
+        y = label_column(table, x)
+        y = len(columns) - 1 if y is None and by_name is None else y  # so that its fault is named
+    y = by_name if y is None else y
+    if not x and "x" in named and named["x"] not in (y, sigma) and (not classes or y == by_name):
+        x = (named["x"],)
+
+    free = [i for i in range(len(columns)) if i not in (*x, y, sigma) and _is_plottable(columns[i])]
+    needed = (not x) + (y is None)
+    counter = next((i for i in free[: needed + classes] if _counts_rows(columns[i])), None)
+    if counter is not None and len(free) > needed:
+        free.remove(counter)
+    if len(free) < needed:
+        found = ", ".join(f"“{c.name}” ({_kind(c, i == sigma)})" for i, c in enumerate(columns[:8]))
+        raise ColumnError(f"A fit needs two columns of numbers or dates, and this has: {found}.")
+    if not x:
+        both = classes and y is not None and len(free) == 2
+        x, free = (tuple(free), []) if both else ((free[0],), free[1:])
+    return Roles(x, free[0] if y is None else y, sigma, classes)
+
+
+def first_roles(table: Table) -> Roles:
+    """A curve if there are columns for one; else classes, if there are labels."""
+    try:
+        return default_roles(table)
+    except ColumnError:
+        if label_column(table) is None:
+            raise
+        return default_roles(table, classes=True)
+
+
+def label_column(table: Table, taken: tuple[int, ...] = ()) -> int | None:
+    """The last column that holds just two values."""
+    for index in reversed(range(len(table.columns))):
+        if index not in taken and has_two_labels(table.columns[index]):
+            return index
+    return None
+
+
+def has_two_labels(column: Column) -> bool:
+    return len(_distinct(column.values[:200])) <= 2 and len(_distinct(column.values)) == 2
+
+
+def class_labels(column: Column) -> tuple[str, str]:
+    """The names of class 0 and class 1."""
+    low, high = (
+        column.labels[int(value)] if column.kind == "text" else f"{value:.15g}"
+        for value in _label_values(column)
+    )
+    return low, high
+
+
+def points_of(table: Table, roles: Roles) -> Points:
+    numeric = [*roles.x, *([] if roles.classes else [roles.y]), roles.sigma]
+    for column in (table.columns[i] for i in numeric if i is not None):
+        if column.kind == "text":
+            advice = " For two classes, fit classes instead." if len(column.labels) == 2 else ""
+            raise ColumnError(f"The column “{column.name}” holds text, not numbers.{advice}")
+    inputs = [table.columns[i].values for i in roles.x]
+    x = inputs[0][None] if len(inputs) == 1 else np.stack(inputs)
+    y = table.columns[roles.y].values
+    if roles.classes:
+        second = _label_values(table.columns[roles.y])[1]
+        return Points(x, np.where(np.isfinite(y), y == second, np.nan))
+    return Points(x, y, None if roles.sigma is None else table.columns[roles.sigma].values)
+
+
+def parse_limit(text: str, column: Column) -> float:
+    """A limit of integration: a value of this column, or inf or -inf."""
+    infinite = re.fullmatch(r"([-−]?)\+?(inf|infinity|∞)", text.strip().lower())
+    return (-np.inf if infinite[1] else np.inf) if infinite else parse_value(text, column)
+
+
+def describe_skipped(table: Table, roles: Roles, rows: Indices) -> str:
+    """Which lines the fit passes over, and why."""
+    listed = [
+        f"line {table.lines[row]} ({_fault(table, roles, row)})" for row in rows[:_LISTED_ROWS]
+    ]
+    more = f" and {len(rows) - _LISTED_ROWS:,} more" if len(rows) > _LISTED_ROWS else ""
+    return f"Skipped {len(rows):,} row{'s' * (len(rows) > 1)}: {', '.join(listed)}{more}."
+
+
+def _fault(table: Table, roles: Roles, row: int) -> str:
+    for index in (*roles.x, roles.y, roles.sigma):
+        if index is not None:
+            name, value = table.columns[index].name, table.columns[index].values[row]
+            if np.isnan(value):
+                return f"no number for {name}"
+            if abs(value) >= LARGEST_VALUE:
+                size = "infinite" if np.isinf(value) else f"past the limit of {LARGEST_VALUE:g}"
+                return f"{name} is {size}"
+    # The loop ends on σ, which is all that can still be at fault.
+    return f"σ is below the limit of {SMALLEST_VALUE:g}" if value > 0 else "σ is not positive"
+
+
+def _label_values(column: Column) -> list[float]:
+    values = _distinct(column.values)
+    if column.kind != "text" and set(values[:3].tolist()) <= {0.0, 1.0}:
+        return [0.0, 1.0]
+    if len(values) != 2:
+        count = f"{len(values):,} different values" if len(values) > 2 else "only one"
+        raise ColumnError(f"Classes need a column of two labels, and “{column.name}” has {count}.")
+    return list(values.tolist())
+
+
+def _distinct(values: Floats) -> Floats:
+    finite = values[np.isfinite(values)]
+    ends = np.unique([finite.min(), finite.max()]) if len(finite) else finite
+    return ends if np.isin(finite, ends).all() else np.unique(finite)
+
+
+def _kind(column: Column, is_sigma: bool) -> str:
+    is_empty = column.kind != "text" and not _is_plottable(column)
+    return "taken as σ" if is_sigma else "empty" if is_empty else column.kind
+
+
+def _is_plottable(column: Column) -> bool:
+    return column.kind != "text" and (not len(column.values) or not np.isnan(column.values).all())
+
+
+def _counts_rows(column: Column) -> bool:
+    values = column.values
+    measured = column.unit or _UNIT.search(column.name) or column.name.casefold() in _QUANTITIES
+    if measured or column.kind != "number" or len(values) < 2 or values[0] not in (0, 1):
+        return False
+    return bool(values[-1] - values[0] == len(values) - 1 and (np.diff(values) == 1).all())

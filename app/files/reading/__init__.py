@@ -1,6 +1,0 @@
-"""Tables in: text in any usual spelling, workbooks and Parquet."""
-
-from app.files.reading.dates import parse_date
-from app.files.reading.reader import first_lines, read_table, sheet_names, table_format
-
-__all__ = ["first_lines", "parse_date", "read_table", "sheet_names", "table_format"]

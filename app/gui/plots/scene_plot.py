@@ -1,0 +1,136 @@
+"""A plot that shows a scene. The canvas adds the hand to it, and a figure prints it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF
+
+from app.gui.plots.captions import Key, legend
+from app.gui.plots.cloud import MOST_DOTS, QUICK_POINTS, cloud
+from app.gui.plots.frame import Frame
+from app.gui.plots.markers import Markers
+from app.gui.plots.marks import Area, Bars, Mark
+from app.gui.plots.plot import Plot
+from app.gui.plots.scenes import CurveScene, ParityScene, PlaneScene, Scene
+from app.gui.state.jobs import Worker
+from app.gui.theme import faded
+from app.pipeline import Analysis
+from app.report.pins import descriptions
+from core.data.dataset import BaseRows, Dataset
+from core.functions.predictor import Predictor
+from core.numerics.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class DescentCurve:
+    predictor: Predictor
+    coefficients: Floats
+    step: int
+
+
+class ScenePlot(Plot):
+    def __init__(
+        self, name: str, make_worker: Callable[[], Worker] | None = None, for_print: bool = False
+    ) -> None:
+        super().__init__(name, make_worker, for_print)
+        self._backdrop, self._outside, self._sticks = self.layer(), self.layer(), self.layer()
+        self.halos = self.layer()
+        self._base_points, self._edited_points = self.layer(cached=True), self.layer()
+        self._exact, self._descent = self.layer(), self.layer()
+        self._legend, self._overlay = self.layer(), self.layer()
+
+    def fit_view(self, scene: Scene) -> None:
+        self.set_range(*scene.extent(self.frame), *scene.scales())
+
+    def present(
+        self, scene: Scene, pins: Sequence[Analysis] = (), descending: DescentCurve | None = None
+    ) -> None:
+        theme, analysis = scene.theme, scene.analysis
+        self.set_axes(theme, *scene.titles())
+        self._present_points(scene)
+        moving_map = descending if isinstance(scene, PlaneScene) else None
+        self._backdrop.set(_backdrop, scene, moving_map)
+        colours = theme.pin_colours(len(pins))
+        fits = [*pins, analysis] if analysis else pins
+        self._exact.set(_fits, scene, tuple(zip(fits, [*colours, theme.exact], strict=False)))
+        if descending:
+            self._descent.set(_descent, scene, descending)
+        else:
+            self._descent.put()
+        if scene.view.sticks and isinstance(scene, CurveScene):
+            self._sticks.set(_sticks, scene)
+        else:
+            self._sticks.put()
+        keys = scene.keys() if scene.project.data.count else []
+        if not isinstance(scene, ParityScene) and keys:
+            keys += map(Key, descriptions(fits) if pins else (), colours)
+            keys += [Key(f"Descent, step {descending.step:,}", theme.descent)] if descending else []
+        self._legend.set(legend, keys, theme, 12, False)
+        self._overlay.set(_overlay, scene)
+
+    def _present_points(self, scene: Scene) -> None:
+        # Points that a formula cannot reach are drawn as left out, like excluded ones.
+        analysis, data = scene.analysis, scene.project.data
+        data = analysis.data if analysis and analysis.project.data is data else data
+        many = len(data.base.points) > QUICK_POINTS
+        self._base_points.set(_base_points, scene.markers, data.base_rows, slow=many)
+        self._edited_points.set(_edited_points, scene.markers, data)
+        if data.base_rows.fit_range and not isinstance(scene, ParityScene):
+            self._outside.set(_outside, data.base_rows.fit_range, faded(scene.theme.muted, 0.1))
+        else:
+            self._outside.put()
+
+    def forget_points(self) -> None:
+        """Other data are coming: the old picture must not linger while theirs is made."""
+        self._base_points.clear()
+
+
+def _backdrop(scene: Scene, descending: DescentCurve | None, frame: Frame) -> list[Mark]:
+    if descending and scene.analysis and isinstance(scene, PlaneScene):
+        return scene.map(frame, descending.coefficients, descending.predictor)
+    return scene.backdrop(frame)
+
+
+def _overlay(scene: Scene, frame: Frame) -> list[Mark]:
+    return scene.overlay(frame)
+
+
+def _base_points(markers: Markers, base_rows: BaseRows, frame: Frame) -> list[Mark]:
+    left_out = base_rows.shown & ~base_rows.used
+    return cloud(markers.groups(base_rows.base.points, base_rows.used, left_out), frame)
+
+
+def _edited_points(markers: Markers, data: Dataset, frame: Frame) -> list[Mark]:
+    if not len(data.edited):
+        return []
+    return cloud(markers.groups(data.edited, data.edited_used, ~data.edited_used), frame)
+
+
+def _fits(scene: Scene, fits: Sequence[tuple[Analysis, str]], frame: Frame) -> list[Mark]:
+    lines = (scene.line(frame, a.fit.predictor, a.fit.coefficients, colour) for a, colour in fits)
+    return [mark for line in lines for mark in line]
+
+
+def _descent(scene: Scene, descending: DescentCurve, frame: Frame) -> list[Mark]:
+    return scene.line(frame, descending.predictor, descending.coefficients, scene.theme.descent)
+
+
+def _sticks(scene: Scene, frame: Frame) -> list[Mark]:
+    analysis = scene.analysis
+    if analysis is None or analysis.residuals is None:
+        return []
+    x, misses = analysis.residuals.against, analysis.residuals.values
+    seen = np.flatnonzero((x >= frame.x_at(0)) & (x <= frame.x_at(frame.width)))
+    if len(seen) > MOST_DOTS:
+        return []
+    fitted = analysis.predict(x[None, seen]).y
+    return [Bars(x[seen], fitted, fitted + misses[seen], faded(scene.theme.exact, 0.6))]
+
+
+def _outside(limits: tuple[float, float], colour: str, frame: Frame) -> list[Mark]:
+    low, high = np.clip(np.nan_to_num(frame.across(np.array(limits))), 0, frame.width).tolist()
+    return [
+        Area.box(QPointF(start, 0), QPointF(end, frame.height), colour)
+        for start, end in ((0, low), (high, frame.width))
+    ]

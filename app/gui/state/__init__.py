@@ -1,0 +1,1 @@
+"""What the window shows, and the background work that keeps it up to date."""

@@ -1,0 +1,277 @@
+"""Plays gradient descent: the forecast shown at rest, the animated run, and earlier runs."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, QTimer
+
+from app.document.project import Descent
+from app.gui.state.jobs import Worker
+from app.gui.state.reactive import Observable
+from app.gui.state.store import Message, Store
+from app.report.descent import divergence, problem_of, stable_rate, start_run
+from app.report.numbers import short
+from core.descent.problem import MOST_STEPS, DescentProblem, StepBatch
+from core.descent.run import Record, Run
+from core.numerics.arrays import Floats
+from core.numerics.progress import checkpoint
+
+FORECAST_STEPS = 1000
+_SLICE = 0.002  # seconds of stepping in one frame
+_FORECAST_SECONDS = 1.5  # classes on many points get fewer steps, not a long wait
+_FORECAST_EVERY = 0.09
+_SLOW_FORECAST = 0.03  # one that takes longer would not end between two moves of the hand
+_MOST_EARLIER_RUNS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    label: str
+    steps: Floats
+    costs: Floats
+
+    @staticmethod
+    def of(run: Run) -> "Trace":
+        label = f"{run.problem.method.label}, {short(run.problem.rate, 2)}"
+        return Trace(label, np.array(run.steps, dtype=float), np.array(run.costs))
+
+
+class Player(QObject):
+    problem = Observable[DescentProblem | None]()
+    forecast = Observable[Run | None]()
+    run = Observable[Run | None]()
+    earlier_runs = Observable[tuple[Trace, ...]](())
+    speed = Observable(1.0)
+    running = Observable(False)
+    _cursor = Observable[int | None]()  # a record earlier than the run's last
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self._store, self._settings = store, store.project.descent
+        self.seed, self._owed, self._ticked, self._limit = 0, 0.0, 0.0, MOST_STEPS
+        self._stepping, self._forecasting = Worker(store.jobs), Worker(store.jobs)
+        self._frames = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=16)
+        self._frames.timeout.connect(self._tick)
+        self._forecast_timer, self._forecast_at = QTimer(self, singleShot=True), 0.0
+        self._forecast_took = 0.0
+        self._forecast_timer.timeout.connect(self._start_forecast)
+        store.data_replaced.connect(self._forget)
+        store.changed.connect(self._follow)
+        self._follow()
+
+    @property
+    def busy(self) -> bool:
+        return self._forecast_timer.isActive()
+
+    @property
+    def index(self) -> int:
+        """Of the record on show."""
+        last = len(self.run.records) - 1 if self.run else 0
+        return last if self._cursor is None else self._cursor
+
+    @property
+    def shown(self) -> Record | None:
+        return self.run.records[self.index] if self.run else None
+
+    def toggle(self) -> None:
+        if self.running:
+            self.pause()
+            return
+        if self.run and self._cursor is None and self.run.stop in ("converged", "diverged"):
+            self.reset()
+        run = self._resumed()
+        if run:
+            self._limit = (run.steps[-1] // MOST_STEPS + 1) * MOST_STEPS
+            self._owed, self._ticked = 0.5, time.perf_counter()
+            self._frames.start()
+            self.running = True
+
+    def pause(self) -> None:
+        self._frames.stop()
+        self._stepping.drop()
+        self.running = False
+
+    def step(self) -> None:
+        self.pause()
+        run, index = self.run, self._cursor
+        if run and index is not None and run.steps[index + 1] == run.steps[index] + 1:
+            self._show(index + 1)
+        elif (run := self._resumed()) and run.stop != "diverged":
+            self._advance(run, run.steps[-1] + 1, seconds=60)
+
+    def step_back(self) -> None:
+        self.pause()
+        if self.run and self.index:
+            wanted = self.run.steps[self.index] - 1
+            self._show(self.index - 1)
+            if self.run.steps[self.index] < wanted:  # history is thin here, so go over it again
+                self._resumed()
+                self._advance(self.run, wanted, seconds=60)
+
+    def seek(self, step: float) -> None:
+        """At rest, this makes a run of the forecast."""
+        self.pause()
+        if self.run is None and self.forecast and self.forecast.problem is self.problem:
+            self.run = self.forecast.copy()
+        if self.run:
+            self._show(self.run.index_at(step + 0.5))
+
+    def start_from(self, weights: Floats) -> None:
+        if self.problem:
+            self.reset()
+            self.run = Run.start(self.problem, self.problem.state(weights))
+            self.toggle()
+
+    def reset(self) -> None:
+        if self.run and self.run.steps[-1]:
+            trace = Trace.of(self.run)
+            others = [earlier for earlier in self.earlier_runs if earlier.label != trace.label]
+            self.earlier_runs = (*others, trace)[-_MOST_EARLIER_RUNS:]
+            if self._settings.random_start:
+                self.seed += 1
+                self.forecast_again()
+        self.run = self._cursor = None
+        self.pause()
+
+    def forecast_again(self) -> None:
+        self._forecast_timer.start(0)
+
+    def forget_earlier_runs(self) -> None:
+        self.earlier_runs = ()
+
+    def _forget(self) -> None:
+        self.run = self.problem = self.forecast = None
+        self._forecasting.drop()
+        self.earlier_runs, self.seed = (), 0
+        self.reset()
+
+    def _follow(self) -> None:
+        analysis, settings, old = self._store.analysis, self._store.project.descent, self.problem
+        if analysis is None or analysis.solution.objective is None:
+            if old:
+                self._forget()
+            return
+        if analysis.objective is None:  # a rough preview: wait for the real thing
+            if old and not _same_weights(
+                old, DescentProblem(analysis.solution.objective, old.method)
+            ):
+                self._forget()
+            return
+        same_objective = old is not None and old.objective is analysis.objective
+        if same_objective and settings == self._settings:
+            return
+        problem = problem_of(analysis, settings)
+        assert problem is not None
+        self._carry_run_over(problem, settings)
+        if self.earlier_runs and not same_objective:
+            self.earlier_runs = ()
+        self._forecasting.drop()
+        if same_objective:
+            self.forecast_again()
+        else:
+            self._forecast_soon()
+
+    def _forecast_soon(self) -> None:
+        """After the curve has been painted; and while a hand moves, only now and then."""
+        since = time.perf_counter() - self._forecast_at
+        if self._forecast_took > _SLOW_FORECAST and since < 4 * _FORECAST_EVERY:
+            self._forecast_timer.start(60)  # put off again by each move
+        elif not self._forecast_timer.isActive():
+            self._forecast_timer.start(max(round(1000 * (_FORECAST_EVERY - since)), 12))
+
+    def _carry_run_over(self, problem: DescentProblem, settings: Descent) -> None:
+        run, running = self.run, self.running
+        goes_on = (
+            run is not None
+            and _same_weights(run.problem, problem)
+            and settings.random_start == self._settings.random_start
+            and (self._cursor is not None or run.stop not in ("converged", "diverged"))
+        )
+        if run and not goes_on:
+            self.reset()
+        self.problem, self._settings = problem, settings
+        if run and goes_on:
+            self._stepping.drop()
+            self._resumed()
+            run.switch(problem)
+            self.run = run
+            if not running:  # bring the cost of the moment on show up to date
+                self._advance(run, run.steps[-1], seconds=60)
+        elif running:
+            self.toggle()
+
+    def _resumed(self) -> Run | None:
+        """The run, cut back to the moment on show; a new one if there is none."""
+        if self.run is None and self.problem:
+            self.run = start_run(self.problem, self._settings, self.seed)
+        elif self.run and self._cursor is not None:
+            self.run.rewind(self._cursor)
+        self._cursor = None
+        return self.run
+
+    def _tick(self) -> None:
+        run, now = self.run, time.perf_counter()
+        if run is None or self._stepping.jobs:
+            return
+        # Each second multiplies the count of steps, so ten and a million are both worth watching.
+        self._owed += min(now - self._ticked, 0.1) * self.speed * (3 + 0.75 * run.steps[-1])
+        self._ticked = now
+        steps, self._owed = divmod(self._owed, 1)
+        if steps:
+            self._advance(run, min(run.steps[-1] + int(steps), self._limit), _SLICE)
+
+    def _advance(self, run: Run, until: int, seconds: float) -> None:
+        def receive(batch: StepBatch) -> None:
+            ends = batch.stop != "steps" or batch.last.step == self._limit
+            run.extend(batch if ends else batch._replace(stop=None))
+            if run.stop:
+                self.pause()
+            if run.stop == "diverged":
+                self._offer_stable_rate(run)
+            self.run = run
+
+        self._stepping.run(run.next_batch(until, seconds).compute, receive, patience=3 * _SLICE)
+
+    def _offer_stable_rate(self, run: Run) -> None:
+        rate, store = stable_rate(run.problem), self._store
+
+        def use_it() -> None:
+            self.reset()
+            store.edit(store.project.with_descent(rate=rate), "Change learning rate")
+            self.toggle()
+
+        store.message_posted.emit(Message(divergence(run), f"Run at {short(rate)}", use_it))
+
+    def _start_forecast(self) -> None:
+        def receive(run: Run) -> None:
+            self.forecast, self._forecast_took = run, time.perf_counter() - self._forecast_at
+
+        self._forecast_at = time.perf_counter()
+        if self.problem:
+            work = partial(_forecast, self.problem, self._settings, self.seed)
+            self._forecasting.stream(work, receive, patience=0.008)
+
+    def _show(self, index: int) -> None:
+        assert self.run is not None
+        self._cursor = None if index == len(self.run.records) - 1 else index
+
+
+def _forecast(problem: DescentProblem, settings: Descent, seed: int) -> Iterator[Run]:
+    run, began = start_run(problem, settings, seed), time.perf_counter()
+    shown = began
+    while run.stop is None and time.perf_counter() - began < _FORECAST_SECONDS:
+        checkpoint()
+        run.extend(run.next_batch(FORECAST_STEPS, 0.001).compute())
+        if time.perf_counter() - shown > 0.2:
+            shown = time.perf_counter()
+            yield run.copy()
+    yield run
+
+
+def _same_weights(one: DescentProblem, other: DescentProblem) -> bool:
+    """Whether the weights of one mean anything to the other."""
+    a, b = (problem.objective.scaling.reduction.predictor for problem in (one, other))
+    return type(a.basis) is type(b.basis) and a.terms == b.terms

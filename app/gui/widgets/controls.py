@@ -1,0 +1,249 @@
+"""Small widgets, made the same way everywhere: plain text, a name, a tip, and no stray wheel."""
+
+import html
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QBoxLayout,
+    QCheckBox,
+    QComboBox,
+    QHBoxLayout,
+    QHeaderView,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QTableView,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from app.gui.shield import shielded
+
+STRETCH = None
+
+
+def as_tip(text: str) -> str:
+    """Qt reads tooltips as HTML when they look like it, so make them HTML that says the text."""
+    return f"<qt>{html.escape(text)}</qt>".replace("\n", "<br>") if text else ""
+
+
+def as_menu_text(text: str) -> str:
+    return text.replace("&", "&&").replace("\t", " ")
+
+
+def describe(widget: QWidget, name: str, tip: str) -> None:
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(tip)
+    widget.setToolTip(as_tip(tip))
+
+
+def set_flag(widget: QWidget, raised: bool) -> None:
+    """Make a control stand out, as the style sheet says."""
+    if bool(widget.property("flag")) != raised:
+        widget.setProperty("flag", raised)
+        widget.style().polish(widget)
+
+
+class Label(QLabel):
+    def __init__(self, text: str = "", role: str = "", wraps: bool = False) -> None:
+        super().__init__(text)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setWordWrap(wraps)
+        if wraps:
+            self.setMinimumWidth(40)
+
+    def say(self, text: str) -> None:
+        """Takes no room when there is nothing to say."""
+        self.setText(text)
+        if self.isHidden() == bool(text) and self.parentWidget():
+            self.setVisible(bool(text))
+
+
+@shielded
+class ElidedLabel(Label):
+    """One line that is cut short to fit, and whose changes never move the layout."""
+
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__(text, role)
+        self._line = text
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def text(self) -> str:
+        return self._line
+
+    def setText(self, text: str) -> None:
+        if text != self._line:
+            self._line = text  # the label's own text would have the whole window laid out again
+            self.setToolTip(as_tip(text))
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment().value, text)
+
+
+@shielded
+class Picker(QComboBox):
+    """Items are (label, value) pairs."""
+
+    def __init__(self, name: str, tip: str, picked: Callable[..., object]) -> None:
+        super().__init__()
+        describe(self, name, tip)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMaxVisibleItems(18)
+        self._items: list[tuple[str, object]] = []
+        self.currentIndexChanged.connect(lambda index: picked(self._items[index][1]))
+
+    def offer(self, items: Iterable[tuple[str, object]], current: object) -> None:
+        items = list(items)
+        self.blockSignals(True)
+        if items != self._items:
+            self._items = items
+            self.clear()
+            self.addItems([label for label, _ in items])
+        self.setCurrentIndex(next((i for i, item in enumerate(items) if item[1] == current), -1))
+        self.blockSignals(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
+
+
+class LineEdit(QLineEdit):
+    def __init__(self, name: str, tip: str, width: int = 0, placeholder: str = "") -> None:
+        super().__init__()
+        describe(self, name, tip)
+        self.setPlaceholderText(placeholder)
+        if width:
+            self.setFixedWidth(width)
+
+    def display(self, text: str) -> None:
+        """Never while the user is typing in it."""
+        if text != self.text() and not (self.hasFocus() and self.isModified()):
+            self.setText(text)
+            self.setCursorPosition(0)
+
+
+def _wired(button: QAbstractButton, text: str, tip: str, act: Callable[..., object]) -> None:
+    button.setText(text)
+    describe(button, text, tip)
+    # A click leaves the focus alone, so that Space still runs descent afterwards.
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    button.clicked.connect(lambda: act(button.isChecked()) if button.isCheckable() else act())
+
+
+def button(text: str, tip: str, act: Callable[[], object]) -> QPushButton:
+    made = QPushButton()
+    _wired(made, text, tip, act)
+    return made
+
+
+def link(text: str, tip: str, act: Callable[..., object], toggles: bool = False) -> QToolButton:
+    made = QToolButton()
+    made.setProperty("role", "link")
+    made.setCheckable(toggles)
+    made.setCursor(Qt.CursorShape.PointingHandCursor)
+    _wired(made, text, tip, act)
+    return made
+
+
+def menu_link(text: str, tip: str, fill: Callable[[QMenu], None]) -> QToolButton:
+    """Its menu is filled afresh each time that it opens."""
+    made = link(text, tip, lambda: None)
+    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setMenu(live_menu(QMenu(made), fill))
+    return made
+
+
+def live_menu(menu: QMenu, fill: Callable[[QMenu], None]) -> QMenu:
+    def refill() -> None:
+        menu.clear()
+        fill(menu)
+
+    menu.aboutToShow.connect(refill)
+    return menu
+
+
+def add_choice(menu: QMenu, text: str, chosen: bool, act: Callable[[], object]) -> None:
+    action = menu.addAction(as_menu_text(text), lambda: act())
+    action.setCheckable(True)
+    action.setChecked(chosen)
+
+
+def check(text: str, tip: str, act: Callable[[bool], object]) -> QCheckBox:
+    made = QCheckBox()
+    _wired(made, text, tip, act)
+    return made
+
+
+def _filled(layout: QBoxLayout, parts: Iterable[QWidget | QLayout | None], spacing: int) -> None:
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is STRETCH:
+            layout.addStretch()
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(
+                part, int(isinstance(part, ElidedLabel) and isinstance(layout, QHBoxLayout))
+            )
+
+
+def row(*parts: QWidget | QLayout | None, spacing: int = 6) -> QHBoxLayout:
+    layout = QHBoxLayout()
+    _filled(layout, parts, spacing)
+    return layout
+
+
+def column(*parts: QWidget | QLayout | None, spacing: int = 4) -> QVBoxLayout:
+    layout = QVBoxLayout()
+    _filled(layout, parts, spacing)
+    return layout
+
+
+def boxed(layout: QLayout) -> QWidget:
+    """So that a group can be hidden as one."""
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def labelled(text: str, *controls: QWidget, width: int = 48) -> QWidget:
+    name = Label(text)
+    name.setFixedWidth(width)
+    name.setBuddy(controls[0])
+    return boxed(row(name, *controls, spacing=4))
+
+
+class TableView(QTableView):
+    """A quiet table: no grid lines, no row numbers, whole rows."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setIconSize(QSize(9, 9))
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(16)
+        self.verticalHeader().setDefaultSectionSize(21)
+        header = self.horizontalHeader()
+        header.setMinimumSectionSize(20)
+        header.setHighlightSections(False)
+        header.setSectionsClickable(False)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)

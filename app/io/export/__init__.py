@@ -1,0 +1,1 @@
+"""Code, tables and animations of a fit."""

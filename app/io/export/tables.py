@@ -1,0 +1,118 @@
+"""CSV of the curve, the points or the weights, at full precision."""
+
+import codecs
+from collections.abc import Callable
+from typing import Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from app.document.table import Column
+from app.pipeline import Analysis
+from app.report.numbers import percent
+from core.numerics.arrays import Floats
+from core.numerics.progress import blocks
+from core.solvers.logistic import sigmoid
+
+_CURVE_ROWS = 501
+Columns = list[tuple[str, Any]]
+
+
+def write_sheet(analysis: Analysis, kind: str, stream: BinaryIO, separator: str = ",") -> None:
+    columns = SHEETS[kind](analysis)
+    rows = len(columns[0][1])
+    if analysis.project.edits:
+        note = pa.array([f"data {analysis.project.edits}"][:rows], pa.string())
+        columns.append(("note", pa.concat_arrays([note, pa.nulls(rows - len(note), pa.string())])))
+    table = pa.table([cells for _, cells in columns], names=[inert(name) for name, _ in columns])
+    if separator == ",":  # without this Excel reads a file in the system's code page
+        stream.write(codecs.BOM_UTF8)
+    with csv.CSVWriter(
+        stream, table.schema, write_options=csv.WriteOptions(delimiter=separator)
+    ) as writer:
+        for part in blocks(rows, len(columns)):
+            writer.write(table[part])
+
+
+def inert(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _curve(analysis: Analysis) -> Columns:
+    project, domain = analysis.project, analysis.fit.predictor.domain
+    x = np.linspace(domain.low[0], domain.high[0], _CURVE_ROWS)
+    predicted, level = analysis.predict(x[None]), percent(project.options.level)
+    bands = {"confidence": predicted.confidence, "prediction": predicted.prediction}
+    return [
+        _named(project.x_columns[0], x),
+        (_fitted_title(analysis), _numbers(predicted.y)),
+        *(
+            (f"{level} {band} {end}", _numbers(values))
+            for band in list(bands)[: 1 if project.roles.classes else 2]
+            for end, values in zip(("low", "high"), bands[band], strict=True)
+        ),
+    ]
+
+
+def _points(analysis: Analysis) -> Columns:
+    project, data = analysis.project, analysis.data
+    base_rows, in_table = np.flatnonzero(data.base_rows.shown), len(data.base.points)
+    rows = np.concatenate([base_rows, data.edited_rows])
+    order = np.argsort(rows, kind="stable")
+    points = data.base.points[base_rows].joined(data.edited)[order]
+    used = np.concatenate([data.base_rows.used[base_rows], data.edited_used])[order]
+    edit = np.where(rows >= in_table, 2, np.arange(len(rows)) >= len(base_rows))[order]
+    fitted = analysis.fit.predict(points.x)
+    if project.roles.classes:
+        fitted, y = sigmoid(fitted), _words([*map(inert, project.labels)], points.y)
+    else:
+        y = _numbers(points.y)
+    return [
+        *map(_named, project.x_columns, points.x),
+        (project.y_column.title, y),
+        *([] if points.sigma is None else [("sigma", _numbers(points.sigma))]),
+        (_fitted_title(analysis), _numbers(fitted)),
+        ("residual", _numbers(points.y - fitted)),
+        ("used", _words(["no", "yes"], used)),
+        ("edit", _words(["", "moved", "added"], edit)),
+    ]
+
+
+def _weights(analysis: Analysis) -> Columns:
+    weights, level = analysis.fit.weights, percent(analysis.project.options.level)
+    reach = analysis.quantile * analysis.errors
+    return [
+        ("term", pa.array([*map(inert, analysis.fit.predictor.terms)], pa.string())),
+        ("value", _numbers(weights)),
+        ("standard error", _numbers(analysis.errors)),
+        (f"{level} low", _numbers(weights - reach)),
+        (f"{level} high", _numbers(weights + reach)),
+    ]
+
+
+SHEETS: dict[str, Callable[[Analysis], Columns]] = {
+    "curve": _curve,
+    "points": _points,
+    "weights": _weights,
+}
+
+
+def _fitted_title(analysis: Analysis) -> str:
+    project = analysis.project
+    return f"probability of {project.labels[1]}" if project.roles.classes else "fit"
+
+
+def _named(column: Column, values: Floats) -> tuple[str, Any]:
+    if column.kind != "date":
+        return column.title, _numbers(values)
+    return column.title, pa.array(np.rint(values * 86_400_000).astype("datetime64[ms]"))
+
+
+def _numbers(values: Floats) -> Any:
+    return pa.array(values, mask=~np.isfinite(values))
+
+
+def _words(words: list[str], positions: np.typing.NDArray[Any]) -> Any:
+    return pa.array(words).take(positions.astype(np.int8))

@@ -1,0 +1,100 @@
+"""A short cut for a long file that holds nothing but plain numbers below its header.
+
+The first lines are read in the usual way, and pyarrow converts the rest directly. Anything
+unexpected abandons the short cut, so it never changes what is read.
+"""
+
+from dataclasses import replace
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from app.document.table import ReadError, ReadOptions, Table
+from app.io.limits import MAX_ROWS, check_rows
+from app.io.read.cells import arrow_floats
+from app.io.read.delimited import read_text
+from core.numerics.progress import checkpoint
+
+LEAST_BYTES = 500_000
+_HEAD_LINES = 140
+_LEAST_HEAD_ROWS = 60
+_LONGEST_LINE = 50_000
+_BLOCK_BYTES = 48_000_000
+
+
+def read_clean(file: BinaryIO, size: int, options: ReadOptions, name: str) -> Table | None:
+    head = b"".join(file.readline(_LONGEST_LINE) for _ in range(_HEAD_LINES))
+    if head.count(b"\n") < _HEAD_LINES or size * _HEAD_LINES > MAX_ROWS * len(head):
+        return None
+    try:
+        table = read_text(head, options, name)
+    except ReadError:
+        return None
+    if not _is_clean(table):
+        return None
+    import pyarrow as pa
+
+    try:
+        file.seek(max(len(head), size - _LONGEST_LINE))
+        file.readline()
+        _convert(file.read(), table)  # a footer is found before any time is spent
+        file.seek(len(head))
+        parts = []
+        while file.tell() < size:
+            checkpoint(file.tell() / size)
+            parts.append(_convert(_read_lines(file, min(_BLOCK_BYTES, size - file.tell())), table))
+    except pa.ArrowInvalid:
+        return None
+    rest = pa.concat_tables(parts)
+    check_rows(len(table.lines) + len(rest))
+    columns = [
+        np.concatenate([column.values, *map(arrow_floats, more.chunks)])
+        for column, more in zip(table.columns, rest.columns, strict=True)
+    ]
+    if rest.columns[0].null_count:  # an empty line, or totals without a label
+        return None
+    return replace(
+        table,
+        columns=tuple(replace(c, values=v) for c, v in zip(table.columns, columns, strict=True)),
+        lines=np.arange(table.lines[0], _HEAD_LINES + len(rest) + 1, dtype=np.int32),
+    )
+
+
+def _is_clean(table: Table) -> bool:
+    """Whether the first lines are all numbers, and leave no doubt about the decimal mark."""
+    rows = len(table.lines)
+    unbroken = table.lines[0] + rows - 1 == _HEAD_LINES
+    if rows < _LEAST_HEAD_ROWS or not unbroken or any(c.kind != "number" for c in table.columns):
+        return False
+    fractions = any((np.modf(column.values)[0] != 0).any() for column in table.columns)
+    return fractions or table.read_as.separator != ";"
+
+
+def _read_lines(file: Any, size: int) -> memoryview:
+    """About `size` bytes of whole lines, in pyarrow's memory, which is the quickest to fill."""
+    import pyarrow as pa
+
+    block = memoryview(pa.allocate_buffer(size + _LONGEST_LINE)).cast("B")
+    size = file.readinto(block[:size])
+    rest = file.readline(_LONGEST_LINE)
+    if len(rest) == _LONGEST_LINE:
+        raise pa.ArrowInvalid("The line is too long.")
+    block[size : size + len(rest)] = rest
+    return block[: size + len(rest)]
+
+
+def _convert(block: bytes | memoryview, like: Table) -> Any:
+    import pyarrow as pa
+    from pyarrow import csv
+
+    names = [str(at) for at in range(len(like.columns))]
+    return csv.read_csv(
+        pa.BufferReader(pa.py_buffer(block)),
+        csv.ReadOptions(column_names=names),
+        csv.ParseOptions(delimiter=like.read_as.separator or "\t", ignore_empty_lines=False),
+        csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.float64()),
+            decimal_point=like.read_as.decimal,
+            null_values=["", "NA", "N/A", "n/a", "#N/A", "null"],
+        ),
+    )

@@ -1,0 +1,173 @@
+"""Cells as named columns of numbers, dates or labels."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from app.document.table import AmbiguousError, Column, ReadOptions
+from app.io.read import dates
+from app.io.read.cells import Cells
+from app.io.read.grid import Selection
+from app.io.read.notes import counted, lines_phrase
+from app.io.read.numbers import NumberColumn, decimal_marks
+from app.io.read.spelling import NO_LABEL, Kind, is_value, kind_of
+from core.numerics.arrays import Floats, Indices
+from core.numerics.progress import checkpoint
+
+_SAMPLE = 200
+_FEW_LABELS = 1000  # more than this are identifiers, whose spelling is left alone
+_DATE_NAME = re.compile(r"\b(?:date|datum|day|fecha|yyyymmdd)\b", re.I)
+
+
+def convert_columns(
+    cells: Sequence[Cells], names: Sequence[str], selection: Selection, options: ReadOptions
+) -> tuple[list[Column], ReadOptions, list[str]]:
+    """The columns, the options with the decimal mark and date order as found, and notes."""
+    rows = selection.rows
+    kinds = [_usual_kind(column, rows) for column in cells]
+    columns: dict[int, Column] = {}
+    notes = []
+
+    numbers = {
+        at: NumberColumn(cells[at], selection)
+        for at, kind in enumerate(kinds)
+        if kind == Kind.NUMBER
+    }
+    marks = (
+        [options.decimal] * len(numbers)
+        if options.decimal
+        else decimal_marks(list(numbers.values()), options.separator)
+    )
+    for (at, number), mark in zip(numbers.items(), marks, strict=True):
+        checkpoint(at / len(cells))
+        values, unit = number.convert(mark)
+        days = dates.compact_dates(values) if _DATE_NAME.search(names[at]) else None
+        columns[at] = (
+            Column(names[at], values, unit=unit)
+            if days is None
+            else Column(names[at], days, "date")
+        )
+    if "," in marks:
+        notes.append("decimal commas")
+
+    dated = {at: cells[at] for at, kind in enumerate(kinds) if kind == Kind.DATE}
+    converted, order = _convert_dates(dated, selection, options.date_order)
+    columns |= {at: Column(names[at], days, "date") for at, days in converted.items()}
+    if order:
+        notes.append(f"dates with the {dates.ORDER_NAMES[order]}")
+
+    for at in (at for at, kind in enumerate(kinds) if kind == Kind.CLOCK):
+        seconds = dates.convert_clock(cells[at], selection)
+        day = next(
+            (near for near in (at - 1, at + 1) if _holds_whole_days(columns.get(near))), None
+        )
+        if day is None:
+            columns[at] = Column(names[at], _past_midnight(seconds), unit="s")
+            notes.append(f"times in {names[at]} as seconds")
+        else:  # the time column itself stays, as text, so that later columns keep their positions
+            values = columns[day].values + seconds / dates.SECONDS_A_DAY
+            columns[day] = replace(columns[day], values=values)
+            notes.append(f"time of day joined to {names[day]}")
+
+    for at, column in sorted(columns.items()):
+        gaps = np.flatnonzero(np.isnan(column.values))
+        unread = gaps[cells[at].kinds[rows[gaps]] > Kind.MISSING] if len(gaps) else gaps
+        if len(unread):
+            where = lines_phrase(rows[unread] + selection.first_line)
+            notes.append(f"{counted(len(unread), 'cell')} of {names[at]} not understood {where}")
+    result = [columns.get(at) or _labels(names[at], cells[at], rows) for at in range(len(cells))]
+    return result, replace(options, decimal="," if "," in marks else ".", date_order=order), notes
+
+
+def unique_names(names: Sequence[str]) -> list[str]:
+    unique: dict[str, None] = {}
+    for position, given in enumerate(names, 1):
+        name = base = " ".join(given.split()) or f"column {position}"
+        copy = 1
+        while name in unique:
+            copy += 1
+            name = f"{base} ({copy})"
+        unique[name] = None
+    return list(unique)
+
+
+def _usual_kind(cells: Cells, rows: Indices) -> Kind:
+    """Judged from a sample, so that a long column of text is never parsed."""
+    if cells.plain is not None:
+        return Kind.NUMBER
+    sample = _sample(cells, rows)
+    if all(kind_of(cell) <= Kind.MISSING for cell in sample):
+        if {"+", "-"} <= set(sample):
+            return Kind.TEXT
+        sample = _sample(cells, rows[cells.kinds[rows] > Kind.MISSING])
+    found: defaultdict[Kind, list[str]] = defaultdict(list)
+    for cell in sample:
+        found[kind_of(cell)].append(cell)
+    units = Counter(re.sub(r"[-+\d.,\s]", "", cell) for cell in found[Kind.QUANTITY])
+    alike = max((count for count in units.values() if count > len(found[Kind.NUMBER])), default=0)
+    varied = len({cell for kind in Kind if is_value(kind) for cell in found[kind]}) > 2
+    one_word = len(set(found[Kind.TEXT])) == 1  # among varied numbers, it marks a missing value
+    tally = {
+        Kind.NUMBER: len(found[Kind.NUMBER]) + alike,
+        Kind.DATE: len(found[Kind.DATE]),
+        Kind.CLOCK: len(found[Kind.CLOCK]),
+        Kind.TEXT: (0 if varied and one_word else len(found[Kind.TEXT])) + units.total() - alike,
+    }
+    return max(tally, key=tally.__getitem__)
+
+
+def _sample(cells: Cells, rows: Indices) -> list[str]:
+    places = np.linspace(0, len(rows) - 1, min(len(rows), _SAMPLE)).astype(int)
+    return [cells[row].strip() for row in rows[places].tolist()]
+
+
+def _convert_dates(
+    dated: dict[int, Cells], selection: Selection, order: dates.Order | None
+) -> tuple[dict[int, Floats], dates.Order | None]:
+    """A column that leaves the order open follows one that settles it."""
+    converted, settled = {}, order
+    for at, cells in dated.items():
+        with suppress(AmbiguousError):
+            converted[at], found = dates.convert_dates(cells, selection, order)
+            settled = settled or found
+    for at in sorted(dated.keys() - converted.keys()):
+        converted[at], _ = dates.convert_dates(dated[at], selection, settled)
+    return converted, settled
+
+
+def _holds_whole_days(column: Column | None) -> bool:
+    return column is not None and column.kind == "date" and not (column.values % 1 > 0).any()
+
+
+def _past_midnight(seconds: Floats) -> Floats:
+    """Carry on counting where a clock that otherwise only advances passes midnight."""
+    known = np.flatnonzero(~np.isnan(seconds))
+    steps = np.diff(seconds[known])
+    wraps = steps < -dates.SECONDS_A_DAY / 2
+    if ((steps < 0) == wraps).all() and (seconds[known] < dates.SECONDS_A_DAY).all():
+        seconds[known[1:]] += dates.SECONDS_A_DAY * np.cumsum(wraps)
+    return seconds
+
+
+def _labels(name: str, cells: Cells, rows: Indices) -> Column:
+    """Spellings that differ only in letter case or surrounding blanks are one label."""
+    checkpoint()
+    texts, codes = (cells if len(rows) == len(cells) else cells.take(rows)).distinct()
+    if len(texts) > _FEW_LABELS:
+        blank = int(texts[0] == "")
+        values = codes.astype(float) - blank
+        return Column(
+            name, np.where(values < 0, np.nan, values), "text", labels=tuple(texts[blank:])
+        )
+    counts = np.bincount(codes, minlength=len(texts))
+    spellings = [texts[at].strip() for at in np.argsort(counts, kind="stable")]
+    spellings = [text for text in spellings if not NO_LABEL.fullmatch(text)]
+    key = str.casefold if len({text.casefold() for text in spellings}) > 1 else str
+    commonest = {key(text): text for text in spellings}
+    places = {label: place for place, label in enumerate(sorted(commonest))}
+    values = np.array([places.get(key(text.strip()), np.nan) for text in texts], float)[codes]
+    return Column(name, values, "text", labels=tuple(commonest[label] for label in places))

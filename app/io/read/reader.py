@@ -1,0 +1,125 @@
+"""Opening a source, and handing it to the reader for its kind of content."""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from app.document.table import ReadError, ReadOptions, Table
+from app.io.limits import MAX_BYTES, check_bytes
+from app.io.read import clean, parquet, workbook
+from app.io.read.dates import ORDER_NAMES
+from app.io.read.delimited import EMPTY, read_text
+from app.io.read.text import decode, head
+from core.numerics.progress import checkpoint
+
+_AUTOMATIC = ReadOptions()
+_PREVIEW_BYTES = 4_000_000
+_SIGNATURE_BYTES = 8
+
+
+def read_table(source: Path | bytes, options: ReadOptions = _AUTOMATIC, name: str = "") -> Table:
+    """Read a file, or the bytes of pasted cells or standard input."""
+    _check(options)
+    name = name or (source.name if isinstance(source, Path) else "")
+    try:
+        return _read(source, options, name)
+    finally:
+        if "pyarrow" in sys.modules:  # it would keep what it has used, as much again as the table
+            sys.modules["pyarrow"].default_memory_pool().release_unused()
+
+
+def _read(source: Path | bytes, options: ReadOptions, name: str) -> Table:
+    with _opened(source) as (file, size):
+        checkpoint(0)
+        if size > clean.LEAST_BYTES and (table := clean.read_clean(file, size, options, name)):
+            return table
+        file.seek(0)
+        data = file.read(size)
+        if data.startswith(workbook.SIGNATURES):
+            return workbook.Workbook(data).read(options, name)
+        if _is_parquet(data):
+            return parquet.read_parquet(data, options, name)
+        return read_text(data, options, name)
+
+
+def first_lines(
+    source: Path | bytes, options: ReadOptions = _AUTOMATIC, count: int = 60
+) -> list[str]:
+    """The first lines as they stand, for a preview. A sheet's cells are joined by tabs."""
+    data = _contents(source)
+    if data.startswith(workbook.SIGNATURES):
+        book = workbook.Workbook(data)
+        sheets = (book.rows(sheet, count=count) for sheet in book.candidates(options))
+        return ["\t".join(row) for row in next(filter(None, sheets), [])]
+    if _is_parquet(data):
+        return parquet.parquet_lines(data, count)
+    return head(decode(data, options.encoding, errors="replace")[0], count)
+
+
+def sheet_names(source: Path | bytes) -> tuple[str, ...]:
+    """The sheets of a workbook, hidden ones too; none for other files."""
+    data = _contents(source)
+    return workbook.Workbook(data).sheets if data.startswith(workbook.SIGNATURES) else ()
+
+
+def table_format(source: Path | bytes) -> str:
+    """“workbook”, “parquet” or “text”, by the first bytes."""
+    with _opened(source) as (file, _):
+        start = file.read(_SIGNATURE_BYTES)
+    if start.startswith(workbook.SIGNATURES):
+        return "workbook"
+    return "parquet" if _is_parquet(start) else "text"
+
+
+def _is_parquet(data: bytes) -> bool:
+    return data.startswith(parquet.SIGNATURE) and data[4:5] < b" " and data[4:5] not in b"\t\r\n"
+
+
+@contextmanager
+def _opened(source: Path | bytes) -> Iterator[tuple[BinaryIO, int]]:
+    """The source as a file in which one can seek, and its size."""
+    try:
+        if isinstance(source, Path) and source.is_dir():
+            raise ReadError("This is a folder, not a file.")
+        with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as given:
+            file = given if given.seekable() else io.BytesIO(given.read(MAX_BYTES + 1))
+            size = file.seek(0, io.SEEK_END)
+            check_bytes(size)
+            if not size:
+                raise ReadError(EMPTY)
+            file.seek(0)
+            yield file, size
+    except FileNotFoundError:
+        raise ReadError("There is no such file.") from None
+    except OSError as error:
+        raise ReadError(f"The file cannot be read: {str(error.strerror).lower()}.") from None
+    except MemoryError:
+        raise ReadError("There is not enough memory to read the file.") from None
+
+
+def _contents(source: Path | bytes) -> bytes:
+    """The whole of a workbook or Parquet file; the start of any other."""
+    with _opened(source) as (file, _):
+        data = file.read(_PREVIEW_BYTES)
+        return (
+            data + file.read()
+            if data.startswith(workbook.SIGNATURES) or _is_parquet(data)
+            else data
+        )
+
+
+def _check(options: ReadOptions) -> None:
+    separator = options.separator
+    if separator is not None and (
+        len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0.0123456789'
+    ):
+        raise ReadError(f"“{separator}” cannot be the separator: use one character, such as ;")
+    if options.decimal not in (None, ".", ","):
+        raise ReadError(f"The decimal mark must be a point or a comma, not “{options.decimal}”.")
+    if options.date_order not in (None, *ORDER_NAMES):
+        raise ReadError(f"The date order must be dmy, mdy or ymd, not “{options.date_order}”.")
+    if options.header_row is not None and options.header_row < 0:
+        raise ReadError("The header row is a line number from 1, or 0 for no header.")

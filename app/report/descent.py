@@ -1,0 +1,58 @@
+"""Start descent on an analysis, and say in words how it is going."""
+
+import math
+
+from app.document.project import Descent
+from app.pipeline import Analysis
+from app.report.numbers import short
+from core.descent.objective import SquaredError
+from core.descent.problem import DescentProblem
+from core.descent.run import Run
+
+
+def problem_of(analysis: Analysis, settings: Descent) -> DescentProblem | None:
+    objective = analysis.objective
+    return None if objective is None else DescentProblem(objective, settings.method, settings.rate)
+
+
+def start_run(problem: DescentProblem, settings: Descent, seed: int = 0) -> Run:
+    weights = problem.random_weights(seed) if settings.random_start else None
+    return Run.start(problem, problem.state(weights))
+
+
+def stable_rate(problem: DescentProblem) -> float:
+    """The automatic rate, rounded down to two digits."""
+    rate = problem.method.automatic_rate(problem.objective)
+    unit = 10.0 ** (math.floor(math.log10(rate)) - 1)
+    return float(f"{math.floor(rate / unit + 1e-9) * unit:.2g}")
+
+
+def stability(problem: DescentProblem) -> str:
+    limit = problem.method.stable_below(problem.objective)
+    if limit is None:
+        return ""
+    sharp = isinstance(problem.objective, SquaredError)
+    return f"{'Diverges above' if sharp else 'Sure to settle below'} {short(limit)}"
+
+
+def divergence(run: Run) -> str:
+    problem = run.problem
+    limit = problem.method.stable_below(problem.objective)
+    beyond = f" above {short(limit)}" if limit and problem.rate > limit else ""
+    return (
+        f"Descent diverged at step {run.steps[-1]:,}: the learning rate {short(problem.rate)} is "
+        f"too large, and{beyond} each step overshoots by more than it gains. "
+        f"A rate of {short(stable_rate(problem))} is stable."
+    )
+
+
+def outcome(run: Run) -> str:
+    """Nothing while a run is simply under way."""
+    steps, gap = f"{run.steps[-1]:,} step{'s' * (run.steps[-1] != 1)}", short(run.gap, 2)
+    if run.stop == "diverged":
+        return divergence(run)
+    if run.stop == "converged":
+        return f"Converged after {steps}."
+    if run.hovers():
+        return f"After {steps} it only hovers, {gap} above the minimum. A lower rate gets closer."
+    return f"Stopped after {steps}, {gap} above the minimum." if run.stop else ""

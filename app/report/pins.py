@@ -1,0 +1,74 @@
+"""What tells pinned fits apart, and whether their metrics can be compared."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from app.pipeline import Analysis
+from app.report.numbers import short
+from core.functions.equation import Equation
+
+
+def descriptions(fits: Sequence[Analysis], brief: bool = False) -> list[str]:
+    """Each fit's model, then the settings and data in which it differs from another.
+
+    `brief` also leaves out the parts of the model that all of them share.
+    """
+    models, details = [_model(fit) for fit in fits], [_details(fit) for fit in fits]
+    found = []
+    for predictor, own in zip(models, details, strict=True):
+        differing = [part for part in own if not all(part in other for other in details)]
+        telling = [part for part in predictor if not all(part in other for other in models)]
+        shown = telling if brief and (telling or differing) else predictor
+        found.append(", ".join([*shown, *differing]))
+    return found
+
+
+def why_not_comparable(one: Analysis, other: Analysis) -> str:
+    """Empty if both have the same points, weights and likelihood."""
+    a, b = one.data, other.data
+    edited = [data.edited[data.edited_used] for data in (a, b)]
+    if not (
+        one.project.source is other.project.source
+        and np.array_equal(a.base_rows.used, b.base_rows.used)
+        and np.array_equal(edited[0].x, edited[1].x)
+        and np.array_equal(edited[0].y, edited[1].y)
+    ):
+        return "other points"
+    if one.project.roles.sigma != other.project.roles.sigma or not np.array_equal(
+        edited[0].precision(), edited[1].precision()
+    ):
+        return "other error bars"
+    return "another loss" if _is_robust(one) != _is_robust(other) else ""
+
+
+def _is_robust(fit: Analysis) -> bool:
+    return fit.project.options.robust and not fit.project.roles.classes
+
+
+def _model(fit: Analysis) -> list[str]:
+    spec = fit.project.spec
+    has_sliders = spec.basis is not None and spec.basis.settings()
+    parts = spec.describe().split(", ") if has_sliders else [spec.describe()]
+    return [*parts, f"λ {short(fit.fit.lam, 2)}"] if fit.fit.lam else parts
+
+
+def _details(fit: Analysis) -> list[str]:
+    project = fit.project
+    function, sigma = project.spec.function, project.roles.sigma
+    parts = []
+    if isinstance(function, Equation):
+        for p in function.parameters:
+            if p.start is not None:
+                parts.append(f"{p.name} {'=' if p.locked else 'from'} {short(p.start)}")
+            parts += [f"{p.name} ≥ {short(p.low)}"] if p.low > -np.inf else []
+            parts += [f"{p.name} ≤ {short(p.high)}"] if p.high < np.inf else []
+    else:
+        parts += [] if project.options.bias else ["no bias"]
+        parts += [] if project.options.scale else ["unscaled"]
+    parts += ["robust"] if _is_robust(fit) else []
+    parts += [] if sigma is None else [f"σ = {project.source.table.columns[sigma].name}"]
+    parts.append(f"{fit.data.count:,} points")
+    if moved := fit.data.changes().get("moved"):
+        parts.append(f"{moved:,} moved")
+    return parts

@@ -1,0 +1,108 @@
+"""A fit's equation and terms, as plain text to read."""
+
+import re
+import unicodedata
+
+from app.pipeline import Analysis
+from app.report.numbers import short, to_place, with_error
+from app.report.terms import MOST_DIGITS, digits_needed, estimates, shown_form, term_names
+from core.data.domain import Domain, symbols
+from core.formula import parse_formula
+from core.formula.tree import summands
+from core.functions.bases import Custom, Polynomial
+from core.functions.bases.polynomial import SUBSCRIPTS, SUPERSCRIPTS
+from core.functions.predictor import BIAS, LinearPredictor
+from core.numerics.arrays import Floats
+
+_MOST_SPELLED_TERMS = 11
+GREEK = {
+    spelled.capitalize() if letter.isupper() else spelled: letter
+    for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
+    for spelled in [unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")]
+}
+
+
+def subscripted(text: str) -> str:
+    return text.translate(SUBSCRIPTS)
+
+
+def weight_names(analysis: Analysis) -> list[str]:
+    """w₀, w₁, …; an equation's parameters have names of their own."""
+    predictor = analysis.fit.predictor
+    if not isinstance(predictor, LinearPredictor):
+        return predictor.terms
+    return [subscripted(f"w{j + (not predictor.bias)}") for j in range(predictor.size)]
+
+
+def equation_lines(analysis: Analysis) -> list[str]:
+    """The equation, then any definitions that it needs."""
+    predictor, project = analysis.fit.predictor, analysis.project
+    if not isinstance(predictor, LinearPredictor):
+        return ["y = " + readable(project.spec.describe().split("=")[-1])]
+    basis, form = predictor.basis, shown_form(analysis)
+    letter, definitions = ("z", centring(predictor.domain)) if form == "centred" else ("x", [])
+    few = isinstance(basis, Polynomial | Custom) and 0 < predictor.size <= _MOST_SPELLED_TERMS
+    if few and (digits := digits_needed(analysis.fit, form)) <= MOST_DIGITS:
+        names = term_names(predictor, form)
+        if isinstance(basis, Custom):
+            names = [t if t == BIAS else readable(f"({t})" if _is_a_sum(t) else t) for t in names]
+        right = _sum(estimates(analysis)[0], names, digits)
+    elif predictor.size == predictor.bias:
+        right = "w₀" if predictor.bias else "0"
+    else:
+        inputs = [*map(subscripted, symbols(predictor.domain.inputs, letter))]
+        listed = ", ".join(inputs if len(inputs) <= 3 else [*inputs[:3], "…"])
+        single = basis.formula.replace("xʲ", f"{letter}ʲ")
+        right = single if len(inputs) == 1 else f"Σ wⱼ φⱼ({listed})"
+        right = f"w₀ + {right}" if predictor.bias else right
+    if predictor.domain.inputs > 1 and project.names != symbols(predictor.domain.inputs):
+        named = (
+            f"{subscripted(x)}\u00a0=\u00a0{name[:24]}"
+            for x, name in zip(symbols(predictor.domain.inputs), project.names[:12], strict=False)
+        )
+        definitions.append(", ".join(named))
+    return [f"p = σ({right})" if project.roles.classes else f"y = {right}", *definitions]
+
+
+def parameter_lines(analysis: Analysis) -> list[str]:
+    """An equation's fitted values; the weights of a basis are too many to list."""
+    if isinstance(analysis.fit.predictor, LinearPredictor):
+        return []
+    rows = zip(analysis.fit.predictor.terms, analysis.fit.weights, analysis.errors, strict=True)
+    return [f"{readable(name)} = {with_error(value, error)}" for name, value, error in rows]
+
+
+def readable(formula: str) -> str:
+    """Typed text with the signs of print: a·exp(−x²/τ)."""
+    text = re.sub(
+        r"(?:\^|\*\*)\s*(\d+)(?![\d.^eE])", lambda m: m[1].translate(SUPERSCRIPTS), formula
+    )
+    text = re.sub(r"[^\W\d]\w*", lambda m: GREEK.get(m[0], m[0]), text.strip().replace("**", "^"))
+    return re.sub(r"(?<!\d[eE])-", "−", re.sub(r"\s*\*\s*", "·", text))
+
+
+def _is_a_sum(term: str) -> bool:
+    tree = parse_formula(term)
+    return len(summands(tree)) > 1 or term.lstrip()[:1] in "-−0123456789."
+
+
+def _sum(weights: Floats, names: list[str], digits: int) -> str:
+    """Spaces inside a term do not break, so that a long sum wraps between terms."""
+    text = ""
+    for weight, name in zip(weights.tolist(), names, strict=True):
+        term = short(abs(weight), digits) + ("" if name == BIAS else f"\u00a0{name}")
+        sign = (" −\u00a0" if weight < 0 else " +\u00a0") if text else "−" * (weight < 0)
+        text += sign + term if weight else ""
+    return text or "0"
+
+
+def centring(domain: Domain) -> list[str]:
+    lines = []
+    for z, x, mean, sd in zip(
+        symbols(domain.inputs, "z"), symbols(domain.inputs), domain.mean, domain.sd, strict=True
+    ):
+        offset = to_place(abs(mean), sd * 1e-5)
+        offset = offset.rstrip("0").rstrip(".") if "." in offset and "e" not in offset else offset
+        top = f"({subscripted(x)} {'−' if mean > 0 else '+'} {offset})" if mean else subscripted(x)
+        lines.append(f"{subscripted(z)} = {top} / {short(sd, 6)}")
+    return lines

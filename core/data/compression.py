@@ -1,0 +1,229 @@
+"""Summarise large data with one input once, so that a refit does not depend on their size.
+
+Sorted points are cut into panels, and each shrinks to 8 rows. An edit, a knot or a narrow basis
+function has only the panels that it touches cut and shrunk again.
+"""
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from core.data.dataset import BasePoints, BaseRows, Dataset
+from core.data.points import Points, Sample
+from core.numerics.arrays import Floats, Indices, Mask
+from core.numerics.caching import cached_on_data
+from core.numerics.gauss_rules import NODES, shrink
+from core.numerics.progress import checkpoint
+
+_GROUP_ROWS = 24_000  # rows shrunk at once; they stay in the processor's cache
+_FINEST_LEVEL = 20
+_REMEMBERED_CUTS = 64
+_PANEL = np.dtype(
+    [
+        ("start", np.int64),
+        ("stop", np.int64),
+        ("low", float),
+        ("high", float),
+        ("unexplained", float),
+        ("nodes", float, (3, NODES)),
+    ]
+)
+_Panels = np.ndarray[tuple[int, ...], np.dtype[np.void]]
+
+
+@dataclass(frozen=True)
+class PanelLimits:
+    """What a basis asks of the panels: none wider than `width`, and none across a knot."""
+
+    width: float = math.inf
+    knots: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Compression:
+    points: Points  # the base's usable points, sorted by x
+    kept: Mask | None  # which of them the fit uses; None for all
+    panels: _Panels
+    _finer: dict[PanelLimits, "Compression"] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def extent(self) -> Floats:
+        """The least and greatest x; empty if no point is kept."""
+        return np.concatenate([self.panels["low"][:1], self.panels["high"][-1:]])
+
+    def is_ready_for(self, panel_limits: PanelLimits) -> bool:
+        needs = self._rounded(panel_limits)
+        return needs == PanelLimits() or needs in self._finer
+
+    def suited_to(self, panel_limits: PanelLimits) -> "Compression":
+        needs = self._rounded(panel_limits)
+        if needs == PanelLimits():
+            return self
+        finer = self._finer.get(needs)
+        if finer is None:
+            at_knots = np.searchsorted(self.points.x[0], needs.knots)
+            finer = self._cut(np.concatenate([at_knots, self._even_cuts(needs.width)]))
+            if len(self._finer) >= _REMEMBERED_CUTS:
+                self._finer.clear()
+            self._finer[needs] = finer
+        return finer
+
+    def sample(self, data: Dataset) -> Sample:
+        """The summary's rows, with the points that `data` has placed by hand."""
+        x, y, precision = self._rows
+        edited = data.edited[data.edited_used]
+        return Sample.of(
+            np.concatenate([x, edited.x[0]])[None],
+            np.concatenate([y, edited.y]),
+            np.concatenate([precision, edited.precision()]),
+            data.count,
+            float(self.panels["unexplained"].sum()),
+            _log_precision(data.base_rows) + float(np.log(edited.precision()).sum()),
+        )
+
+    @cached_property
+    def _rows(self) -> Floats:
+        rows = self.panels["nodes"].transpose(1, 0, 2).reshape(3, -1)
+        return np.ascontiguousarray(rows[:, rows[2] > 0])
+
+    def _rounded(self, panel_limits: PanelLimits) -> PanelLimits:
+        """Widths go down in halves, so that a slider meets few distinct ones."""
+        widest = float((self.panels["high"] - self.panels["low"]).max(initial=0.0))
+        if widest <= panel_limits.width:
+            return replace(panel_limits, width=math.inf)
+        level = min(math.ceil(math.log2(widest / panel_limits.width)), _FINEST_LEVEL)
+        return replace(panel_limits, width=widest / 2**level)
+
+    def _even_cuts(self, width: float) -> Indices:
+        cuts = [np.empty(0, dtype=np.int64)]
+        for start, stop, low, high in self.panels[["start", "stop", "low", "high"]].tolist():
+            pieces = math.ceil((high - low) / width)
+            if pieces > 1 and pieces * NODES >= stop - start:  # its own rows are fewer
+                cuts.append(np.arange(start, stop, NODES))
+            elif pieces > 1:
+                edges = low + (high - low) / pieces * np.arange(1, pieces)
+                cuts.append(np.searchsorted(self.points.x[0], edges))
+        return np.concatenate(cuts)
+
+    def _cut(self, positions: Indices, stale: Mask | None = None) -> "Compression":
+        """Cut before these positions in `points`, and shrink again what is cut or `stale`."""
+        starts: Indices = self.panels["start"]
+        stops: Indices = self.panels["stop"]
+        if not len(starts):
+            return self
+        owners = np.maximum(np.searchsorted(starts, positions, side="right") - 1, 0)
+        inside = (positions > starts[owners]) & (positions < stops[owners])
+        stale = np.zeros(len(starts), dtype=bool) if stale is None else stale.copy()
+        stale[owners[inside]] = True
+        cuts = np.unique(positions[inside])
+        fresh = self._shrunk(
+            np.sort(np.concatenate([starts[stale], cuts])),
+            np.sort(np.concatenate([stops[stale], cuts])),
+        )
+        panels = np.concatenate([self.panels[~stale], *fresh])
+        return Compression(self.points, self.kept, panels[np.argsort(panels["start"])])
+
+    def _shrunk(self, starts: Indices, stops: Indices) -> list[_Panels]:
+        """Shrink these ranges, halving any whose points cluster until its rule is sound."""
+        done = []
+        while len(starts):
+            ends = np.cumsum(stops - starts)
+            breaks = np.flatnonzero(np.diff(ends // _GROUP_ROWS)) + 1
+            unsound = []
+            for group in np.split(np.arange(len(starts)), breaks):
+                checkpoint(float(ends[group[0]] / ends[-1]))
+                panels, sound = self._shrunk_group(starts[group], stops[group])
+                done.append(panels[sound])
+                unsound.append(panels[~sound])
+            again = np.concatenate(unsound)
+            middle = np.minimum(
+                (again["low"] + again["high"]) / 2, np.nextafter(again["high"], -np.inf)
+            )
+            halves = np.searchsorted(self.points.x[0], middle, side="right")
+            starts = np.concatenate([again["start"], halves])
+            stops = np.concatenate([halves, again["stop"]])
+        return done
+
+    def _shrunk_group(self, starts: Indices, stops: Indices) -> tuple[_Panels, Mask]:
+        sizes = stops - starts
+        offsets = np.cumsum(sizes) - sizes
+        rows: slice | Indices
+        if self.kept is None and np.array_equal(starts[1:], stops[:-1]):
+            rows = slice(starts[0], stops[-1])
+        else:
+            rows = np.arange(sizes.sum()) + np.repeat(starts - offsets, sizes)
+            if self.kept is not None:
+                sizes = np.add.reduceat(self.kept[rows], offsets, dtype=np.int64)
+                rows = rows[self.kept[rows]]
+        panels = np.zeros(np.count_nonzero(sizes), dtype=_PANEL)
+        if not len(panels):
+            return panels, np.zeros(0, dtype=bool)
+        panels["start"], panels["stop"] = starts[sizes > 0], stops[sizes > 0]
+        sizes = sizes[sizes > 0]
+        points = self.points[rows]
+        x, ends = points.x[0], np.cumsum(sizes)
+        panels["low"], panels["high"] = x[ends - sizes], x[ends - 1]
+        panels["nodes"], panels["unexplained"], sound = shrink(
+            x, points.y, points.precision(), sizes
+        )
+        return panels, sound
+
+
+@cached_on_data(4)
+def compress(base_rows: BaseRows) -> Compression:
+    order, whole = _compress_base(base_rows.base)
+    if base_rows.count == len(whole.points):
+        return whole
+    kept = np.ones(len(whole.points), dtype=bool)
+    dropped = np.flatnonzero(base_rows.base.usable & ~base_rows.used)
+    kept[order.positions[dropped]] = False
+    stale = ~np.logical_and.reduceat(kept, whole.panels["start"])
+    return Compression(whole.points, kept, whole.panels)._cut(np.empty(0, dtype=np.int64), stale)
+
+
+@dataclass(frozen=True, eq=False)
+class _Order:
+    rows: Indices  # the base's usable rows, by x
+    size: int
+
+    @cached_property
+    def positions(self) -> Indices:
+        """Where each of the base's rows stands in `rows`."""
+        positions = np.empty(self.size, dtype=np.int32)
+        positions[self.rows] = np.arange(len(self.rows), dtype=np.int32)
+        return positions
+
+
+@cached_on_data(1)
+def _compress_base(base: BasePoints) -> tuple[_Order, Compression]:
+    rows = np.flatnonzero(base.usable).astype(np.int32)
+    points = base.points if len(rows) == len(base.points) else base.points[rows]
+    x = points.x[0]
+    if (x[1:] < x[:-1]).any():
+        by_x = np.argsort(x)
+        rows, points = rows[by_x], points[by_x]
+        x = points.x[0]
+    whole = np.zeros(min(len(x), 1), dtype=_PANEL)
+    whole["stop"] = len(x)
+    compression = Compression(points, None, whole)
+    if len(x):
+        count = int(np.clip(len(x) // 512, 32, 192))
+        even = np.searchsorted(x, np.linspace(x[0], x[-1], count + 1))
+        compression = compression._cut(_without_crowds(even, len(x), count), np.ones(1, dtype=bool))
+    return _Order(rows, len(base.points)), compression
+
+
+def _without_crowds(cuts: Indices, size: int, count: int) -> Indices:
+    """Also cut panels that hold over twice their share, so that redoing one is always quick."""
+    cuts = np.append(cuts[:-1], size)
+    regular = np.arange(0, size, max(2 * size // count, 1))
+    crowded = np.diff(cuts)[np.searchsorted(cuts, regular, side="right") - 1] > 2 * size // count
+    return np.concatenate([cuts, regular[crowded]])
+
+
+@cached_on_data(4)
+def _log_precision(base_rows: BaseRows) -> float:
+    sigma = base_rows.base.points.sigma
+    return 0.0 if sigma is None else -2 * float(np.log(sigma[base_rows.used]).sum())

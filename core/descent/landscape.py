@@ -1,0 +1,44 @@
+"""A plane through the minimum, on which the cost and a path can be drawn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.descent.objective import Objective
+from core.numerics.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    objective: Objective
+    axes: Floats  # two orthonormal columns of scaled weights
+
+    @staticmethod
+    def of_weights(objective: Objective, across: int, up: int) -> "Plane":
+        return Plane(objective, np.eye(objective.size)[:, [across, up]])
+
+    @staticmethod
+    def of_path(objective: Objective, path: Floats) -> "Plane":
+        """Along the two main directions of a path, which has one row a step."""
+        offsets = path - objective.solution
+        # The nudge settles a second direction for a path that is straight or has not begun.
+        nudge = np.eye(2, objective.size) * (1e-9 * np.abs(offsets).max(initial=0.0) or 1.0)
+        axes = np.linalg.svd(np.vstack([offsets, nudge]), full_matrices=False)[2][:2].T
+        return Plane(objective, axes * np.where(offsets[0] @ axes > 0, -1.0, 1.0))
+
+    @property
+    def minimum(self) -> Floats:
+        return np.asarray(self.objective.solution @ self.axes)
+
+    def place(self, weights: Floats) -> Floats:
+        """Where weights (or rows of them) fall on the plane."""
+        return np.asarray(weights @ self.axes)
+
+    def weights(self, place: Floats) -> Floats:
+        return np.asarray(self.objective.solution + self.axes @ (place - self.minimum))
+
+    def heights(self, across: Floats, up: Floats) -> Floats:
+        """J − J* on a grid, with a row for each of `up`."""
+        places = np.stack([grid.ravel() for grid in np.meshgrid(across, up)])
+        rise = self.objective.rise(self.axes, places - self.minimum[:, None])
+        return rise.reshape(len(up), len(across))

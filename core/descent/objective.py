@@ -1,0 +1,209 @@
+"""The cost J as descent sees it: a function of the scaled weights."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.data.points import Sample
+from core.functions.predictor import Fit
+from core.numerics.arrays import EPSILON, Floats, Indices, triangular_factor
+from core.solvers.design import Design
+from core.solvers.logistic import cross_entropy, sigmoid
+from core.solvers.scaling import Scaling
+
+_LANDSCAPE_POINTS = 1500
+_TOLERANCE = 1e-10
+
+
+@dataclass(frozen=True, eq=False)
+class Objective(ABC):
+    scaling: Scaling
+    fit: Fit  # the exact one
+    points: Callable[[], Sample]  # asked for only when the points themselves are needed
+
+    @property
+    def size(self) -> int:
+        return len(self.fit.coefficients)
+
+    @property
+    def count(self) -> int:
+        return self.scaling.reduction.count
+
+    @property
+    def minimum(self) -> float:
+        return self.fit.cost
+
+    @cached_property
+    def solution(self) -> Floats:
+        return np.asarray(self.scaling.from_solve @ self.fit.coefficients)
+
+    @cached_property
+    def initial_gap(self) -> float:
+        """J − J* at zero weights."""
+        return max(self.evaluate(np.zeros(self.size))[0] - self.minimum, 0.0)
+
+    @cached_property
+    def tolerance(self) -> float:
+        """The J − J* at which descent has converged."""
+        return max(_TOLERANCE * self.initial_gap, 8 * EPSILON * self.minimum)
+
+    @cached_property
+    def curvatures(self) -> Floats:
+        """The eigenvalues of J's Hessian, greatest first; for classes, of its upper bound."""
+        stack = np.vstack([self._loss_curvature**0.5 * self._features, self._penalty])
+        return np.asarray(np.linalg.svd(stack, compute_uv=False) ** 2)
+
+    @cached_property
+    def lipschitz(self) -> float:
+        """L."""
+        return float(self.curvatures.max(initial=0.0)) or 1.0
+
+    @property
+    def condition(self) -> float:
+        """How many times steeper the bowl is across than along; free directions aside."""
+        live = self.size - self.scaling.unpenalised[1].shape[1]
+        least = self.curvatures[live - 1] if 0 < live <= len(self.curvatures) else 0.0
+        return float(self.lipschitz / least) if least > 1e-30 * self.lipschitz else np.inf
+
+    @cached_property
+    def point_lipschitz(self) -> float:
+        """L of the one point that is steepest alone, among a few that include the ends."""
+        domain = self.fit.predictor.domain
+        x = np.column_stack([domain.probe, domain.least, domain.greatest])
+        features = self.scaling.to_solve.T @ self.scaling.reduction.predictor.design(x)
+        steepest = float((features**2).sum(axis=0).max())
+        return self._loss_curvature * steepest * float(self.points().weight.max())
+
+    def penalty_cost(self, weights: Floats) -> float:
+        penalised = self._penalty @ weights
+        return float(penalised @ penalised) / 2
+
+    def batch_gradient(self, weights: Floats, rows: Indices) -> Floats:
+        features, sample = self._design.at(rows), self._design.sample
+        slopes = self._loss_slope(weights.dot(features), sample.y[rows]) * sample.weight[rows]
+        return np.asarray(features.dot(slopes) / len(rows) + self._penalty_hessian.dot(weights))
+
+    @abstractmethod
+    def evaluate(self, weights: Floats) -> tuple[float, Floats]:
+        """J and its gradient."""
+
+    @abstractmethod
+    def rise(self, plane: Floats, offsets: Floats) -> Floats:
+        """J − J* at solution + plane·offset, for each column of `offsets`."""
+
+    @property
+    @abstractmethod
+    def _loss_curvature(self) -> float:
+        """The greatest second derivative of one point's loss."""
+
+    @abstractmethod
+    def _loss_slope(self, scores: Floats, y: Floats) -> Floats: ...
+
+    @cached_property
+    def _design(self) -> Design:
+        return Design(self.scaling.reduction.predictor, self.scaling.to_solve, self.points())
+
+    @cached_property
+    def _features(self) -> Floats:
+        """A small matrix M with MᵀM = ΦᵀΦ / m."""
+        reduction = self.scaling.reduction
+        matrix = self.scaling.factor
+        if reduction.predictor.bias:
+            mean = reduction.design_means @ self.scaling.to_solve
+            matrix = np.vstack([mean * reduction.mass**0.5, np.pad(matrix, [(0, 0), (1, 0)])])
+        return matrix / math.sqrt(self.count)
+
+    @cached_property
+    def _penalty(self) -> Floats:
+        """√λ·D, with a zero column for the bias."""
+        padding = [(0, 0), (int(self.scaling.reduction.predictor.bias), 0)]
+        return math.sqrt(self.fit.lam) * np.pad(self.scaling.penalty, padding)
+
+    @cached_property
+    def _penalty_hessian(self) -> Floats:
+        return np.asarray(self._penalty.T @ self._penalty)
+
+
+@dataclass(frozen=True, eq=False)
+class SquaredError(Objective):
+    """A step needs only the reduction, whatever the number of points."""
+
+    @property
+    def _loss_curvature(self) -> float:
+        return 2.0
+
+    @cached_property
+    def tolerance(self) -> float:
+        """A large offset in y makes the first gap vast, so the variance of y sets a limit too."""
+        reduction = self.scaling.reduction
+        variance = (float(reduction.target @ reduction.target) + reduction.floor) / self.count
+        rounding = max(1e-24 * self.initial_gap, 8 * EPSILON * self.minimum)
+        return max(min(super().tolerance, 1e-7 * variance), rounding)
+
+    def evaluate(self, weights: Floats) -> tuple[float, Floats]:
+        matrix, twice_transposed, target, floor = self._bowl
+        misfit = matrix.dot(weights)
+        misfit -= target
+        return float(misfit.dot(misfit)) + floor, twice_transposed.dot(misfit)
+
+    def rise(self, plane: Floats, offsets: Floats) -> Floats:
+        tilt = triangular_factor(self._bowl[0] @ plane)
+        return np.asarray(((tilt @ offsets) ** 2).sum(axis=0))
+
+    def _loss_slope(self, scores: Floats, y: Floats) -> Floats:
+        return 2 * (scores - y)
+
+    @cached_property
+    def _bowl(self) -> tuple[Floats, Floats, Floats, float]:
+        """J = ‖matrix·w − target‖² + floor."""
+        reduction = self.scaling.reduction
+        level = [reduction.mean_y * reduction.mass**0.5] * reduction.predictor.bias
+        target = np.concatenate([level, reduction.target]) / self.count**0.5
+        stack = np.vstack(
+            [
+                np.column_stack([self._features, target]),
+                np.pad(self._penalty * 0.5**0.5, [(0, 0), (0, 1)]),
+            ]
+        )
+        triangle = triangular_factor(stack)
+        matrix = triangle[:, :-1].copy()
+        return matrix, 2 * matrix.T.copy(), triangle[:, -1].copy(), reduction.floor / self.count
+
+
+@dataclass(frozen=True, eq=False)
+class CrossEntropy(Objective):
+    @property
+    def _loss_curvature(self) -> float:
+        return 0.25
+
+    def evaluate(self, weights: Floats) -> tuple[float, Floats]:
+        loss, gradient, labels = 0.0, np.zeros(self.size), self._design.sample.y
+        for features, rows in self._design:
+            scores = weights.dot(features)
+            loss += float(cross_entropy(scores, labels[rows]).sum())
+            gradient += features.dot(self._loss_slope(scores, labels[rows]))
+        pull = self._penalty_hessian.dot(weights)
+        return loss / self.count + self.penalty_cost(weights), gradient / self.count + pull
+
+    def rise(self, plane: Floats, offsets: Floats) -> Floats:
+        """From a share of the points if there are many; the minimum stays in its place."""
+        rows = np.arange(0, self.count, -(-self.count // _LANDSCAPE_POINTS))
+        features, labels = self._design.at(rows), self._design.sample.y[rows]
+        scores, moves = self.solution @ features, features.T @ plane
+        tangent = self._loss_slope(scores, labels) @ moves / len(rows)
+        level = cross_entropy(scores, labels).mean()
+        loss = np.concatenate(
+            [
+                cross_entropy(scores + (moves @ part).T, labels).mean(axis=1)
+                for part in np.array_split(offsets, offsets.shape[1] // 64 + 1, axis=1)
+            ]
+        )
+        penalty = ((self._penalty @ plane @ offsets) ** 2).sum(axis=0) / 2
+        return np.asarray(np.maximum(loss - level - tangent @ offsets + penalty, 0))
+
+    def _loss_slope(self, scores: Floats, y: Floats) -> Floats:
+        return sigmoid(scores) - y

@@ -1,0 +1,1 @@
+"""The functions that can be fitted: bases, and equations with named parameters."""

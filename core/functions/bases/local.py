@@ -1,0 +1,115 @@
+"""Gaussians and sigmoids: one shape, repeated at evenly spaced centres."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from core.data.compression import PanelLimits
+from core.data.domain import Domain, symbols
+from core.functions.bases.basis import (
+    Basis,
+    Setting,
+    SymbolicForm,
+    count_setting,
+    number,
+    setting,
+    shifted,
+)
+from core.numerics.arrays import Floats
+
+_FLAT = 70.0  # e⁻⁷⁰ is nothing beside 1, and stopping there avoids slow subnormal numbers
+
+
+def _width_setting(default: float) -> Any:
+    tip = "How wide each function is, as a multiple of the spacing of their centres."
+    return setting(default, Setting("Width", tip, (0.05, 10), (0.001, 1000)))
+
+
+@dataclass(frozen=True)
+class _Local(Basis):
+    levels_off = True
+
+    count: int = count_setting(9)
+    width: float = _width_setting(1.0)
+
+    def size(self, inputs: int) -> int:
+        return int(self.count**inputs)
+
+    def centres(self, domain: Domain, axis: int = 0) -> Floats:
+        low, high = domain.low[axis], domain.high[axis]
+        return (
+            np.array([(low + high) / 2]) if self.count == 1 else np.linspace(low, high, self.count)
+        )
+
+    def scale(self, domain: Domain, axis: int = 0) -> float:
+        """s, in the units of that input."""
+        return self.width * float(domain.high[axis] - domain.low[axis]) / max(self.count - 1, 1)
+
+    def offsets(self, x: Floats, domain: Domain, axis: int = 0) -> Floats:
+        """(x − μ) / s for each centre μ."""
+        offsets: Floats = x[axis] - self.centres(domain, axis)[:, None]
+        offsets *= 1 / self.scale(domain, axis)
+        return offsets
+
+    def panel_limits(self, domain: Domain) -> PanelLimits:
+        return PanelLimits(self.scale(domain) / 3)
+
+    def note(self, name: str, domain: Domain) -> str:
+        scales = (
+            f"{self.scale(domain, i):.3g} in {x}" for i, x in enumerate(symbols(domain.inputs))
+        )
+        return "s = " + ", ".join(scales) if name == "width" else ""
+
+    def _written_offsets(self, domain: Domain, axis: int) -> list[str]:
+        x, s = symbols(domain.inputs)[axis], number(self.scale(domain, axis))
+        return [f"{shifted(x, centre)}/{s}" for centre in self.centres(domain, axis)]
+
+
+@dataclass(frozen=True)
+class Gaussian(_Local):
+    name = "gaussian"
+    label = "Gaussian"
+    formula = "Σ wⱼ exp(−(x−μⱼ)²/2s²)"
+    most_inputs = 2
+
+    def values(self, x: Floats, domain: Domain) -> Floats:
+        bumps = self._bumps(x, domain, 0)
+        if domain.inputs == 1:
+            return bumps
+        return (self._bumps(x, domain, 1)[:, None] * bumps).reshape(self.count**2, x.shape[1])
+
+    def _bumps(self, x: Floats, domain: Domain, axis: int) -> Floats:
+        bumps = self.offsets(x, domain, axis)
+        np.clip(bumps, -((2 * _FLAT) ** 0.5), (2 * _FLAT) ** 0.5, out=bumps)
+        bumps *= bumps
+        bumps *= -0.5
+        return np.exp(bumps, out=bumps)
+
+    def symbolic(self, weights: Floats, domain: Domain) -> SymbolicForm:
+        axes = [self._written_offsets(domain, axis) for axis in reversed(range(domain.inputs))]
+        squares = (" + ".join(f"({u})^2" for u in reversed(cell)) for cell in product(*axes))
+        terms = [f"exp(-0.5*({square}))" for square in squares]
+        return SymbolicForm([], list(zip(weights.tolist(), terms, strict=True)))
+
+
+@dataclass(frozen=True)
+class Sigmoid(_Local):
+    name = "sigmoid"
+    label = "Sigmoid"
+    formula = "Σ wⱼ σ((x−μⱼ)/s)"
+
+    width: float = _width_setting(0.5)
+
+    def values(self, x: Floats, domain: Domain) -> Floats:
+        steps = self.offsets(x, domain)
+        np.negative(np.clip(steps, -_FLAT, _FLAT, out=steps), out=steps)
+        np.exp(steps, out=steps)
+        steps += 1
+        return np.reciprocal(steps, out=steps)
+
+    def symbolic(self, weights: Floats, domain: Domain) -> SymbolicForm:
+        # tanh, unlike exp, cannot overflow far from the centre.
+        terms = [f"(1 + tanh({u}/2))/2" for u in self._written_offsets(domain, 0)]
+        return SymbolicForm([], list(zip(weights.tolist(), terms, strict=True)))

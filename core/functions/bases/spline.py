@@ -1,0 +1,118 @@
+"""B-splines on evenly spaced knots, continued straight beyond the data."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Self
+
+import numpy as np
+
+from core.data.compression import PanelLimits
+from core.data.domain import Domain
+from core.errors import FitError
+from core.functions.bases.basis import (
+    Basis,
+    Setting,
+    SymbolicForm,
+    count_setting,
+    number,
+    setting,
+    shifted,
+)
+from core.numerics.arrays import Floats
+
+_DEGREE_TIP = "The degree of each piece: 0 gives steps, 1 straight segments, 3 a smooth curve."
+
+
+@dataclass(frozen=True)
+class Spline(Basis):
+    name = "spline"
+    label = "Spline"
+    formula = "Σ wⱼ Bⱼ(x)"
+    penalised_difference = 2
+
+    count: int = count_setting(12)
+    degree: int = setting(3, Setting("Degree", _DEGREE_TIP, (0, 5), (0, 5), whole=True))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if 0 < self.count <= self.degree:
+            raise FitError(f"Splines of degree {self.degree} need a count above {self.degree}.")
+
+    def adjusted(self, name: str, value: Any) -> Self:
+        count, degree = (value, self.degree) if name == "count" else (self.count, value)
+        return type(self)(max(count, degree + 1), degree)
+
+    def size(self, inputs: int) -> int:
+        return self.count
+
+    def knots(self, domain: Domain) -> Floats:
+        """The knots within the data, ends included."""
+        return np.linspace(domain.low[0], domain.high[0], max(self.count - self.degree, 1) + 1)
+
+    def values(self, x: Floats, domain: Domain) -> Floats:
+        points = x.shape[1]
+        values = np.zeros((self.count, points))
+        if not self.count:
+            return values
+        knots = self.knots(domain)
+        interval = np.searchsorted(knots[1:-1], x[0], side="right")
+        step = domain.length / (len(knots) - 1)
+        along = (x[0] - domain.low[0]) / step - interval
+        within = np.clip(along, 0, 1)
+        pieces, slopes = _pieces(self.degree)
+        powers = np.ones((self.degree + 1, points))
+        for k in range(self.degree):
+            powers[k + 1] = powers[k] * within
+        local = pieces @ powers + (slopes @ powers) * (along - within)
+        values[interval + np.arange(self.degree + 1)[:, None], np.arange(points)] = local
+        return values
+
+    def panel_limits(self, domain: Domain) -> PanelLimits:
+        return PanelLimits(knots=tuple(self.knots(domain).tolist()))
+
+    def note(self, name: str, domain: Domain) -> str:
+        step = domain.length / (len(self.knots(domain)) - 1)
+        return f"knots {step:.3g} apart" if name == "count" else ""
+
+    def symbolic(self, weights: Floats, domain: Domain) -> SymbolicForm:
+        if not self.count:
+            return SymbolicForm([], [])
+        if self.degree == 0:
+            steps = [f"step({shifted('x', knot)})" for knot in self.knots(domain)[1:-1]]
+            rises = np.diff(weights, prepend=0).tolist()
+            return SymbolicForm([], list(zip(rises, ["1", *steps], strict=True)))
+        intervals = self.count - self.degree
+        along = f"{shifted('x', domain.low[0])}/{number(domain.length / intervals)}"
+        centres = np.arange(self.count) - (self.degree - 1) / 2
+        terms = list(zip(weights.tolist(), map(self._written_bump, centres), strict=True))
+        slopes = _pieces(self.degree)[1]
+        terms.append((float(weights[: self.degree + 1] @ slopes[:, 0]), "min(t, 0)"))
+        terms.append(
+            (float(weights[-self.degree - 1 :] @ slopes.sum(axis=1)), f"max(t - {intervals}, 0)")
+        )
+        return SymbolicForm([("t", along), ("u", f"min(max(t, 0), {intervals})")], terms)
+
+    def _written_bump(self, centre: float) -> str:
+        """Written from its ends inwards, so that nothing cancels far from the centre."""
+        text = ""
+        for k in range(self.degree // 2 + 1):
+            factor = math.comb(self.degree + 1, k)
+            sign = "" if k == 0 else f" {'-' if k % 2 else '+'} {factor}*"
+            reach = (self.degree + 1) / 2 - k
+            text += f"{sign}max({reach:g} - abs({shifted('u', centre)}), 0)^{self.degree}"
+        return f"({text})/{math.factorial(self.degree)}"
+
+
+@cache
+def _pieces(degree: int) -> tuple[Floats, Floats]:
+    """The B-splines alive on one interval, and their slopes, in powers of the way along it."""
+    pieces = np.zeros((degree + 1, degree + 1))
+    for alive in range(degree + 1):
+        start = degree - alive  # how far into its own support the interval begins
+        for k in range(start + 1):
+            for power in range(degree + 1):
+                term = math.comb(degree, power) * (start - k) ** (degree - power)
+                pieces[alive, power] += (-1) ** k * math.comb(degree + 1, k) * term
+    pieces /= math.factorial(degree)
+    return pieces, np.roll(pieces * np.arange(degree + 1), -1, axis=1)

@@ -1,0 +1,1 @@
+"""Metrics, intervals and values read off a fit."""

@@ -1,0 +1,1 @@
+"""A model is a function, a likelihood and a penalty."""

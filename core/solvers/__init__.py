@@ -1,0 +1,1 @@
+"""Exact minimisers of the cost."""

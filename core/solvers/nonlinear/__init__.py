@@ -1,0 +1,1 @@
+"""Nonlinear least squares by variable projection, with no need of starting values."""

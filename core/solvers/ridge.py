@@ -1,0 +1,179 @@
+"""The exact least-squares solution, with a penalty that leaves the bias alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.functions.predictor import Fit
+from core.numerics.arrays import Floats, Mask
+from core.solvers.evidence import FEWEST_POINTS, automatic_lambda, spectrum
+from core.solvers.scaling import Scaling
+
+
+@dataclass(frozen=True, eq=False)
+class Whitening:
+    """Columns F with FᵀAF = I, so that A⁻¹ = FFᵀ. With a bias, the last moves the bias alone."""
+
+    solve: Floats  # as coefficients
+    plain: Floats  # as reported weights
+    fitted: Floats  # what each adds to the reduction's factor·c
+    penalised: Floats  # and to D·w
+    undetermined: Mask
+    notices: tuple[str, ...]
+
+    def unscaled_errors(self, covariance_factor: Floats) -> Floats:
+        """The reported weights' part of a spread that is given along these directions."""
+        lengths = np.hypot.reduce(_product(self.plain, covariance_factor), axis=1, initial=0.0)
+        return np.where(self.undetermined, np.nan, lengths)
+
+    def weights(self, position: Floats) -> Floats:
+        return _product(self.plain, position)
+
+
+def solve_ridge(scaling: Scaling, lam: float | None) -> Fit:
+    """The minimum of J; `lam` None chooses λ by evidence."""
+    if lam is None:
+        lam = automatic_lambda(spectrum(scaling))
+    reduction, axes = scaling.reduction, directions(scaling, lam)
+    position = reduction.target @ axes.fitted
+    if reduction.predictor.bias:
+        position[-1] = reduction.mean_y * reduction.mass**0.5
+    rss = reduction.floor + _squares(axes.fitted @ position - reduction.target)
+    return Fit(
+        reduction.predictor,
+        axes.solve @ position,
+        axes.solve,
+        axes.weights(position),
+        axes.unscaled_errors(np.eye(len(position))),
+        lam,
+        rss / reduction.count + lam / 2 * _squares(axes.penalised @ position),
+        rss,
+        reduction.predictor.bias + _squares(axes.fitted),
+        axes.notices,
+    )
+
+
+def directions(scaling: Scaling, lam: float) -> Whitening:
+    return _penalised(scaling, lam) if lam > 0 else _unpenalised(scaling)
+
+
+def _penalised(scaling: Scaling, lam: float) -> Whitening:
+    """Found by QR of the data's factor stacked on the penalty, in the well-conditioned form."""
+    reduction, predictor = scaling.reduction, scaling.reduction.predictor
+    bias, rank = int(predictor.bias), len(reduction.singular)
+    root, free = (reduction.count * lam / 2) ** 0.5, scaling.unpenalised[1]
+    # Neither the data nor the penalty see a free direction, so the weights stay at 0 along it.
+    others = np.linalg.qr(free, mode="complete")[0][:, free.shape[1] :]
+    penalty = root * scaling.penalty @ scaling.from_solve[bias:, bias:]
+    # "Unseen" is only to rounding, so a vast step along such a direction must cost something.
+    stack = np.vstack([reduction.factor, penalty, reduction.least * reduction.unseen.T])
+    # Far from zero the penalty's rows differ vastly in size. QR copes if it meets the largest
+    # rows first, and the highest powers first.
+    order = np.argsort(-np.abs(stack).max(axis=1, initial=0), kind="stable")
+    orthogonal, triangle = np.linalg.qr((stack @ others)[order, ::-1])
+    orthogonal = np.pad(orthogonal[np.argsort(order)], [(0, 0), (0, bias)])
+    inverse = others[:, ::-1] @ np.linalg.inv(triangle)
+    solve = _with_bias(inverse, reduction.means if bias else None, reduction.mass)
+    penalised = orthogonal[rank : rank + len(penalty)] / root
+    plain = _product(predictor.change("solve", "plain"), solve)
+    if not scaling.on and not predictor.basis.penalised_difference:
+        plain[bias:] = penalised  # the same weights, without the cancellation
+    undetermined = np.full(predictor.size, free.shape[1] > bias)
+    notices = _notices(scaling, undetermined)
+    return Whitening(solve, plain, orthogonal[:rank], penalised, undetermined, notices)
+
+
+def _unpenalised(scaling: Scaling) -> Whitening:
+    """Found by SVD in the basis's well-conditioned form, so scaling has no effect on them."""
+    reduction, predictor = scaling.reduction, scaling.reduction.predictor
+    whitened = _determined_directions(scaling) / reduction.singular
+    solve = _with_bias(whitened, reduction.means if predictor.bias else None, reduction.mass)
+    undetermined = _undetermined_weights(scaling)
+    return Whitening(
+        solve,
+        _product(predictor.change("solve", "plain"), solve),
+        np.eye(len(reduction.singular), solve.shape[1]),
+        np.zeros((0, solve.shape[1])),
+        undetermined,
+        _notices(scaling, undetermined),
+    )
+
+
+def _determined_directions(scaling: Scaling) -> Floats:
+    """The directions that the data see, each completed as a vanishing λ would, with scaling on."""
+    reduction = scaling.reduction
+    if not reduction.unseen.size:
+        return reduction.seen
+    scaled, bias = Scaling(reduction, on=True), int(reduction.predictor.bias)
+    penalty = np.vstack([scaled.penalty, scaled.unpenalised[1].T]) @ scaled.from_solve[bias:, bias:]
+    orthogonal, triangle = np.linalg.qr(penalty @ reduction.unseen)
+    completion = np.linalg.solve(triangle, orthogonal.T @ penalty @ reduction.seen)
+    # A vast step along a direction that is unseen only to rounding would spoil the fit.
+    reach = np.abs(completion / reduction.singular).max(initial=0) * reduction.singular.max(
+        initial=0
+    )
+    return reduction.seen - reduction.unseen @ completion if reach < 1e8 else reduction.seen
+
+
+def _undetermined_weights(scaling: Scaling) -> Mask:
+    """Which reported weights could change without changing the fit, at λ = 0."""
+    reduction, predictor = scaling.reduction, scaling.reduction.predictor
+    unseen = reduction.unseen
+    if predictor.bias and predictor.basis.penalised_difference and unseen.size:
+        # B-splines sum to one. Making their weights sum to zero settles that direction.
+        unseen = unseen @ np.linalg.svd(unseen.sum(axis=0)[None])[2][1:].T
+        unseen = unseen - np.median(unseen, axis=0)
+    if not unseen.size:
+        return np.zeros(predictor.size, dtype=bool)
+    if predictor.bias:
+        unseen = np.vstack([-reduction.means @ unseen, unseen])
+    change = predictor.change("solve", "plain")
+    moved = np.abs(_product(change, unseen)).max(axis=1)
+    return np.asarray(~(moved <= 1e-8 * np.abs(change).max(axis=1)))
+
+
+def _notices(scaling: Scaling, undetermined: Mask) -> tuple[str, ...]:
+    reduction, predictor = scaling.reduction, scaling.reduction.predictor
+    names = predictor.terms[predictor.bias :]
+    if (
+        names
+        and predictor.bias
+        and not len(reduction.singular)
+        and reduction.predictor.domain.is_a_point
+    ):
+        return ("The points share one x, so the slope is undetermined and the fit is flat.",)
+    found = []
+    has_own_weights = (
+        predictor.basis.shown_form == "plain" and not predictor.basis.penalised_difference
+    )
+    is_a_sketch = predictor.levels_off and reduction.count < FEWEST_POINTS  # mere symmetry does it
+    if reduction.constant.any() and has_own_weights and not is_a_sketch:
+        flat = [name for name, flat in zip(names, reduction.constant, strict=True) if flat]
+        listed = ", ".join(flat[:3]) + (f" and {len(flat) - 3} more" if len(flat) > 3 else "")
+        found.append(f"Constant on these points, and so given weight 0: {listed}.")
+        undetermined = undetermined[predictor.bias :] & ~reduction.constant
+    if undetermined.any():
+        found.append(
+            "The points leave some weights undetermined; of the fits that are equally close, this "
+            "one has small weights. Add points, lower the count or raise λ."
+        )
+    return tuple(found)
+
+
+def _with_bias(columns: Floats, centres: Floats | None, mass: float) -> Floats:
+    """Give each direction the bias that keeps the mean prediction, and add the bias's own."""
+    if centres is None:
+        return columns
+    extended = np.zeros((len(columns) + 1, columns.shape[1] + 1))
+    extended[1:, :-1] = columns
+    extended[0] = np.append(-centres @ columns, mass**-0.5)
+    return extended
+
+
+def _product(left: Floats, right: Floats) -> Floats:
+    with np.errstate(over="ignore", invalid="ignore"):  # high powers of x may not fit a float
+        return np.asarray(left @ right)
+
+
+def _squares(values: Floats) -> float:
+    return float(np.vdot(values, values))
