@@ -6,12 +6,10 @@ import numpy as np
 
 from app.document.table import Column, ReadError, ReadOptions, Table
 from app.io.limits import check_rows
-from app.io.read.cells import Cells
+from app.io.read.cells import Cells, Grid
 from app.io.read.columns import convert_columns, unique_names
-from app.io.read.grid import Grid
 from app.io.read.layout import Layout
-from app.io.read.notes import counted
-from app.io.read.rows import data_rows
+from app.io.read.rows import counted, data_rows
 from app.io.read.spelling import Kind
 from core.numerics.arrays import Indices
 

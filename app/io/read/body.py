@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 
 from app.io.read import cells
-from app.io.read.cells import Cells
-from app.io.read.grid import Grid, grid_of, surplus_of
+from app.io.read.cells import Cells, Grid, grid_of, surplus_of
 from app.io.read.parallel import in_parallel
-from app.io.read.splitting import BLANKS, GAPS, aligned_spans, split, split_row
+from app.io.read.text import BLANKS, GAPS, aligned_spans, split, split_row
 from core.numerics.arrays import Indices, Mask
 
 BLOCK_BYTES = 1_000_000

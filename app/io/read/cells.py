@@ -5,9 +5,9 @@ Arrays cross to and from pyarrow as bare buffers, because its own conversions im
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any, Self
 
 import numpy as np
@@ -176,3 +176,39 @@ class Cells:
         size = span.stop - span.start
         windows = sliding_window_view(self.data[span.start :], size).view(f"V{size}")[:, 0]
         return np.asarray(windows[self.offsets[rows]].view(np.uint8).reshape(-1, size))
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The rows of a grid that hold data."""
+
+    mask: Mask
+    first_line: int
+
+    @cached_property
+    def rows(self) -> Indices:
+        return np.flatnonzero(self.mask)
+
+    def of(self, values: Floats) -> Floats:
+        return values if len(self.rows) == len(values) else values[self.mask]
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: list[Cells]
+    first_line: int  # from 1; every later line has a row
+    surplus: dict[int, list[str]] = field(default_factory=dict)  # cells beyond the last column
+
+    def row(self, row: int) -> list[str]:
+        return [column[row].strip() for column in self.columns] + self.surplus.get(row, [])
+
+
+def surplus_of(row: Sequence[str], width: int) -> list[str]:
+    return [cell.strip() for cell in row[width:] if cell.strip()]
+
+
+def grid_of(rows: Sequence[Sequence[str]], width: int, first_line: int) -> Grid:
+    """Arrange rows of any length as `width` columns, padding the short ones."""
+    surplus = {at: extra for at, row in enumerate(rows) if (extra := surplus_of(row, width))}
+    columns = zip_longest([""] * width, *(row[:width] for row in rows), fillvalue="")
+    return Grid([Cells.of(column[1:]) for column in columns], first_line, surplus)

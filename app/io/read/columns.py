@@ -10,10 +10,9 @@ import numpy as np
 
 from app.document.table import AmbiguousError, Column, ReadOptions
 from app.io.read import dates
-from app.io.read.cells import Cells
-from app.io.read.grid import Selection
-from app.io.read.notes import counted, lines_phrase
+from app.io.read.cells import Cells, Selection
 from app.io.read.numbers import NumberColumn, decimal_marks
+from app.io.read.rows import counted, lines_phrase
 from app.io.read.spelling import NO_LABEL, Kind, is_value, kind_of
 from core.numerics.arrays import Floats, Indices
 from core.numerics.progress import checkpoint

@@ -7,8 +7,7 @@ from typing import Literal
 import numpy as np
 
 from app.document.table import AmbiguousError, ReadError
-from app.io.read.cells import Cells
-from app.io.read.grid import Selection
+from app.io.read.cells import Cells, Selection
 from app.io.read.parallel import in_parallel
 from app.io.read.spelling import MONTHS, Kind, byte_span, kind_of, kind_of_shape, time_shape
 from core.numerics.arrays import Floats, Indices

@@ -9,8 +9,7 @@ from app.io.read.assembly import NO_NUMBERS, assemble
 from app.io.read.body import split_body
 from app.io.read.layout import Layout, layout_of_lines
 from app.io.read.spelling import Kind, kind_of
-from app.io.read.splitting import BLANKS, GAPS, WHOLE_LINE
-from app.io.read.text import decode, head, join_broken_cells
+from app.io.read.text import BLANKS, GAPS, WHOLE_LINE, decode, head, join_broken_cells
 
 EMPTY = "The file is empty."
 _SAMPLES = (150, 1500, 30_000)  # lines searched for the table, until it is plain where it lies

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from app.io.read.block import Block, Row
 from app.io.read.spelling import Kind
-from app.io.read.splitting import BLANKS, GAPS, aligned_spans, split, split_by_position
+from app.io.read.text import BLANKS, GAPS, aligned_spans, split, split_by_position
 
 _SYMBOL = (
     r"(?:[pnuµμmcdhkMG]?(?:[smgAVWJNKFHTSlL]|Hz|Pa|eV|Wh|Ah|[Oo]hms?|Ω|mol|bar|rad|sec)"

@@ -10,7 +10,7 @@ from app.document.table import AmbiguousError, ReadOptions
 from app.io.read.block import Block, Row, find_block, row_of
 from app.io.read.header import Header, find_header, header_at
 from app.io.read.spelling import Kind, is_value, kind_of_shape, shape_of
-from app.io.read.splitting import BLANKS, GAPS, WHOLE_LINE, split
+from app.io.read.text import BLANKS, GAPS, WHOLE_LINE, split
 from core.numerics.progress import checkpoint
 
 # In order of preference, where two read the lines equally well.

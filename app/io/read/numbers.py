@@ -9,8 +9,7 @@ from typing import Literal
 import numpy as np
 
 from app.document.table import AmbiguousError
-from app.io.read.cells import Cells
-from app.io.read.grid import Selection
+from app.io.read.cells import Cells, Selection
 from app.io.read.parallel import in_parallel
 from app.io.read.spelling import CURRENCY, INFINITY, NumberShape, byte_span, number_shape
 from core.numerics.arrays import Floats, Indices

@@ -3,24 +3,22 @@
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+from pyarrow.parquet import ParquetFile
 
 from app.document.table import Column, ReadError, ReadOptions, Table
 from app.io.limits import check_bytes, check_rows
 from app.io.read.assembly import NO_NUMBERS, check_has_numbers
-from app.io.read.cells import Cells, arrow_floats
+from app.io.read.cells import Cells, Selection, arrow_floats
 from app.io.read.columns import convert_columns, unique_names
 from app.io.read.dates import SECONDS_A_DAY
-from app.io.read.grid import Selection
 from core.numerics.arrays import Floats
 from core.numerics.progress import checkpoint
 
-SIGNATURE = b"PAR1"
 _TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
 def read_parquet(data: bytes, options: ReadOptions, name: str) -> Table:
-    import pyarrow as pa
-
     table = _load(data)
     if not table.num_rows:
         raise ReadError(NO_NUMBERS)
@@ -31,15 +29,13 @@ def read_parquet(data: bytes, options: ReadOptions, name: str) -> Table:
         checkpoint(len(columns) / table.num_columns)
         array = chunks.combine_chunks()
         try:
-            column = _typed(title, array)
-            texts = None if column else _as_cells(array)
+            column = _typed(title, array) or _as_cells(array)
         except pa.ArrowException:
             notes.append(f"column {title} skipped")
             continue
-        if texts is not None:
-            (column,), _, found = convert_columns([texts], [title], every_row, options)
+        if isinstance(column, Cells):
+            [column], _, found = convert_columns([column], [title], every_row, options)
             notes += found
-        assert column is not None
         columns.append(column)
     check_has_numbers(columns)
     return Table(name, tuple(columns), every_row.rows + 1, notes=tuple(notes))
@@ -52,9 +48,6 @@ def parquet_lines(data: bytes, count: int) -> list[str]:
 
 
 def _load(data: bytes) -> Any:
-    import pyarrow as pa
-    from pyarrow.parquet import ParquetFile
-
     try:
         file = ParquetFile(pa.BufferReader(data))
         check_rows(file.metadata.num_rows)
@@ -69,8 +62,6 @@ def _load(data: bytes) -> Any:
 
 
 def _typed(name: str, array: Any) -> Column | None:
-    import pyarrow as pa
-
     if pa.types.is_integer(array.type) or pa.types.is_floating(array.type):
         return Column(name, _floats(array))
     if pa.types.is_date(array.type):
@@ -84,12 +75,8 @@ def _typed(name: str, array: Any) -> Column | None:
 
 
 def _floats(array: Any) -> Floats:
-    import pyarrow as pa
-
     return arrow_floats(array.cast(pa.float64(), safe=False))
 
 
 def _as_cells(array: Any) -> Cells:
-    import pyarrow as pa
-
     return Cells.of_arrow(array.cast(pa.large_string()).fill_null(Cells.of([""]).arrow()[0]))

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from app.document.table import ReadError, ReadOptions, Table
 from app.io.limits import MAX_BYTES, check_bytes
-from app.io.read import clean, parquet, workbook
+from app.io.read import clean, workbook
 from app.io.read.dates import ORDER_NAMES
 from app.io.read.delimited import EMPTY, read_text
 from app.io.read.text import decode, head
@@ -25,24 +25,22 @@ def read_table(source: Path | bytes, options: ReadOptions = _AUTOMATIC, name: st
     _check(options)
     name = name or (source.name if isinstance(source, Path) else "")
     try:
-        return _read(source, options, name)
+        with _opened(source) as (file, size):
+            checkpoint(0)
+            if size > clean.LEAST_BYTES and (table := clean.read_clean(file, size, options, name)):
+                return table
+            file.seek(0)
+            data = file.read(size)
+            if data.startswith(workbook.SIGNATURES):
+                return workbook.Workbook(data).read(options, name)
+            if _is_parquet(data):
+                from app.io.read.parquet import read_parquet  # pyarrow is slow to import
+
+                return read_parquet(data, options, name)
+            return read_text(data, options, name)
     finally:
         if "pyarrow" in sys.modules:  # it would keep what it has used, as much again as the table
             sys.modules["pyarrow"].default_memory_pool().release_unused()
-
-
-def _read(source: Path | bytes, options: ReadOptions, name: str) -> Table:
-    with _opened(source) as (file, size):
-        checkpoint(0)
-        if size > clean.LEAST_BYTES and (table := clean.read_clean(file, size, options, name)):
-            return table
-        file.seek(0)
-        data = file.read(size)
-        if data.startswith(workbook.SIGNATURES):
-            return workbook.Workbook(data).read(options, name)
-        if _is_parquet(data):
-            return parquet.read_parquet(data, options, name)
-        return read_text(data, options, name)
 
 
 def first_lines(
@@ -55,7 +53,9 @@ def first_lines(
         sheets = (book.rows(sheet, count=count) for sheet in book.candidates(options))
         return ["\t".join(row) for row in next(filter(None, sheets), [])]
     if _is_parquet(data):
-        return parquet.parquet_lines(data, count)
+        from app.io.read.parquet import parquet_lines
+
+        return parquet_lines(data, count)
     return head(decode(data, options.encoding, errors="replace")[0], count)
 
 
@@ -75,7 +75,7 @@ def table_format(source: Path | bytes) -> str:
 
 
 def _is_parquet(data: bytes) -> bool:
-    return data.startswith(parquet.SIGNATURE) and data[4:5] < b" " and data[4:5] not in b"\t\r\n"
+    return data.startswith(b"PAR1") and data[4:5] < b" " and data[4:5] not in b"\t\r\n"
 
 
 @contextmanager
@@ -104,11 +104,8 @@ def _contents(source: Path | bytes) -> bytes:
     """The whole of a workbook or Parquet file; the start of any other."""
     with _opened(source) as (file, _):
         data = file.read(_PREVIEW_BYTES)
-        return (
-            data + file.read()
-            if data.startswith(workbook.SIGNATURES) or _is_parquet(data)
-            else data
-        )
+        binary = data.startswith(workbook.SIGNATURES) or _is_parquet(data)
+        return data + file.read() if binary else data
 
 
 def _check(options: ReadOptions) -> None:

@@ -7,13 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from app.io.read.block import could_be_names, is_rule
-from app.io.read.cells import Cells
-from app.io.read.grid import Grid, Selection
+from app.io.read.cells import Cells, Grid, Selection
 from app.io.read.layout import Layout
-from app.io.read.notes import counted, lines_phrase
 from app.io.read.spelling import COMMENT, Kind, is_value, kind_of
-from app.io.read.splitting import BLANKS, GAPS
-from core.numerics.arrays import Mask
+from app.io.read.text import BLANKS, GAPS
+from core.numerics.arrays import Indices, Mask
 from core.numerics.progress import checkpoint
 
 _TOTAL = re.compile(
@@ -21,6 +19,7 @@ _TOTAL = re.compile(
 )
 # These could be ordinary labels, so they count as a summary only at the foot of a table.
 _STATISTIC = re.compile(r"(?:average|avg|mean|median|mittelwert|moyenne|std\.? ?dev):?", re.I)
+_LINES_LISTED = 3
 _FOOTER_ROWS = 50  # the last rows are all looked at closely, for totals and rules
 
 
@@ -142,3 +141,13 @@ def _is_unlabelled_total(grid: Grid, row: int) -> bool:
     columns = [c.plain for c in grid.columns if c[row] and c.plain is not None]
     with np.errstate(all="ignore"):
         return bool(columns) and all(np.isclose(np.nansum(c[:row]), c[row]) for c in columns)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def lines_phrase(lines: Indices) -> str:
+    listed = ", ".join(map(str, lines[:_LINES_LISTED].tolist()))
+    more = f" and {len(lines) - _LINES_LISTED:,} more" if len(lines) > _LINES_LISTED else ""
+    return f"(line{'s' if len(lines) > 1 else ''} {listed}{more})"

@@ -1,7 +1,9 @@
 """Bytes as lines of UTF-8 text."""
 
 import codecs
+import csv
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 from unicodedata import normalize
 
@@ -9,12 +11,22 @@ import numpy as np
 
 from app.document.table import ReadError
 
+BLANKS = " "
+GAPS = "  "  # aligned columns whose cells may hold single spaces
+WHOLE_LINE = "\x1f"  # one column
+_WORDS = {
+    BLANKS: re.compile(r'"[^"]*"(?![^ \t])|[^ \t]+'),
+    GAPS: re.compile(r'"[^"]*"(?![^ \t])|[^ \t]+(?: [^ \t]+)*'),
+}
+_REMARK = re.compile(r"(?<=\d)[ \t]+#[ \t].*")
 _USUAL_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 _MOST_LINES_IN_A_CELL = 20
 _ALL_BUT_QUOTES_AND_LINE_FEEDS = bytes(set(range(256)) - set(b'"\n'))
 _FULL_WIDTH = re.compile("[－＋]?[０-９]+(?:．[０-９]+)?")
 _OPENS_A_CELL = re.compile(rb'(?:^|[,;\t|])"(?:[^"]|"")*$')
 _CLOSES_A_CELL = re.compile(rb'(?:[^"]|"")*"(?:$|[,;\t|])')
+
+CharRange = tuple[int, int]
 
 
 def decode(data: bytes, encoding: str | None, errors: str = "strict") -> tuple[bytes, str]:
@@ -76,3 +88,50 @@ def join_broken_cells(text: bytes) -> bytes:
             pieces += [text[done : starts[first]], record, b"\n" * (last - first)]
             done = ends[last]
     return b"".join([*pieces, text[done:]])
+
+
+def split(line: str, separator: str) -> list[str]:
+    if separator in _WORDS:
+        line = _REMARK.sub("", line) if "#" in line else line
+        return [word.strip('"') for word in _WORDS[separator].findall(line)]
+    if '"' not in line or len(line) > csv.field_size_limit():
+        return line.split(separator)
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+
+
+def spans_of(line: str, separator: str = BLANKS) -> list[CharRange]:
+    return [word.span() for word in _WORDS[separator].finditer(line.expandtabs())]
+
+
+def aligned_spans(lines: Sequence[str], separator: str, width: int) -> list[CharRange]:
+    """The stretch of a line that each column occupies; none unless the columns line up."""
+    if separator not in _WORDS:
+        return []
+    full = [spans for line in lines if len(spans := spans_of(line, separator)) == width]
+    if not full:
+        return []
+    starts, ends = np.array(full)[:, :, 0].min(axis=0), np.array(full)[:, :, 1].max(axis=0)
+    if (starts[1:] < ends[:-1]).any():
+        return []
+    return list(zip(starts.tolist(), ends.tolist(), strict=True))
+
+
+def split_by_position(line: str, spans: Sequence[CharRange]) -> list[str]:
+    """Give each word to the column that it lies in or nearest to."""
+    row = [""] * len(spans)
+    for word in _WORDS[BLANKS].finditer(line.expandtabs()):
+        distances = [max(start - word.end(), word.start() - end) for start, end in spans]
+        nearest = distances.index(min(distances))
+        row[nearest] = f"{row[nearest]} {word[0]}".strip(' "')
+    return row
+
+
+def split_row(line: str, separator: str, width: int, spans: Sequence[CharRange]) -> list[str]:
+    """Blanks hide an empty cell, so a short row is placed by the columns' positions."""
+    row = split(line, separator)
+    if separator not in _WORDS or not 0 < len(row) < width:
+        return row
+    if len(single_spaced := line.split(" ")) == width:
+        return single_spaced
+    placed = split_by_position(line, spans) if spans else row
+    return placed if sum(map(bool, placed)) == len(row) else row

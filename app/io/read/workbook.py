@@ -13,7 +13,7 @@ from app.document.table import ReadError, ReadOptions, Table
 from app.io.limits import check_bytes, check_rows
 from app.io.read.assembly import NO_NUMBERS, assemble
 from app.io.read.block import row_of
-from app.io.read.grid import grid_of
+from app.io.read.cells import grid_of
 from app.io.read.layout import layout_of_rows
 from core.numerics.progress import blocks
 
