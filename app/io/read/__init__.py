@@ -1,4 +1,4 @@
-"""Tables in: text in any usual spelling, workbooks and Parquet."""
+"""Read tables from delimited text, workbooks and Parquet files."""
 
 from app.io.read.dates import parse_date
 from app.io.read.reader import first_lines, read_table, sheet_names, table_format

@@ -1,4 +1,4 @@
-"""From a grid of cells and its layout to a finished table."""
+"""Build a `Table` from a grid of cells and its layout."""
 
 from dataclasses import replace
 
@@ -6,17 +6,17 @@ import numpy as np
 
 from app.document.table import Column, ReadError, ReadOptions, Table
 from app.io.limits import check_rows
-from app.io.read.cells import Cells, Grid
+from app.io.read.cell_kinds import Kind
+from app.io.read.cells import CellGrid, StringArray
 from app.io.read.columns import convert_columns, unique_names
 from app.io.read.layout import Layout
-from app.io.read.rows import counted, data_rows
-from app.io.read.spelling import Kind
+from app.io.read.rows import data_rows, pluralise
 from core.numerics.arrays import Indices
 
 NO_NUMBERS = "No table of numbers was found."
 
 
-def assemble(name: str, grid: Grid, layout: Layout, options: ReadOptions) -> Table:
+def assemble(name: str, grid: CellGrid, layout: Layout, options: ReadOptions) -> Table:
     header = layout.header
     selection, shifted, row_notes = data_rows(grid, layout)
     rows = selection.rows
@@ -46,7 +46,7 @@ def assemble(name: str, grid: Grid, layout: Layout, options: ReadOptions) -> Tab
         notes.append("no header")
     if above := header.start if header.row is None else header.row:
         place = "data" if header.row is None else "header"
-        notes.append(f"{counted(above, 'line')} above the {place} skipped")
+        notes.append(f"{pluralise(above, 'line')} above the {place} skipped")
     if header.units:
         notes.append("a row of units")
     read_as = replace(read_as, header_row=0 if header.row is None else header.row + 1)
@@ -58,14 +58,14 @@ def check_has_numbers(columns: list[Column]) -> None:
         raise ReadError(NO_NUMBERS)
 
 
-def _is_empty(cells: Cells, rows: Indices) -> bool:
+def _is_empty(cells: StringArray, rows: Indices) -> bool:
     return not cells[rows[0]].strip() and not (cells.kinds[rows] != Kind.BLANK).any()
 
 
 def _is_second_half_of_date(column: int, layout: Layout) -> bool:
-    """Blanks cut a timestamp in two, under one name."""
+    """Whether the column is the unnamed time of a timestamp that was split at whitespace."""
     names, kinds = layout.header.names, layout.block.pattern[column - 1 : column + 1]
-    return kinds == (Kind.DATE, Kind.CLOCK) and column < len(names) and not names[column]
+    return kinds == (Kind.DATE, Kind.TIME) and column < len(names) and not names[column]
 
 
 def _with_unit(column: Column, unit: str) -> Column:

@@ -1,4 +1,4 @@
-"""Finding the block of numbers among titles, settings and other text."""
+"""Find the block of data rows among titles, settings and other text."""
 
 import re
 from collections import Counter
@@ -6,18 +6,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from app.io.read.spelling import COMMENT, Kind, is_value, kind_of
+from app.io.read.cell_kinds import COMMENT, Kind, is_value, kind_of
 
-_RULE = re.compile(r"[\s|+:,;]*(?:[-=_*─━]{3}|:-|-+:)[-=_*─━\s|+:,;]*")
-_NUMBER_SIGN = re.compile(r'\s*"?(?:#\d|[#%]"?[,;])')  # a label or a name, not a comment
+_DIVIDER = re.compile(r"[\s|+:,;]*(?:[-=_*─━]{3}|:-|-+:)[-=_*─━\s|+:,;]*")
+_NUMBER_SIGN = re.compile(r'\s*"?(?:#\d|[#%]"?[,;])')  # a # or % that starts no comment
 _ALSO_FITS = {Kind.QUANTITY: Kind.NUMBER}
-_LONGEST_INTERRUPTION = 3  # lines of text between two rows of one table
+_MAX_INTERRUPTION = 3  # lines of text between two rows of one table
+_LAST_RUN_BONUS = 1.5  # measurements usually follow settings
+_MIN_DATA_WEIGHT = 3  # a run of this weight rules out any settings above it
+_LABEL_PENALTY = 0.4
+_SINGLE_VALUE_PENALTY = 0.5
+_DIVIDER_CHARACTERS = 200  # only this many are matched
 
 
 @dataclass(frozen=True)
 class Row:
     cells: list[str]  # stripped, without empty cells at the end
-    kinds: tuple[Kind, ...]  # empty for a blank line, a rule or a comment
+    kinds: tuple[Kind, ...]  # empty for a blank line, a divider or a comment
     line: str = ""
 
     @property
@@ -27,14 +32,14 @@ class Row:
 
 @dataclass(frozen=True)
 class Block:
-    """Rows that look alike. Rows of the same table may follow `end`."""
+    """A range of rows with similar cell kinds. The table may continue past `end`."""
 
     start: int
     end: int
     pattern: tuple[Kind, ...]  # the usual kind of each column
 
     def texts_among_values(self, row: Row) -> list[int]:
-        """The columns in which `row` has words although the block has values."""
+        """The value columns in which `row` has text or another kind of value."""
         return [
             column
             for column, (usual, kind) in enumerate(zip(self.pattern, row.kinds, strict=False))
@@ -56,15 +61,15 @@ class Block:
         )
 
 
-def is_rule(cells: Sequence[str]) -> bool:
-    return bool(_RULE.fullmatch(" ".join(cells)[:200]))
+def is_divider(cells: Sequence[str]) -> bool:
+    return bool(_DIVIDER.fullmatch(" ".join(cells)[:_DIVIDER_CHARACTERS]))
 
 
-def row_of(cells: Sequence[str], line: str = "") -> Row:
+def classify_row(cells: Sequence[str], line: str = "") -> Row:
     stripped = [cell.strip() for cell in cells]
     while stripped and not stripped[-1]:
         stripped.pop()
-    if not stripped or is_rule(stripped):
+    if not stripped or is_divider(stripped):
         return Row([], (), line)
     if COMMENT.match(stripped[0]) and not _NUMBER_SIGN.match(line or ",".join(stripped)):
         return Row(stripped, (), line)
@@ -72,15 +77,17 @@ def row_of(cells: Sequence[str], line: str = "") -> Row:
 
 
 def find_block(rows: Sequence[Row], first: int = 0) -> Block | None:
-    """The weightiest run of like rows from `first` on, with the rows above that belong to it."""
+    """Find the highest-scoring run of similar rows from `first` on, and extend it both ways."""
     runs = _runs(rows, first)
     if not runs:
         return None
     weights = [sum(_weight(rows[at].kinds) for at in run) for run in runs]
-    # Settings come first and measurements last.
-    weights[-1] *= 1.5
+    weights[-1] *= _LAST_RUN_BONUS
     for earlier, run in enumerate(runs):
-        if _is_setting(rows[run[0]].kinds) and max(weights[earlier + 1 :], default=0) >= 3:
+        if (
+            _is_setting(rows[run[0]].kinds)
+            and max(weights[earlier + 1 :], default=0) >= _MIN_DATA_WEIGHT
+        ):
             weights[earlier] = 0
     best = runs[weights.index(max(weights))]
     pattern = _pattern([rows[at].kinds for at in best])
@@ -97,7 +104,9 @@ def _runs(rows: Sequence[Row], first: int) -> list[list[int]]:
     previous: tuple[Kind, ...] = ()
     for at, row in enumerate(rows[first:], first):
         if row.has_values:
-            if not previous or not _alike(previous, row.kinds, touching=runs[-1][-1] == at - 1):
+            if not previous or not _are_similar(
+                previous, row.kinds, adjacent=runs[-1][-1] == at - 1
+            ):
                 runs.append([])
             runs[-1].append(at)
         if row.kinds:
@@ -105,10 +114,10 @@ def _runs(rows: Sequence[Row], first: int) -> list[list[int]]:
     return runs
 
 
-def _alike(above: tuple[Kind, ...], below: tuple[Kind, ...], touching: bool) -> bool:
+def _are_similar(above: tuple[Kind, ...], below: tuple[Kind, ...], adjacent: bool) -> bool:
     if above == below:
         return True
-    ragged = touching and is_value(above[0])
+    ragged = adjacent and is_value(above[0])
     return (ragged or len(above) == len(below)) and all(
         one == other or min(one, other) <= Kind.MISSING
         for one, other in zip(above, below, strict=False)
@@ -120,10 +129,12 @@ def _is_setting(kinds: tuple[Kind, ...]) -> bool:
 
 
 def _weight(kinds: tuple[Kind, ...]) -> float:
-    """A row of values counts fully; one with a label or a single value counts for less."""
+    """Score a row by its share of values, with penalties for a label or a single value."""
     values = sum(map(is_value, kinds))
     share = values / (values + kinds.count(Kind.TEXT))
-    return share * (0.4 if kinds[0] == Kind.TEXT else 1) * (0.5 if values == 1 else 1)
+    if kinds[0] == Kind.TEXT:
+        share *= _LABEL_PENALTY
+    return share * _SINGLE_VALUE_PENALTY if values == 1 else share
 
 
 def _pattern(rows: Sequence[tuple[Kind, ...]]) -> tuple[Kind, ...]:
@@ -133,7 +144,7 @@ def _pattern(rows: Sequence[tuple[Kind, ...]]) -> tuple[Kind, ...]:
 
 
 def _first_row(rows: Sequence[Row], block: Block, first: int) -> int:
-    """Climb over flawed rows, remarks and repeated headers, but not over the table's own header."""
+    """Find the first data row, searching up past bad rows, notes and repeated headers."""
     start, interruptions = block.start, 0
     earliest = {tuple(rows[at].cells): at for at in reversed(range(first, block.start))}
     for at in reversed(range(first, block.start)):
@@ -143,17 +154,17 @@ def _first_row(rows: Sequence[Row], block: Block, first: int) -> int:
         elif row.kinds:
             texts = block.texts_among_values(row)
             if len(texts) > block.values_in(row) and len(row.kinds) >= len(block.pattern):
-                remark = at > 1 and block.fits(rows[at - 1]) and " " in "".join(row.cells)
-                if earliest[tuple(row.cells)] < at:  # repeated, perhaps with a title
-                    interruptions = -_LONGEST_INTERRUPTION
-                elif interruptions >= 0 and could_be_names(row.cells) and not remark:
+                is_note = at > 1 and block.fits(rows[at - 1]) and " " in "".join(row.cells)
+                if earliest[tuple(row.cells)] < at:  # a repeated header, which may have a title
+                    interruptions = -_MAX_INTERRUPTION
+                elif interruptions >= 0 and could_be_names(row.cells) and not is_note:
                     break
             interruptions += not block.values_in(row) or 0 in texts
-            if interruptions > _LONGEST_INTERRUPTION:
+            if interruptions > _MAX_INTERRUPTION:
                 break
     return start
 
 
 def could_be_names(cells: Sequence[str]) -> bool:
-    """Names differ from one another, unlike a row of `FAULT, FAULT`."""
+    """Whether the cells could be a header, that is, are not one repeated word such as `FAULT`."""
     return len(set(cells)) > 1 or len(cells) == 1

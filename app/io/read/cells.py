@@ -1,7 +1,7 @@
-"""A column of cells as text, packed so that whole columns convert at once.
+"""Containers for unconverted cells: a packed string column, a grid and a row selection.
 
-Long columns go through pyarrow. Short ones do not, as importing it takes longer than reading them.
-Arrays cross to and from pyarrow as bare buffers, because its own conversions import pandas.
+Only long columns use pyarrow, because importing it takes longer than reading a short one.
+Arrays are exchanged with pyarrow as raw buffers, because its own conversions import pandas.
 """
 
 from collections.abc import Sequence
@@ -13,25 +13,25 @@ from typing import Any, Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from app.io.read.parallel import in_parallel, row_blocks
-from app.io.read.spelling import Kind, kind_of_shape
+from app.io.read.cell_kinds import Kind, kind_of_shape
+from app.io.read.parallel import parallel_map, row_blocks
 from core.numerics.arrays import Floats, Indices, Mask
 
-LONG = 20_000  # cells
-_SAMPLE = 200
+ARROW_MIN_ROWS = 20_000
+_SAMPLE_SIZE = 200
 
 
-def _from_arrow(array: Any, dtype: type[np.number[Any]]) -> Any:
-    """The values of a pyarrow array, whatever lies under its nulls."""
+def _arrow_values(array: Any, dtype: type[np.number[Any]]) -> Any:
+    """View a pyarrow array's data buffer. The values at nulls are undefined."""
     return np.frombuffer(array.buffers()[1] or b"", dtype)[array.offset :][: len(array)]
 
 
 def arrow_floats(array: Any) -> Floats:
-    """A pyarrow float64 array, with NaN for its nulls."""
-    values: Floats = _from_arrow(array, np.float64)
+    """Convert a pyarrow float64 array to numpy, with NaN for nulls."""
+    values: Floats = _arrow_values(array, np.float64)
     if not array.null_count:
         return values
-    return np.where(_from_arrow(array.is_valid().cast("uint8"), np.uint8), values, np.nan)
+    return np.where(_arrow_values(array.is_valid().cast("uint8"), np.uint8), values, np.nan)
 
 
 def _to_arrow(positions: Indices) -> Any:
@@ -42,24 +42,24 @@ def _to_arrow(positions: Indices) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class StringArray:
     data: Indices  # UTF-8 bytes
     offsets: Indices  # where each cell starts in `data`, and where the last ends
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> Self:
+    def from_strings(cls, texts: Sequence[str]) -> Self:
         encoded = [text.encode() for text in texts]
         offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
         return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets)
 
     @classmethod
-    def of_matrix(cls, matrix: Indices) -> Self:
-        """One cell from each row of bytes."""
+    def from_matrix(cls, matrix: Indices) -> Self:
+        """Make one cell from each row of a byte matrix."""
         return cls(matrix.ravel(), np.arange(len(matrix) + 1, dtype=np.int64) * matrix.shape[1])
 
     @classmethod
-    def of_arrow(cls, array: Any) -> Self:
-        """From a pyarrow large_string array."""
+    def from_arrow(cls, array: Any) -> Self:
+        """Wrap a pyarrow large_string array without copying."""
         _, offsets, data = array.buffers()
         offsets = np.frombuffer(offsets, np.int64)[array.offset :][: len(array) + 1]
         return cls(np.frombuffer(data or b"", np.uint8), offsets)
@@ -68,14 +68,14 @@ class Cells:
         return len(self.offsets) - 1
 
     @property
-    def is_long(self) -> bool:
-        return len(self) >= LONG
+    def uses_arrow(self) -> bool:
+        return len(self) >= ARROW_MIN_ROWS
 
     def __getitem__(self, row: int) -> str:
         return self.data[self.offsets[row] : self.offsets[row + 1]].tobytes().decode()
 
     def texts(self) -> list[str]:
-        if self.is_long:
+        if self.uses_arrow:
             return list(self.arrow().to_pylist())
         data = self.data.tobytes()
         return [data[start:end].decode() for start, end in pairwise(self.offsets.tolist())]
@@ -86,14 +86,14 @@ class Cells:
         buffers = [valid and pa.py_buffer(valid), *map(pa.py_buffer, (self.offsets, self.data))]
         return pa.Array.from_buffers(pa.large_string(), len(self), buffers)
 
-    def take(self, rows: Indices, long: bool = False) -> "Cells":
-        if not (long or self.is_long):
-            return Cells.of([self[row] for row in rows.tolist()])
-        return Cells.of_arrow(self.arrow().take(_to_arrow(rows)))
+    def take(self, rows: Indices, use_arrow: bool = False) -> "StringArray":
+        if not (use_arrow or self.uses_arrow):
+            return StringArray.from_strings([self[row] for row in rows.tolist()])
+        return StringArray.from_arrow(self.arrow().take(_to_arrow(rows)))
 
-    def distinct(self) -> tuple[list[str], Indices]:
-        """The different texts, sorted, and each cell's position among them."""
-        if not self.is_long:
+    def unique(self) -> tuple[list[str], Indices]:
+        """Return the sorted distinct strings, and each cell's index into them."""
+        if not self.uses_arrow:
             texts = self.texts()
             places = {text: place for place, text in enumerate(sorted(set(texts)))}
             return list(places), np.array([places[text] for text in texts], np.intp)
@@ -102,20 +102,20 @@ class Cells:
         encoded = self.arrow().dictionary_encode()
         order = pc.sort_indices(encoded.dictionary)
         rank = np.empty(len(order), np.min_scalar_type(len(order)))
-        rank[_from_arrow(order, np.int64)] = np.arange(len(order))
-        codes = rank[_from_arrow(encoded.indices, np.int32)]
+        rank[_arrow_values(order, np.int64)] = np.arange(len(order))
+        codes = rank[_arrow_values(encoded.indices, np.int32)]
         return encoded.dictionary.take(order).to_pylist(), codes
 
-    def part(self, rows: slice) -> "Cells":
+    def part(self, rows: slice) -> "StringArray":
         offsets = self.offsets[rows.start : rows.stop + 1]
-        return Cells(self.data[offsets[0] : offsets[-1]], offsets - offsets[0])
+        return StringArray(self.data[offsets[0] : offsets[-1]], offsets - offsets[0])
 
     def filled(self) -> Mask:
         return self.offsets[1:] > self.offsets[:-1]
 
-    def floats(self, long: bool) -> Floats:
-        """Raises ValueError unless every cell is empty or a number as a program would write it."""
-        if long:
+    def parse_floats(self, use_arrow: bool) -> Floats:
+        """Parse plain float literals, with NaN for empty cells. Raise ValueError otherwise."""
+        if use_arrow:
             valid = np.packbits(self.filled(), bitorder="little").tobytes()
             return arrow_floats(self.arrow(valid).cast("float64"))
         if ord("_") in self.data:
@@ -123,15 +123,19 @@ class Cells:
         return np.array([float(text.encode() or b"nan") for text in self.texts()])
 
     @cached_property
-    def plain(self) -> Floats | None:
-        """The values, if the cells need no respelling."""
-        long = self.is_long
+    def floats(self) -> Floats | None:
+        """The values, or None unless every cell is empty or a plain float literal."""
+        use_arrow = self.uses_arrow
         try:
-            if long:  # a cast is slow to fail, so try both ends before the whole
-                self.part(slice(0, _SAMPLE)).floats(long)
-                self.part(slice(max(0, len(self) - _SAMPLE), len(self))).floats(long)
-            parts = in_parallel(
-                lambda rows: self.part(rows).floats(long), row_blocks(len(self)), len(self)
+            if use_arrow:  # a failing cast is slow, so try both ends first
+                self.part(slice(0, _SAMPLE_SIZE)).parse_floats(use_arrow)
+                self.part(slice(max(0, len(self) - _SAMPLE_SIZE), len(self))).parse_floats(
+                    use_arrow
+                )
+            parts = parallel_map(
+                lambda rows: self.part(rows).parse_floats(use_arrow),
+                row_blocks(len(self)),
+                len(self),
             )
         except ValueError:
             return None
@@ -139,24 +143,26 @@ class Cells:
 
     @cached_property
     def _shapes(self) -> list[tuple[str, Indices]]:
-        """Shapes with the rows that have them, a block of rows at a time."""
+        """(shape, row indices) pairs. A shape appears once for each block of rows that has it."""
 
         def group(rows: slice) -> list[tuple[str, Indices]]:
             part = self.part(rows)
             nines = (part.data - np.uint8(ord("0")) < 10) * np.uint8(ord("9"))
-            shapes, codes = Cells(np.maximum(part.data, nines), part.offsets).distinct()
+            shapes, codes = StringArray(np.maximum(part.data, nines), part.offsets).unique()
             order = np.argsort(codes, kind="stable") + rows.start
             return list(zip(shapes, np.split(order, np.cumsum(np.bincount(codes))), strict=False))
 
         return [
-            each for block in in_parallel(group, row_blocks(len(self)), len(self)) for each in block
+            each
+            for block in parallel_map(group, row_blocks(len(self)), len(self))
+            for each in block
         ]
 
     @cached_property
     def kinds(self) -> Indices:
         kinds = np.full(len(self), Kind.NUMBER, np.uint8)
-        if self.plain is not None:
-            kinds[np.isnan(self.plain)] = Kind.MISSING
+        if self.floats is not None:
+            kinds[np.isnan(self.floats)] = Kind.MISSING
             kinds[~self.filled()] = Kind.BLANK
             return kinds
         for shape, rows in self._shapes:
@@ -164,22 +170,22 @@ class Cells:
                 kinds[rows] = kind
         return kinds
 
-    def by_shape(self, wanted: Mask) -> list[tuple[str, Indices]]:
-        """Shapes, each with some of the `wanted` rows that have it."""
+    def group_by_shape(self, wanted: Mask) -> list[tuple[str, Indices]]:
+        """Return (shape, row indices) pairs for the `wanted` rows."""
         if wanted.all():
             return self._shapes
         groups = ((shape, rows[wanted[rows]]) for shape, rows in self._shapes)
         return [(shape, rows) for shape, rows in groups if len(rows)]
 
     def matrix(self, rows: Indices, span: slice) -> Indices:
-        """The same span of bytes from each of `rows`, which must share a shape."""
+        """Return the bytes in `span` of each of `rows`, which must share a shape, as a matrix."""
         size = span.stop - span.start
         windows = sliding_window_view(self.data[span.start :], size).view(f"V{size}")[:, 0]
         return np.asarray(windows[self.offsets[rows]].view(np.uint8).reshape(-1, size))
 
 
 @dataclass(frozen=True, eq=False)
-class Selection:
+class RowSelection:
     """The rows of a grid that hold data."""
 
     mask: Mask
@@ -189,26 +195,28 @@ class Selection:
     def rows(self) -> Indices:
         return np.flatnonzero(self.mask)
 
-    def of(self, values: Floats) -> Floats:
+    def select(self, values: Floats) -> Floats:
         return values if len(self.rows) == len(values) else values[self.mask]
 
 
 @dataclass(frozen=True)
-class Grid:
-    columns: list[Cells]
-    first_line: int  # from 1; every later line has a row
-    surplus: dict[int, list[str]] = field(default_factory=dict)  # cells beyond the last column
+class CellGrid:
+    columns: list[StringArray]
+    first_line: int  # the line number of row 0, counted from 1
+    overflow: dict[int, list[str]] = field(default_factory=dict)  # cells beyond the last column
 
     def row(self, row: int) -> list[str]:
-        return [column[row].strip() for column in self.columns] + self.surplus.get(row, [])
+        return [column[row].strip() for column in self.columns] + self.overflow.get(row, [])
 
 
-def surplus_of(row: Sequence[str], width: int) -> list[str]:
+def overflow_cells(row: Sequence[str], width: int) -> list[str]:
     return [cell.strip() for cell in row[width:] if cell.strip()]
 
 
-def grid_of(rows: Sequence[Sequence[str]], width: int, first_line: int) -> Grid:
+def build_grid(rows: Sequence[Sequence[str]], width: int, first_line: int) -> CellGrid:
     """Arrange rows of any length as `width` columns, padding the short ones."""
-    surplus = {at: extra for at, row in enumerate(rows) if (extra := surplus_of(row, width))}
+    overflow = {at: extra for at, row in enumerate(rows) if (extra := overflow_cells(row, width))}
     columns = zip_longest([""] * width, *(row[:width] for row in rows), fillvalue="")
-    return Grid([Cells.of(column[1:]) for column in columns], first_line, surplus)
+    return CellGrid(
+        [StringArray.from_strings(column[1:]) for column in columns], first_line, overflow
+    )

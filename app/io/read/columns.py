@@ -1,4 +1,4 @@
-"""Cells as named columns of numbers, dates or labels."""
+"""Convert string cells to named columns of numbers, dates or labels."""
 
 import re
 from collections import Counter, defaultdict
@@ -10,24 +10,27 @@ import numpy as np
 
 from app.document.table import AmbiguousError, Column, ReadOptions
 from app.io.read import dates
-from app.io.read.cells import Cells, Selection
+from app.io.read.cell_kinds import NO_LABEL, Kind, is_value, kind_of
+from app.io.read.cells import RowSelection, StringArray
 from app.io.read.numbers import NumberColumn, decimal_marks
-from app.io.read.rows import counted, lines_phrase
-from app.io.read.spelling import NO_LABEL, Kind, is_value, kind_of
+from app.io.read.rows import format_lines, pluralise
 from core.numerics.arrays import Floats, Indices
 from core.numerics.progress import checkpoint
 
-_SAMPLE = 200
-_FEW_LABELS = 1000  # more than this are identifiers, whose spelling is left alone
+_SAMPLE_SIZE = 200
+_MAX_LABELS = 1000  # with more, the labels are identifiers and are not merged
 _DATE_NAME = re.compile(r"\b(?:date|datum|day|fecha|yyyymmdd)\b", re.I)
 
 
 def convert_columns(
-    cells: Sequence[Cells], names: Sequence[str], selection: Selection, options: ReadOptions
+    cells: Sequence[StringArray],
+    names: Sequence[str],
+    selection: RowSelection,
+    options: ReadOptions,
 ) -> tuple[list[Column], ReadOptions, list[str]]:
-    """The columns, the options with the decimal mark and date order as found, and notes."""
+    """Return the columns, `options` with the detected decimal mark and date order, and notes."""
     rows = selection.rows
-    kinds = [_usual_kind(column, rows) for column in cells]
+    kinds = [_infer_kind(column, rows) for column in cells]
     columns: dict[int, Column] = {}
     notes = []
 
@@ -59,26 +62,30 @@ def convert_columns(
     if order:
         notes.append(f"dates with the {dates.ORDER_NAMES[order]}")
 
-    for at in (at for at, kind in enumerate(kinds) if kind == Kind.CLOCK):
-        seconds = dates.convert_clock(cells[at], selection)
+    for at in (at for at, kind in enumerate(kinds) if kind == Kind.TIME):
+        seconds = dates.convert_times(cells[at], selection)
         day = next(
             (near for near in (at - 1, at + 1) if _holds_whole_days(columns.get(near))), None
         )
         if day is None:
-            columns[at] = Column(names[at], _past_midnight(seconds), unit="s")
+            columns[at] = Column(names[at], _unwrap_midnight(seconds), unit="s")
             notes.append(f"times in {names[at]} as seconds")
         else:  # the time column itself stays, as text, so that later columns keep their positions
-            values = columns[day].values + seconds / dates.SECONDS_A_DAY
+            values = columns[day].values + seconds / dates.SECONDS_PER_DAY
             columns[day] = replace(columns[day], values=values)
             notes.append(f"time of day joined to {names[day]}")
 
     for at, column in sorted(columns.items()):
         gaps = np.flatnonzero(np.isnan(column.values))
-        unread = gaps[cells[at].kinds[rows[gaps]] > Kind.MISSING] if len(gaps) else gaps
-        if len(unread):
-            where = lines_phrase(rows[unread] + selection.first_line)
-            notes.append(f"{counted(len(unread), 'cell')} of {names[at]} not understood {where}")
-    result = [columns.get(at) or _labels(names[at], cells[at], rows) for at in range(len(cells))]
+        unparsed = gaps[cells[at].kinds[rows[gaps]] > Kind.MISSING] if len(gaps) else gaps
+        if len(unparsed):
+            where = format_lines(rows[unparsed] + selection.first_line)
+            notes.append(
+                f"{pluralise(len(unparsed), 'cell')} of {names[at]} not understood {where}"
+            )
+    result = [
+        columns.get(at) or _label_column(names[at], cells[at], rows) for at in range(len(cells))
+    ]
     return result, replace(options, decimal="," if "," in marks else ".", date_order=order), notes
 
 
@@ -94,9 +101,9 @@ def unique_names(names: Sequence[str]) -> list[str]:
     return list(unique)
 
 
-def _usual_kind(cells: Cells, rows: Indices) -> Kind:
-    """Judged from a sample, so that a long column of text is never parsed."""
-    if cells.plain is not None:
+def _infer_kind(cells: StringArray, rows: Indices) -> Kind:
+    """Infer the column's kind from a sample, so that a long text column is never parsed."""
+    if cells.floats is not None:
         return Kind.NUMBER
     sample = _sample(cells, rows)
     if all(kind_of(cell) <= Kind.MISSING for cell in sample):
@@ -107,27 +114,31 @@ def _usual_kind(cells: Cells, rows: Indices) -> Kind:
     for cell in sample:
         found[kind_of(cell)].append(cell)
     units = Counter(re.sub(r"[-+\d.,\s]", "", cell) for cell in found[Kind.QUANTITY])
-    alike = max((count for count in units.values() if count > len(found[Kind.NUMBER])), default=0)
+    same_unit = max(
+        (count for count in units.values() if count > len(found[Kind.NUMBER])), default=0
+    )
     varied = len({cell for kind in Kind if is_value(kind) for cell in found[kind]}) > 2
     one_word = len(set(found[Kind.TEXT])) == 1  # among varied numbers, it marks a missing value
     tally = {
-        Kind.NUMBER: len(found[Kind.NUMBER]) + alike,
+        Kind.NUMBER: len(found[Kind.NUMBER]) + same_unit,
         Kind.DATE: len(found[Kind.DATE]),
-        Kind.CLOCK: len(found[Kind.CLOCK]),
-        Kind.TEXT: (0 if varied and one_word else len(found[Kind.TEXT])) + units.total() - alike,
+        Kind.TIME: len(found[Kind.TIME]),
+        Kind.TEXT: (0 if varied and one_word else len(found[Kind.TEXT]))
+        + units.total()
+        - same_unit,
     }
     return max(tally, key=tally.__getitem__)
 
 
-def _sample(cells: Cells, rows: Indices) -> list[str]:
-    places = np.linspace(0, len(rows) - 1, min(len(rows), _SAMPLE)).astype(int)
+def _sample(cells: StringArray, rows: Indices) -> list[str]:
+    places = np.linspace(0, len(rows) - 1, min(len(rows), _SAMPLE_SIZE)).astype(int)
     return [cells[row].strip() for row in rows[places].tolist()]
 
 
 def _convert_dates(
-    dated: dict[int, Cells], selection: Selection, order: dates.Order | None
-) -> tuple[dict[int, Floats], dates.Order | None]:
-    """A column that leaves the order open follows one that settles it."""
+    dated: dict[int, StringArray], selection: RowSelection, order: dates.DateOrder | None
+) -> tuple[dict[int, Floats], dates.DateOrder | None]:
+    """Convert date columns. Ambiguous ones take the date order detected in another column."""
     converted, settled = {}, order
     for at, cells in dated.items():
         with suppress(AmbiguousError):
@@ -142,22 +153,22 @@ def _holds_whole_days(column: Column | None) -> bool:
     return column is not None and column.kind == "date" and not (column.values % 1 > 0).any()
 
 
-def _past_midnight(seconds: Floats) -> Floats:
-    """Carry on counting where a clock that otherwise only advances passes midnight."""
+def _unwrap_midnight(seconds: Floats) -> Floats:
+    """Add a day at each midnight, in place, if the times otherwise never decrease."""
     known = np.flatnonzero(~np.isnan(seconds))
     steps = np.diff(seconds[known])
-    wraps = steps < -dates.SECONDS_A_DAY / 2
-    if ((steps < 0) == wraps).all() and (seconds[known] < dates.SECONDS_A_DAY).all():
-        seconds[known[1:]] += dates.SECONDS_A_DAY * np.cumsum(wraps)
+    wraps = steps < -dates.SECONDS_PER_DAY / 2
+    if ((steps < 0) == wraps).all() and (seconds[known] < dates.SECONDS_PER_DAY).all():
+        seconds[known[1:]] += dates.SECONDS_PER_DAY * np.cumsum(wraps)
     return seconds
 
 
-def _labels(name: str, cells: Cells, rows: Indices) -> Column:
-    """Spellings that differ only in letter case or surrounding blanks are one label."""
+def _label_column(name: str, cells: StringArray, rows: Indices) -> Column:
+    """Encode a text column, merging labels that differ only in case or surrounding whitespace."""
     checkpoint()
-    texts, codes = (cells if len(rows) == len(cells) else cells.take(rows)).distinct()
-    if len(texts) > _FEW_LABELS:
-        blank = int(texts[0] == "")
+    texts, codes = (cells if len(rows) == len(cells) else cells.take(rows)).unique()
+    if len(texts) > _MAX_LABELS:
+        blank = 1 if texts[0] == "" else 0
         values = codes.astype(float) - blank
         return Column(
             name, np.where(values < 0, np.nan, values), "text", labels=tuple(texts[blank:])

@@ -1,4 +1,4 @@
-"""Columns of dates and times, as days since 1970-01-01."""
+"""Convert dates to days since 1970-01-01, and times to seconds."""
 
 import re
 from collections.abc import Mapping
@@ -7,48 +7,52 @@ from typing import Literal
 import numpy as np
 
 from app.document.table import AmbiguousError, ReadError
-from app.io.read.cells import Cells, Selection
-from app.io.read.parallel import in_parallel
-from app.io.read.spelling import MONTHS, Kind, byte_span, kind_of, kind_of_shape, time_shape
+from app.io.read.cell_kinds import MONTHS, Kind, byte_span, kind_of, kind_of_shape, time_shape
+from app.io.read.cells import RowSelection, StringArray
+from app.io.read.parallel import parallel_map
 from core.numerics.arrays import Floats, Indices
 
-Order = Literal["dmy", "mdy", "ymd"]
-ORDER_NAMES: dict[Order, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-SECONDS_A_DAY = 86_400
+DateOrder = Literal["dmy", "mdy", "ymd"]
+ORDER_NAMES: dict[DateOrder, str] = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+SECONDS_PER_DAY = 86_400
 _FIRST_SHORT_YEAR = 69  # two-digit years run from 1969 to 2068, as in POSIX
-_NOT_DIGITS = ("name", "mark", "half", "zone_sign")
+_MAX_FIELD_DIGITS = 9  # fits in int32
+_MIN_YYYYMMDD, _MAX_YYYYMMDD = 1000_00_00, 2999_99_99
+_NOT_DIGITS = ("name", "mark", "am_pm", "zone_sign")
 
 Fields = Mapping[str, Indices]
 
 
-def parse_date(text: str, order: Order | None = None) -> float:
-    """Days since 1970-01-01 for a typed date."""
+def parse_date(text: str, order: DateOrder | None = None) -> float:
+    """Parse one date as days since 1970-01-01. Raise ReadError if it is not a date."""
     text = text.encode(errors="replace").decode()
     if kind_of(text) == Kind.DATE:
-        days, _ = convert_dates(Cells.of([text]), Selection(np.ones(1, bool), 0), order)
+        days, _ = convert_dates(
+            StringArray.from_strings([text]), RowSelection(np.ones(1, bool), 0), order
+        )
         if not np.isnan(days[0]):
             return float(days[0])
     raise ReadError(f"“{text}” is not a date such as 2025-03-04 or 2025-03-04 15:30.")
 
 
 def convert_dates(
-    cells: Cells, selection: Selection, order: Order | None
-) -> tuple[Floats, Order | None]:
-    """The days, and the order of day and month if the spelling left that open."""
+    cells: StringArray, selection: RowSelection, order: DateOrder | None
+) -> tuple[Floats, DateOrder | None]:
+    """Return days since 1970-01-01, and the date order used (None if the format fixes it)."""
     groups = _groups(cells, selection, Kind.DATE)
-    open_shapes = [match for match, _ in groups if "first" in match.groupdict()]
-    orders: list[Order] = ["dmy", "mdy"]
-    if any(len(match["last"]) == 2 for match in open_shapes):
+    ambiguous = [match for match, _ in groups if "first" in match.groupdict()]
+    orders: list[DateOrder] = ["dmy", "mdy"]
+    if any(len(match["last"]) == 2 for match in ambiguous):
         orders.append("ymd")
-    if order in orders or not open_shapes:  # a four-digit year at the end overrules ymd
+    if order in orders or not ambiguous:  # a four-digit year at the end overrules ymd
         orders = [order or "ymd"]
-    readings = {each: np.full(len(cells), np.nan) for each in orders}
+    candidates = {each: np.full(len(cells), np.nan) for each in orders}
 
     def fill(group: tuple[re.Match[str], Indices]) -> None:
         match, rows = group
         fields = _fields(cells, rows, match)
-        time = _seconds(fields, match, within_day=True) / SECONDS_A_DAY
-        for each, days in readings.items():
+        time = _seconds(fields, match, within_day=True) / SECONDS_PER_DAY
+        for each, days in candidates.items():
             whole = (
                 _ordered_days(fields, match, each)
                 if "first" in fields
@@ -56,35 +60,38 @@ def convert_dates(
             )
             days[rows] = whole + time
 
-    in_parallel(fill, groups, len(cells))
+    parallel_map(fill, groups, len(cells))
     order = orders[0]
     if len(orders) > 1:
-        dotted = all(match["mark"] == "." for match in open_shapes)
-        order = _choose_order(readings, dotted, cells, selection.first_line)
-    return selection.of(readings[order]), order if open_shapes else None
+        dotted = all(match["mark"] == "." for match in ambiguous)
+        order = _choose_order(candidates, dotted, cells, selection.first_line)
+    return selection.select(candidates[order]), order if ambiguous else None
 
 
-def convert_clock(cells: Cells, selection: Selection) -> Floats:
-    """Times of day, or durations, in seconds."""
+def convert_times(cells: StringArray, selection: RowSelection) -> Floats:
+    """Convert times of day or durations to seconds."""
     seconds = np.full(len(cells), np.nan)
-    for match, rows in _groups(cells, selection, Kind.CLOCK):
+    for match, rows in _groups(cells, selection, Kind.TIME):
         seconds[rows] = _seconds(_fields(cells, rows, match), match, within_day=False)
-    return selection.of(seconds)
+    return selection.select(seconds)
 
 
-def _groups(cells: Cells, selection: Selection, kind: Kind) -> list[tuple[re.Match[str], Indices]]:
+def _groups(
+    cells: StringArray, selection: RowSelection, kind: Kind
+) -> list[tuple[re.Match[str], Indices]]:
     return [
         (match, rows)
-        for shape, rows in cells.by_shape(selection.mask)
+        for shape, rows in cells.group_by_shape(selection.mask)
         if kind_of_shape(shape) == kind and (match := time_shape(shape))
     ]
 
 
 def compact_dates(numbers: Floats) -> Floats | None:
-    """Days for numbers such as 20250304, if all of them are dates."""
+    """Convert YYYYMMDD numbers to days. Return None unless all of them are valid dates."""
     known = ~np.isnan(numbers)
     found = numbers[known]
-    if not len(found) or not ((found >= 1e7) & (found < 3e7) & (found == np.floor(found))).all():
+    valid = (found >= _MIN_YYYYMMDD) & (found <= _MAX_YYYYMMDD) & (found == np.floor(found))
+    if not len(found) or not valid.all():
         return None
     whole = found.astype(np.int64)
     days = numbers.copy()
@@ -93,42 +100,42 @@ def compact_dates(numbers: Floats) -> Floats | None:
 
 
 def _choose_order(
-    readings: dict[Order, Floats], dotted: bool, cells: Cells, first_line: int
-) -> Order:
-    valid = {order: ~np.isnan(days) for order, days in readings.items()}
+    candidates: dict[DateOrder, Floats], dotted: bool, cells: StringArray, first_line: int
+) -> DateOrder:
+    valid = {order: ~np.isnan(days) for order, days in candidates.items()}
     anywhere = np.any(list(valid.values()), axis=0)
-    possible = [order for order in readings if (valid[order] == anywhere).all()]
-    if not anywhere.any() or (dotted and "dmy" in possible):  # nobody writes month.day.year
+    possible = [order for order in candidates if (valid[order] == anywhere).all()]
+    if not anywhere.any() or (dotted and "dmy" in possible):  # dots imply day first
         return "dmy"
     if "ymd" in possible and len(possible) > 1:
-        # Year first is rare with two digits; it stays in only if it keeps the dates closer.
-        spans = {order: np.ptp(readings[order][anywhere]) for order in possible}
+        # Year first is rare with two digits; keep it only if it gives the shortest range.
+        spans = {order: np.ptp(candidates[order][anywhere]) for order in possible}
         if spans.pop("ymd") >= min(spans.values()):
             possible.remove("ymd")
-    rivals = possible or ["dmy", "mdy"]
-    stacked = np.array([readings[order] for order in rivals])
+    orders = possible or ["dmy", "mdy"]
+    stacked = np.array([candidates[order] for order in orders])
     differing = np.flatnonzero((stacked != stacked[0]).any(axis=0) & anywhere)
     if not len(differing):
-        return rivals[0]
+        return orders[0]
     place = int(differing[0])
     cell = f"“{cells[place].strip()}”" + (f" on line {place + first_line}" if first_line else "")
     if not possible:
         message = f"Some dates have the day first and some the month, from {cell} on."
         raise AmbiguousError(message, "date_order")
     ways = (
-        f"{np.datetime64(int(np.floor(readings[order][place])), 'D')} ({ORDER_NAMES[order]})"
+        f"{np.datetime64(int(np.floor(candidates[order][place])), 'D')} ({ORDER_NAMES[order]})"
         for order in possible
     )
     raise AmbiguousError(f"{cell} could be {' or '.join(ways)}.", "date_order")
 
 
-def _fields(cells: Cells, rows: Indices, match: re.Match[str]) -> Fields:
+def _fields(cells: StringArray, rows: Indices, match: re.Match[str]) -> Fields:
     text = cells.matrix(rows, slice(0, len(match.string.encode()))) - np.uint8(ord("0"))
     fields = {}
     for name, found in match.groupdict().items():
         if found and name not in _NOT_DIGITS:
             number = np.zeros(len(rows), np.int32)
-            for digit in text[:, byte_span(match, name)].T[:9]:
+            for digit in text[:, byte_span(match, name)].T[:_MAX_FIELD_DIGITS]:
                 number *= 10
                 number += digit
             fields[name] = number
@@ -143,11 +150,11 @@ def _seconds(fields: Fields, match: re.Match[str], within_day: bool) -> Floats:
     valid = (second <= 60) & ((minute < 60) | ("hour" not in fields))
     if within_day:
         valid = valid & (hour <= 24)
-    if words.get("half"):
-        hour = hour % 12 + (12 if words["half"] in "pP" else 0)
+    if words.get("am_pm"):
+        hour = hour % 12 + (12 if words["am_pm"] in "pP" else 0)
     seconds = 3600.0 * hour + 60 * minute + second
     if "fraction" in fields:
-        seconds = seconds + fields["fraction"] / 10 ** len(words["fraction"][:9])
+        seconds = seconds + fields["fraction"] / 10 ** len(words["fraction"][:_MAX_FIELD_DIGITS])
     if "zone_hour" in fields:
         offset = 3600 * fields["zone_hour"] + 60 * fields.get("zone_minute", zero)
         seconds = seconds + (offset if words["zone_sign"] == "-" else -offset)
@@ -165,7 +172,7 @@ def _named_days(fields: Fields, match: re.Match[str]) -> Floats:
     return _days(_full_year(fields["year"], match["year"]), month, fields.get("day", one))
 
 
-def _ordered_days(fields: Fields, match: re.Match[str], order: Order) -> Floats:
+def _ordered_days(fields: Fields, match: re.Match[str], order: DateOrder) -> Floats:
     part = dict(zip(order, ("first", "middle", "last"), strict=True))
     year = _full_year(fields[part["y"]], match[part["y"]])
     return _days(year, fields[part["m"]], fields[part["d"]])

@@ -1,4 +1,4 @@
-"""The names and units of the columns, from the lines above the numbers."""
+"""Find column names and units in the lines above the data."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from app.io.read.block import Block, Row
-from app.io.read.spelling import Kind
-from app.io.read.text import BLANKS, GAPS, aligned_spans, split, split_by_position
+from app.io.read.cell_kinds import Kind
+from app.io.read.text import MULTI_SPACE, WHITESPACE, aligned_spans, split, split_by_position
 
 _SYMBOL = (
     r"(?:[pnuµμmcdhkMG]?(?:[smgAVWJNKFHTSlL]|Hz|Pa|eV|Wh|Ah|[Oo]hms?|Ω|mol|bar|rad|sec)"
@@ -20,7 +20,9 @@ _SYMBOL = (
 _UNIT = rf"[(\[].*[)\]]|[-1]|(?:1/)?{_SYMBOL}(?:[/*·. ]?{_SYMBOL})?(?:[/*·. ]{_SYMBOL})*"
 _COMMENT_MARK = re.compile(r"^\s*(?:[#%!;]+|//)\s*")
 _NAME_AND_UNIT = re.compile(r"\S+(?: ?(?:\([^)]*\)|\[[^\]]*\])| / \S+)?(?!\S)")
-_MOST_HEADER_LINES = 3
+_MAX_HEADER_LINES = 3
+_MAX_UNIT_LENGTH = 40
+_ALIGNMENT_ROWS = 50  # rows sampled for column positions
 
 
 @dataclass(frozen=True)
@@ -29,18 +31,18 @@ class Header:
     row: int | None = None
     names: tuple[str, ...] = ()
     units: tuple[str, ...] = ()
-    complete: bool = False  # a name for every column, just as the line is split
+    complete: bool = False  # splitting at the separator gives every column a name
 
 
 def find_header(rows: Sequence[Row], block: Block, separator: str | None) -> Header:
-    """`separator` is None for a sheet."""
-    finder = _Finder(rows, block, separator)
+    """Find the header above `block`. `separator` is None for a worksheet."""
+    finder = _HeaderFinder(rows, block, separator)
     return finder.uncommented() or finder.commented() or Header(finder.first_row())
 
 
 def header_at(rows: Sequence[Row], block: Block, separator: str | None, row: int) -> Header:
-    """The header that the user pointed at, with the units below it if there are any."""
-    finder = _Finder(rows, block, separator)
+    """Read the header at a user-chosen row, and the row of units below it, if any."""
+    finder = _HeaderFinder(rows, block, separator)
     header = finder.header(row, row + 1)
     below = next((at for at in range(row + 1, block.start) if rows[at].cells), None)
     if below is not None and (units := finder.units(below)):
@@ -48,15 +50,15 @@ def header_at(rows: Sequence[Row], block: Block, separator: str | None, row: int
     return header
 
 
-class _Finder:
+class _HeaderFinder:
     def __init__(self, rows: Sequence[Row], block: Block, separator: str | None) -> None:
         self.rows, self.block, self.separator = rows, block, separator
-        self.blanks = separator in (BLANKS, GAPS)
+        self.blanks = separator in (WHITESPACE, MULTI_SPACE)
         self.width = len(block.pattern)
         self.above = [at for at in reversed(range(block.start)) if rows[at].kinds]
 
     def first_row(self) -> int:
-        """Without a header, the data start with any incomplete rows that touch the block."""
+        """Return the first data row if there is no header, including incomplete rows."""
         start = self.block.start
         while start and (row := self.rows[start - 1]).has_values:
             cells = row.cells if self.separator is None else split(row.line, self.separator)
@@ -68,14 +70,16 @@ class _Finder:
     def uncommented(self) -> Header | None:
         if self._starts_with_numbered_columns():
             return self.header(self.block.start, self.block.start + 1)
-        flawed = 0
-        while flawed < len(self.above) and self._is_flawed_data(self.rows[self.above[flawed]]):
-            flawed += 1
-        labelled = [at for at in self.above[:flawed] if self._is_labelled(self.rows[at])]
+        malformed = 0
+        while malformed < len(self.above) and self._is_malformed_data(
+            self.rows[self.above[malformed]]
+        ):
+            malformed += 1
+        labelled = [at for at in self.above[:malformed] if self._is_labelled(self.rows[at])]
         if self.width == 2 and len(labelled) > 1:
             return None  # settings, one to a line
-        start = self.above[flawed - 1] if flawed else self.block.start
-        stack = self.above[flawed : flawed + _MOST_HEADER_LINES]
+        start = self.above[malformed - 1] if malformed else self.block.start
+        stack = self.above[malformed : malformed + _MAX_HEADER_LINES]
         for lower, upper in pairwise(stack):
             units, names = self.units(lower), self.names(upper)
             adjacent = not any(row.cells for row in self.rows[upper + 1 : lower])
@@ -88,8 +92,8 @@ class _Finder:
                 break
             if names and not (labelled and len(names) < self.width):
                 return self.header(at, start)
-        if labelled and (len(labelled) == 1 and len(self.rows[labelled[0]].cells) >= self.width):
-            return self.header(labelled[0], labelled[0] + 1)  # wavelength, 400, 500
+        if len(labelled) == 1 and len(self.rows[labelled[0]].cells) >= self.width:
+            return self.header(labelled[0], labelled[0] + 1)  # e.g. wavelength, 400, 500
         return None
 
     def commented(self) -> Header | None:
@@ -106,37 +110,36 @@ class _Finder:
 
     def header(self, at: int, start: int) -> Header:
         names = self.names(at)
-        complete = len(names) >= self.width and sum(map(bool, self._cells(at))) == sum(
-            map(bool, names)
-        )
+        same_count = sum(map(bool, self._cells(at))) == sum(map(bool, names))
+        complete = len(names) >= self.width and same_count
         return Header(start, at, names or tuple(self.rows[at].cells), complete=complete)
 
     def units(self, at: int) -> tuple[str, ...]:
-        cells = self.names(at, least=1)
+        cells = self.names(at, min_filled=1)
         filled = [cell for cell in cells[: self.width] if cell]
-        known = [bool(re.fullmatch(_UNIT, cell[:40])) for cell in filled]
-        # With just half known, `t, V` may be names, but `s, furlongs` and `Index, Volt` are units.
-        telling = any(known[:1]) or any(
+        known = [bool(re.fullmatch(_UNIT, cell[:_MAX_UNIT_LENGTH])) for cell in filled]
+        # Half known: `t, V` may be names, but `s, furlongs` and `Index, Volt` are units.
+        strong_hint = any(known[:1]) or any(
             k and len(c) > 2 for k, c in zip(known, filled, strict=True)
         )
-        if 2 * sum(known) + (telling or len(known) > 2) <= len(known):
+        if 2 * sum(known) + (strong_hint or len(known) > 2) <= len(known):
             return ()
         bare = (re.sub(r"^[(\[]\s*(.*?)\s*[)\]]$", r"\1", cell) for cell in cells)
         return tuple("" if unit in ("-", "1") else unit for unit in bare)
 
-    def names(self, at: int, least: int = 2) -> tuple[str, ...]:
-        """The line as one name a column, or nothing if it cannot be."""
+    def names(self, at: int, min_filled: int = 2) -> tuple[str, ...]:
+        """Split a row into one name per column. Return () if it cannot be a header."""
         cells = self._cells(at)
         if self.blanks:
-            found = (c for c in self._readings(at) if len(c) == self.width)
-            return tuple(next(found, self._with_gaps_filled(cells, exact=True)))
+            found = (c for c in self._candidate_splits(at) if len(c) == self.width)
+            return tuple(next(found, self._pad_names(cells, exact=True)))
         filled = sum(map(bool, cells))
-        if len(cells) >= self.width and (filled > 1 or self.width <= 2 or least == 1):
+        if len(cells) >= self.width and (filled > 1 or self.width <= 2 or min_filled == 1):
             return tuple(cells)
-        return tuple(self._with_gaps_filled(cells, exact=False)) if filled >= least else ()
+        return tuple(self._pad_names(cells, exact=False)) if filled >= min_filled else ()
 
     def _cells(self, at: int) -> list[str]:
-        """The line's cells without any comment mark. In `#,x,y` the mark is a name."""
+        """Return a row's cells without its comment mark. In `#,x,y` the mark is a name."""
         row = self.rows[at]
         if row.kinds or not row.cells:
             return row.cells
@@ -144,31 +147,32 @@ class _Finder:
             return [first, *row.cells[1:]]
         return row.cells if len(row.cells) == self.width and not self.blanks else row.cells[1:]
 
-    def _readings(self, at: int) -> Iterator[list[str]]:
-        """Ways to cut a header above blank-separated columns, whose names may hold blanks too."""
+    def _candidate_splits(self, at: int) -> Iterator[list[str]]:
+        """Yield ways to split a whitespace-separated header whose names may contain spaces."""
         line = _COMMENT_MARK.sub(lambda mark: " " * len(mark[0]), self.rows[at].line)
         # A leading `Columns:` introduces the names and is not one of them.
         for text in (re.sub(r"^\s*\w+:(?=\s)", lambda m: " " * len(m[0]), line), line):
             if "," in text:
                 yield [name.strip() for name in split(text, ",") if " " not in name.strip()]
-            yield split(text, GAPS)
+            yield split(text, MULTI_SPACE)
             if '"' not in text:
                 yield _NAME_AND_UNIT.findall(text)
             if not _NAME_AND_UNIT.fullmatch(text.strip()) or text.lstrip().startswith(("(", "[")):
-                yield split(text, BLANKS)
-        data = [row.line for row in self.rows[self.block.start : self.block.end][:50] if row.kinds]
-        spans = aligned_spans(data, self.separator or BLANKS, self.width)
-        if spans and GAPS in line and GAPS in data[0]:
+                yield split(text, WHITESPACE)
+        sample = self.rows[self.block.start : self.block.end][:_ALIGNMENT_ROWS]
+        data = [row.line for row in sample if row.kinds]
+        spans = aligned_spans(data, self.separator or WHITESPACE, self.width)
+        if spans and MULTI_SPACE in line and MULTI_SPACE in data[0]:
             placed = split_by_position(line, spans)
             if all(placed[1:]) or all(re.fullmatch(_UNIT, cell) for cell in placed if cell):
                 yield placed
 
-    def _with_gaps_filled(self, names: list[str], exact: bool) -> list[str]:
-        """Fewer names than columns: R names no row labels, and one name spans date and time."""
+    def _pad_names(self, names: list[str], exact: bool) -> list[str]:
+        """Insert an empty name for R's row labels, or for the time half of a timestamp."""
         pattern = self.block.pattern
         if len(names) == self.width - 1:
             for column, pair in enumerate(pairwise(pattern), 1):
-                if pair == (Kind.DATE, Kind.CLOCK):
+                if pair == (Kind.DATE, Kind.TIME):
                     return [*names[:column], "", *names[column:]]
             labels = [row.cells[0] for row in self.rows[self.block.start :][:3] if row.kinds]
             counts = labels in (["1", "2", "3"], ["0", "1", "2"]) and exact
@@ -177,9 +181,9 @@ class _Finder:
                 return ["", *names]
         return [] if exact else names
 
-    def _is_flawed_data(self, row: Row) -> bool:
+    def _is_malformed_data(self, row: Row) -> bool:
         texts = len(self.block.texts_among_values(row))
-        if set(row.cells) <= {"", "-"}:  # the units of pure numbers
+        if set(row.cells) <= {"", "-"}:  # a units row for dimensionless columns
             return False
         return not texts or self.block.values_in(row) >= texts
 
@@ -187,7 +191,7 @@ class _Finder:
         return self.block.texts_among_values(row) == [0] and row.cells[0][:1].isalpha()
 
     def _starts_with_numbered_columns(self) -> bool:
-        """Names that look like a row: `,0,1` from pandas, or `Country,2019,2020`."""
+        """Whether the first row is a numeric header: `,0,1` (pandas) or `Country,2019,2020`."""
         row = self.rows[self.block.start]
         numbers = row.cells[1:]
         if self.width < 3 or not numbers or (self.above and self.names(self.above[0])):

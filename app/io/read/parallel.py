@@ -1,4 +1,4 @@
-"""Sharing blocks of work between cores; numpy and pyarrow let other threads run meanwhile."""
+"""Run blocks of work in threads; numpy and pyarrow release the GIL."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -6,25 +6,25 @@ from typing import TypeVar
 
 from core.numerics.progress import checkpoint
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+T = TypeVar("Item")
+R = TypeVar("Result")
 
 BLOCK_ROWS = 65_536
-_MOST_THREADS = 4
+_MAX_THREADS = 4
 
 
 def row_blocks(count: int) -> list[slice]:
     return [slice(start, start + BLOCK_ROWS) for start in range(0, count, BLOCK_ROWS)]
 
 
-def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], rows: int) -> list[Result]:
-    """`work` on each item, with checkpoints. Few `rows` in all are not worth a thread."""
+def parallel_map(work: Callable[[T], R], items: Sequence[T], rows: int) -> list[R]:
+    """Map `work` over `items`, in threads and with checkpoints if `rows` exceeds one block."""
     if rows <= BLOCK_ROWS:
         return [work(item) for item in items]
     from concurrent.futures import ThreadPoolExecutor
 
-    results: list[Result] = []
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+    results: list[R] = []
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
     try:
         for result in pool.map(work, items):
             checkpoint(len(results) / len(items))

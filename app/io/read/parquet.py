@@ -1,4 +1,4 @@
-"""Tables in Parquet files, whose columns already have names and types."""
+"""Read tables from Parquet files."""
 
 from typing import Any
 
@@ -9,31 +9,31 @@ from pyarrow.parquet import ParquetFile
 from app.document.table import Column, ReadError, ReadOptions, Table
 from app.io.limits import check_bytes, check_rows
 from app.io.read.assembly import NO_NUMBERS, check_has_numbers
-from app.io.read.cells import Cells, Selection, arrow_floats
+from app.io.read.cells import RowSelection, StringArray, arrow_floats
 from app.io.read.columns import convert_columns, unique_names
-from app.io.read.dates import SECONDS_A_DAY
+from app.io.read.dates import SECONDS_PER_DAY
 from core.numerics.arrays import Floats
 from core.numerics.progress import checkpoint
 
-_TICKS_A_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+_TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
 def read_parquet(data: bytes, options: ReadOptions, name: str) -> Table:
     table = _load(data)
     if not table.num_rows:
         raise ReadError(NO_NUMBERS)
-    every_row = Selection(np.ones(table.num_rows, bool), 1)
+    every_row = RowSelection(np.ones(table.num_rows, bool), 1)
     columns: list[Column] = []
     notes = ["Parquet"]
     for title, chunks in zip(unique_names(table.column_names), table.columns, strict=True):
         checkpoint(len(columns) / table.num_columns)
         array = chunks.combine_chunks()
         try:
-            column = _typed(title, array) or _as_cells(array)
+            column = _typed_column(title, array) or _as_cells(array)
         except pa.ArrowException:
             notes.append(f"column {title} skipped")
             continue
-        if isinstance(column, Cells):
+        if isinstance(column, StringArray):
             [column], _, found = convert_columns([column], [title], every_row, options)
             notes += found
         columns.append(column)
@@ -61,16 +61,16 @@ def _load(data: bytes) -> Any:
     return table
 
 
-def _typed(name: str, array: Any) -> Column | None:
+def _typed_column(name: str, array: Any) -> Column | None:
     if pa.types.is_integer(array.type) or pa.types.is_floating(array.type):
         return Column(name, _floats(array))
     if pa.types.is_date(array.type):
         array = array.cast(pa.timestamp("ms"))
     if pa.types.is_timestamp(array.type) or pa.types.is_duration(array.type):
-        seconds = _floats(array.cast(pa.int64())) / _TICKS_A_SECOND[array.type.unit]
+        seconds = _floats(array.cast(pa.int64())) / _TICKS_PER_SECOND[array.type.unit]
         if pa.types.is_duration(array.type):
             return Column(name, seconds, unit="s")
-        return Column(name, seconds / SECONDS_A_DAY, "date")
+        return Column(name, seconds / SECONDS_PER_DAY, "date")
     return None
 
 
@@ -78,5 +78,7 @@ def _floats(array: Any) -> Floats:
     return arrow_floats(array.cast(pa.float64(), safe=False))
 
 
-def _as_cells(array: Any) -> Cells:
-    return Cells.of_arrow(array.cast(pa.large_string()).fill_null(Cells.of([""]).arrow()[0]))
+def _as_cells(array: Any) -> StringArray:
+    return StringArray.from_arrow(
+        array.cast(pa.large_string()).fill_null(StringArray.from_strings([""]).arrow()[0])
+    )

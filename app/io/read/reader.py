@@ -1,4 +1,4 @@
-"""Opening a source, and handing it to the reader for its kind of content."""
+"""Open a file or bytes, and dispatch to the reader for its format."""
 
 import io
 import sys
@@ -9,25 +9,29 @@ from typing import BinaryIO
 
 from app.document.table import ReadError, ReadOptions, Table
 from app.io.limits import MAX_BYTES, check_bytes
-from app.io.read import clean, workbook
+from app.io.read import fast_path, workbook
 from app.io.read.dates import ORDER_NAMES
 from app.io.read.delimited import EMPTY, read_text
 from app.io.read.text import decode, head
 from core.numerics.progress import checkpoint
 
-_AUTOMATIC = ReadOptions()
+_DEFAULT_OPTIONS = ReadOptions()
 _PREVIEW_BYTES = 4_000_000
 _SIGNATURE_BYTES = 8
 
 
-def read_table(source: Path | bytes, options: ReadOptions = _AUTOMATIC, name: str = "") -> Table:
+def read_table(
+    source: Path | bytes, options: ReadOptions = _DEFAULT_OPTIONS, name: str = ""
+) -> Table:
     """Read a file, or the bytes of pasted cells or standard input."""
-    _check(options)
+    _check_options(options)
     name = name or (source.name if isinstance(source, Path) else "")
     try:
         with _opened(source) as (file, size):
             checkpoint(0)
-            if size > clean.LEAST_BYTES and (table := clean.read_clean(file, size, options, name)):
+            if size > fast_path.MIN_BYTES and (
+                table := fast_path.read_numeric(file, size, options, name)
+            ):
                 return table
             file.seek(0)
             data = file.read(size)
@@ -39,15 +43,15 @@ def read_table(source: Path | bytes, options: ReadOptions = _AUTOMATIC, name: st
                 return read_parquet(data, options, name)
             return read_text(data, options, name)
     finally:
-        if "pyarrow" in sys.modules:  # it would keep what it has used, as much again as the table
+        if "pyarrow" in sys.modules:  # its pool would keep freed memory the size of the table
             sys.modules["pyarrow"].default_memory_pool().release_unused()
 
 
 def first_lines(
-    source: Path | bytes, options: ReadOptions = _AUTOMATIC, count: int = 60
+    source: Path | bytes, options: ReadOptions = _DEFAULT_OPTIONS, count: int = 60
 ) -> list[str]:
-    """The first lines as they stand, for a preview. A sheet's cells are joined by tabs."""
-    data = _contents(source)
+    """Return the first lines unparsed, for a preview. A sheet's cells are joined by tabs."""
+    data = _preview_bytes(source)
     if data.startswith(workbook.SIGNATURES):
         book = workbook.Workbook(data)
         sheets = (book.rows(sheet, count=count) for sheet in book.candidates(options))
@@ -60,13 +64,13 @@ def first_lines(
 
 
 def sheet_names(source: Path | bytes) -> tuple[str, ...]:
-    """The sheets of a workbook, hidden ones too; none for other files."""
-    data = _contents(source)
+    """Return a workbook's sheet names, including hidden ones, or () for other formats."""
+    data = _preview_bytes(source)
     return workbook.Workbook(data).sheets if data.startswith(workbook.SIGNATURES) else ()
 
 
 def table_format(source: Path | bytes) -> str:
-    """“workbook”, “parquet” or “text”, by the first bytes."""
+    """Return "workbook", "parquet" or "text", according to the file signature."""
     with _opened(source) as (file, _):
         start = file.read(_SIGNATURE_BYTES)
     if start.startswith(workbook.SIGNATURES):
@@ -80,7 +84,7 @@ def _is_parquet(data: bytes) -> bool:
 
 @contextmanager
 def _opened(source: Path | bytes) -> Iterator[tuple[BinaryIO, int]]:
-    """The source as a file in which one can seek, and its size."""
+    """Yield the source as a seekable file, with its size. Turn OS errors into ReadError."""
     try:
         if isinstance(source, Path) and source.is_dir():
             raise ReadError("This is a folder, not a file.")
@@ -100,15 +104,15 @@ def _opened(source: Path | bytes) -> Iterator[tuple[BinaryIO, int]]:
         raise ReadError("There is not enough memory to read the file.") from None
 
 
-def _contents(source: Path | bytes) -> bytes:
-    """The whole of a workbook or Parquet file; the start of any other."""
+def _preview_bytes(source: Path | bytes) -> bytes:
+    """Read all of a workbook or Parquet file, or the start of a text file."""
     with _opened(source) as (file, _):
         data = file.read(_PREVIEW_BYTES)
         binary = data.startswith(workbook.SIGNATURES) or _is_parquet(data)
         return data + file.read() if binary else data
 
 
-def _check(options: ReadOptions) -> None:
+def _check_options(options: ReadOptions) -> None:
     separator = options.separator
     if separator is not None and (
         len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0.0123456789'

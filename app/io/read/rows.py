@@ -1,4 +1,4 @@
-"""Telling the rows of data from the comments, repeated headers, totals and footers among them."""
+"""Separate data rows from comments, repeated headers, totals and footers, and report them."""
 
 import re
 from collections import defaultdict
@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.io.read.block import could_be_names, is_rule
-from app.io.read.cells import Cells, Grid, Selection
+from app.io.read.block import could_be_names, is_divider
+from app.io.read.cell_kinds import COMMENT, Kind, is_value, kind_of
+from app.io.read.cells import CellGrid, RowSelection, StringArray
 from app.io.read.layout import Layout
-from app.io.read.spelling import COMMENT, Kind, is_value, kind_of
-from app.io.read.text import BLANKS, GAPS
+from app.io.read.text import MULTI_SPACE, WHITESPACE
 from core.numerics.arrays import Indices, Mask
 from core.numerics.progress import checkpoint
 
@@ -20,11 +20,12 @@ _TOTAL = re.compile(
 # These could be ordinary labels, so they count as a summary only at the foot of a table.
 _STATISTIC = re.compile(r"(?:average|avg|mean|median|mittelwert|moyenne|std\.? ?dev):?", re.I)
 _LINES_LISTED = 3
-_FOOTER_ROWS = 50  # the last rows are all looked at closely, for totals and rules
+_FOOTER_ROWS = 50  # trailing rows that are always checked for totals and dividers
+_ROWS_PER_CHECKPOINT = 4096
 
 
-def data_rows(grid: Grid, layout: Layout) -> tuple[Selection, Mask, list[str]]:
-    """The rows that hold data, which of them have cells out of place, and notes on the rest."""
+def data_rows(grid: CellGrid, layout: Layout) -> tuple[RowSelection, Mask, list[str]]:
+    """Return the data rows, a mask of those with shifted cells, and notes on skipped rows."""
     measured = [
         column
         for column, usual in zip(grid.columns, layout.block.pattern, strict=False)
@@ -32,31 +33,31 @@ def data_rows(grid: Grid, layout: Layout) -> tuple[Selection, Mask, list[str]]:
     ]
     kinds = np.array([column.kinds for column in measured])
     values: Mask = kinds.max(axis=0) >= Kind.NUMBER
-    doubtful = (~values & (kinds != Kind.MISSING).any(axis=0)) | (kinds[0] == Kind.TEXT)
-    doubtful[-_FOOTER_ROWS:] = True
+    suspect = (~values & (kinds != Kind.MISSING).any(axis=0)) | (kinds[0] == Kind.TEXT)
+    suspect[-_FOOTER_ROWS:] = True
     if measured[0] is not grid.columns[0]:
-        doubtful |= _may_be_comment(grid.columns[0])
-    doubtful[list(grid.surplus)] = True
+        suspect |= _may_be_comment(grid.columns[0])
+    suspect[list(grid.overflow)] = True
     filled = np.any([column.filled() for column in grid.columns], axis=0)
-    filled[list(grid.surplus)] = True
+    filled[list(grid.overflow)] = True
     keep, shifted = filled.copy(), np.zeros(len(filled), bool)
     last = len(keep) - 1 - int((values & (kinds[0] != Kind.TEXT))[::-1].argmax())
 
     skipped: defaultdict[str, list[int]] = defaultdict(list)
-    for count, row in enumerate(np.flatnonzero(doubtful & filled).tolist()):
-        if count % 4096 == 0:
+    for count, row in enumerate(np.flatnonzero(suspect & filled).tolist()):
+        if count % _ROWS_PER_CHECKPOINT == 0:
             checkpoint()
         cells = grid.row(row)
         reason = _reason_to_skip(cells, layout, bool(values[row]), row > last)
-        if reason == "text" and _heads_another_table(cells, layout, row, keep, values):
+        if reason == "text" and _starts_another_table(cells, layout, row, keep, values):
             keep[row:] = False
             skipped["another table"] = [row]
             break
         if reason is not None:
             keep[row] = False
             skipped[reason].append(row)
-        elif row in grid.surplus:
-            shifted[row] = _is_shifted(grid.surplus[row], layout)
+        elif row in grid.overflow:
+            shifted[row] = _is_shifted(grid.overflow[row], layout)
             skipped["" if shifted[row] else "cells beyond the last column"].append(row)
     for row in np.flatnonzero(keep)[::-1][:_FOOTER_ROWS].tolist():
         label = next((cell for cell in grid.row(row) if cell), "")
@@ -66,18 +67,20 @@ def data_rows(grid: Grid, layout: Layout) -> tuple[Selection, Mask, list[str]]:
         keep[row] = False
 
     notes = [
-        f"{reason} skipped {lines_phrase(np.array(found) + grid.first_line)}"
+        f"{reason} skipped {format_lines(np.array(found) + grid.first_line)}"
         for reason, found in skipped.items()
         if reason
     ]
     if shifted.any():
-        where = lines_phrase(np.flatnonzero(shifted) + grid.first_line)
-        notes.append(f"{counted(int(shifted.sum()), 'row')} with too many cells left blank {where}")
-    return Selection(keep, grid.first_line), shifted[keep], notes
+        where = format_lines(np.flatnonzero(shifted) + grid.first_line)
+        notes.append(
+            f"{pluralise(int(shifted.sum()), 'row')} with too many cells left blank {where}"
+        )
+    return RowSelection(keep, grid.first_line), shifted[keep], notes
 
 
-def _may_be_comment(labels: Cells) -> Mask:
-    """Rows whose label starts like a comment."""
+def _may_be_comment(labels: StringArray) -> Mask:
+    """Return a mask of the cells that start with a comment character."""
     initials = np.append(labels.data, np.uint8(0))[labels.offsets[:-1]]
     return np.isin(initials, list(b"#/%!;"))
 
@@ -85,14 +88,14 @@ def _may_be_comment(labels: Cells) -> Mask:
 def _reason_to_skip(
     cells: Sequence[str], layout: Layout, has_values: bool, below_last: bool
 ) -> str | None:
-    """None for a row of data; an empty reason needs no note."""
+    """Return why a row is skipped: None to keep it, or "" to skip it without a note."""
     filled = [cell for cell in cells if cell]
-    if not filled or (is_rule(filled) and (below_last or len(filled) != len(cells))):
+    if not filled or (is_divider(filled) and (below_last or len(filled) != len(cells))):
         return ""
     numbered_label = layout.block.pattern[0] == Kind.TEXT and re.match(r"#\d", filled[0])
     if COMMENT.match(cells[0]) and not numbered_label:
         return "comments"
-    if filled in layout.heading:
+    if filled in layout.header_cells:
         return "repeated header"
     if _TOTAL.fullmatch(filled[0]):
         return "totals"
@@ -103,7 +106,7 @@ def _reason_to_skip(
         unmeasured = Kind.TEXT not in map(kind_of, filled[1:]) and labels
         return None if unmeasured or _has_only_labels(cells, layout) else "footer"
     if has_values:
-        prose = layout.separator in (BLANKS, GAPS) and len(filled) > layout.width
+        prose = layout.separator in (WHITESPACE, MULTI_SPACE) and len(filled) > layout.width
         return "text" if prose and kind_of(filled[0]) == Kind.TEXT else None
     if _has_only_labels(cells, layout) or not could_be_names(filled):
         return None
@@ -111,43 +114,43 @@ def _reason_to_skip(
 
 
 def _has_only_labels(cells: Sequence[str], layout: Layout) -> bool:
-    """The words are all in columns of text, and the values are missing."""
+    """Whether the row has text only in text columns, and is not a lone sentence."""
     pairs = zip(cells, layout.block.pattern, strict=False)
     misplaced = any(kind_of(cell) == Kind.TEXT and is_value(usual) for cell, usual in pairs)
     sentence = not any(cells[1:]) and " " in cells[0]
     return not misplaced and not sentence
 
 
-def _heads_another_table(
+def _starts_another_table(
     cells: Sequence[str], layout: Layout, row: int, keep: Mask, values: Mask
 ) -> bool:
     names = [cell for cell in cells if cell]
     if len(names) < 2 or not values[row + 1 : row + 4].any() or not keep[:row].any():
         return False
-    if layout.separator in (BLANKS, GAPS):  # any sentence splits into words
+    if layout.separator in (WHITESPACE, MULTI_SPACE):  # any sentence splits into words
         return not keep[row - 1] and bool(layout.header.names) and len(names) <= 2 * layout.width
     return not keep[row - 1] or (len(names) == layout.width and " " not in "".join(names))
 
 
-def _is_shifted(surplus: Sequence[str], layout: Layout) -> bool:
-    """A comma or a blank inside a number pushes the later cells into the wrong columns."""
-    return layout.separator in (",", BLANKS) and kind_of(surplus[0]) == Kind.NUMBER
+def _is_shifted(overflow: Sequence[str], layout: Layout) -> bool:
+    """Whether a comma or space inside a number has probably shifted the later cells."""
+    return layout.separator in (",", WHITESPACE) and kind_of(overflow[0]) == Kind.NUMBER
 
 
-def _is_unlabelled_total(grid: Grid, row: int) -> bool:
-    """A last row whose first cell is empty and whose numbers are their columns' sums."""
+def _is_unlabelled_total(grid: CellGrid, row: int) -> bool:
+    """Whether the row's first cell is empty and its numbers are the sums of the rows above."""
     if row < 3 or grid.columns[0][row].strip():
         return False
-    columns = [c.plain for c in grid.columns if c[row] and c.plain is not None]
+    columns = [c.floats for c in grid.columns if c[row] and c.floats is not None]
     with np.errstate(all="ignore"):
         return bool(columns) and all(np.isclose(np.nansum(c[:row]), c[row]) for c in columns)
 
 
-def counted(count: int, noun: str) -> str:
+def pluralise(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def lines_phrase(lines: Indices) -> str:
+def format_lines(lines: Indices) -> str:
     listed = ", ".join(map(str, lines[:_LINES_LISTED].tolist()))
     more = f" and {len(lines) - _LINES_LISTED:,} more" if len(lines) > _LINES_LISTED else ""
     return f"(line{'s' if len(lines) > 1 else ''} {listed}{more})"

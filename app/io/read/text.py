@@ -1,4 +1,4 @@
-"""Bytes as lines of UTF-8 text."""
+"""Decode bytes to UTF-8 lines, and split lines into cells."""
 
 import codecs
 import csv
@@ -11,16 +11,16 @@ import numpy as np
 
 from app.document.table import ReadError
 
-BLANKS = " "
-GAPS = "  "  # aligned columns whose cells may hold single spaces
+WHITESPACE = " "
+MULTI_SPACE = "  "  # aligned columns whose cells may hold single spaces
 WHOLE_LINE = "\x1f"  # one column
 _WORDS = {
-    BLANKS: re.compile(r'"[^"]*"(?![^ \t])|[^ \t]+'),
-    GAPS: re.compile(r'"[^"]*"(?![^ \t])|[^ \t]+(?: [^ \t]+)*'),
+    WHITESPACE: re.compile(r'"[^"]*"(?![^ \t])|[^ \t]+'),
+    MULTI_SPACE: re.compile(r'"[^"]*"(?![^ \t])|[^ \t]+(?: [^ \t]+)*'),
 }
-_REMARK = re.compile(r"(?<=\d)[ \t]+#[ \t].*")
+_TRAILING_COMMENT = re.compile(r"(?<=\d)[ \t]+#[ \t].*")
 _USUAL_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-_MOST_LINES_IN_A_CELL = 20
+_MAX_CELL_LINES = 20
 _ALL_BUT_QUOTES_AND_LINE_FEEDS = bytes(set(range(256)) - set(b'"\n'))
 _FULL_WIDTH = re.compile("[－＋]?[０-９]+(?:．[０-９]+)?")
 _OPENS_A_CELL = re.compile(rb'(?:^|[,;\t|])"(?:[^"]|"")*$')
@@ -30,7 +30,7 @@ CharRange = tuple[int, int]
 
 
 def decode(data: bytes, encoding: str | None, errors: str = "strict") -> tuple[bytes, str]:
-    """The text as UTF-8 with plain line feeds, and the encoding that it was in."""
+    """Return the text as UTF-8 with LF line endings, and the name of its original encoding."""
     import chardet
 
     encoding = (
@@ -65,13 +65,13 @@ def head(text: bytes, count: int) -> list[str]:
     return text[:end].decode().removesuffix("\n").split("\n")
 
 
-def join_broken_cells(text: bytes) -> bytes:
-    """Put each quoted cell on one line. Blank lines make up the count, so lines keep numbers."""
+def join_multiline_cells(text: bytes) -> bytes:
+    """Join multi-line quoted cells, adding blank lines to preserve the line numbers."""
     if b'"' not in text:
         return text
     marks = text.translate(None, _ALL_BUT_QUOTES_AND_LINE_FEEDS).replace(b'""', b"")
     quotes = np.flatnonzero(np.frombuffer(marks, np.uint8) == ord('"'))
-    unpaired = (quotes - np.arange(len(quotes))).tolist()  # the lines with an odd number
+    unpaired = (quotes - np.arange(len(quotes))).tolist()  # lines with an odd number of quotes
     if len(unpaired) < 2:
         return text
     ends = np.append(np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")), len(text))
@@ -80,7 +80,7 @@ def join_broken_cells(text: bytes) -> bytes:
     for first, last in pairwise(unpaired):
         if (
             starts[first] >= done
-            and last - first <= _MOST_LINES_IN_A_CELL
+            and last - first <= _MAX_CELL_LINES
             and _OPENS_A_CELL.search(text[starts[first] : ends[first]])
             and _CLOSES_A_CELL.match(text[starts[last] : ends[last]])
         ):
@@ -92,19 +92,19 @@ def join_broken_cells(text: bytes) -> bytes:
 
 def split(line: str, separator: str) -> list[str]:
     if separator in _WORDS:
-        line = _REMARK.sub("", line) if "#" in line else line
+        line = _TRAILING_COMMENT.sub("", line) if "#" in line else line
         return [word.strip('"') for word in _WORDS[separator].findall(line)]
     if '"' not in line or len(line) > csv.field_size_limit():
         return line.split(separator)
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
-def spans_of(line: str, separator: str = BLANKS) -> list[CharRange]:
+def spans_of(line: str, separator: str = WHITESPACE) -> list[CharRange]:
     return [word.span() for word in _WORDS[separator].finditer(line.expandtabs())]
 
 
 def aligned_spans(lines: Sequence[str], separator: str, width: int) -> list[CharRange]:
-    """The stretch of a line that each column occupies; none unless the columns line up."""
+    """Return each column's character range, or [] if the columns are not aligned."""
     if separator not in _WORDS:
         return []
     full = [spans for line in lines if len(spans := spans_of(line, separator)) == width]
@@ -117,9 +117,9 @@ def aligned_spans(lines: Sequence[str], separator: str, width: int) -> list[Char
 
 
 def split_by_position(line: str, spans: Sequence[CharRange]) -> list[str]:
-    """Give each word to the column that it lies in or nearest to."""
+    """Assign each word to the column whose character range is nearest."""
     row = [""] * len(spans)
-    for word in _WORDS[BLANKS].finditer(line.expandtabs()):
+    for word in _WORDS[WHITESPACE].finditer(line.expandtabs()):
         distances = [max(start - word.end(), word.start() - end) for start, end in spans]
         nearest = distances.index(min(distances))
         row[nearest] = f"{row[nearest]} {word[0]}".strip(' "')
@@ -127,7 +127,7 @@ def split_by_position(line: str, spans: Sequence[CharRange]) -> list[str]:
 
 
 def split_row(line: str, separator: str, width: int, spans: Sequence[CharRange]) -> list[str]:
-    """Blanks hide an empty cell, so a short row is placed by the columns' positions."""
+    """Split a line. If it is whitespace-separated and short, locate its empty cells by position."""
     row = split(line, separator)
     if separator not in _WORDS or not 0 < len(row) < width:
         return row

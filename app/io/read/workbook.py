@@ -1,4 +1,4 @@
-"""Tables in xlsx, xls and ods workbooks."""
+"""Read tables from xlsx, xls and ods workbooks."""
 
 import io
 import re
@@ -12,14 +12,15 @@ from datetime import timedelta
 from app.document.table import ReadError, ReadOptions, Table
 from app.io.limits import check_bytes, check_rows
 from app.io.read.assembly import NO_NUMBERS, assemble
-from app.io.read.block import row_of
-from app.io.read.cells import grid_of
+from app.io.read.block import classify_row
+from app.io.read.cells import build_grid
 from app.io.read.layout import layout_of_rows
 from core.numerics.progress import blocks
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_DAMAGE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 _SAMPLE_ROWS = 2000
-_BYTES_A_CELL = 32
+_BYTES_PER_CELL = 32
 _FILLED_CELL_BEYOND_Z = re.compile(rb' r="([A-Z]{2,3})\d+"[^/>]*>')
 _CELL_ROW = re.compile(rb'<c [^>]*?r="[A-Z]+(\d+)"')
 
@@ -28,7 +29,7 @@ class Workbook:
     def __init__(self, data: bytes) -> None:
         from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-        with _damage_reported():
+        with _as_read_errors():
             if data.startswith(SIGNATURES[0]):
                 with zipfile.ZipFile(io.BytesIO(data)) as archive:
                     unpacked = sum(member.file_size for member in archive.infolist())
@@ -50,19 +51,19 @@ class Workbook:
         return [options.sheet]
 
     def rows(self, sheet: str, mark: str = ".", count: int | None = None) -> list[list[str]]:
-        """The cells as text, so that a sheet is read by the same rules as a text file."""
-        with _damage_reported():
+        """Return the cells as text, so that a sheet is parsed by the same rules as a text file."""
+        with _as_read_errors():
             found = self._book.get_sheet_by_name(sheet, load_merged_cells=False)
             check_rows(found.height)
             cells = found.to_python(skip_empty_area=False, nrows=count)
         return [
-            [_spell(cell, mark) for cell in row]
+            [_format_cell(cell, mark) for cell in row]
             for block in blocks(len(cells), 1)
             for row in cells[block]
         ]
 
     def read(self, options: ReadOptions, name: str) -> Table:
-        """The chosen sheet, or else the first with a table; a stray number on a cover is none."""
+        """Read the first candidate sheet with at least 2×2 data cells, or else the longest."""
         tables = []
         for sheet in self.candidates(options):
             if table := self._read_sheet(sheet, options, name):
@@ -75,11 +76,11 @@ class Workbook:
 
     def _read_sheet(self, sheet: str, options: ReadOptions, name: str) -> Table | None:
         rows = self.rows(sheet, options.decimal or ".")
-        sample = [row_of(row) for row in rows[: _SAMPLE_ROWS + (options.header_row or 0)]]
+        sample = [classify_row(row) for row in rows[: _SAMPLE_ROWS + (options.header_row or 0)]]
         layout = layout_of_rows(sample, None, options.header_row)
         if layout is None:
             return None
-        grid = grid_of(rows[layout.header.start :], layout.width, layout.header.start + 1)
+        grid = build_grid(rows[layout.header.start :], layout.width, layout.header.start + 1)
         settled = replace(options, sheet=sheet, separator=None, encoding=None)
         try:
             table = assemble(name, grid, layout, settled)
@@ -91,18 +92,18 @@ class Workbook:
 
 
 def _check_extent(sheet: bytes) -> None:
-    """calamine stores the empty cells too, and aborts the process if they do not fit in memory."""
+    """Reject a huge sparse sheet: calamine stores empty cells, and aborts if memory runs out."""
     wide = set(_FILLED_CELL_BEYOND_Z.findall(sheet))
     last = _CELL_ROW.match(sheet, max(0, sheet.rfind(b"<c ", 0, sheet.rfind(b"</c>"))))
     if wide and last:
         column = max(wide, key=lambda letters: (len(letters), letters)).decode()
         width = sum((ord(letter) - ord("@")) * 26**at for at, letter in enumerate(column[::-1]))
         what = f"Unpacked, a sheet that reaches {column}{int(last[1])}"
-        check_bytes(width * int(last[1]) * _BYTES_A_CELL, what)
+        check_bytes(width * int(last[1]) * _BYTES_PER_CELL, what)
 
 
 @contextmanager
-def _damage_reported() -> Iterator[None]:
+def _as_read_errors() -> Iterator[None]:
     from python_calamine import CalamineError, PasswordError
 
     try:
@@ -110,26 +111,18 @@ def _damage_reported() -> Iterator[None]:
     except PasswordError:
         raise ReadError("The workbook is protected by a password.") from None
     except BaseException as error:
-        expected = (
-            CalamineError,
-            zipfile.BadZipFile,
-            zlib.error,
-            EOFError,
-            OSError,
-            ValueError,
-            RuntimeError,
-        )
         # A panic in calamine's Rust is a BaseException whose class cannot be imported.
-        if isinstance(error, expected) or type(error).__name__ == "PanicException":
+        panic = type(error).__name__ == "PanicException"
+        if panic or isinstance(error, (CalamineError, *_DAMAGE_ERRORS)):
             raise ReadError("The file is damaged, or is an archive but not a workbook.") from None
         raise
 
 
-def _spell(cell: object, mark: str) -> str:
+def _format_cell(cell: object, mark: str) -> str:
     if isinstance(cell, float):
         text = repr(cell).removesuffix(".0")
-        # A fourth decimal keeps 1.234 from looking like thousands.
+        # A fourth decimal stops the point in 1.234 being read as a thousands separator.
         return (text + "0" if text[-4:-3] == "." else text).replace(".", mark)
     if isinstance(cell, timedelta):
-        return _spell(cell.total_seconds(), mark) + " s"
+        return _format_cell(cell.total_seconds(), mark) + " s"
     return str(cell)

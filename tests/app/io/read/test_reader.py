@@ -8,7 +8,7 @@ import pytest
 
 from app.document.table import AmbiguousError, ReadError, ReadOptions
 from app.io import limits
-from app.io.read import clean, first_lines, read_table, sheet_names
+from app.io.read import fast_path, first_lines, read_table, sheet_names
 from core.numerics.progress import Cancelled, watched_by
 
 
@@ -116,9 +116,9 @@ def test_the_short_cut_for_clean_files_changes_nothing(long_table, flaw, monkeyp
     values, lines = long_table
     lines = ["Title", "x,y", *lines[:30_000], *[flaw] * (flaw is not None), *lines[30_000:]]
     data = "\n".join(lines).encode()
-    monkeypatch.setattr(clean, "_BLOCK_BYTES", 1_000_000)
+    monkeypatch.setattr(fast_path, "_BLOCK_BYTES", 1_000_000)
     quick = read_table(data)
-    monkeypatch.setattr(clean, "LEAST_BYTES", len(data))
+    monkeypatch.setattr(fast_path, "MIN_BYTES", len(data))
     usual = read_table(data)
     assert (quick.notes, quick.read_as) == (usual.notes, usual.read_as)
     np.testing.assert_array_equal(quick.lines, usual.lines)

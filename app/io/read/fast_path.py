@@ -1,7 +1,7 @@
-"""A short cut for a long file that holds nothing but plain numbers below its header.
+"""Fast path for a large file with only plain numbers below its header.
 
-The first lines are read in the usual way, and pyarrow converts the rest directly. Anything
-unexpected abandons the short cut, so it never changes what is read.
+The first lines go through the general reader, and pyarrow converts the rest directly. Anything
+unexpected returns None, and the caller falls back to the general reader.
 """
 
 from dataclasses import replace
@@ -15,14 +15,14 @@ from app.io.read.cells import arrow_floats
 from app.io.read.delimited import read_text
 from core.numerics.progress import checkpoint
 
-LEAST_BYTES = 500_000
+MIN_BYTES = 500_000
 _HEAD_LINES = 140
-_LEAST_HEAD_ROWS = 60
+_MIN_HEAD_ROWS = 60
 _LONGEST_LINE = 50_000
 _BLOCK_BYTES = 48_000_000
 
 
-def read_clean(file: BinaryIO, size: int, options: ReadOptions, name: str) -> Table | None:
+def read_numeric(file: BinaryIO, size: int, options: ReadOptions, name: str) -> Table | None:
     head = b"".join(file.readline(_LONGEST_LINE) for _ in range(_HEAD_LINES))
     if head.count(b"\n") < _HEAD_LINES or size * _HEAD_LINES > MAX_ROWS * len(head):
         return None
@@ -30,14 +30,14 @@ def read_clean(file: BinaryIO, size: int, options: ReadOptions, name: str) -> Ta
         table = read_text(head, options, name)
     except ReadError:
         return None
-    if not _is_clean(table):
+    if not _is_all_numeric(table):
         return None
     import pyarrow as pa
 
     try:
         file.seek(max(len(head), size - _LONGEST_LINE))
         file.readline()
-        _convert(file.read(), table)  # a footer is found before any time is spent
+        _convert(file.read(), table)  # fail early if there is a footer
         file.seek(len(head))
         parts = []
         while file.tell() < size:
@@ -60,18 +60,18 @@ def read_clean(file: BinaryIO, size: int, options: ReadOptions, name: str) -> Ta
     )
 
 
-def _is_clean(table: Table) -> bool:
-    """Whether the first lines are all numbers, and leave no doubt about the decimal mark."""
+def _is_all_numeric(table: Table) -> bool:
+    """Whether the first lines hold only numbers, with an unambiguous decimal mark."""
     rows = len(table.lines)
     unbroken = table.lines[0] + rows - 1 == _HEAD_LINES
-    if rows < _LEAST_HEAD_ROWS or not unbroken or any(c.kind != "number" for c in table.columns):
+    if rows < _MIN_HEAD_ROWS or not unbroken or any(c.kind != "number" for c in table.columns):
         return False
     fractions = any((np.modf(column.values)[0] != 0).any() for column in table.columns)
     return fractions or table.read_as.separator != ";"
 
 
 def _read_lines(file: Any, size: int) -> memoryview:
-    """About `size` bytes of whole lines, in pyarrow's memory, which is the quickest to fill."""
+    """Read about `size` bytes of whole lines into a pyarrow buffer, which is fastest to fill."""
     import pyarrow as pa
 
     block = memoryview(pa.allocate_buffer(size + _LONGEST_LINE)).cast("B")

@@ -1,4 +1,4 @@
-"""What a cell looks like: a number, a date, a mark for a missing value, or text.
+"""Classify a cell as a number, date, time, missing value or text.
 
 A cell's *shape* is its text with every digit turned into 9. A million cells have only a few
 shapes, so each shape is parsed once here, and the digits are then picked out by position.
@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 
-TO_SHAPE = bytes.maketrans(b"012345678", b"9" * 9)
+SHAPE_CACHE_SIZE = 4096
+_TO_SHAPE = bytes.maketrans(b"012345678", b"9" * 9)
 _LONGEST_VALUE = 400  # characters; enough for 1e308 written out
 
 
@@ -20,7 +21,7 @@ class Kind(IntEnum):
     NUMBER = 3
     QUANTITY = 4  # a number with a unit in letters: 5 kg
     DATE = 5
-    CLOCK = 6
+    TIME = 6
 
 
 _SHEET_ERROR = r"#(?:n/?a|nv|null!|[^\W\d][\w/¡]+[!?])|err:9+|#{3,}"
@@ -74,7 +75,7 @@ _YEAR = r"(?P<year>9999|99)"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?"
 _TIME = (
     r"(?P<hour>9{1,4}):(?P<minute>99)(?::(?P<second>99)(?:[.,:](?P<fraction>9+))?)?"
-    r"(?:\s?(?P<half>[ap])\.?m\.?)?"
+    r"(?:\s?(?P<am_pm>[ap])\.?m\.?)?"
 )
 _ZONE = (
     r"\s?(?:Z|(?-i:UTC|[A-Z]{2,3}[TZ]))?"
@@ -97,28 +98,28 @@ _DATES = (
     rf"{_WEEKDAY}{_NAME}\s+{_DAY}\s+{_TIME}{_ZONE}\s+(?P<year>9999)",
     r"(?P<year>9999)(?P<month>99)(?P<day>99)[T_](?P<hour>99)(?P<minute>99)(?P<second>99)" + _ZONE,
 )
-_CLOCKS = (_TIME, r"(?P<minute>9{1,3}):(?P<second>99)[.,](?P<fraction>9+)")
+_TIMES = (_TIME, r"(?P<minute>9{1,3}):(?P<second>99)[.,](?P<fraction>9+)")
 
 
 @dataclass(frozen=True)
 class NumberShape:
     match: re.Match[str]
-    marks: str  # the decimal marks under which the digits make sense
+    marks: str  # the decimal marks with which the digits are a valid number
     negative: bool
     unit: str
 
 
 def shape_of(text: str) -> str:
-    return text.encode().translate(TO_SHAPE).decode()
+    return text.encode().translate(_TO_SHAPE).decode()
 
 
 def byte_span(match: re.Match[str], group: str) -> slice:
-    """Where a group lies in the cell's UTF-8 bytes."""
+    """Return the position of a match group in the cell's UTF-8 bytes."""
     start, end = (len(match.string[:place].encode()) for place in match.span(group))
     return slice(start, end)
 
 
-@lru_cache(4096)
+@lru_cache(SHAPE_CACHE_SIZE)
 def number_shape(shape: str) -> NumberShape | None:
     match = _NUMBER.fullmatch(shape) if len(shape) <= _LONGEST_VALUE else None
     if match is None:
@@ -134,19 +135,19 @@ def number_shape(shape: str) -> NumberShape | None:
     return NumberShape(match, marks, signs == 1, unit)
 
 
-@lru_cache(4096)
+@lru_cache(SHAPE_CACHE_SIZE)
 def time_shape(shape: str) -> re.Match[str] | None:
-    """The fields of a date or of a time of day."""
+    """Match a shape against the date and time formats. The named groups are the fields."""
     if len(shape) > _LONGEST_VALUE or shape.count("9") < 2:
         return None
-    for pattern in (*_CLOCKS, *_DATES) if ":" in shape else _DATES:
+    for pattern in (*_TIMES, *_DATES) if ":" in shape else _DATES:
         match = re.fullmatch(rf"\s*{pattern}\s*", shape, re.I)
         if match and match.groupdict().get("name", "may").lower() in MONTHS:
             return match
     return None
 
 
-@lru_cache(4096)
+@lru_cache(SHAPE_CACHE_SIZE)
 def kind_of_shape(shape: str) -> Kind:
     if not shape.strip():
         return Kind.BLANK
@@ -157,7 +158,7 @@ def kind_of_shape(shape: str) -> Kind:
     if _MISSING.fullmatch(shape.strip()):
         return Kind.MISSING
     if time := time_shape(shape):
-        return Kind.DATE if {"year", "last"} & time.groupdict().keys() else Kind.CLOCK
+        return Kind.DATE if {"year", "last"} & time.groupdict().keys() else Kind.TIME
     return Kind.TEXT
 
 
