@@ -84,10 +84,8 @@ def find_block(rows: Sequence[Row], first: int = 0) -> Block | None:
     weights = [sum(_weight(rows[at].kinds) for at in run) for run in runs]
     weights[-1] *= _LAST_RUN_BONUS
     for earlier, run in enumerate(runs):
-        if (
-            _is_setting(rows[run[0]].kinds)
-            and max(weights[earlier + 1 :], default=0) >= _MIN_DATA_WEIGHT
-        ):
+        settings = _is_setting(rows[run[0]].kinds)
+        if settings and max(weights[earlier + 1 :], default=0) >= _MIN_DATA_WEIGHT:
             weights[earlier] = 0
     best = runs[weights.index(max(weights))]
     pattern = _pattern([rows[at].kinds for at in best])
@@ -104,9 +102,8 @@ def _runs(rows: Sequence[Row], first: int) -> list[list[int]]:
     previous: tuple[Kind, ...] = ()
     for at, row in enumerate(rows[first:], first):
         if row.has_values:
-            if not previous or not _are_similar(
-                previous, row.kinds, adjacent=runs[-1][-1] == at - 1
-            ):
+            adjacent = bool(runs) and runs[-1][-1] == at - 1
+            if not previous or not _are_similar(previous, row.kinds, adjacent):
                 runs.append([])
             runs[-1].append(at)
         if row.kinds:

@@ -4,8 +4,8 @@ Only long columns use pyarrow, because importing it takes longer than reading a 
 Arrays are exchanged with pyarrow as raw buffers, because its own conversions import pandas.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, zip_longest
 from typing import Any, Self
@@ -42,7 +42,7 @@ def _to_arrow(positions: Indices) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class StringArray:
+class Cells:
     data: Indices  # UTF-8 bytes
     offsets: Indices  # where each cell starts in `data`, and where the last ends
 
@@ -63,6 +63,12 @@ class StringArray:
         _, offsets, data = array.buffers()
         offsets = np.frombuffer(offsets, np.int64)[array.offset :][: len(array) + 1]
         return cls(np.frombuffer(data or b"", np.uint8), offsets)
+
+    @classmethod
+    def concatenate(cls, parts: Iterable["Cells"]) -> Self:
+        import pyarrow as pa
+
+        return cls.from_arrow(pa.concat_arrays([part.arrow() for part in parts]))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -86,10 +92,10 @@ class StringArray:
         buffers = [valid and pa.py_buffer(valid), *map(pa.py_buffer, (self.offsets, self.data))]
         return pa.Array.from_buffers(pa.large_string(), len(self), buffers)
 
-    def take(self, rows: Indices, use_arrow: bool = False) -> "StringArray":
+    def take(self, rows: Indices, use_arrow: bool = False) -> "Cells":
         if not (use_arrow or self.uses_arrow):
-            return StringArray.from_strings([self[row] for row in rows.tolist()])
-        return StringArray.from_arrow(self.arrow().take(_to_arrow(rows)))
+            return Cells.from_strings([self[row] for row in rows.tolist()])
+        return Cells.from_arrow(self.arrow().take(_to_arrow(rows)))
 
     def unique(self) -> tuple[list[str], Indices]:
         """Return the sorted distinct strings, and each cell's index into them."""
@@ -106,9 +112,9 @@ class StringArray:
         codes = rank[_arrow_values(encoded.indices, np.int32)]
         return encoded.dictionary.take(order).to_pylist(), codes
 
-    def part(self, rows: slice) -> "StringArray":
+    def part(self, rows: slice) -> "Cells":
         offsets = self.offsets[rows.start : rows.stop + 1]
-        return StringArray(self.data[offsets[0] : offsets[-1]], offsets - offsets[0])
+        return Cells(self.data[offsets[0] : offsets[-1]], offsets - offsets[0])
 
     def filled(self) -> Mask:
         return self.offsets[1:] > self.offsets[:-1]
@@ -125,18 +131,16 @@ class StringArray:
     @cached_property
     def floats(self) -> Floats | None:
         """The values, or None unless every cell is empty or a plain float literal."""
-        use_arrow = self.uses_arrow
+        count, use_arrow = len(self), self.uses_arrow
+
+        def parse(rows: slice) -> Floats:
+            return self.part(rows).parse_floats(use_arrow)
+
         try:
             if use_arrow:  # a failing cast is slow, so try both ends first
-                self.part(slice(0, _SAMPLE_SIZE)).parse_floats(use_arrow)
-                self.part(slice(max(0, len(self) - _SAMPLE_SIZE), len(self))).parse_floats(
-                    use_arrow
-                )
-            parts = parallel_map(
-                lambda rows: self.part(rows).parse_floats(use_arrow),
-                row_blocks(len(self)),
-                len(self),
-            )
+                parse(slice(0, _SAMPLE_SIZE))
+                parse(slice(max(0, count - _SAMPLE_SIZE), count))
+            parts = parallel_map(parse, row_blocks(count), count)
         except ValueError:
             return None
         return np.concatenate(parts)
@@ -148,15 +152,12 @@ class StringArray:
         def group(rows: slice) -> list[tuple[str, Indices]]:
             part = self.part(rows)
             nines = (part.data - np.uint8(ord("0")) < 10) * np.uint8(ord("9"))
-            shapes, codes = StringArray(np.maximum(part.data, nines), part.offsets).unique()
+            shapes, codes = Cells(np.maximum(part.data, nines), part.offsets).unique()
             order = np.argsort(codes, kind="stable") + rows.start
             return list(zip(shapes, np.split(order, np.cumsum(np.bincount(codes))), strict=False))
 
-        return [
-            each
-            for block in parallel_map(group, row_blocks(len(self)), len(self))
-            for each in block
-        ]
+        blocks = parallel_map(group, row_blocks(len(self)), len(self))
+        return [pair for block in blocks for pair in block]
 
     @cached_property
     def kinds(self) -> Indices:
@@ -201,9 +202,9 @@ class RowSelection:
 
 @dataclass(frozen=True)
 class CellGrid:
-    columns: list[StringArray]
+    columns: list[Cells]
     first_line: int  # the line number of row 0, counted from 1
-    overflow: dict[int, list[str]] = field(default_factory=dict)  # cells beyond the last column
+    overflow: dict[int, list[str]]  # cells beyond the last column
 
     def row(self, row: int) -> list[str]:
         return [column[row].strip() for column in self.columns] + self.overflow.get(row, [])
@@ -217,6 +218,4 @@ def build_grid(rows: Sequence[Sequence[str]], width: int, first_line: int) -> Ce
     """Arrange rows of any length as `width` columns, padding the short ones."""
     overflow = {at: extra for at, row in enumerate(rows) if (extra := overflow_cells(row, width))}
     columns = zip_longest([""] * width, *(row[:width] for row in rows), fillvalue="")
-    return CellGrid(
-        [StringArray.from_strings(column[1:]) for column in columns], first_line, overflow
-    )
+    return CellGrid([Cells.from_strings(column[1:]) for column in columns], first_line, overflow)

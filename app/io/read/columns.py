@@ -1,4 +1,4 @@
-"""Convert string cells to named columns of numbers, dates or labels."""
+"""Convert a grid of string cells to a `Table` of number, date and label columns."""
 
 import re
 from collections import Counter, defaultdict
@@ -8,25 +8,62 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.document.table import AmbiguousError, Column, ReadOptions
+from app.document.table import AmbiguousError, Column, ReadError, ReadOptions, Table
+from app.io.limits import check_rows
 from app.io.read import dates
 from app.io.read.cell_kinds import NO_LABEL, Kind, is_value, kind_of
-from app.io.read.cells import RowSelection, StringArray
+from app.io.read.cells import CellGrid, Cells, RowSelection
+from app.io.read.layout import Layout
 from app.io.read.numbers import NumberColumn, decimal_marks
-from app.io.read.rows import format_lines, pluralise
+from app.io.read.rows import data_rows, format_lines, pluralise
 from core.numerics.arrays import Floats, Indices
 from core.numerics.progress import checkpoint
 
+NO_NUMBERS = "No table of numbers was found."
 _SAMPLE_SIZE = 200
 _MAX_LABELS = 1000  # with more, the labels are identifiers and are not merged
 _DATE_NAME = re.compile(r"\b(?:date|datum|day|fecha|yyyymmdd)\b", re.I)
 
 
+def assemble(name: str, grid: CellGrid, layout: Layout, options: ReadOptions) -> Table:
+    header = layout.header
+    selection, shifted, row_notes = data_rows(grid, layout)
+    rows = selection.rows
+    check_rows(len(rows))
+    if not len(rows):
+        raise ReadError(NO_NUMBERS)
+    lines = rows + grid.first_line
+    names, units = ([*given, *[""] * layout.width] for given in (header.names, header.units))
+    used = [at for at, cells in enumerate(grid.columns) if names[at] or not _is_empty(cells, rows)]
+    columns, read_as, column_notes = convert_columns(
+        [grid.columns[at] for at in used],
+        unique_names([names[at] for at in used]),
+        selection,
+        options,
+    )
+    check_has_numbers(columns)
+    if shifted.any():
+        columns = [replace(c, values=np.where(shifted, np.nan, c.values)) for c in columns]
+    columns = [
+        _with_unit(column, units[at])
+        for column, at in zip(columns, used, strict=True)
+        if not _is_second_half_of_date(at, layout)
+    ]
+
+    notes = []
+    if header.row is None:
+        notes.append("no header")
+    if above := header.start if header.row is None else header.row:
+        place = "data" if header.row is None else "header"
+        notes.append(f"{pluralise(above, 'line')} above the {place} skipped")
+    if header.units:
+        notes.append("a row of units")
+    read_as = replace(read_as, header_row=0 if header.row is None else header.row + 1)
+    return Table(name, tuple(columns), lines, read_as, (*notes, *column_notes, *row_notes))
+
+
 def convert_columns(
-    cells: Sequence[StringArray],
-    names: Sequence[str],
-    selection: RowSelection,
-    options: ReadOptions,
+    cells: Sequence[Cells], names: Sequence[str], selection: RowSelection, options: ReadOptions
 ) -> tuple[list[Column], ReadOptions, list[str]]:
     """Return the columns, `options` with the detected decimal mark and date order, and notes."""
     rows = selection.rows
@@ -80,9 +117,8 @@ def convert_columns(
         unparsed = gaps[cells[at].kinds[rows[gaps]] > Kind.MISSING] if len(gaps) else gaps
         if len(unparsed):
             where = format_lines(rows[unparsed] + selection.first_line)
-            notes.append(
-                f"{pluralise(len(unparsed), 'cell')} of {names[at]} not understood {where}"
-            )
+            count = pluralise(len(unparsed), "cell")
+            notes.append(f"{count} of {names[at]} not understood {where}")
     result = [
         columns.get(at) or _label_column(names[at], cells[at], rows) for at in range(len(cells))
     ]
@@ -101,7 +137,7 @@ def unique_names(names: Sequence[str]) -> list[str]:
     return list(unique)
 
 
-def _infer_kind(cells: StringArray, rows: Indices) -> Kind:
+def _infer_kind(cells: Cells, rows: Indices) -> Kind:
     """Infer the column's kind from a sample, so that a long text column is never parsed."""
     if cells.floats is not None:
         return Kind.NUMBER
@@ -114,9 +150,7 @@ def _infer_kind(cells: StringArray, rows: Indices) -> Kind:
     for cell in sample:
         found[kind_of(cell)].append(cell)
     units = Counter(re.sub(r"[-+\d.,\s]", "", cell) for cell in found[Kind.QUANTITY])
-    same_unit = max(
-        (count for count in units.values() if count > len(found[Kind.NUMBER])), default=0
-    )
+    same_unit = max((n for n in units.values() if n > len(found[Kind.NUMBER])), default=0)
     varied = len({cell for kind in Kind if is_value(kind) for cell in found[kind]}) > 2
     one_word = len(set(found[Kind.TEXT])) == 1  # among varied numbers, it marks a missing value
     tally = {
@@ -130,13 +164,13 @@ def _infer_kind(cells: StringArray, rows: Indices) -> Kind:
     return max(tally, key=tally.__getitem__)
 
 
-def _sample(cells: StringArray, rows: Indices) -> list[str]:
+def _sample(cells: Cells, rows: Indices) -> list[str]:
     places = np.linspace(0, len(rows) - 1, min(len(rows), _SAMPLE_SIZE)).astype(int)
     return [cells[row].strip() for row in rows[places].tolist()]
 
 
 def _convert_dates(
-    dated: dict[int, StringArray], selection: RowSelection, order: dates.DateOrder | None
+    dated: dict[int, Cells], selection: RowSelection, order: dates.DateOrder | None
 ) -> tuple[dict[int, Floats], dates.DateOrder | None]:
     """Convert date columns. Ambiguous ones take the date order detected in another column."""
     converted, settled = {}, order
@@ -163,16 +197,15 @@ def _unwrap_midnight(seconds: Floats) -> Floats:
     return seconds
 
 
-def _label_column(name: str, cells: StringArray, rows: Indices) -> Column:
+def _label_column(name: str, cells: Cells, rows: Indices) -> Column:
     """Encode a text column, merging labels that differ only in case or surrounding whitespace."""
     checkpoint()
     texts, codes = (cells if len(rows) == len(cells) else cells.take(rows)).unique()
     if len(texts) > _MAX_LABELS:
         blank = 1 if texts[0] == "" else 0
         values = codes.astype(float) - blank
-        return Column(
-            name, np.where(values < 0, np.nan, values), "text", labels=tuple(texts[blank:])
-        )
+        values[values < 0] = np.nan
+        return Column(name, values, "text", labels=tuple(texts[blank:]))
     counts = np.bincount(codes, minlength=len(texts))
     spellings = [texts[at].strip() for at in np.argsort(counts, kind="stable")]
     spellings = [text for text in spellings if not NO_LABEL.fullmatch(text)]
@@ -181,3 +214,24 @@ def _label_column(name: str, cells: StringArray, rows: Indices) -> Column:
     places = {label: place for place, label in enumerate(sorted(commonest))}
     values = np.array([places.get(key(text.strip()), np.nan) for text in texts], float)[codes]
     return Column(name, values, "text", labels=tuple(commonest[label] for label in places))
+
+
+def check_has_numbers(columns: list[Column]) -> None:
+    if all(column.kind == "text" or np.isnan(column.values).all() for column in columns):
+        raise ReadError(NO_NUMBERS)
+
+
+def _is_empty(cells: Cells, rows: Indices) -> bool:
+    return not cells[rows[0]].strip() and not (cells.kinds[rows] != Kind.BLANK).any()
+
+
+def _is_second_half_of_date(column: int, layout: Layout) -> bool:
+    """Whether the column is the unnamed time of a timestamp that was split at whitespace."""
+    names, kinds = layout.header.names, layout.block.pattern[column - 1 : column + 1]
+    return kinds == (Kind.DATE, Kind.TIME) and column < len(names) and not names[column]
+
+
+def _with_unit(column: Column, unit: str) -> Column:
+    unit = column.unit or (unit if column.kind == "number" else "")
+    repeats = f"({unit})" in column.name or f"[{unit}]" in column.name
+    return replace(column, unit="" if repeats else unit)

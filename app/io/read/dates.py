@@ -8,7 +8,7 @@ import numpy as np
 
 from app.document.table import AmbiguousError, ReadError
 from app.io.read.cell_kinds import MONTHS, Kind, byte_span, kind_of, kind_of_shape, time_shape
-from app.io.read.cells import RowSelection, StringArray
+from app.io.read.cells import Cells, RowSelection
 from app.io.read.parallel import parallel_map
 from core.numerics.arrays import Floats, Indices
 
@@ -28,7 +28,7 @@ def parse_date(text: str, order: DateOrder | None = None) -> float:
     text = text.encode(errors="replace").decode()
     if kind_of(text) == Kind.DATE:
         days, _ = convert_dates(
-            StringArray.from_strings([text]), RowSelection(np.ones(1, bool), 0), order
+            Cells.from_strings([text]), RowSelection(np.ones(1, bool), 0), order
         )
         if not np.isnan(days[0]):
             return float(days[0])
@@ -36,7 +36,7 @@ def parse_date(text: str, order: DateOrder | None = None) -> float:
 
 
 def convert_dates(
-    cells: StringArray, selection: RowSelection, order: DateOrder | None
+    cells: Cells, selection: RowSelection, order: DateOrder | None
 ) -> tuple[Floats, DateOrder | None]:
     """Return days since 1970-01-01, and the date order used (None if the format fixes it)."""
     groups = _groups(cells, selection, Kind.DATE)
@@ -68,7 +68,7 @@ def convert_dates(
     return selection.select(candidates[order]), order if ambiguous else None
 
 
-def convert_times(cells: StringArray, selection: RowSelection) -> Floats:
+def convert_times(cells: Cells, selection: RowSelection) -> Floats:
     """Convert times of day or durations to seconds."""
     seconds = np.full(len(cells), np.nan)
     for match, rows in _groups(cells, selection, Kind.TIME):
@@ -77,7 +77,7 @@ def convert_times(cells: StringArray, selection: RowSelection) -> Floats:
 
 
 def _groups(
-    cells: StringArray, selection: RowSelection, kind: Kind
+    cells: Cells, selection: RowSelection, kind: Kind
 ) -> list[tuple[re.Match[str], Indices]]:
     return [
         (match, rows)
@@ -100,7 +100,7 @@ def compact_dates(numbers: Floats) -> Floats | None:
 
 
 def _choose_order(
-    candidates: dict[DateOrder, Floats], dotted: bool, cells: StringArray, first_line: int
+    candidates: dict[DateOrder, Floats], dotted: bool, cells: Cells, first_line: int
 ) -> DateOrder:
     valid = {order: ~np.isnan(days) for order, days in candidates.items()}
     anywhere = np.any(list(valid.values()), axis=0)
@@ -129,7 +129,7 @@ def _choose_order(
     raise AmbiguousError(f"{cell} could be {' or '.join(ways)}.", "date_order")
 
 
-def _fields(cells: StringArray, rows: Indices, match: re.Match[str]) -> Fields:
+def _fields(cells: Cells, rows: Indices, match: re.Match[str]) -> Fields:
     text = cells.matrix(rows, slice(0, len(match.string.encode()))) - np.uint8(ord("0"))
     fields = {}
     for name, found in match.groupdict().items():

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from app.document.table import ReadError, ReadOptions, Table
 from app.io import limits
-from app.io.read.assembly import NO_NUMBERS, assemble
 from app.io.read.cell_kinds import Kind, kind_of
+from app.io.read.columns import NO_NUMBERS, assemble
 from app.io.read.layout import Layout, layout_of_lines
 from app.io.read.text import MULTI_SPACE, WHITESPACE, WHOLE_LINE, decode, head, join_multiline_cells
 from app.io.read.tokenizer import split_body

@@ -23,6 +23,8 @@ _BLOCK_BYTES = 48_000_000
 
 
 def read_numeric(file: BinaryIO, size: int, options: ReadOptions, name: str) -> Table | None:
+    if size <= MIN_BYTES:
+        return None
     head = b"".join(file.readline(_LONGEST_LINE) for _ in range(_HEAD_LINES))
     if head.count(b"\n") < _HEAD_LINES or size * _HEAD_LINES > MAX_ROWS * len(head):
         return None

@@ -70,16 +70,14 @@ class _HeaderFinder:
     def uncommented(self) -> Header | None:
         if self._starts_with_numbered_columns():
             return self.header(self.block.start, self.block.start + 1)
-        malformed = 0
-        while malformed < len(self.above) and self._is_malformed_data(
-            self.rows[self.above[malformed]]
-        ):
-            malformed += 1
-        labelled = [at for at in self.above[:malformed] if self._is_labelled(self.rows[at])]
+        bad_rows = 0
+        while bad_rows < len(self.above) and self._is_bad_data(self.rows[self.above[bad_rows]]):
+            bad_rows += 1
+        labelled = [at for at in self.above[:bad_rows] if self._is_labelled(self.rows[at])]
         if self.width == 2 and len(labelled) > 1:
             return None  # settings, one to a line
-        start = self.above[malformed - 1] if malformed else self.block.start
-        stack = self.above[malformed : malformed + _MAX_HEADER_LINES]
+        start = self.above[bad_rows - 1] if bad_rows else self.block.start
+        stack = self.above[bad_rows : bad_rows + _MAX_HEADER_LINES]
         for lower, upper in pairwise(stack):
             units, names = self.units(lower), self.names(upper)
             adjacent = not any(row.cells for row in self.rows[upper + 1 : lower])
@@ -119,10 +117,8 @@ class _HeaderFinder:
         filled = [cell for cell in cells[: self.width] if cell]
         known = [bool(re.fullmatch(_UNIT, cell[:_MAX_UNIT_LENGTH])) for cell in filled]
         # Half known: `t, V` may be names, but `s, furlongs` and `Index, Volt` are units.
-        strong_hint = any(known[:1]) or any(
-            k and len(c) > 2 for k, c in zip(known, filled, strict=True)
-        )
-        if 2 * sum(known) + (strong_hint or len(known) > 2) <= len(known):
+        likely = any(known[:1]) or any(k and len(c) > 2 for k, c in zip(known, filled, strict=True))
+        if 2 * sum(known) + (likely or len(known) > 2) <= len(known):
             return ()
         bare = (re.sub(r"^[(\[]\s*(.*?)\s*[)\]]$", r"\1", cell) for cell in cells)
         return tuple("" if unit in ("-", "1") else unit for unit in bare)
@@ -181,7 +177,7 @@ class _HeaderFinder:
                 return ["", *names]
         return [] if exact else names
 
-    def _is_malformed_data(self, row: Row) -> bool:
+    def _is_bad_data(self, row: Row) -> bool:
         texts = len(self.block.texts_among_values(row))
         if set(row.cells) <= {"", "-"}:  # a units row for dimensionless columns
             return False

@@ -10,7 +10,7 @@ import numpy as np
 
 from app.document.table import AmbiguousError
 from app.io.read.cell_kinds import CURRENCY, INFINITY, NumberShape, byte_span, number_shape
-from app.io.read.cells import RowSelection, StringArray
+from app.io.read.cells import Cells, RowSelection
 from app.io.read.parallel import parallel_map
 from core.numerics.arrays import Floats, Indices
 
@@ -20,7 +20,7 @@ DecimalMark = Literal[".", ","]
 class NumberColumn:
     """The selected rows of a numeric column, parsed one cell shape at a time."""
 
-    def __init__(self, cells: StringArray, selection: RowSelection) -> None:
+    def __init__(self, cells: Cells, selection: RowSelection) -> None:
         self.cells, self.selection = cells, selection
 
     @cached_property
@@ -112,7 +112,7 @@ def _mark_in(number: NumberShape) -> DecimalMark | None:
     return "," if "," in digits else "." if "." in digits else None
 
 
-def _parse(cells: StringArray, rows: Indices, number: NumberShape, mark: DecimalMark) -> Floats:
+def _parse(cells: Cells, rows: Indices, number: NumberShape, mark: DecimalMark) -> Floats:
     """Rewrite cells of one shape as float literals and parse them, so they are rounded once."""
     match = number.match
     span = byte_span(match, "digits")
@@ -129,8 +129,6 @@ def _parse(cells: StringArray, rows: Indices, number: NumberShape, mark: Decimal
         if exponent[1] != ord("9"):
             text[:, at + 1] = ord("+" if exponent[1] == ord("+") else "-")
             keep.append(at + 1)
-    normalised = StringArray.from_matrix(
-        text if len(keep) == len(shape) else text.take(sorted(keep), 1)
-    )
+    normalised = Cells.from_matrix(text if len(keep) == len(shape) else text.take(sorted(keep), 1))
     values = normalised.parse_floats(use_arrow=cells.uses_arrow)
     return -values if number.negative else values

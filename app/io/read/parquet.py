@@ -8,9 +8,8 @@ from pyarrow.parquet import ParquetFile
 
 from app.document.table import Column, ReadError, ReadOptions, Table
 from app.io.limits import check_bytes, check_rows
-from app.io.read.assembly import NO_NUMBERS, check_has_numbers
-from app.io.read.cells import RowSelection, StringArray, arrow_floats
-from app.io.read.columns import convert_columns, unique_names
+from app.io.read.cells import Cells, RowSelection, arrow_floats
+from app.io.read.columns import NO_NUMBERS, check_has_numbers, convert_columns, unique_names
 from app.io.read.dates import SECONDS_PER_DAY
 from core.numerics.arrays import Floats
 from core.numerics.progress import checkpoint
@@ -33,7 +32,7 @@ def read_parquet(data: bytes, options: ReadOptions, name: str) -> Table:
         except pa.ArrowException:
             notes.append(f"column {title} skipped")
             continue
-        if isinstance(column, StringArray):
+        if isinstance(column, Cells):
             [column], _, found = convert_columns([column], [title], every_row, options)
             notes += found
         columns.append(column)
@@ -78,7 +77,7 @@ def _floats(array: Any) -> Floats:
     return arrow_floats(array.cast(pa.float64(), safe=False))
 
 
-def _as_cells(array: Any) -> StringArray:
-    return StringArray.from_arrow(
-        array.cast(pa.large_string()).fill_null(StringArray.from_strings([""]).arrow()[0])
+def _as_cells(array: Any) -> Cells:
+    return Cells.from_arrow(
+        array.cast(pa.large_string()).fill_null(Cells.from_strings([""]).arrow()[0])
     )

@@ -9,29 +9,26 @@ from typing import BinaryIO
 
 from app.document.table import ReadError, ReadOptions, Table
 from app.io.limits import MAX_BYTES, check_bytes
-from app.io.read import fast_path, workbook
+from app.io.read import workbook
 from app.io.read.dates import ORDER_NAMES
 from app.io.read.delimited import EMPTY, read_text
+from app.io.read.fast_path import read_numeric
 from app.io.read.text import decode, head
 from core.numerics.progress import checkpoint
 
-_DEFAULT_OPTIONS = ReadOptions()
+_DEFAULTS = ReadOptions()
 _PREVIEW_BYTES = 4_000_000
 _SIGNATURE_BYTES = 8
 
 
-def read_table(
-    source: Path | bytes, options: ReadOptions = _DEFAULT_OPTIONS, name: str = ""
-) -> Table:
+def read_table(source: Path | bytes, options: ReadOptions = _DEFAULTS, name: str = "") -> Table:
     """Read a file, or the bytes of pasted cells or standard input."""
     _check_options(options)
     name = name or (source.name if isinstance(source, Path) else "")
     try:
         with _opened(source) as (file, size):
             checkpoint(0)
-            if size > fast_path.MIN_BYTES and (
-                table := fast_path.read_numeric(file, size, options, name)
-            ):
+            if table := read_numeric(file, size, options, name):
                 return table
             file.seek(0)
             data = file.read(size)
@@ -48,7 +45,7 @@ def read_table(
 
 
 def first_lines(
-    source: Path | bytes, options: ReadOptions = _DEFAULT_OPTIONS, count: int = 60
+    source: Path | bytes, options: ReadOptions = _DEFAULTS, count: int = 60
 ) -> list[str]:
     """Return the first lines unparsed, for a preview. A sheet's cells are joined by tabs."""
     data = _preview_bytes(source)

@@ -8,7 +8,7 @@ import numpy as np
 
 from app.io.read.block import could_be_names, is_divider
 from app.io.read.cell_kinds import COMMENT, Kind, is_value, kind_of
-from app.io.read.cells import CellGrid, RowSelection, StringArray
+from app.io.read.cells import CellGrid, Cells, RowSelection
 from app.io.read.layout import Layout
 from app.io.read.text import MULTI_SPACE, WHITESPACE
 from core.numerics.arrays import Indices, Mask
@@ -73,13 +73,12 @@ def data_rows(grid: CellGrid, layout: Layout) -> tuple[RowSelection, Mask, list[
     ]
     if shifted.any():
         where = format_lines(np.flatnonzero(shifted) + grid.first_line)
-        notes.append(
-            f"{pluralise(int(shifted.sum()), 'row')} with too many cells left blank {where}"
-        )
+        amount = pluralise(int(shifted.sum()), "row")
+        notes.append(f"{amount} with too many cells left blank {where}")
     return RowSelection(keep, grid.first_line), shifted[keep], notes
 
 
-def _may_be_comment(labels: StringArray) -> Mask:
+def _may_be_comment(labels: Cells) -> Mask:
     """Return a mask of the cells that start with a comment character."""
     initials = np.append(labels.data, np.uint8(0))[labels.offsets[:-1]]
     return np.isin(initials, list(b"#/%!;"))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from app.io.read import cells
-from app.io.read.cells import CellGrid, StringArray, build_grid, overflow_cells
+from app.io.read.cells import CellGrid, Cells, build_grid, overflow_cells
 from app.io.read.parallel import parallel_map
 from app.io.read.text import MULTI_SPACE, WHITESPACE, aligned_spans, split, split_row
 from core.numerics.arrays import Indices, Mask
@@ -30,15 +30,11 @@ def split_body(
     if rows < cells.ARROW_MIN_ROWS:
         lines = text[offset:].decode().removesuffix("\n").split("\n")
         return build_grid([split_line(line) for line in lines], width, first_line)
-    import pyarrow as pa
 
     counts = Counter(len(split(line, separator)) for line in sample if line)
     blanks = separator in (WHITESPACE, MULTI_SPACE)
-    usual = (
-        width
-        if blanks
-        else max(counts, key=lambda n: (min(counts[n], _COMMON_WIDTH_LINES), n), default=1)
-    )
+    common = max(counts, key=lambda n: (min(counts[n], _COMMON_WIDTH_LINES), n), default=1)
+    usual = width if blanks else common
 
     def split_block(cut: tuple[int, int]) -> CellGrid:
         block = text[cut[0] : cut[1]]
@@ -56,10 +52,7 @@ def split_body(
         for start, part in zip(starts, parts, strict=False)
         for row, extra in part.overflow.items()
     }
-    columns = [
-        StringArray.from_arrow(pa.concat_arrays([part.columns[at].arrow() for part in parts]))
-        for at in range(width)
-    ]
+    columns = [Cells.concatenate(part.columns[at] for part in parts) for at in range(width)]
     return CellGrid(columns, first_line, overflow)
 
 
@@ -67,8 +60,6 @@ def _split_block(
     block: bytes, separator: str, usual: int, width: int, split_line: Callable[[str], list[str]]
 ) -> CellGrid:
     """Split lines of `usual` cells with pyarrow, and the other lines with `split_line`."""
-    import pyarrow as pa
-
     columns, irregular = _split_with_arrow(block, separator, usual)
     ends = _line_ends(block) if irregular or not columns else np.arange(len(columns[0]))
     irregular = irregular if columns else list(range(len(ends)))
@@ -78,7 +69,7 @@ def _split_block(
         for row in np.flatnonzero(column.filled()).tolist():
             if extra := overflow_cells([column[row]], 0):
                 overflow.setdefault(int(kept[row]), []).extend(extra)
-    empty = StringArray.from_matrix(np.zeros((len(kept), 0), np.uint8))
+    empty = Cells.from_matrix(np.zeros((len(kept), 0), np.uint8))
     columns = (columns + [empty] * width)[:width]
     if irregular:
         lines = (block[ends[at - 1] + 1 if at else 0 : ends[at]].decode() for at in irregular)
@@ -86,10 +77,8 @@ def _split_block(
         overflow |= {irregular[row]: extra for row, extra in others.overflow.items()}
         order = np.argsort(np.concatenate([kept, irregular]), kind="stable")
         columns = [
-            StringArray.from_arrow(pa.concat_arrays([most.arrow(), rest.arrow()])).take(
-                order, use_arrow=True
-            )
-            for most, rest in zip(columns, others.columns, strict=True)
+            Cells.concatenate(pair).take(order, use_arrow=True)
+            for pair in zip(columns, others.columns, strict=True)
         ]
     return CellGrid(columns, 0, overflow)
 
@@ -107,9 +96,7 @@ def _line_ends(block: bytes) -> Indices:
     return ends if block.endswith(b"\n") else np.append(ends, len(block))
 
 
-def _split_with_arrow(
-    block: bytes, separator: str, usual: int
-) -> tuple[list[StringArray], list[int]]:
+def _split_with_arrow(block: bytes, separator: str, usual: int) -> tuple[list[Cells], list[int]]:
     """Return the columns of lines with `usual` cells and the other lines' indices, or [], []."""
     import pyarrow as pa
     from pyarrow import csv
@@ -142,9 +129,8 @@ def _split_with_arrow(
         return [], []
     if not len(table) or (quoted and len(table) + len(irregular) != len(_line_ends(block))):
         return [], []  # an unbalanced quote merged lines
-    return [
-        StringArray.from_arrow(column.chunk(0)) for column in table.combine_chunks().columns
-    ], irregular
+    columns = table.combine_chunks().columns
+    return [Cells.from_arrow(column.chunk(0)) for column in columns], irregular
 
 
 def _collapse_whitespace(block: bytes, separator: str) -> Indices:

@@ -11,9 +11,9 @@ from datetime import timedelta
 
 from app.document.table import ReadError, ReadOptions, Table
 from app.io.limits import check_bytes, check_rows
-from app.io.read.assembly import NO_NUMBERS, assemble
 from app.io.read.block import classify_row
 from app.io.read.cells import build_grid
+from app.io.read.columns import NO_NUMBERS, assemble
 from app.io.read.layout import layout_of_rows
 from core.numerics.progress import blocks
 
