@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from core.numerics.progress import checkpoint
 
-T = TypeVar("Item")
-R = TypeVar("Result")
+T = TypeVar("T")
+R = TypeVar("R")
 
 BLOCK_ROWS = 65_536
 _MAX_THREADS = 4
