@@ -1,1 +1,1 @@
-"""General numerical methods, which know nothing of fitting."""
+"""General numerical methods, independent of fitting."""

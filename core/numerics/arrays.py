@@ -1,4 +1,4 @@
-"""The array types used throughout."""
+"""Array types and floating-point limits."""
 
 from typing import Any, cast
 
@@ -10,6 +10,8 @@ Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 EPSILON = float(np.finfo(float).eps)
+TINY = 1e-300  # added to a divisor or the argument of a logarithm, to keep it above zero
+GRAM_RESOLUTION = 1e-12  # the smallest relative sum of squares that a Gram matrix resolves
 
 
 def triangular_factor(matrix: Floats) -> Floats:

@@ -33,9 +33,9 @@ class DoubleDouble:
     def __add__(self, other: "DoubleDouble | Floats | float") -> "DoubleDouble":
         other = DoubleDouble.of(other)
         total = self.high + other.high
-        taken = total - self.high
-        lost = (self.high - (total - taken)) + (other.high - taken)
-        return _normalised(total, lost + self.low + other.low)
+        rounded = total - self.high
+        error = (self.high - (total - rounded)) + (other.high - rounded)
+        return _normalised(total, error + self.low + other.low)
 
     def __sub__(self, other: "DoubleDouble | Floats | float") -> "DoubleDouble":
         other = DoubleDouble.of(other)
@@ -44,9 +44,9 @@ class DoubleDouble:
     def __mul__(self, other: "DoubleDouble | Floats | float") -> "DoubleDouble":
         other = DoubleDouble.of(other)
         product = self.high * other.high
-        (a, b), (c, d) = _halves(self.high), _halves(other.high)
-        lost = ((a * c - product) + a * d + b * c) + b * d
-        return _normalised(product, lost + (self.high * other.low + self.low * other.high))
+        (a, b), (c, d) = _split(self.high), _split(other.high)
+        error = ((a * c - product) + a * d + b * c) + b * d
+        return _normalised(product, error + (self.high * other.low + self.low * other.high))
 
     def sum(self, axis: int) -> "DoubleDouble":
         # Rounding every term to one coarse grid makes their sum exact; the rest is small enough
@@ -60,10 +60,10 @@ class DoubleDouble:
         return total + DoubleDouble.of((rest + self.low).sum(axis=axis))
 
 
-def _halves(values: Floats) -> tuple[Floats, Floats]:
-    """Two parts of 26 bits each, whose products are exact."""
-    spread = values * _SPLITTER
-    upper = spread - (spread - values)
+def _split(values: Floats) -> tuple[Floats, Floats]:
+    """Veltkamp's split into two parts of 26 bits each, whose products are exact."""
+    scaled = values * _SPLITTER
+    upper = scaled - (scaled - values)
     return upper, values - upper
 
 

@@ -1,4 +1,4 @@
-"""Shrink panels of points to a few weighted rows that give the same least-squares fit.
+"""Compress panels of points to a few weighted rows that give the same least-squares fit.
 
 Each panel becomes the Gauss quadrature rule of its own points, carrying the values of its local
 least-squares polynomial. For any curve that is a polynomial of degree 7 on the panel, the weighted
@@ -17,49 +17,49 @@ _WORST_CONDITION = 1e8  # evenly spread points give 5e4
 
 
 class Rules(NamedTuple):
-    nodes: Floats  # (panels, 3, NODES): x, y and weight; unused nodes weigh 0
-    unexplained: Floats  # the constant of each panel
-    sound: Mask  # False where points cluster too tightly for the rule to be trusted
+    nodes: Floats  # (panels, 3, NODES): x, y and weight; unused nodes have weight 0
+    unexplained: Floats  # (panels,): the RSS about each panel's polynomial
+    well_conditioned: Mask  # False where points cluster too tightly for the rule to be trusted
 
 
 def shrink(x: Floats, y: Floats, weight: Floats, sizes: Indices) -> Rules:
-    """The rules of consecutive panels with these sizes; `x` is sorted within each."""
+    """Gauss rules (Golub–Welsch) of consecutive panels of these sizes, each sorted by x."""
     starts = np.cumsum(sizes) - sizes
     low, high = x[starts], x[starts + sizes - 1]
     middle = (low + high) / 2
     half = np.where(high > low, (high - low) / 2, 1.0)
     t = (x - np.repeat(middle, sizes)) * np.repeat(1 / half, sizes)
-    level = y[starts]
-    rise = y - np.repeat(level, sizes)
+    y_start = y[starts]
+    residual = y - np.repeat(y_start, sizes)
 
     moments = _moments(weight.copy(), t, starts, 2 * NODES)
-    spectrum, vectors = np.linalg.eigh(moments[:, _HANKEL])
-    kept = spectrum > spectrum[:, -1:] / _WORST_CONDITION
-    whiten = vectors * (kept / np.sqrt(np.where(kept, spectrum, 1.0)))[:, None, :]
-    products = _moments(weight * rise, t, starts, NODES)
+    eigenvalues, vectors = np.linalg.eigh(moments[:, _HANKEL])
+    kept = eigenvalues > eigenvalues[:, -1:] / _WORST_CONDITION
+    whiten = vectors * (kept / np.sqrt(np.where(kept, eigenvalues, 1.0)))[:, None, :]
+    products = _moments(weight * residual, t, starts, NODES)
     local = (whiten @ (whiten.mT @ products[..., None]))[..., 0]
 
     roots, rotation = np.linalg.eigh(whiten.mT @ moments[:, _HANKEL + 1] @ whiten)
     node_weight = (moments[:, None, :NODES] @ whiten @ rotation)[:, 0] ** 2
     node_x = np.clip(middle[:, None] + half[:, None] * roots, low[:, None], high[:, None])
-    # Far from zero the nodes round; y is taken where they land, so that the rows stay on the curve.
+    # Far from zero the nodes are rounded, so y is evaluated at the rounded positions.
     node_t = ((node_x - middle[:, None]) / half[:, None]).ravel()
-    node_y = level[:, None] + _horner(local, node_t, NODES).reshape(-1, NODES)
+    node_y = y_start[:, None] + _horner(local, node_t, NODES).reshape(-1, NODES)
     nodes = np.stack([node_x, node_y, node_weight], axis=1)
 
-    rise -= _horner(local, t, sizes)
-    unexplained = np.add.reduceat(weight * rise * rise, starts)
+    residual -= _horner(local, t, sizes)
+    unexplained = np.add.reduceat(weight * residual * residual, starts)
 
-    few = sizes <= NODES
-    rows = starts[few, None] + np.minimum(np.arange(NODES), sizes[few, None] - 1)
-    real = np.arange(NODES) < sizes[few, None]
-    nodes[few] = np.stack([x[rows], y[rows], weight[rows] * real], axis=1)
-    unexplained[few] = 0.0
-    return Rules(nodes, unexplained, few | kept[:, 0] | (high == low))
+    small = sizes <= NODES
+    rows = starts[small, None] + np.minimum(np.arange(NODES), sizes[small, None] - 1)
+    real = np.arange(NODES) < sizes[small, None]
+    nodes[small] = np.stack([x[rows], y[rows], weight[rows] * real], axis=1)
+    unexplained[small] = 0.0
+    return Rules(nodes, unexplained, small | kept[:, 0] | (high == low))
 
 
 def _moments(term: Floats, t: Floats, starts: Indices, count: int) -> Floats:
-    """Each panel's Σ term·tᵏ for k below `count`; `term` is used up."""
+    """Each panel's Σ term·tᵏ for k below `count`; overwrites `term`."""
     moments = np.empty((len(starts), count))
     for power in range(count):
         moments[:, power] = np.add.reduceat(term, starts)

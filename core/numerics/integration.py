@@ -10,9 +10,10 @@ from core.numerics.arrays import EPSILON, Floats
 
 Curve = Callable[[Floats], Floats]
 
-# Chebyshev's extreme points, moved just inside the cell: no step can hide beside its ends, and the
-# curve need have no value at them.
-_NODES = np.cos(np.linspace(np.pi, 0, 17)) * (1 - 1e-9)
+# Chebyshev extreme points, moved just inside the cell so that a jump near an end is detected
+# and the curve need not be defined at the ends.
+_NODE_INSET = 1e-9
+_NODES = np.cos(np.linspace(np.pi, 0, 17)) * (1 - _NODE_INSET)
 _TO_LEGENDRE = np.linalg.inv(np.polynomial.legendre.legvander(_NODES, len(_NODES) - 1))
 _WEIGHTS = 2 * _TO_LEGENDRE[0]
 
@@ -20,12 +21,13 @@ _CELL_TOLERANCE = 1e-13  # of ∫|f|
 _TOTAL_TOLERANCE = 1e-6  # of ∫|f|, once there are too many cells to go on
 _MOST_CELLS = 50_000
 _POLE_HEIGHT = 1e200  # halving towards a pole at 0 stops here, before the curve overflows
-_POLE_REACH = 1e6  # in widths of the cell with the largest error
-_POLE_SHARE = 1e-3  # of ∫|f| within that reach: an error as large as this marks a pole
-_CUTS_AN_OCTAVE = 8
-_TAIL_OCTAVES = 64  # much farther, a power in a denominator would overflow and feign a 0
+_POLE_RADIUS = 1e6  # in widths of the cell with the largest error
+_POLE_SHARE = 1e-3  # of ∫|f| within that radius: an error as large as this marks a pole
+_CUTS_PER_OCTAVE = 8
+_TAIL_OCTAVES = 64  # much farther, a power in a denominator would overflow and give a false 0
 _TAIL_TOLERANCE = 1e-9  # of the largest |x·f|
-_EXPONENT_TOLERANCE = 1e-4
+_EXPONENT_TOLERANCE = 1e-4  # relative; two estimates of a tail's power law must agree this well
+_SMALLEST_X = 1e-280  # a floor on |x| that keeps its rounding error from underflowing
 
 
 def integration_rule(curve: Curve, low: float, high: float, cuts: Floats) -> tuple[Floats, Floats]:
@@ -43,16 +45,16 @@ def integration_rule(curve: Curve, low: float, high: float, cuts: Floats) -> tup
         if high == math.inf:
             high, weight = _tail(curve, max(last, low), length)
             tails = np.column_stack([tails, [high, weight]])
-        steps = 2.0 ** np.arange(math.log2(length) - 8, 1024, 1 / _CUTS_AN_OCTAVE)
+        steps = 2.0 ** np.arange(math.log2(length) - 8, 1024, 1 / _CUTS_PER_OCTAVE)
         even = 2 * np.linspace(low / 2, high / 2, 65)  # halved, or the width may overflow
         edges = np.concatenate([cuts, first - steps, last + steps, even, [0.0]])
-        x, weights = _refined(curve, np.unique(np.clip(edges, low, high)), length)
+        x, weights = _bisect(curve, np.unique(np.clip(edges, low, high)), length)
     return np.append(x, tails[0]), np.append(weights, tails[1])
 
 
 def _tail(curve: Curve, origin: float, length: float) -> tuple[float, float]:
     """A distant x on the side of `length`'s sign, and its weight for all that lies beyond it."""
-    octaves = np.arange(-8, _TAIL_OCTAVES, 1 / _CUTS_AN_OCTAVE)
+    octaves = np.arange(-8, _TAIL_OCTAVES, 1 / _CUTS_PER_OCTAVE)
     distance = max(abs(length), abs(origin)) * 2.0**octaves
     x = origin + np.copysign(distance, length)
     mass = np.abs(curve(x)) * distance
@@ -66,7 +68,7 @@ def _tail(curve: Curve, origin: float, length: float) -> tuple[float, float]:
             f"x = {x[end]:.3g}, and has no finite value farther out."
         )
     # If the curve falls as x^−(1 + q), the area beyond x is x·f(x) / q.
-    earlier, q = -np.diff(np.log2(mass[end - 16 * _CUTS_AN_OCTAVE :: 8 * _CUTS_AN_OCTAVE])) / 8
+    earlier, q = -np.diff(np.log2(mass[end - 16 * _CUTS_PER_OCTAVE :: 8 * _CUTS_PER_OCTAVE])) / 8
     if not (q > _EXPONENT_TOLERANCE and abs(earlier - q) < _EXPONENT_TOLERANCE * q):
         raise FitError(
             "The integral diverges: the curve does not fall to 0 fast enough as x goes to "
@@ -75,11 +77,11 @@ def _tail(curve: Curve, origin: float, length: float) -> tuple[float, float]:
     return float(x[end]), float(distance[end] / q)
 
 
-def _refined(curve: Curve, edges: Floats, length: float) -> tuple[Floats, Floats]:
+def _bisect(curve: Curve, edges: Floats, length: float) -> tuple[Floats, Floats]:
     """Halve each cell until its last Legendre coefficients are negligible, or mere rounding."""
 
-    def named(place: float) -> str:
-        return f"x = {place if abs(place) > EPSILON * length else 0:.10g}"
+    def describe(x: float) -> str:
+        return f"x = {x if abs(x) > EPSILON * length else 0:.10g}"
 
     middle, half = edges[:-1] / 2 + edges[1:] / 2, np.diff(edges / 2)
     cells, has_values, settled = [], [], 0.0
@@ -90,11 +92,13 @@ def _refined(curve: Curve, edges: Floats, length: float) -> tuple[Floats, Floats
         size = np.abs(y) @ _WEIGHTS * half
         error = np.abs(y @ _TO_LEGENDRE[-2:].T).sum(axis=1) * half
         total = settled + size.sum()
-        if len(void := middle[~finite.any(axis=1)]):
-            raise FitError(f"The curve has no finite value at {named(void[0])}, so no area there.")
+        if len(undefined := middle[~finite.any(axis=1)]):
+            raise FitError(
+                f"The curve has no finite value at {describe(undefined[0])}, so no area there."
+            )
         if not np.isfinite(total):
             raise FitError("The area is too large for a floating-point number.")
-        rounding = 4 * EPSILON * np.maximum(np.abs(middle), 1e-280) * np.ptp(y, axis=1)
+        rounding = 4 * EPSILON * np.maximum(np.abs(middle), _SMALLEST_X) * np.ptp(y, axis=1)
         split = error > _CELL_TOLERANCE * total + rounding
         split &= (half > EPSILON * length) | (np.abs(y).max(axis=1) < _POLE_HEIGHT)
         if 2 * split.sum() > _MOST_CELLS:
@@ -109,8 +113,8 @@ def _refined(curve: Curve, edges: Floats, length: float) -> tuple[Floats, Floats
 
     middle, half, size, error = np.hstack(cells)
     worst = error.argmax()
-    near = np.abs(middle - middle[worst]) <= _POLE_REACH * half[worst]
+    near = np.abs(middle - middle[worst]) <= _POLE_RADIUS * half[worst]
     if error[worst] > max(_CELL_TOLERANCE * settled, _POLE_SHARE * size[near].sum()):
-        raise FitError(f"The curve has a pole at {named(middle[worst])}, so no area is given.")
+        raise FitError(f"The curve has a pole at {describe(middle[worst])}, so no area is given.")
     kept = np.vstack(has_values)
     return (middle[:, None] + half[:, None] * _NODES)[kept], (half[:, None] * _WEIGHTS)[kept]

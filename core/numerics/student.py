@@ -5,11 +5,12 @@ from functools import lru_cache
 from statistics import NormalDist
 
 _SERIES_FROM = 2000  # degrees of freedom beyond which the series is exact to rounding
+_STEP_TOLERANCE = 1e-13  # in ln t; smaller Newton steps are rounding
 
 
 @lru_cache(maxsize=256)
 def two_sided_quantile(level: float, dof: float) -> float:
-    """The t that holds `level` of the distribution between −t and t."""
+    """The t with P(|T| ≤ t) = `level`."""
     z = -NormalDist().inv_cdf((1 - level) / 2)
     if dof > _SERIES_FROM:
         return z + _series(z, dof)
@@ -20,7 +21,7 @@ def two_sided_quantile(level: float, dof: float) -> float:
         tail, slope = _log_tail(math.exp(log_t), dof)
         step = (tail - wanted) / slope
         log_t += step
-        if abs(step) < 1e-13:
+        if abs(step) < _STEP_TOLERANCE:
             break
     return math.exp(log_t)
 
@@ -37,7 +38,7 @@ def _series(z: float, dof: float) -> float:
 
 
 def _log_tail(t: float, dof: float) -> tuple[float, float]:
-    """ln P(T > t), and how fast it falls with ln t."""
+    """ln P(T > t), and its negated derivative with respect to ln t."""
     a, ratio = dof / 2, t * t / dof
     x, rest = 1 / (1 + ratio), ratio / (1 + ratio)
     log_beta = math.lgamma(a) + math.lgamma(0.5) - math.lgamma(a + 0.5)
@@ -50,7 +51,7 @@ def _log_tail(t: float, dof: float) -> tuple[float, float]:
 
 
 def _beta_fraction(a: float, b: float, x: float) -> float:
-    """The continued fraction of the incomplete beta function, summed from its far end."""
+    """The continued fraction of the incomplete beta function, by backward recurrence."""
     value = 1.0
     for k in range(int(25 + 4 * math.sqrt(max(a, b))), 0, -1):
         odd = -(a + k) * (a + b + k) * x / ((a + 2 * k) * (a + 2 * k + 1))
