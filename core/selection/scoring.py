@@ -1,4 +1,4 @@
-"""The evidence for one model, on a scale that every model of the same data shares."""
+"""The log evidence of a model, comparable between all models of the same data."""
 
 import math
 from dataclasses import replace
@@ -10,18 +10,18 @@ from core.data.domain import Domain
 from core.data.points import Sample
 from core.functions.bases import Basis, Polynomial
 from core.functions.predictor import LinearPredictor
-from core.numerics.arrays import EPSILON, Floats, triangular_factor
-from core.solvers.evidence import FEWEST_POINTS, GENTLE_LAMBDA, Spectrum, log_evidence
+from core.numerics.arrays import EPSILON, GRAM_RESOLUTION, Floats, triangular_factor
+from core.solvers.evidence import FEWEST_POINTS, GENTLE_LAMBDA, Spectrum, decompose, log_evidence
 from core.solvers.logistic import solve_logistic
 from core.solvers.reduction import reduce_problem
-from core.solvers.scaling import Scaling
+from core.solvers.scaling import CONSTANT_SD, Scaling
 
-_RESOLUTION = 1e-12  # a Gram matrix cannot tell a smaller share of Σy² from none
-_SHARP_DEGREE = 5  # polynomials up to this are told apart right down to rounding
-_PENALTIES = np.logspace(-13, 2, 46)  # as shares of the largest squared singular value
+_EXACT_DEGREE = 5  # polynomials up to this degree are compared down to rounding error
+_PENALTIES = np.logspace(-13, 2, 46)  # as fractions of the largest squared singular value
 _NEARBY = np.logspace(-0.2, 0.2, 9)
 _SHARP_PEAK = 40  # with more features than this, the evidence peaks between those penalties
 _GENTLE = np.array([GENTLE_LAMBDA / 2])
+_RANK_TOLERANCE = 1e-10  # a feature with a smaller independent part is dropped
 
 
 class Score(NamedTuple):
@@ -29,7 +29,7 @@ class Score(NamedTuple):
     edf: float
 
 
-class _Free(NamedTuple):
+class _Unpenalised(NamedTuple):
     """Unpenalised weights, and the squares that they explain."""
 
     rank: Floats | int
@@ -37,7 +37,7 @@ class _Free(NamedTuple):
 
 
 class CurveScorer:
-    """Gives up the solver's last digits for speed: one small eigenproblem a model.
+    """Least-squares evidence from one small eigenproblem a model: faster, with fewer digits.
 
     Rows are weighted, centred if there is a bias, and scaled so that Σy² = 1.
     """
@@ -50,31 +50,30 @@ class CurveScorer:
         self.sample, self.domain = sample, domain
         self._root = np.sqrt(sample.weight)
         self._share = sample.weight / sample.weight.sum()
-        self._freedom = sample.count - domain.bias
+        self._dof = sample.count - domain.bias
         self._y = (sample.y - domain.bias * sample.mean(sample.y)) * self._root / total**0.5
         self._unexplained = sample.unexplained / total
         self._rounding = sample.rounding_squares / total or 1.0
-        self._resolution = max(self._rounding, _RESOLUTION)
+        self._resolution = max(self._rounding, GRAM_RESOLUTION)
 
     def polynomials(self, degree: int) -> Floats:
         """The evidence for each unpenalised polynomial up to `degree`, from one decomposition."""
         rss, signal, rank = self._nested(Polynomial(degree))
         sizes = [Polynomial(k).size(self.domain.inputs) for k in range(degree + 1)]
-        floor = np.where(np.arange(degree + 1) <= _SHARP_DEGREE, self._rounding, self._resolution)
+        floor = np.where(np.arange(degree + 1) <= _EXACT_DEGREE, self._rounding, self._resolution)
         # A trend often dwarfs the curvature, so each has a prior of its own.
         linear = np.minimum(sizes, self.domain.inputs)
-        trend = _Free(rank[linear], signal[linear])
-        curvature = _Free(rank[sizes] - trend.rank, signal[sizes] - trend.signal)
+        trend = _Unpenalised(rank[linear], signal[linear])
+        curvature = _Unpenalised(rank[sizes] - trend.rank, signal[sizes] - trend.signal)
         return self._evidence(np.maximum(rss[sizes], floor), 0.0, trend, curvature)
 
     def __call__(self, basis: Basis, lam: float | None) -> Score:
         if lam == 0:
-            rss, explained, rank = (nested[-1] for nested in self._nested(basis))
-            evidence = self._evidence(
-                np.maximum(rss, self._resolution), 0.0, _Free(rank, explained)
-            )
+            rss, signal, rank = (nested[-1] for nested in self._nested(basis))
+            misfit = np.maximum(rss, self._resolution)
+            evidence = self._evidence(misfit, 0.0, _Unpenalised(rank, signal))
             return Score(float(evidence), float(rank) + self.domain.bias)
-        spectrum, signal = self._spectrum(basis)
+        spectrum = self._spectrum(basis)
         if spectrum.count < FEWEST_POINTS:
             a, misfit, complexity = self._best_penalty(spectrum, spectrum.count * _GENTLE)
         else:
@@ -82,27 +81,28 @@ class CurveScorer:
             a, misfit, complexity = self._best_penalty(spectrum, largest * _PENALTIES)
             if len(spectrum.squares) > _SHARP_PEAK:
                 a, misfit, complexity = self._best_penalty(spectrum, a * _NEARBY)
-        trend = _Free(spectrum.unpenalised - self.domain.bias, signal)
+        trend = _Unpenalised(spectrum.unpenalised - self.domain.bias, spectrum.trend_signal)
         return Score(float(self._evidence(misfit, complexity, trend)), float(spectrum.edf(a)[0]))
 
     def _best_penalty(self, spectrum: Spectrum, a: Floats) -> tuple[Floats, Floats, Floats]:
-        """The one of `a` that the solver would choose, and its two costs."""
+        """The element of `a` with the greatest evidence, and its misfit and complexity."""
         misfit, complexity = spectrum.costs(a)
         misfit = np.maximum(misfit, self._resolution)
         best = log_evidence(spectrum.count - spectrum.unpenalised, misfit, complexity).argmax()
         return a[best, None], misfit[best], complexity[best]
 
-    def _evidence(self, misfit: Floats, complexity: Floats | float, *groups: _Free) -> Floats:
-        """Each group of unpenalised weights gets Zellner's g-prior, or it would have no scale.
+    def _evidence(
+        self, misfit: Floats, complexity: Floats | float, *groups: _Unpenalised
+    ) -> Floats:
+        """The log evidence, with Zellner's g-prior on each group of unpenalised weights.
 
-        g is the most evident one that is at least as vague as a single point, because the fit
-        does not shrink these weights.
+        g is the empirical Bayes estimate, but at least count + 1, as these weights are not shrunk.
         """
-        noise = misfit / np.maximum(self._freedom - sum(group.rank for group in groups), 1)
+        noise = misfit / np.maximum(self._dof - sum(group.rank for group in groups), 1)
         for rank, signal in groups:
             g = np.maximum(signal / np.maximum(rank, 1) / noise, self.sample.count + 1)
             misfit, complexity = misfit + signal / g, complexity + rank * np.log(g)
-        return log_evidence(self._freedom, misfit, np.asarray(complexity))
+        return log_evidence(self._dof, misfit, np.asarray(complexity))
 
     def _weighted(self, values: Floats) -> Floats:
         if self.domain.bias:
@@ -113,7 +113,7 @@ class CurveScorer:
         """The RSS, explained squares and rank of the first 0, 1, 2, … features."""
         values = basis.values(self.sample.x, self.domain)
         features, used = self._weighted(values), np.ones(len(values), dtype=bool)
-        least = 1e-10 * np.linalg.norm(values * self._root, axis=1)
+        least = _RANK_TOLERANCE * np.linalg.norm(values * self._root, axis=1)
         while True:
             stack = np.zeros((used.sum() + 1, max(len(self._y), len(values) + 1)))
             stack[:-1, : len(self._y)], stack[-1, : len(self._y)] = features[used], self._y
@@ -127,31 +127,17 @@ class CurveScorer:
         rss = np.cumsum(squares[::-1])[::-1] + self._unexplained
         return rss[rank], np.append(0, np.cumsum(squares))[rank], rank
 
-    def _spectrum(self, basis: Basis) -> tuple[Spectrum, float]:
-        """Also the squares explained by the directions that λ leaves alone."""
+    def _spectrum(self, basis: Basis) -> Spectrum:
         features = self._weighted(basis.shown_values(self.sample.x, self.domain))
         if basis.standardised:
             sds = np.sqrt(features**2 @ np.ones(len(self._y)) / self.sample.count)
-            features /= np.where(sds > 1e-13, sds, 1.0)[:, None]
-        # Running sums undo a difference, and each leaves one direction unpenalised.
-        y, signal, free = self._y, 0.0, int(self.domain.bias)
-        for _ in range(min(basis.penalised_difference, len(features))):
-            features = np.cumsum(features[::-1], axis=0)[::-1]
-            trend, features = features[0], features[1:]
-            squares = trend @ trend
-            if squares > _RESOLUTION * self.sample.count:
-                features = features - (features @ trend / squares)[:, None] * trend
-                slope = y @ trend / squares
-                y, signal, free = y - slope * trend, signal + slope**2 * squares, free + 1
-        squares, axes = np.linalg.eigh(features @ features.T)
-        squares = np.maximum(squares, EPSILON * squares.max(initial=EPSILON))
-        explained = (features @ y @ axes) ** 2 / squares
-        floor = float(y @ y - explained.sum()) + self._unexplained
-        return Spectrum(squares, explained, floor, self.sample.count, free), signal
+            features /= np.where(sds > CONSTANT_SD, sds, 1.0)[:, None]
+        count, order, bias = self.sample.count, basis.penalised_difference, self.domain.bias
+        return decompose(features, self._y, self._unexplained, count, order, bias, gram=True)
 
 
 class ClassScorer:
-    """Laplace's approximation, as the solver works it out for its automatic λ."""
+    """The evidence of a logistic model, by Laplace's approximation at the automatic λ."""
 
     def __init__(self, sample: Sample, domain: Domain) -> None:
         self.sample, self.domain = sample, domain
@@ -163,7 +149,7 @@ class ClassScorer:
         if basis.penalised_difference and not self.overlap(Polynomial(1)):
             basis = Polynomial(1)  # the unpenalised trend separates the classes by itself
         fit = solve_logistic(self._scaling(basis), self.sample, None)
-        # The solver leaves a spline's trend without a prior; this one spreads the scores by ±2.
+        # The solver gives a spline's trend no prior; this one has an sd of 2 in the logits.
         free = max(basis.penalised_difference - self.domain.bias, 0)
         return Score(fit.evidence - free / 2 * math.log(4 * self.sample.count), fit.edf)
 

@@ -1,4 +1,4 @@
-"""Climb each ladder of models, and rank the best of each."""
+"""Model search: hill-climb each sequence of models by evidence, and rank the best of each."""
 
 import math
 from collections.abc import Collection, Iterable
@@ -25,7 +25,7 @@ from core.solvers.evidence import FEWEST_POINTS
 MOST_CANDIDATES = 8
 _MOST_PLAIN = 3  # unpenalised polynomials in the list
 _DEFAULTS_PRIOR = -5.0
-_HOPE = 8  # a climb ends once this many more gains like its last could not take the lead
+_LOOKAHEAD = 8  # a climb ends if this many more gains like its last would not reach the best
 
 Scorer = CurveScorer | ClassScorer
 
@@ -37,7 +37,7 @@ class Candidate:
     evidence: float  # its natural logarithm, with the prior; only differences mean anything
 
 
-class _Step(NamedTuple):
+class _Trial(NamedTuple):
     candidate: Candidate
     edf: float
 
@@ -45,85 +45,77 @@ class _Step(NamedTuple):
 def rank_models(
     sample: Sample, domain: Domain, classes: bool = False, families: Collection[str] | None = None
 ) -> list[Candidate]:
-    """The most evident model, then runners-up of other kinds.
-
-    `families` restricts the search; one of them with nothing to search gives its defaults.
-    """
+    """Candidates by falling evidence; each of `families` with no sequence gives its defaults."""
     names = set(FAMILIES if families is None else families)
     if not names or not names <= set(FAMILIES):
         raise FitError(f"The search needs some of these bases: {', '.join(FAMILIES)}.")
     Polynomial(1).check_names(domain.names)  # past this limit no model can use every input
 
     scorer = ClassScorer(sample, domain) if classes else CurveScorer(sample, domain)
-    found = _searched(scorer, names)
+    found = _search(scorer, names)
     if families is not None:
         searched = {candidate.basis.name for candidate in found}
-        refusals = []
+        errors = []
         for name in sorted(names - searched):
             try:
                 found.append(_defaults(FAMILIES[name](), scorer))
-            except BasisFitError as refusal:
-                refusals.append(refusal)
+            except BasisFitError as error:
+                errors.append(error)
         if not found:
-            raise refusals[0]
+            raise errors[0]
     if isinstance(scorer, ClassScorer):
-        found = [_unshrunk(candidate, scorer) for candidate in found]
+        found = [_without_penalty(candidate, scorer) for candidate in found]
     return _best(found, MOST_CANDIDATES)
 
 
-def _searched(scorer: Scorer, names: Collection[str]) -> list[Candidate]:
-    places = _places(scorer.sample)
+def _search(scorer: Scorer, names: Collection[str]) -> list[Candidate]:
+    distinct = _distinct_inputs(scorer.sample)
     found: list[Candidate] = []
     if isinstance(scorer, CurveScorer) and Polynomial.name in names:
-        found += _plain_polynomials(scorer, places)
+        found += _plain_polynomials(scorer, distinct)
     edf = None
-    for sequence in _sequences(scorer, places):
-        if (
-            sequence.family.name in names
-            and sequence.sizes
-            and (edf is None or not sequence.reserve)
-        ):
-            lead = max((candidate.evidence for candidate in found), default=-math.inf)
-            tried = _hill_climb(sequence, scorer, edf, lead)
-            found += _best([step.candidate for step in tried], sequence.listed)
+    for sequence in _sequences(scorer, distinct):
+        if sequence.family.name not in names or not sequence.sizes:
+            continue
+        if edf is None or not sequence.fallback:
+            to_beat = max((candidate.evidence for candidate in found), default=-math.inf)
+            tried = _hill_climb(sequence, scorer, edf, to_beat)
+            found += _best([trial.candidate for trial in tried], sequence.listed)
             if edf is None:
-                edf = max(tried, key=lambda step: step.candidate.evidence).edf
+                edf = max(tried, key=lambda trial: trial.candidate.evidence).edf
     return found
 
 
-def _places(sample: Sample) -> int:
+def _distinct_inputs(sample: Sample) -> int:
     """How many different inputs there are."""
     ordered = sample.x[:, np.lexsort(sample.x)]
     return 1 + int(np.diff(ordered).any(axis=0).sum())
 
 
-def _plain_polynomials(scorer: CurveScorer, places: int) -> list[Candidate]:
+def _plain_polynomials(scorer: CurveScorer, distinct: int) -> list[Candidate]:
     checkpoint()
-    priors = plain_priors(scorer.domain, scorer.sample.count, places)
+    priors = plain_priors(scorer.domain, scorer.sample.count, distinct)
     evidence = scorer.polynomials(max(priors)).tolist()
     found = [Candidate(Polynomial(k), 0.0, evidence[k] + prior) for k, prior in priors.items()]
     return _best(found, _MOST_PLAIN)
 
 
-def _sequences(scorer: Scorer, places: int) -> Iterable[ModelSequence]:
+def _sequences(scorer: Scorer, distinct: int) -> Iterable[ModelSequence]:
     domain = scorer.domain
     if isinstance(scorer, ClassScorer):
-        return general_sequences(domain, places, classes=True)
-    if places < FEWEST_POINTS or domain.is_a_point:
+        return general_sequences(domain, distinct, classes=True)
+    if distinct < FEWEST_POINTS or domain.is_a_point:
         return ()
     if domain.inputs > 1:
-        return general_sequences(domain, places, classes=False)
-    return curve_sequences(Heuristics(scorer.sample, domain), domain, places)
+        return general_sequences(domain, distinct, classes=False)
+    return curve_sequences(Heuristics(scorer.sample, domain), domain, distinct)
 
 
 def _hill_climb(
-    sequence: ModelSequence, scorer: Scorer, edf: float | None, lead: float
-) -> list[_Step]:
-    """The rungs tried on the way to a ladder's best.
-
-    `edf` is how flexible the curve needs to be, if that is known; `lead` is the evidence to beat.
-    """
-    tried: dict[int, _Step] = {}
+    sequence: ModelSequence, scorer: Scorer, edf: float | None, to_beat: float
+) -> list[_Trial]:
+    """Every model tried, starting near `edf` effective parameters if that is known."""
+    tried: dict[int, _Trial] = {}
 
     def evidence(index: int) -> float:
         if index not in tried:
@@ -132,7 +124,7 @@ def _hill_climb(
             basis = sequence.make(size)
             score = scorer(basis, None)
             prior = sequence.prior - sequence.complexity_penalty * math.log(size)
-            tried[index] = _Step(Candidate(basis, None, score.evidence + prior), score.edf)
+            tried[index] = _Trial(Candidate(basis, None, score.evidence + prior), score.edf)
         return tried[index].candidate.evidence
 
     indices = range(len(sequence.sizes))
@@ -149,7 +141,7 @@ def _hill_climb(
             gain = evidence(index) - evidence(best)
             if gain > 0:
                 best = index
-                if sequence.patience == 1 and evidence(best) + _HOPE * gain < lead:
+                if sequence.patience == 1 and evidence(best) + _LOOKAHEAD * gain < to_beat:
                     break
             index += step
     return list(tried.values())
@@ -165,7 +157,7 @@ def _defaults(basis: Basis, scorer: Scorer) -> Candidate:
     return Candidate(basis, lam, scorer(basis, lam).evidence + _DEFAULTS_PRIOR)
 
 
-def _unshrunk(candidate: Candidate, scorer: ClassScorer) -> Candidate:
+def _without_penalty(candidate: Candidate, scorer: ClassScorer) -> Candidate:
     """A straight boundary is ordinary logistic regression, where that has a solution."""
     if candidate.basis == Polynomial(1) and scorer.overlap(candidate.basis):
         return replace(candidate, lam=0.0)

@@ -1,4 +1,4 @@
-"""The design matrix, for work that needs every point again and again."""
+"""The design matrix, cached for algorithms that pass over the points many times."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,21 +11,21 @@ from core.functions.predictor import LinearPredictor
 from core.numerics.arrays import Floats, Indices
 from core.numerics.progress import blocks
 
-_MOST_KEPT_CELLS = 40_000_000  # a larger matrix is worked out afresh, a block at a time
+_MOST_CACHED_CELLS = 40_000_000  # a larger matrix is recomputed, a block at a time
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """The features, one a row, for weights that `to_solve` turns into the model's coefficients."""
+    """Blocks of shape (weights, points), for weights that `to_solve` maps to coefficients."""
 
     predictor: LinearPredictor
     to_solve: Floats
     sample: Sample
 
     def __iter__(self) -> Iterator[tuple[Floats, slice]]:
-        kept = self._kept
+        cached = self._cached_blocks
         for index, rows in enumerate(blocks(len(self.sample.y), self.predictor.size)):
-            yield (self._at(rows) if kept is None else kept[index]), rows
+            yield (self._at(rows) if cached is None else cached[index]), rows
 
     def at(self, rows: Indices) -> Floats:
         whole = self._whole
@@ -35,9 +35,9 @@ class Design:
         return np.asarray(self.to_solve.T @ self.predictor.design(self.sample.x[:, rows]))
 
     @cached_property
-    def _kept(self) -> list[Floats] | None:
+    def _cached_blocks(self) -> list[Floats] | None:
         count = len(self.sample.y)
-        if count * self.predictor.size > _MOST_KEPT_CELLS:
+        if count * self.predictor.size > _MOST_CACHED_CELLS:
             return None
         return [self._at(rows) for rows in blocks(count, self.predictor.size)]
 

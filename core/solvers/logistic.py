@@ -10,7 +10,7 @@ import numpy as np
 from core.data.points import Sample
 from core.errors import FitError
 from core.functions.predictor import Fit
-from core.numerics.arrays import Floats, triangular_factor
+from core.numerics.arrays import TINY, Floats, triangular_factor
 from core.solvers.design import Design
 from core.solvers.evidence import FEWEST_POINTS, GENTLE_LAMBDA
 from core.solvers.ridge import Whitening, directions
@@ -27,7 +27,15 @@ _THRESHOLD_NOTICE = (
 _SEPARATED_LAMBDA = 1e-9  # stands in for λ → 0
 _SEARCH_DECADES = (-9.0, 3.0)
 _MOST_STEPS = 200
-_WARM_ABOVE = 8000  # more points than this start from the fit of a share of them
+_WARM_START_ABOVE = 8000  # with more points, Newton's method starts from the fit of a subsample
+_TYPICAL_LAMBDA = 1e-5  # whitens the features before λ is chosen
+_EIGENVALUE_FLOOR = 1e-16  # relative to the largest; keeps the Hessian invertible
+_SMALLEST_CURVATURE = 1e-280  # keeps that floor from underflowing
+_ZERO_COST = 1e-10  # a J below this means that the classes are separated
+_COST_TOLERANCE = 1e-15  # relative; a smaller Newton decrement is rounding
+_LONG_STEP = 1e-8  # squared and relative; a step at a true minimum is shorter
+_ROUNDING = 1e-12  # a change in cost (relative) or in log evidence that is only noise
+_LEAST_MARGIN = 1e-6  # a point nearer the boundary than this is not counted as correct
 
 
 def sigmoid(scores: Floats) -> Floats:
@@ -49,19 +57,16 @@ class ClassFit(Fit):
 def solve_logistic(
     scaling: Scaling, sample: Sample, lam: float | None, near: Floats | None = None
 ) -> ClassFit:
-    """The minimum of J for labels 0 and 1.
-
-    `lam` None chooses λ by evidence. `near` are coefficients to start from.
-    """
+    """Minimise J for 0/1 labels, from coefficients `near`; `lam` None maximises the evidence."""
     if sample.y.min() == sample.y.max():
         raise FitError("Every point is of one class. A boundary needs points of both.")
     if lam is None and sample.count < FEWEST_POINTS:
         lam = GENTLE_LAMBDA
-    axes = directions(scaling, 1e-5 if lam is None else lam)
+    axes = directions(scaling, _TYPICAL_LAMBDA if lam is None else lam)
     newton = _Newton(axes, Design(scaling.reduction.predictor, axes.solve, sample))
-    start = None if near is None else newton.slope_at(near)
-    minimum = _most_evident(newton) if lam is None else newton.minimise(lam, start)
-    if not minimum.runs_away or (minimum.lam > 0 and not scaling.unpenalised[0].size):
+    start = None if near is None else newton.warm_start(near)
+    minimum = _maximise_evidence(newton) if lam is None else newton.minimise(lam, start)
+    if not minimum.diverges or (minimum.lam > 0 and not scaling.unpenalised[0].size):
         return newton.fit(minimum)
     unknown = np.full(len(axes.solve), np.nan)
     if minimum.lam > 0:
@@ -86,26 +91,22 @@ class _Derivatives(NamedTuple):
     loss: float
     gradient: Floats
     hessian: Floats
-    all_right: bool
+    all_correct: bool
 
 
 class _Minimum(NamedTuple):
     lam: float
     position: Floats
     total: float  # m·J
-    slope: _Derivatives  # a negligible step away
-    curvatures: Floats
-    axes: Floats
-    runs_away: bool
-
-    @property
-    def covariance_factor(self) -> Floats:
-        return self.axes / np.sqrt(self.curvatures)
+    derivatives: _Derivatives  # at the last iterate, a negligible step from `position`
+    curvatures: Floats  # the Hessian's eigenvalues
+    axes: Floats  # and its eigenvectors
+    diverges: bool
 
 
 @dataclass(frozen=True, eq=False)
 class _Newton:
-    """Works along directions that make the features orthonormal: that Hessian is safe to form."""
+    """Damped Newton's method in whitened coordinates, where the Hessian is well conditioned."""
 
     axes: Whitening
     design: Design
@@ -117,36 +118,37 @@ class _Newton:
     @cached_property
     def _log_penalty(self) -> float:
         triangle = triangular_factor(self.axes.penalised.T)
-        return float(np.log(np.abs(np.diag(triangle)) + 1e-300).sum())
+        return float(np.log(np.abs(np.diag(triangle)) + TINY).sum())
 
     def minimise(self, lam: float, start: _Derivatives | None = None) -> _Minimum:
-        penalty = lam * self._penalty
-        slope = start or self._slope(self._first_guess(lam))
-        runs_away = True
+        penalty, count = lam * self._penalty, self.design.sample.count
+        point = start or self._derivatives(self._first_guess(lam))
+        diverges = True
         for _ in range(_MOST_STEPS):
-            gradient = slope.gradient + penalty @ slope.position
-            curvatures, axes = np.linalg.eigh(slope.hessian + penalty)
-            curvatures = np.maximum(curvatures, 1e-16 * curvatures.max(initial=1e-280))
+            gradient = point.gradient + penalty @ point.position
+            curvatures, axes = np.linalg.eigh(point.hessian + penalty)
+            floor = _EIGENVALUE_FLOOR * curvatures.max(initial=_SMALLEST_CURVATURE)
+            curvatures = np.maximum(curvatures, floor)
             step = -axes @ (gradient @ axes / curvatures)
-            total, gain = self._total(slope, lam), float(-gradient @ step) / 2
-            if (lam == 0 and slope.all_right) or total < 1e-10 * self.design.sample.count:
+            total, decrement = self._total(point, lam), float(-gradient @ step) / 2
+            if (lam == 0 and point.all_correct) or total < _ZERO_COST * count:
                 break
-            if gain <= 1e-15 * total:
-                # A flat cost under steps that stay long: some points are separated for good.
-                runs_away = bool(step @ step > 1e-8 * (1 + slope.position @ slope.position))
+            if decrement <= _COST_TOLERANCE * total:
+                # Long steps on a flat cost mean quasi-complete separation.
+                diverges = bool(step @ step > _LONG_STEP * (1 + point.position @ point.position))
                 break
-            trial = self._slope(slope.position + step)
-            while self._total(trial, lam) > total * (1 + 1e-12):
+            trial = self._derivatives(point.position + step)
+            while self._total(trial, lam) > total * (1 + _ROUNDING):
                 step /= 4
-                trial = self._slope(slope.position + step)
-            slope = trial
-        return _Minimum(lam, slope.position + step, total, slope, curvatures, axes, runs_away)
+                trial = self._derivatives(point.position + step)
+            point = trial
+        return _Minimum(lam, point.position + step, total, point, curvatures, axes, diverges)
 
-    def slope_at(self, coefficients: Floats) -> _Derivatives | None:
-        """None where they are no better a start than zero."""
+    def warm_start(self, coefficients: Floats) -> _Derivatives | None:
+        """The derivatives at these coefficients; None if they fit no better than zero weights."""
         orthogonal, triangle = np.linalg.qr(self.axes.solve)
-        slope = self._slope(np.linalg.solve(triangle, coefficients @ orthogonal))
-        return slope if slope.loss < math.log(2) * self.design.sample.count else None
+        derivatives = self._derivatives(np.linalg.solve(triangle, coefficients @ orthogonal))
+        return derivatives if derivatives.loss < math.log(2) * self.design.sample.count else None
 
     def evidence(self, minimum: _Minimum) -> float:
         if minimum.lam == 0:
@@ -156,66 +158,65 @@ class _Newton:
         return prior - minimum.total - float(np.log(minimum.curvatures).sum()) / 2
 
     def fit(self, minimum: _Minimum) -> ClassFit:
-        covariance_factor = minimum.covariance_factor
+        factor = minimum.axes / np.sqrt(minimum.curvatures)  # FFᵀ is the inverse Hessian
+        hessian = minimum.derivatives.hessian
         return ClassFit(
             self.design.predictor,
             self.axes.solve @ minimum.position,
-            self.axes.solve @ covariance_factor,
+            self.axes.solve @ factor,
             self.axes.weights(minimum.position),
-            self.axes.unscaled_errors(covariance_factor),
+            self.axes.unscaled_errors(factor),
             minimum.lam,
             minimum.total / self.design.sample.count,
-            minimum.slope.loss,
-            float(np.vdot(covariance_factor, minimum.slope.hessian @ covariance_factor))
-            if minimum.lam
-            else len(covariance_factor),
+            minimum.derivatives.loss,
+            float(np.vdot(factor, hessian @ factor)) if minimum.lam else len(factor),
             self.axes.notices,
             evidence=self.evidence(minimum),
         )
 
-    def _total(self, slope: _Derivatives, lam: float) -> float:
-        penalised = self.axes.penalised @ slope.position
-        return slope.loss + self.design.sample.count * lam / 2 * float(penalised @ penalised)
+    def _total(self, derivatives: _Derivatives, lam: float) -> float:
+        penalised = self.axes.penalised @ derivatives.position
+        return derivatives.loss + self.design.sample.count * lam / 2 * float(penalised @ penalised)
 
     def _first_guess(self, lam: float) -> Floats:
         sample = self.design.sample
-        if sample.count > _WARM_ABOVE:
+        if sample.count > _WARM_START_ABOVE:
             rows = np.sort(np.random.default_rng(0).integers(sample.count, size=sample.count // 10))
-            share = Sample(sample.x[:, rows], sample.y[rows], sample.weight[rows], len(rows))
-            rough = _Newton(self.axes, replace(self.design, sample=share)).minimise(lam)
-            if lam > 0 or not rough.runs_away:
+            subsample = Sample(sample.x[:, rows], sample.y[rows], sample.weight[rows], len(rows))
+            rough = _Newton(self.axes, replace(self.design, sample=subsample)).minimise(lam)
+            if lam > 0 or not rough.diverges:
                 return rough.position
         return np.zeros(self.axes.solve.shape[1])
 
-    def _slope(self, position: Floats) -> _Derivatives:
-        loss, all_right = 0.0, True
+    def _derivatives(self, position: Floats) -> _Derivatives:
+        loss, all_correct = 0.0, True
         gradient, hessian = np.zeros(len(position)), np.zeros((len(position),) * 2)
         for features, rows in self.design:
             signs = 1 - 2 * self.design.sample.y[rows]
-            errors = signs * (position @ features)  # positive on the wrong side
-            small = np.exp(-np.abs(errors))
+            margins = signs * (position @ features)  # positive on the wrong side
+            small = np.exp(-np.abs(margins))
             large = 1 / (1 + small)
-            loss += float(np.maximum(errors, 0).sum() + np.log1p(small).sum())
-            gradient += features @ (signs * large * np.where(errors > 0, 1.0, small))
+            loss += float(np.maximum(margins, 0).sum() + np.log1p(small).sum())
+            gradient += features @ (signs * large * np.where(margins > 0, 1.0, small))
             weighted = features * (np.sqrt(small) * large)
             hessian += weighted @ weighted.T
-            all_right = all_right and bool(errors.max() < -1e-6)
-        return _Derivatives(position, loss, gradient, hessian, all_right)
+            all_correct = all_correct and bool(margins.max() < -_LEAST_MARGIN)
+        return _Derivatives(position, loss, gradient, hessian, all_correct)
 
 
-def _most_evident(newton: _Newton) -> _Minimum:
-    """Walk the decades of λ uphill, then close in by parabolas."""
+def _maximise_evidence(newton: _Newton) -> _Minimum:
+    """Hill-climb over decades of λ, then refine by parabolic interpolation."""
     found: dict[float, _Minimum] = {}
 
     def evidence(exponent: float) -> float:
         if exponent not in found:
             nearest = min(found, key=lambda known: abs(known - exponent), default=None)
-            start = None if nearest is None else found[nearest].slope
+            start = None if nearest is None else found[nearest].derivatives
             found[exponent] = newton.minimise(10.0**exponent, start)
         return newton.evidence(found[exponent])
 
     low, high = _SEARCH_DECADES
-    # Starting with a light penalty: under a heavy one the evidence is flat and shows no way.
+    # Start from a small λ: at large λ the evidence is flat.
     best = -4.0
     for step in (1.0, -1.0):
         while low <= best + step <= high and evidence(best) < evidence(best + step):
@@ -223,8 +224,8 @@ def _most_evident(newton: _Newton) -> _Minimum:
     for step in (1.0, 0.1):
         if low < best < high:
             before, here, after = (evidence(best + k * step) for k in (-1, 0, 1))
-            bend = 2 * here - before - after
-            if bend > 1e-12:
-                best += round(step * float(np.clip((after - before) / (2 * bend), -2, 2)), 4)
+            curvature = 2 * here - before - after
+            if curvature > _ROUNDING:
+                best += round(step * float(np.clip((after - before) / (2 * curvature), -2, 2)), 4)
     evidence(best)
     return found[max(found, key=evidence)]

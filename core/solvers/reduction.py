@@ -1,4 +1,4 @@
-"""Reduce a least-squares problem to a small matrix, after which no step depends on its rows."""
+"""Reduce a least-squares problem by QR and SVD to a size independent of the number of points."""
 
 from dataclasses import dataclass
 
@@ -7,10 +7,10 @@ import numpy as np
 from core.data.points import Sample
 from core.errors import FitError
 from core.functions.predictor import LinearPredictor
-from core.numerics.arrays import Floats, Mask, triangular_factor
-from core.numerics.progress import blocks
+from core.numerics.arrays import Floats, Mask
+from core.numerics.qr import blocked_qr
 
-_RANK_TOLERANCE = 1e-13  # not tied to the number of rows, so that every route finds the same rank
+_RANK_TOLERANCE = 1e-13  # independent of the row count, so compressed data get the same rank
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,15 +24,15 @@ class Reduction:
     mean_y: float
     singular: Floats  # of the centred features, down to their rank
     least: float  # a singular value up to this counts as zero
-    seen: Floats  # orthonormal columns: the directions that the data determine
-    unseen: Floats  # and the rest
+    seen: Floats  # orthonormal columns that span the row space
+    unseen: Floats  # and the null space
     target: Floats
     floor: float
-    constant: Mask  # features that only rounding moves
+    constant: Mask  # features that are constant to within rounding
 
     @property
     def design_means(self) -> Floats:
-        """The means, after that of the bias's constant feature."""
+        """The feature means, preceded by the 1 of the bias."""
         return np.append(1.0, self.means)
 
     @property
@@ -42,7 +42,7 @@ class Reduction:
 
 def reduce_problem(predictor: LinearPredictor, sample: Sample) -> Reduction:
     bias, size = int(predictor.bias), predictor.size - predictor.bias
-    triangle, shifts = _triangle(predictor, sample)
+    triangle, shifts = _shifted_qr(predictor, sample)
     if not np.isfinite(triangle).all():
         raise FitError("The features overflow on these data. Try a lower count.")
     mass = float(sample.weight.sum())
@@ -72,28 +72,20 @@ def reduce_problem(predictor: LinearPredictor, sample: Sample) -> Reduction:
     )
 
 
-def _triangle(predictor: LinearPredictor, sample: Sample) -> tuple[Floats, Floats]:
-    """R of the weighted [1, features, y], a block of rows at a time.
-
-    With a bias, features and y are first shifted to about their means, which keeps large offsets
-    from costing digits; the shifts are returned too.
-    """
+def _shifted_qr(predictor: LinearPredictor, sample: Sample) -> tuple[Floats, Floats]:
+    """R of the weighted [1, features, y], and the shifts that roughly centre them for accuracy."""
     bias, width = int(predictor.bias), predictor.size + 1
-    triangle: Floats = np.zeros((0, width))
     shifts = np.zeros(width - bias)
-    for rows in blocks(len(sample.y), width):
-        y, weight, done = sample.y[rows], sample.weight[rows], len(triangle)
-        stack = np.empty((width, done + len(y)))
-        stack[:, :done] = triangle.T
-        block = stack[:, done:]
+
+    def fill(block: Floats, rows: slice) -> None:
         block[bias:-1] = predictor.basis.values(sample.x[:, rows], predictor.domain)
-        block[-1] = y
+        block[-1] = sample.y[rows]
         if bias:
-            if not done:
-                first = block[1:, :1]
-                shifts = first[:, 0] + (block[1:] - first) @ weight / weight.sum()
+            if rows.start == 0:
+                first, weight = block[1:, :1], sample.weight[rows]
+                shifts[:] = first[:, 0] + (block[1:] - first) @ weight / weight.sum()
             block[0] = 1.0
             block[1:] -= shifts[:, None]
-        block *= np.sqrt(weight)
-        triangle = triangular_factor(stack.T)
+
+    triangle = blocked_qr(np.zeros((0, width)), sample.weight, fill)
     return np.vstack([triangle, np.zeros((width - len(triangle), width))]), shifts

@@ -1,4 +1,4 @@
-"""The exact least-squares solution, with a penalty that leaves the bias alone."""
+"""Ridge regression in closed form, with an unpenalised bias."""
 
 from dataclasses import dataclass
 
@@ -9,20 +9,23 @@ from core.numerics.arrays import Floats, Mask
 from core.solvers.evidence import FEWEST_POINTS, automatic_lambda, spectrum
 from core.solvers.scaling import Scaling
 
+_LONGEST_NULL_STEP = 1e8  # the null space is null only to rounding, so more spoils the fit
+_NULL_TOLERANCE = 1e-8  # relative; a weight with a larger null-space part is undetermined
+
 
 @dataclass(frozen=True, eq=False)
 class Whitening:
-    """Columns F with FᵀAF = I, so that A⁻¹ = FFᵀ. With a bias, the last moves the bias alone."""
+    """Columns F with FᵀAF = I for the normal matrix A; with a bias, the last moves only that."""
 
-    solve: Floats  # as coefficients
-    plain: Floats  # as reported weights
-    fitted: Floats  # what each adds to the reduction's factor·c
-    penalised: Floats  # and to D·w
+    solve: Floats  # F in solver coefficients
+    plain: Floats  # F in reported weights
+    fitted: Floats  # Reduction.factor·F
+    penalised: Floats  # D·F, for the penalty matrix D
     undetermined: Mask
     notices: tuple[str, ...]
 
     def unscaled_errors(self, covariance_factor: Floats) -> Floats:
-        """The reported weights' part of a spread that is given along these directions."""
+        """Standard errors at unit noise, from a covariance factor in whitened coordinates."""
         lengths = np.hypot.reduce(_product(self.plain, covariance_factor), axis=1, initial=0.0)
         return np.where(self.undetermined, np.nan, lengths)
 
@@ -58,14 +61,14 @@ def directions(scaling: Scaling, lam: float) -> Whitening:
 
 
 def _penalised(scaling: Scaling, lam: float) -> Whitening:
-    """Found by QR of the data's factor stacked on the penalty, in the well-conditioned form."""
+    """Whiten by QR of the data's factor stacked on the penalty, in solver coefficients."""
     reduction, predictor = scaling.reduction, scaling.reduction.predictor
     bias, rank = int(predictor.bias), len(reduction.singular)
     root, free = (reduction.count * lam / 2) ** 0.5, scaling.unpenalised[1]
-    # Neither the data nor the penalty see a free direction, so the weights stay at 0 along it.
+    # Directions in the null space of both the data and the penalty keep weight 0.
     others = np.linalg.qr(free, mode="complete")[0][:, free.shape[1] :]
     penalty = root * scaling.penalty @ scaling.from_solve[bias:, bias:]
-    # "Unseen" is only to rounding, so a vast step along such a direction must cost something.
+    # The null space is null only to rounding, so very long steps in it are penalised too.
     stack = np.vstack([reduction.factor, penalty, reduction.least * reduction.unseen.T])
     # Far from zero the penalty's rows differ vastly in size. QR copes if it meets the largest
     # rows first, and the highest powers first.
@@ -84,7 +87,7 @@ def _penalised(scaling: Scaling, lam: float) -> Whitening:
 
 
 def _unpenalised(scaling: Scaling) -> Whitening:
-    """Found by SVD in the basis's well-conditioned form, so scaling has no effect on them."""
+    """Whiten by SVD in solver coefficients, so feature scaling has no effect."""
     reduction, predictor = scaling.reduction, scaling.reduction.predictor
     whitened = _determined_directions(scaling) / reduction.singular
     solve = _with_bias(whitened, reduction.means if predictor.bias else None, reduction.mass)
@@ -100,7 +103,7 @@ def _unpenalised(scaling: Scaling) -> Whitening:
 
 
 def _determined_directions(scaling: Scaling) -> Floats:
-    """The directions that the data see, each completed as a vanishing λ would, with scaling on."""
+    """The row space, plus the null-space components that minimise the scaled penalty (λ → 0)."""
     reduction = scaling.reduction
     if not reduction.unseen.size:
         return reduction.seen
@@ -108,11 +111,10 @@ def _determined_directions(scaling: Scaling) -> Floats:
     penalty = np.vstack([scaled.penalty, scaled.unpenalised[1].T]) @ scaled.from_solve[bias:, bias:]
     orthogonal, triangle = np.linalg.qr(penalty @ reduction.unseen)
     completion = np.linalg.solve(triangle, orthogonal.T @ penalty @ reduction.seen)
-    # A vast step along a direction that is unseen only to rounding would spoil the fit.
-    reach = np.abs(completion / reduction.singular).max(initial=0) * reduction.singular.max(
-        initial=0
-    )
-    return reduction.seen - reduction.unseen @ completion if reach < 1e8 else reduction.seen
+    largest = reduction.singular.max(initial=0)
+    if np.abs(completion / reduction.singular).max(initial=0) * largest < _LONGEST_NULL_STEP:
+        return reduction.seen - reduction.unseen @ completion
+    return reduction.seen
 
 
 def _undetermined_weights(scaling: Scaling) -> Mask:
@@ -129,25 +131,20 @@ def _undetermined_weights(scaling: Scaling) -> Mask:
         unseen = np.vstack([-reduction.means @ unseen, unseen])
     change = predictor.change("solve", "plain")
     moved = np.abs(_product(change, unseen)).max(axis=1)
-    return np.asarray(~(moved <= 1e-8 * np.abs(change).max(axis=1)))
+    return np.asarray(~(moved <= _NULL_TOLERANCE * np.abs(change).max(axis=1)))
 
 
 def _notices(scaling: Scaling, undetermined: Mask) -> tuple[str, ...]:
     reduction, predictor = scaling.reduction, scaling.reduction.predictor
     names = predictor.terms[predictor.bias :]
-    if (
-        names
-        and predictor.bias
-        and not len(reduction.singular)
-        and reduction.predictor.domain.is_a_point
-    ):
+    if names and predictor.bias and not len(reduction.singular) and predictor.domain.is_a_point:
         return ("The points share one x, so the slope is undetermined and the fit is flat.",)
     found = []
-    has_own_weights = (
-        predictor.basis.shown_form == "plain" and not predictor.basis.penalised_difference
-    )
-    is_a_sketch = predictor.levels_off and reduction.count < FEWEST_POINTS  # mere symmetry does it
-    if reduction.constant.any() and has_own_weights and not is_a_sketch:
+    basis = predictor.basis
+    has_own_weights = basis.shown_form == "plain" and not basis.penalised_difference
+    # With few points, symmetry alone can make a local feature constant.
+    by_symmetry = predictor.levels_off and reduction.count < FEWEST_POINTS
+    if reduction.constant.any() and has_own_weights and not by_symmetry:
         flat = [name for name, flat in zip(names, reduction.constant, strict=True) if flat]
         listed = ", ".join(flat[:3]) + (f" and {len(flat) - 3} more" if len(flat) > 3 else "")
         found.append(f"Constant on these points, and so given weight 0: {listed}.")
@@ -161,7 +158,7 @@ def _notices(scaling: Scaling, undetermined: Mask) -> tuple[str, ...]:
 
 
 def _with_bias(columns: Floats, centres: Floats | None, mass: float) -> Floats:
-    """Give each direction the bias that keeps the mean prediction, and add the bias's own."""
+    """Add a bias row that keeps each column's mean prediction 0, and a column for the bias."""
     if centres is None:
         return columns
     extended = np.zeros((len(columns) + 1, columns.shape[1] + 1))

@@ -1,23 +1,27 @@
-"""The coordinates that λ penalises and that descent moves in."""
+"""Feature scaling: the coordinates of the penalty and of gradient descent."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from core.data.points import LARGEST_VALUE, SMALLEST_VALUE
 from core.errors import FitError
 from core.functions.bases.basis import Form
 from core.numerics.arrays import Floats
 from core.solvers.reduction import Reduction
 
+CONSTANT_SD = 1e-13  # an sd below this fraction of a feature's magnitude is rounding
+_NULL_TOLERANCE = 1e-11  # a direction with a smaller RMS effect on the fit is undetermined
+
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """Mean-scaled features if `on`, else the plain ones. Its matrices take in the bias."""
+    """Standardised features if `on`, else the plain ones. The matrices include the bias."""
 
     reduction: Reduction
     on: bool
-    like: "Scaling | None" = None  # lends its means and sds, which reweighting must not move
+    like: "Scaling | None" = None  # use its means and sds, so that reweighting does not move them
 
     @property
     def _form(self) -> Form:
@@ -26,7 +30,8 @@ class Scaling:
     @cached_property
     def _unscaled_to_solve(self) -> Floats:
         matrix = self.reduction.predictor.change(self._form, "solve")
-        if not (np.abs(matrix) < 1e140).all() or not (np.abs(np.diag(matrix)) > 1e-140).all():
+        sizes = np.abs(matrix)
+        if not (sizes < LARGEST_VALUE).all() or not (np.diag(sizes) > SMALLEST_VALUE).all():
             raise FitError("These features overflow. Turn feature scaling on, or lower the count.")
         return matrix
 
@@ -46,16 +51,15 @@ class Scaling:
 
     @cached_property
     def _unscale(self) -> Floats:
-        """From weights of the scaled features to those of the features they were made from."""
+        """The matrix from weights of scaled features to weights of unscaled ones."""
         if self.like:
             return self.like._unscale
         predictor = self.reduction.predictor
         bias, matrix = int(predictor.bias), np.eye(predictor.size)
         if self.on and predictor.basis.standardised:
-            # A spread is rounding if it is nothing beside the terms that cancelled to give it.
             terms = np.abs(self.reduction.factor) @ np.abs(self._unscaled_to_solve[bias:, bias:])
             size = np.linalg.norm(terms, axis=0) / self.reduction.mass**0.5
-            varies = self.feature_sds > 1e-13 * size
+            varies = self.feature_sds > CONSTANT_SD * size
             matrix[bias:, bias:] /= np.where(varies, self.feature_sds, 1.0)
         if self.on and bias:
             matrix[0, 1:] = -self.feature_means * np.diag(matrix)[1:]
@@ -88,7 +92,7 @@ class Scaling:
 
     @cached_property
     def unpenalised(self) -> tuple[Floats, Floats]:
-        """The directions that D ignores, as columns: those the data see, and those they don't."""
+        """The null space of D as columns: the part that the data determine, and the rest."""
         size = len(self.reduction.means)
         order = min(self.reduction.predictor.basis.penalised_difference, size)
         if not order:
@@ -96,5 +100,5 @@ class Scaling:
         ignored = np.linalg.qr(np.vander(np.arange(float(size)), order, increasing=True))[0]
         padded = np.vstack([self.factor @ ignored, np.zeros((order, order))])
         _, singular, right = np.linalg.svd(padded, full_matrices=False)
-        seen = singular > 1e-11 * self.reduction.mass**0.5
+        seen = singular > _NULL_TOLERANCE * self.reduction.mass**0.5
         return ignored @ right[seen].T, ignored @ right[~seen].T

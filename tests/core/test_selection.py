@@ -69,13 +69,14 @@ def test_evidence_is_the_marginal_likelihood(basis, bias):
         return multivariate_normal(cov=noise * shape).logpdf(y) + bias * np.log(noise) / 2
 
     expected = max(map(likelihood, np.logspace(-2, 6, 60))) - likelihood(0)
-    judge = CurveScorer(sample, domain)
-    assert judge(basis, None).evidence - judge.polynomials(0)[0] == pytest.approx(expected, abs=0.2)
+    scorer = CurveScorer(sample, domain)
+    gain = scorer(basis, None).evidence - scorer.polynomials(0)[0]
+    assert gain == pytest.approx(expected, abs=0.2)
 
 
 @pytest.mark.parametrize("bias", [True, False])
 @pytest.mark.parametrize("basis", [Spline(20, 5), Spline(9, 0), Polynomial(8)], ids=str)
-def test_the_judge_finds_the_solvers_lambda(basis, bias):
+def test_the_scorer_finds_the_solvers_lambda(basis, bias):
     sample = sample_of(*noisy(peaks))
     domain = Domain.of(sample, bias)
     fit = solve_ridge(
@@ -182,12 +183,13 @@ def test_without_a_bias_an_offset_needs_more_than_a_line():
 
 
 @pytest.mark.parametrize("shape", [peaks, lambda x: x, lambda x: np.sin(90 * x)])
-def test_a_summary_ranks_as_its_points_do(shape):
+def test_compressed_data_rank_as_their_points_do(shape):
     x, y = noisy(shape, 20_000)
     data = Dataset.of(Points(x[None], y))
-    summary = compress(data.base_rows)
-    sample = summary.sample(data)
-    quick, full = rank_models(sample, Domain.of(sample, extent=summary.extent))[0], ranked(x, y)[0]
+    compression = compress(data.base_rows)
+    sample = compression.sample(data)
+    quick = rank_models(sample, Domain.of(sample, extent=compression.extent))[0]
+    full = ranked(x, y)[0]
     assert (quick.basis.name, quick.basis.count) == (full.basis.name, full.basis.count)
     assert quick.evidence == pytest.approx(full.evidence, abs=1)
 

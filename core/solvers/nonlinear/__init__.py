@@ -1,1 +1,1 @@
-"""Nonlinear least squares by variable projection, with no need of starting values."""
+"""Nonlinear least squares by variable projection, with automatic starting values."""

@@ -1,4 +1,4 @@
-"""Fit an equation, and say how far each parameter can be trusted."""
+"""Fit an equation, and estimate the covariance of its parameters."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -13,13 +13,16 @@ from core.functions.equation.predictor import EquationPredictor
 from core.functions.equation.settings import Equation
 from core.functions.predictor import Fit
 from core.numerics.arrays import Floats, Mask
+from core.numerics.qr import blocked_qr
 from core.solvers.nonlinear.diagnostics import Diagnostics, notices
 from core.solvers.nonlinear.levenberg_marquardt import TrialResult
-from core.solvers.nonlinear.projection import DEPENDENT, Projection, lengths, weighted_triangles
-from core.solvers.nonlinear.search import Found, polish, search
+from core.solvers.nonlinear.projection import COLLINEAR, Projection, column_norms
+from core.solvers.nonlinear.search import SearchResult, polish, search
 from core.solvers.nonlinear.separation import Limits, Separation, separate
 
-_ENTANGLED = 0.9999  # a correlation
+_HIGH_CORRELATION = 0.9999  # above this, two parameters are reported as barely distinguishable
+_ZERO_NORM = 1e-290  # the reciprocal of a smaller column norm could overflow
+_NULL_TOLERANCE = 1e-6  # a parameter with a larger null-space component is collinear
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,38 +35,40 @@ class EquationFit(Fit):
 def fit_equation(
     equation: Equation, sample: Sample, domain: Domain, warm: Fit | None = None
 ) -> EquationFit:
-    """With `warm`, a fit of this equation to nearly the same data, there is no search."""
+    """`warm`, a fit of this equation to nearly the same data, replaces the global search."""
     separation = separate(bind_equation(equation, domain.names))
     with np.errstate(all="ignore"):  # wild trials overflow, and are dropped for it
         found = _from_warm(separation, sample, warm) or search(separation, sample)
-        return _described(separation, sample, domain, found)
+        return _build_fit(separation, sample, domain, found)
 
 
-def _from_warm(separation: Separation, sample: Sample, warm: Fit | None) -> Found | None:
+def _from_warm(separation: Separation, sample: Sample, warm: Fit | None) -> SearchResult | None:
     if warm is None or warm.predictor.terms != list(separation.bound.parameters):
         return None
-    position = warm.weights[[warm.predictor.terms.index(name) for name in separation.searched]]
+    position = warm.weights[[warm.predictor.terms.index(name) for name in separation.nonlinear]]
     outcome = polish(Projection(separation, sample), separation.limits.clip(position))
-    return None if outcome is None else Found(outcome)
+    return None if outcome is None else SearchResult(outcome)
 
 
-def _described(separation: Separation, sample: Sample, domain: Domain, found: Found) -> EquationFit:
+def _build_fit(
+    separation: Separation, sample: Sample, domain: Domain, found: SearchResult
+) -> EquationFit:
     bound, outcome = separation.bound, found.outcome
     predictor = EquationPredictor(bound, domain)
     values, limits = _values(separation, outcome), Limits(bound, predictor.terms)
     unlocked = np.array([name not in bound.locked for name in predictor.terms])
     on_lower, on_upper = unlocked & (values <= limits.low), unlocked & (values >= limits.high)
     free = unlocked & ~on_lower & ~on_upper
-    covariance_factor, idle, tangled = _spread(
-        _slopes(separation, predictor, sample, values) * free
-    )
-    errors = lengths(covariance_factor.T)
-    errors[idle | tangled | np.isinf(errors)] = np.nan
+    jacobian = _jacobian_factor(separation, predictor, sample, values) * free
+    covariance_factor, no_effect, collinear = _covariance_factor(jacobian)
+    errors = column_norms(covariance_factor.T)
+    errors[no_effect | collinear | np.isinf(errors)] = np.nan
     noise = (outcome.rss / max(sample.count - covariance_factor.shape[1], 1)) ** 0.5
-    vague = _vague(covariance_factor / errors[:, None], noise * errors > np.abs(values))
+    uncertain = noise * errors > np.abs(values)
+    correlated = _highly_correlated(covariance_factor / errors[:, None], uncertain)
     too_few = bool(sample.count < free.sum())
     diagnostics = Diagnostics(
-        on_lower, on_upper, idle & free, tangled, vague, outcome.converged, too_few
+        on_lower, on_upper, no_effect & free, collinear, correlated, outcome.converged, too_few
     )
     return EquationFit(
         predictor,
@@ -84,43 +89,44 @@ def _described(separation: Separation, sample: Sample, domain: Domain, found: Fo
 
 def _values(separation: Separation, outcome: TrialResult) -> Floats:
     known = dict(separation.bound.locked)
-    known.update(zip(separation.searched, outcome.position, strict=True))
+    known.update(zip(separation.nonlinear, outcome.position, strict=True))
     known.update(zip(separation.linear, outcome.weights, strict=True))
     return np.array([known[name] + 0.0 for name in separation.bound.parameters])  # not −0
 
 
-def _slopes(
+def _jacobian_factor(
     separation: Separation, predictor: EquationPredictor, sample: Sample, values: Floats
 ) -> Floats:
-    """R of the weighted Jacobian. A weight that is only rounding gives its term no slopes."""
+    """R of the weighted Jacobian, with linear parameters at rounding level set to 0."""
 
     def fill(block: Floats, rows: slice) -> None:
-        block[0] = predictor.design(sample.x[:, rows], values)
+        block[:] = predictor.design(sample.x[:, rows], values)
 
-    triangle = weighted_triangles(sample, 1, len(values), fill)[0]
+    triangle = blocked_qr(np.zeros((len(values), len(values))), sample.weight, fill)
     if not np.isfinite(triangle).all():
         raise FitError("The equation overflows on these data. Shift or rescale x.")
     linear = np.array([name in separation.linear for name in predictor.terms])
-    rounding = linear & (np.abs(values) * lengths(triangle) < DEPENDENT * sample.squares**0.5)
+    effects = np.abs(values) * column_norms(triangle)
+    rounding = linear & (effects < COLLINEAR * sample.squares**0.5)
     if values[rounding].any():
-        return _slopes(separation, predictor, sample, np.where(rounding, 0.0, values))
-    return np.asarray(triangle)
+        return _jacobian_factor(separation, predictor, sample, np.where(rounding, 0.0, values))
+    return triangle
 
 
-def _spread(triangle: Floats) -> tuple[Floats, Mask, Mask]:
-    """F with FFᵀ = A⁺; the parameters with no effect; and those that others can stand in for."""
-    sizes = lengths(triangle)
-    idle = sizes < 1e-290
-    sizes[idle] = np.inf
+def _covariance_factor(triangle: Floats) -> tuple[Floats, Mask, Mask]:
+    """F with FFᵀ = (RᵀR)⁺, and masks of the zero columns and the collinear columns of R."""
+    sizes = column_norms(triangle)
+    no_effect = sizes < _ZERO_NORM
+    sizes[no_effect] = np.inf
     _, singular, right = np.linalg.svd(triangle / sizes)
-    seen = singular > DEPENDENT * singular[0]
-    tangled = (lengths(right[~seen]) > 1e-6) & ~idle
-    return right[seen].T / singular[seen] / sizes[:, None], idle, tangled
+    seen = singular > COLLINEAR * singular[0]
+    collinear = (column_norms(right[~seen]) > _NULL_TOLERANCE) & ~no_effect
+    return right[seen].T / singular[seen] / sizes[:, None], no_effect, collinear
 
 
-def _vague(directions: Floats, uncertain: Mask) -> Mask:
-    """Parameters that are each less than their error, because another can nearly undo them."""
-    vague = np.zeros(len(uncertain), bool)
+def _highly_correlated(directions: Floats, uncertain: Mask) -> Mask:
+    """Which `uncertain` parameters are almost perfectly correlated with another of them."""
+    correlated = np.zeros(len(uncertain), bool)
     for pair in combinations(np.flatnonzero(uncertain), 2):
-        vague[list(pair)] |= abs(directions[pair[0]] @ directions[pair[1]]) > _ENTANGLED
-    return vague
+        correlated[list(pair)] |= abs(directions[pair[0]] @ directions[pair[1]]) > _HIGH_CORRELATION
+    return correlated

@@ -1,22 +1,24 @@
-"""Levenberg–Marquardt on the searched parameters, from many starts at once."""
+"""Levenberg–Marquardt on the nonlinear parameters, vectorised over many starting points."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from core.numerics.arrays import Floats, Indices, Mask
-from core.solvers.nonlinear.projection import DEPENDENT, Linearisation, Projection, lengths
+from core.solvers.nonlinear.projection import COLLINEAR, Linearisation, Projection, column_norms
 
-_STUCK = 1e8  # damping at which no step is left to try
-_CLOSE_ENOUGH = 1e-7  # a search that stops with this share of the cost to gain has converged
-_PATIENCE = 5  # steps between looks at which trials are worth going on with
+_MOST_DAMPING = 1e8  # damping at which no step is left to try
+_CONVERGED = 1e-7  # converged if a Gauss–Newton step would gain less than this fraction
+_PRUNE_EVERY = 5  # steps between prunings of the trials
+_DAMPING = 1e-2  # the initial damping, relative to the Jacobian's scaled columns
+_LEAST_DAMPING = 1e-30  # above zero, so that it can grow again
 
 
 @dataclass(frozen=True, eq=False)
 class TrialResult:
     """Where one trial ended."""
 
-    path: Floats  # the searched parameters, one row a step
+    path: Floats  # (steps, nonlinear parameters)
     costs: Floats  # the residual sum of squares at each
     weights: Floats
     converged: bool
@@ -30,22 +32,22 @@ class TrialResult:
         return float(self.costs[-1])
 
     def after(self, earlier: "TrialResult") -> "TrialResult":
-        """This outcome, with the path that led to its start."""
+        """This result, with the path that led to its start prepended."""
         path, costs = np.vstack([earlier.path[:-1], self.path]), [earlier.costs[:-1], self.costs]
         return TrialResult(path, np.concatenate(costs), self.weights, self.converged)
 
 
 def minimise(
-    problem: Projection, starts: Floats, steps: int, tolerance: float, damping: float = 1e-2
+    problem: Projection, starts: Floats, steps: int, tolerance: float, damping: float = _DAMPING
 ) -> list[TrialResult]:
-    """The outcomes that have a value, best first.
+    """Results with a finite RSS, best first, for `starts` of shape (trials, parameters).
 
     A trial stops when a full Gauss–Newton step would gain less than `tolerance` of its cost.
     """
     search = _Search(problem, starts, damping)
     active: Indices = np.flatnonzero(np.isfinite(search.state.rss))
     for step in range(steps):
-        if step % _PATIENCE == 0 and step and len(starts) > 1:
+        if step % _PRUNE_EVERY == 0 and step and len(starts) > 1:
             active = search.promising(active)
         if len(active):
             active = search.step(active, tolerance)
@@ -56,75 +58,75 @@ def minimise(
 class _Search:
     def __init__(self, problem: Projection, starts: Floats, damping: float) -> None:
         self.problem, self.limits = problem, problem.separation.limits
-        self.positions, self.state = starts.copy(), problem.measure(starts)
+        self.positions, self.state = starts.copy(), problem.linearise(starts)
         self.damping = np.full(len(starts), damping)
         self.scales = np.zeros(starts.shape)
         self.gap = np.full(len(starts), np.inf)  # what a full step would gain
-        self.trail = [(starts, self.state.rss.copy(), np.ones(len(starts), bool))]
+        self.history = [(starts, self.state.rss.copy(), np.ones(len(starts), bool))]
 
     def step(self, active: Indices, tolerance: float) -> Indices:
         """Try one step for each active trial, and return those that have further to go."""
         now = Linearisation(*(values[active] for values in self.state))
-        singular, along, directions = self._decomposed(active, now)
-        gap = self.gap[active] = np.square(along).sum(axis=1)
-        going: Mask = (gap > tolerance * now.rss + now.rounding**2) & (
-            self.damping[active] < _STUCK
-        )
-        if not going.any():
-            return active[going]
+        singular, projected, directions = self._scaled_svd(active, now)
+        gap = self.gap[active] = np.square(projected).sum(axis=1)
+        stuck = self.damping[active] >= _MOST_DAMPING
+        unfinished: Mask = (gap > tolerance * now.rss + now.rounding**2) & ~stuck
+        if not unfinished.any():
+            return active[unfinished]
         squares, damping = np.square(singular), self.damping[active, None]
-        share = squares / (squares + damping)
-        moves = ((share * along / singular)[:, None] @ directions)[:, 0]
-        expected = (np.square(along) * share * (2 - share)).sum(axis=1)
-        if not going.all():
-            active, now = active[going], Linearisation(*(values[going] for values in now))
-            moves, expected, gap, squares = (a[going] for a in (moves, expected, gap, squares))
+        shrinkage = squares / (squares + damping)
+        moves = ((shrinkage * projected / singular)[:, None] @ directions)[:, 0]
+        expected = (np.square(projected) * shrinkage * (2 - shrinkage)).sum(axis=1)
+        if not unfinished.all():
+            active, now = active[unfinished], Linearisation(*(values[unfinished] for values in now))
+            moves, expected, gap, squares = (a[unfinished] for a in (moves, expected, gap, squares))
 
         trials = self.limits.clip(self.positions[active] + moves)
-        new = self.problem.measure(trials)
-        gain, blur = now.rss - new.rss, now.rounding * np.sqrt(now.rss)
-        # Near the minimum a gain is lost in rounding, but the slopes still show the way.
-        nearer = (expected < blur) & (gain > -blur) & (np.square(new.target).sum(axis=1) < gap)
+        new = self.problem.linearise(trials)
+        gain, noise = now.rss - new.rss, now.rounding * np.sqrt(now.rss)
+        # Near the minimum the gain is lost in rounding, so a smaller gradient counts as progress.
+        nearer = (expected < noise) & (gain > -noise) & (np.square(new.target).sum(axis=1) < gap)
         better = (gain > 0) | nearer
         self._adjust_damping(active, np.where(nearer, 1.0, gain / expected), squares.min(axis=1))
         self._accept(active, better, trials, new)
-        return np.compress(better | (gap > blur), active)
+        return np.compress(better | (gap > noise), active)
 
     def promising(self, active: Indices) -> Indices:
-        """Give up trials that trail the leader and gain too slowly to catch it."""
+        """Drop the trials that improve too slowly to catch up with the best."""
         rss = self.state.rss
-        pace = self.trail[max(len(self.trail) - 1 - _PATIENCE, 0)][1][active] / rss[active]
+        pace = self.history[max(len(self.history) - 1 - _PRUNE_EVERY, 0)][1][active] / rss[active]
         return np.compress(rss[active] <= rss.min() * pace**4, active)
 
     def outcome(self, trial: int) -> TrialResult:
-        visited = [(at[trial], rss[trial]) for at, rss, moved in self.trail if moved[trial]]
+        visited = [(at[trial], rss[trial]) for at, rss, moved in self.history if moved[trial]]
         path, costs = map(np.array, zip(*visited, strict=True))
-        slack = _CLOSE_ENOUGH * costs[-1] + (8 * self.state.rounding[trial]) ** 2
-        cornered = self.problem.separation.has_corners and self.damping[trial] > 1
-        converged = bool(self.gap[trial] <= slack or cornered)
+        slack = _CONVERGED * costs[-1] + (8 * self.state.rounding[trial]) ** 2
+        at_kink = self.problem.separation.has_kinks and self.damping[trial] > 1
+        converged = bool(self.gap[trial] <= slack or at_kink)
         return TrialResult(path, costs, self.state.weights[trial], converged)
 
-    def _decomposed(self, active: Indices, now: Linearisation) -> tuple[Floats, Floats, Floats]:
-        """The scaled slopes' singular values, the residual along each, and the steps they mean."""
-        slopes = now.slopes
+    def _scaled_svd(self, active: Indices, now: Linearisation) -> tuple[Floats, Floats, Floats]:
+        """Singular values, projected residuals and step directions of the scaled Jacobian."""
+        jacobian = now.jacobian
         if self.limits.any:
-            pull = (now.target[:, None] @ slopes)[:, 0]
-            slopes = slopes * ~self.limits.blocked(self.positions[active], pull)[:, None]
+            downhill = (now.target[:, None] @ jacobian)[:, 0]
+            jacobian = jacobian * ~self.limits.blocked(self.positions[active], downhill)[:, None]
         # A scale shrinks slowly, so that a parameter which has lost its effect does not run off.
-        scales = self.scales[active] = np.maximum(lengths(slopes), self.scales[active] / 2)
+        scales = self.scales[active] = np.maximum(column_norms(jacobian), self.scales[active] / 2)
         scales = np.where(scales > 0, scales, np.inf)[:, None]
-        left, singular, right = np.linalg.svd(slopes / scales)
-        seen = singular > DEPENDENT * singular[:, :1]
-        along = (now.target[:, None] @ left)[:, 0] * seen
-        return np.where(seen, singular, 1.0), along, right / scales
+        left, singular, right = np.linalg.svd(jacobian / scales)
+        seen = singular > COLLINEAR * singular[:, :1]
+        projected = (now.target[:, None] @ left)[:, 0] * seen
+        return np.where(seen, singular, 1.0), projected, right / scales
 
-    def _adjust_damping(self, active: Indices, delivered: Floats, weakest: Floats) -> None:
-        """`delivered` is the share of its expected gain that each step made."""
+    def _adjust_damping(self, active: Indices, gain_ratio: Floats, least_curvature: Floats) -> None:
+        """`gain_ratio` is each step's actual reduction in RSS over its predicted reduction."""
         damping = self.damping[active]
-        eased = np.where(delivered > 0.75, damping / np.where(delivered > 0.97, 30, 5), damping)
+        lowered = np.where(gain_ratio > 0.75, damping / np.where(gain_ratio > 0.97, 30, 5), damping)
         # Damping far below the weakest direction's curvature changes nothing.
-        raised = np.maximum(damping * np.where(delivered > 0, 2, 6), weakest / 2)
-        self.damping[active] = np.where(delivered > 0.25, np.maximum(eased, 1e-30), raised)
+        raised = np.maximum(damping * np.where(gain_ratio > 0, 2, 6), least_curvature / 2)
+        lowered = np.maximum(lowered, _LEAST_DAMPING)
+        self.damping[active] = np.where(gain_ratio > 0.25, lowered, raised)
 
     def _accept(self, active: Indices, better: Mask, trials: Floats, new: Linearisation) -> None:
         moved = np.zeros(len(self.positions), bool)
@@ -132,4 +134,4 @@ class _Search:
         self.positions[moved] = trials[better]
         for held, values in zip(self.state, new, strict=True):
             held[moved] = values[better]
-        self.trail.append((self.positions.copy(), self.state.rss.copy(), moved))
+        self.history.append((self.positions.copy(), self.state.rss.copy(), moved))

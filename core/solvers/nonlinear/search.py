@@ -1,4 +1,4 @@
-"""Find the best parameters: screen many guesses on a few rows, then polish the best on all."""
+"""Multistart search: screen many guesses on a subsample, then refine the best on all points."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,7 +12,6 @@ from core.solvers.nonlinear.levenberg_marquardt import TrialResult, minimise
 from core.solvers.nonlinear.projection import Projection
 from core.solvers.nonlinear.separation import Separation
 from core.solvers.nonlinear.starting_values import draw_guesses
-from core.solvers.nonlinear.steps import place_steps
 from core.solvers.nonlinear.subsampling import importance_sample, stratified_sample
 from core.solvers.nonlinear.symmetries import canonical_form
 
@@ -21,41 +20,45 @@ _CLOSER_ELSEWHERE = "There is a closer fit away from the starting values. Clear 
 
 _SEED = 0
 _SCREENING_ROWS, _SCORING_ROWS, _SURVEY_ROWS = 128, 2_000, 16_000
-_GUESSES_A_PARAMETER, _MOST_GUESSES = 600, 2400
-_RUNNERS, _FINALISTS = 32, 4
+_GUESSES_PER_PARAMETER, _MOST_GUESSES = 600, 2400
+_LOCAL_STARTS, _SHORTLIST = 32, 4
 _MOST_ROUNDS = 6
-_ROUGH, _FINE, _EXACT = 1e-6, 1e-14, 1e-20  # shares of the cost that may be left to gain
+_STEP_GRID = np.array(sorted(np.linspace(-1, 1, 17), key=abs))  # ties go to the shortest move
+_STEP_ZOOM = 5
+_ROUGH, _FINE, _EXACT = 1e-6, 1e-14, 1e-20  # convergence tolerances, relative to the RSS
 _SLIGHT_DAMPING = 1e-12  # for a start that is known to be close
+_NEAR_DAMPING = 1e-4  # for a start that was fitted to a subsample
+_SAME_MINIMUM, _BETTER, _FAR_BETTER = 1e-6, 1e-4, 0.05  # relative differences in RSS
 
 
-class Found(NamedTuple):
+class SearchResult(NamedTuple):
     outcome: TrialResult
     notices: tuple[str, ...] = ()
 
 
 def polish(problem: Projection, position: Floats) -> TrialResult | None:
-    """From a position that is already close; None if the equation has no value there."""
+    """Levenberg–Marquardt from a nearby position; None if the equation is undefined there."""
     return next(iter(minimise(problem, position[None], 25, _FINE, _SLIGHT_DAMPING)), None)
 
 
-def search(separation: Separation, sample: Sample) -> Found:
+def search(separation: Separation, sample: Sample) -> SearchResult:
     whole = Projection(separation, sample)
-    if not separation.searched:
-        return Found(_required(polish(whole, np.empty(0))))
+    if not separation.nonlinear:
+        return SearchResult(_required(polish(whole, np.empty(0))))
     random = np.random.default_rng(_SEED)
     survey = stratified_sample(sample, _SURVEY_ROWS, random)
     scoring = Projection(separation, importance_sample(survey, _SCORING_ROWS, random))
-    explorer = _Explorer(scoring, survey, random)
-    found = _choose(scoring, explorer)
+    multistart = _Multistart(scoring, survey, random)
+    found = _choose(scoring, multistart)
     outcome = canonical_form(scoring, found.outcome)
-    # The path was walked on fewer rows, so its costs are taken again on one footing.
+    # The path was found on several subsamples, so recompute its costs on one.
     outcome = replace(outcome, costs=scoring.solve(outcome.path).rss)
     if scoring.sample is not sample:
-        position = place_steps(whole, outcome.position, explorer.reach / 100)
+        position = _place_steps(whole, outcome.position, multistart.ranges / 100)
         final = _required(polish(whole, position))
         ratio = final.costs[0] / outcome.rss if outcome.rss else 1.0
         outcome = final.after(replace(outcome, costs=outcome.costs * ratio))
-    return Found(outcome, found.notices)
+    return SearchResult(outcome, found.notices)
 
 
 def _required(outcome: TrialResult | None) -> TrialResult:
@@ -67,91 +70,106 @@ def _required(outcome: TrialResult | None) -> TrialResult:
     return outcome
 
 
-def _choose(scoring: Projection, explorer: "_Explorer") -> Found:
-    """Starts are honoured where they lead to a minimum, since they may be meant to pick one."""
-    starts, unaided = scoring.separation.limits.start, explorer.best(use_starts=False)
+def _choose(scoring: Projection, multistart: "_Multistart") -> SearchResult:
+    """Prefer the minimum that the user's starting values lead to, as they may select one."""
+    starts, unaided = scoring.separation.limits.start, multistart.best(use_starts=False)
     if np.isnan(starts).all():
-        return Found(_required(unaided))
-    guided = explorer.best(use_starts=True) if np.isnan(starts).any() else explorer.settle(starts)
-    if guided and not (unaided and _clearly_better(scoring, unaided, guided, 1e-6)):
-        return Found(guided)
+        return SearchResult(_required(unaided))
+    partial = np.isnan(starts).any()
+    guided = multistart.best(use_starts=True) if partial else multistart.converge(starts)
+    if guided and not (unaided and _clearly_better(scoring, unaided, guided, _SAME_MINIMUM)):
+        return SearchResult(guided)
     if guided is None or not guided.converged or not scoring.determines(guided.position):
-        return Found(_required(unaided), (STARTS_ABANDONED,))
-    far_better = _clearly_better(scoring, _required(unaided), guided, 0.05)
-    return Found(guided, (_CLOSER_ELSEWHERE,) * far_better)
+        return SearchResult(_required(unaided), (STARTS_ABANDONED,))
+    if _clearly_better(scoring, _required(unaided), guided, _FAR_BETTER):
+        return SearchResult(guided, (_CLOSER_ELSEWHERE,))
+    return SearchResult(guided)
 
 
-def _clearly_better(
-    problem: Projection, one: TrialResult, other: TrialResult, share: float
-) -> bool:
-    return one.rss < other.rss * (1 - share) - 1e3 * problem.sample.rounding_squares
+def _clearly_better(problem: Projection, a: TrialResult, b: TrialResult, fraction: float) -> bool:
+    return a.rss < b.rss * (1 - fraction) - problem.rss_rounding
 
 
-class _Explorer:
+class _Multistart:
     def __init__(self, scoring: Projection, survey: Sample, random: np.random.Generator) -> None:
         self._scoring, self._random = scoring, random
         self._separation = separation = scoring.separation
         rows = max(_SCREENING_ROWS, 12 * len(separation.bound.parameters))
         self._screen = Projection(separation, importance_sample(scoring.sample, rows, random))
-        self._count = min(_GUESSES_A_PARAMETER * len(separation.searched), _MOST_GUESSES)
+        self._count = min(_GUESSES_PER_PARAMETER * len(separation.nonlinear), _MOST_GUESSES)
         self._pool = draw_guesses(separation, survey, 3 * self._count, random)
         lower, upper = np.sort(self._pool, axis=0)[[self._count, 2 * self._count]]
-        self.reach: Floats = upper - lower  # how widely each parameter's guesses range
+        self.ranges: Floats = upper - lower  # the interquantile range of each parameter's guesses
 
     def best(self, use_starts: bool) -> TrialResult | None:
-        """After the first round, guesses keep a part of the leader, which may be half right."""
+        """One multistart, then more from crossovers of the best result with fresh guesses."""
         starts, pool = self._separation.limits.start, self._pool
         if use_starts:
             pool = np.where(np.isnan(starts), pool, starts)
-        leader = self._race(pool[: self._count]) or self._race(pool[self._count :])
-        if leader is None:
+        best = self._multistart(pool[: self._count]) or self._multistart(pool[self._count :])
+        if best is None:
             return None
-        # Each further term is a further chance that the leader is only half right.
+        # With more terms, it is likelier that only some of them are right.
         patience = misses = 0 if use_starts else min(len(self._separation.groups), 2)
         for _ in range(_MOST_ROUNDS):
             if not misses:
                 break
-            rival = self._race(self._crossed(leader.position, pool))
-            improved = rival is not None and _clearly_better(self._scoring, rival, leader, 1e-4)
-            leader, misses = (rival, patience) if rival and improved else (leader, misses - 1)
-        return _required(self.settle(leader.position)).after(leader)
+            challenger = self._multistart(self._crossover(best.position, pool))
+            if challenger and _clearly_better(self._scoring, challenger, best, _BETTER):
+                best, misses = challenger, patience
+            else:
+                misses -= 1
+        return _required(self.converge(best.position)).after(best)
 
-    def settle(self, start: Floats) -> TrialResult | None:
-        start = place_steps(self._scoring, start, self.reach / 2)
+    def converge(self, start: Floats) -> TrialResult | None:
+        start = _place_steps(self._scoring, start, self.ranges / 2)
         return next(iter(minimise(self._scoring, start[None], 200, _EXACT)), None)
 
-    def _race(self, guesses: Floats) -> TrialResult | None:
+    def _multistart(self, guesses: Floats) -> TrialResult | None:
         weights, _, rss = self._screen.solve(guesses)
         order = np.argsort(rss, kind="stable")
-        # The best guesses crowd into one valley, so half of the runners come from further down.
-        places = np.geomspace(_RUNNERS // 2, len(order) // 3, _RUNNERS // 2).astype(int)
-        runners = guesses[order[np.union1d(np.arange(_RUNNERS // 2), places)]]
-        if (exact := rss <= 1e3 * self._screen.sample.rounding_squares).any():
-            # So few points that any guess passes through them: take weights of the size of y.
+        # The best guesses share one basin, so half of the starts come from lower ranks.
+        ranks = np.geomspace(_LOCAL_STARTS // 2, len(order) // 3, _LOCAL_STARTS // 2).astype(int)
+        starts = guesses[order[np.union1d(np.arange(_LOCAL_STARTS // 2), ranks)]]
+        if (exact := rss <= self._screen.rss_rounding).any():
+            # With so few points every guess interpolates them: prefer weights of the size of y.
             sizes = np.abs(weights[exact]) / np.abs(self._screen.sample.y).max()
-            wildness = np.nansum(np.abs(np.log(np.where(sizes, sizes, np.nan))), axis=1)
-            runners = guesses[exact][[wildness.argmin()]]
-        finalists: list[TrialResult] = []
-        for outcome in minimise(self._screen, runners, 30, _ROUGH):
-            if len(finalists) == _FINALISTS:
+            log_distance = np.nansum(np.abs(np.log(np.where(sizes, sizes, np.nan))), axis=1)
+            starts = guesses[exact][[log_distance.argmin()]]
+        shortlist: list[TrialResult] = []
+        for outcome in minimise(self._screen, starts, 30, _ROUGH):
+            if len(shortlist) == _SHORTLIST:
                 break
-            if not finalists or _clearly_better(self._screen, finalists[-1], outcome, 1e-4):
-                finalists.append(outcome)
-            elif outcome.costs[0] < finalists[-1].costs[0]:  # one that leapt may be on an alias
-                finalists[-1] = outcome
-        if not finalists:
+            if not shortlist or _clearly_better(self._screen, shortlist[-1], outcome, _BETTER):
+                shortlist.append(outcome)
+            elif outcome.costs[0] < shortlist[-1].costs[0]:
+                shortlist[-1] = outcome  # a trial that started farther off may be on an alias
+        if not shortlist:
             return None
-        positions = np.array([outcome.position for outcome in finalists])
-        for winner in minimise(self._scoring, positions, 15, _ROUGH, 1e-4):
-            return winner.after(finalists[(positions == winner.path[0]).all(axis=1).argmax()])
+        positions = np.array([outcome.position for outcome in shortlist])
+        for result in minimise(self._scoring, positions, 15, _ROUGH, _NEAR_DAMPING):
+            return result.after(shortlist[(positions == result.path[0]).all(axis=1).argmax()])
         return None
 
-    def _crossed(self, leader: Floats, pool: Floats) -> Floats:
-        """The leader with one term's parameters, or a random few, drawn afresh."""
+    def _crossover(self, best: Floats, pool: Floats) -> Floats:
+        """Copies of `best` with one term's parameters, or a random few, redrawn from `pool`."""
         count, groups = self._count // 2, self._separation.groups
-        fresh = self._random.random((count, len(leader))) < 0.4
-        fresh[np.arange(count), self._random.integers(len(leader), size=count)] = True
+        fresh = self._random.random((count, len(best))) < 0.4
+        fresh[np.arange(count), self._random.integers(len(best), size=count)] = True
         for row in range(count * 2 // 3 if groups else 0):
             fresh[row] = False
             fresh[row, groups[row % len(groups)]] = True
-        return np.where(fresh, self._random.choice(pool, count, replace=False), leader)
+        return np.where(fresh, self._random.choice(pool, count, replace=False), best)
+
+
+def _place_steps(problem: Projection, position: Floats, radius: Floats) -> Floats:
+    """Grid search within ±`radius` for step positions, whose derivative is zero."""
+    separation = problem.separation
+    rounds = 1 + int(np.log(len(problem.sample.y)) / np.log(_STEP_ZOOM))
+    for zoom in range(rounds):
+        for index in separation.in_steps:
+            trials = np.tile(position, (len(_STEP_GRID), 1))
+            trials[:, index] += _STEP_GRID * radius[index] / _STEP_ZOOM**zoom
+            trials = separation.limits.clip(trials)
+            position = trials[problem.solve(trials).rss.argmin()]
+    return position

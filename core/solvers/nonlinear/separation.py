@@ -1,32 +1,22 @@
-"""Split an equation into offset + Σ weight × column, so that only the rest is searched for."""
+"""Separate an equation into offset + Σ weight × column: linear and nonlinear parameters."""
 
 from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
 
-from core.formula import (
-    Binary,
-    Call,
-    Expression,
-    Name,
-    Program,
-    derivative,
-    fold,
-    names_in,
-    substitute,
-)
+from core.formula import Program, derivative
 from core.formula.calculus import simplified
-from core.formula.tree import ZERO, walk
+from core.formula.tree import ZERO, Binary, Call, Expression, Name, fold, names_in, substitute, walk
 from core.functions.equation.binding import BoundEquation
 from core.numerics.arrays import Floats, Mask
 
-_CORNERS = ("abs", "min", "max", "step")
+_KINKED = ("abs", "min", "max", "step")
 _MOST_ORDERS = 6
 
 
 class Limits:
-    """The settings of some parameters as arrays; a start that was not given is NaN."""
+    """Bounds and starting values of some parameters; a start that was not given is NaN."""
 
     def __init__(self, bound: BoundEquation, names: list[str]) -> None:
         settings = [bound.equation.parameter(name) for name in names]
@@ -38,9 +28,9 @@ class Limits:
     def clip(self, values: Floats) -> Floats:
         return np.clip(values, self.low, self.high) if self.any else values
 
-    def blocked(self, values: Floats, pull: Floats) -> Mask:
-        """Which values are on a bound and pulled against it."""
-        return ((values <= self.low) & (pull <= 0)) | ((values >= self.high) & (pull >= 0))
+    def blocked(self, values: Floats, downhill: Floats) -> Mask:
+        """Which values are on a bound that the direction `downhill` points out of."""
+        return ((values <= self.low) & (downhill <= 0)) | ((values >= self.high) & (downhill >= 0))
 
 
 class Separation:
@@ -49,25 +39,25 @@ class Separation:
         free = [name for name in bound.parameters if name not in bound.locked]
         self.bound = bound
         self.linear = _linear_names(expression, free)
-        self.searched = [name for name in free if name not in self.linear]
+        self.nonlinear = [name for name in free if name not in self.linear]
         self.linear_limits = Limits(bound, self.linear)
-        self.limits = Limits(bound, self.searched)
+        self.limits = Limits(bound, self.nonlinear)
         self.columns = [derivative(expression, name) for name in self.linear]
         self.offset = _without(expression, self.linear)
         self.parts = Program([*self.columns, self.offset])
-        slopes = [derivative(expression, name) for name in self.searched]
-        self.parts_and_slopes = Program([*self.columns, *slopes, self.offset])
+        jacobian = [derivative(expression, name) for name in self.nonlinear]
+        self.parts_and_jacobian = Program([*self.columns, *jacobian, self.offset])
         calls = [node for node in walk(expression) if isinstance(node, Call)]
-        self.has_corners = any(call.function in _CORNERS for call in calls)
+        self.has_kinks = any(call.function in _KINKED for call in calls)
         stepped = {name for call in calls if call.function == "step" for name in names_in(call)}
-        self.in_steps = [place for place, name in enumerate(self.searched) if name in stepped]
+        self.in_steps = [index for index, name in enumerate(self.nonlinear) if name in stepped]
         self.groups = self._groups()
 
     def _groups(self) -> list[list[int]]:
-        """The positions of the searched parameters that shape each column, and the offset."""
+        """For each column and the offset, the indices of the nonlinear parameters in it."""
         found: list[list[int]] = []
         for part in (*self.columns, self.offset):
-            group = [self.searched.index(name) for name in names_in(part) if name in self.searched]
+            group = [self.nonlinear.index(n) for n in names_in(part) if n in self.nonlinear]
             if group and group not in found:
                 found.append(group)
         return found
@@ -77,7 +67,7 @@ separate = lru_cache(maxsize=8)(Separation)
 
 
 def _linear_names(expression: Expression, free: list[str]) -> list[str]:
-    """In a*(x + b) either name can be a weight, but not both. Take the most, with least left."""
+    """The largest jointly linear set, preferring no offset. In a*(x + b) it is a or b."""
     alone = [name for name in free if _is_linear(expression, {name})]
     choices = []
     for first in range(min(len(alone), _MOST_ORDERS)):

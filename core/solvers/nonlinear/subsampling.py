@@ -1,4 +1,4 @@
-"""A few rows that stand for a large sample during the search."""
+"""Weighted subsamples that approximate the cost of a large sample."""
 
 from dataclasses import replace
 
@@ -9,12 +9,12 @@ from core.numerics.arrays import Floats, Indices
 
 
 def importance(sample: Sample) -> Floats:
-    """Chances that are half even, and half for the rows that stand out, such as a narrow peak."""
-    standing_out = np.abs(sample.y - np.median(sample.y)) * np.sqrt(sample.weight)
+    """Sampling probabilities: half uniform, half by squared deviation from the median y."""
+    deviation = np.abs(sample.y - np.median(sample.y)) * np.sqrt(sample.weight)
     even = np.full(len(sample.y), 1 / len(sample.y))
-    if not standing_out.max() > 0:
+    if not deviation.max() > 0:
         return even
-    squares = np.square(standing_out / standing_out.max())
+    squares = np.square(deviation / deviation.max())
     return np.asarray((even + squares / squares.sum()) / 2)
 
 
@@ -27,14 +27,14 @@ def stratified_sample(sample: Sample, most: int, random: np.random.Generator) ->
 
 
 def importance_sample(sample: Sample, most: int, random: np.random.Generator) -> Sample:
-    """Salient rows are likelier to be kept and weigh less for it, so the cost is not biased."""
+    """Stratified importance sampling; inverse-probability weights keep the cost unbiased."""
     if len(sample.y) <= most:
         return sample
-    chances, order = importance(sample), np.argsort(sample.x[0], kind="stable")
-    picked = order[np.searchsorted(np.cumsum(chances[order])[:-1], _strata(most, random))]
+    probabilities, order = importance(sample), np.argsort(sample.x[0], kind="stable")
+    picked = order[np.searchsorted(np.cumsum(probabilities[order])[:-1], _strata(most, random))]
     rows = _with_ends(sample, picked)
-    stands_for = np.bincount(picked, minlength=len(order))[rows] / (most * chances[rows])
-    return _rows(sample, rows, sample.weight[rows] * np.where(stands_for > 0, stands_for, 1.0))
+    multiplicity = np.bincount(picked, minlength=len(order))[rows] / (most * probabilities[rows])
+    return _rows(sample, rows, sample.weight[rows] * np.where(multiplicity > 0, multiplicity, 1.0))
 
 
 def _strata(count: int, random: np.random.Generator) -> Floats:
@@ -43,7 +43,7 @@ def _strata(count: int, random: np.random.Generator) -> Floats:
 
 
 def _with_ends(sample: Sample, rows: Indices) -> Indices:
-    """The ends are where an equation is likeliest to have no value."""
+    """Add the rows with extreme x, where an equation is likeliest to be undefined."""
     return np.unique(np.concatenate([rows, sample.x.argmin(axis=1), sample.x.argmax(axis=1)]))
 
 

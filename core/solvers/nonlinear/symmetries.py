@@ -14,18 +14,19 @@ from core.solvers.nonlinear.projection import Projection
 
 _MOST_CHANGES = 8
 _MOST_FLIPS = 3  # signs changed together
+_SAME_COST = 1e-9  # relative; equivalent parameters differ in RSS only by rounding
 
 
 def canonical_form(problem: Projection, outcome: TrialResult) -> TrialResult:
-    """The twin nearest the user's starts; failing those, the one that is positive and in order."""
+    """The equivalent parameters nearest the user's starts, or else positive and sorted."""
     phases = _phases(problem, outcome.position)
     for _ in range(_MOST_CHANGES):
         equivalents = _equivalents(problem, outcome.position, phases)
         solved = problem.solve(equivalents)
         inside = (problem.separation.limits.clip(equivalents) == equivalents).all(axis=1)
         same = np.flatnonzero(inside & _same_cost(problem, solved.rss))
-        marks = [_sort_key(problem, equivalents[i], solved.weights[i], phases) for i in same]
-        if not marks or not (best := same[marks.index(min(marks))]):
+        keys = [_sort_key(problem, equivalents[i], solved.weights[i], phases) for i in same]
+        if not keys or not (best := same[keys.index(min(keys))]):
             break
         path = np.vstack([outcome.path[:-1], equivalents[best]])
         outcome = replace(outcome, path=path, weights=solved.weights[best])
@@ -33,11 +34,11 @@ def canonical_form(problem: Projection, outcome: TrialResult) -> TrialResult:
 
 
 def _same_cost(problem: Projection, rss: Floats) -> Mask:
-    return np.asarray(np.abs(rss - rss[0]) <= 1e-9 * rss[0] + 1e3 * problem.sample.rounding_squares)
+    return np.asarray(np.abs(rss - rss[0]) <= _SAME_COST * rss[0] + problem.rss_rounding)
 
 
 def _phases(problem: Projection, position: Floats) -> Mask:
-    """The parameters that a whole turn leaves as they were, though a radian does not."""
+    """Which parameters leave the cost unchanged when moved by 2π, but not when moved by 1."""
     unit = np.eye(len(position))
     moved = position + np.vstack([0 * position, 2 * np.pi * unit, unit])
     turned, nudged = np.split(_same_cost(problem, problem.solve(moved).rss)[1:], 2)
@@ -45,21 +46,21 @@ def _phases(problem: Projection, position: Floats) -> Mask:
 
 
 def _equivalents(problem: Projection, position: Floats, phases: Mask) -> Floats:
-    """The position itself, then changes that might leave the curve alone."""
+    """The position, then its sign flips, phase wraps and swaps of like terms; one a row."""
     groups, equivalents = problem.separation.groups, [position]
 
-    def add(places: list[int], values: Floats | float) -> None:
+    def add(indices: list[int], values: Floats | float) -> None:
         equivalents.append(position.copy())
-        equivalents[-1][places] = values
+        equivalents[-1][indices] = values
 
     for group in groups:
         for count in range(1, min(len(group), _MOST_FLIPS if len(group) < 10 else 1) + 1):
-            for places in map(list, combinations(group, count)):
-                add(places, -position[places])
-    for place in np.flatnonzero(phases).tolist():
-        wrapped = (position[place] + np.pi) % (2 * np.pi) - np.pi
-        add([place], wrapped)
-        add([place], wrapped - np.copysign(np.pi, wrapped))
+            for indices in map(list, combinations(group, count)):
+                add(indices, -position[indices])
+    for index in np.flatnonzero(phases).tolist():
+        wrapped = (position[index] + np.pi) % (2 * np.pi) - np.pi
+        add([index], wrapped)
+        add([index], wrapped - np.copysign(np.pi, wrapped))
     for first, second in combinations(groups, 2):
         if len(first) == len(second):
             add(first + second, position[second + first])
