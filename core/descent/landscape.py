@@ -7,6 +7,8 @@ import numpy as np
 from core.descent.objective import Objective
 from core.numerics.arrays import Floats
 
+_NUDGE = 1e-9  # relative to the path; too small to turn its principal directions
+
 
 @dataclass(frozen=True, eq=False)
 class Plane:
@@ -19,10 +21,10 @@ class Plane:
 
     @staticmethod
     def of_path(objective: Objective, path: Floats) -> "Plane":
-        """Along the two main directions of a path, which has one row a step."""
+        """The plane of the first two principal directions of `path`, (steps, weights)."""
         offsets = path - objective.solution
-        # The nudge settles a second direction for a path that is straight or has not begun.
-        nudge = np.eye(2, objective.size) * (1e-9 * np.abs(offsets).max(initial=0.0) or 1.0)
+        # The nudge defines a second direction for a path that is straight or has not begun.
+        nudge = np.eye(2, objective.size) * (_NUDGE * np.abs(offsets).max(initial=0.0) or 1.0)
         axes = np.linalg.svd(np.vstack([offsets, nudge]), full_matrices=False)[2][:2].T
         return Plane(objective, axes * np.where(offsets[0] @ axes > 0, -1.0, 1.0))
 

@@ -1,4 +1,4 @@
-"""The cost J as descent sees it: a function of the scaled weights."""
+"""The cost J as a function of the scaled weights."""
 
 import math
 from abc import ABC, abstractmethod
@@ -16,14 +16,17 @@ from core.solvers.logistic import cross_entropy, sigmoid
 from core.solvers.scaling import Scaling
 
 _LANDSCAPE_POINTS = 1500
-_TOLERANCE = 1e-10
+_TOLERANCE = 1e-10  # of the initial J − J*
+_SINGULAR = 1e-30  # a smaller ratio of eigenvalues is rounding
+_ROUNDING = 1e-24  # of the initial J − J*; descent cannot resolve less
+_VARIANCE_TOLERANCE = 1e-7  # of the variance of y
 
 
 @dataclass(frozen=True, eq=False)
 class Objective(ABC):
     scaling: Scaling
-    fit: Fit  # the exact one
-    points: Callable[[], Sample]  # asked for only when the points themselves are needed
+    fit: Fit  # the exact solution
+    points: Callable[[], Sample]  # called only when the individual points are needed
 
     @property
     def size(self) -> int:
@@ -59,19 +62,19 @@ class Objective(ABC):
 
     @cached_property
     def lipschitz(self) -> float:
-        """L."""
+        """L, the Lipschitz constant of the gradient: the Hessian's largest eigenvalue."""
         return float(self.curvatures.max(initial=0.0)) or 1.0
 
     @property
     def condition(self) -> float:
-        """How many times steeper the bowl is across than along; free directions aside."""
-        live = self.size - self.scaling.unpenalised[1].shape[1]
-        least = self.curvatures[live - 1] if 0 < live <= len(self.curvatures) else 0.0
-        return float(self.lipschitz / least) if least > 1e-30 * self.lipschitz else np.inf
+        """The Hessian's condition number, ignoring directions that do not affect J."""
+        rank = self.size - self.scaling.unpenalised[1].shape[1]
+        least = self.curvatures[rank - 1] if 0 < rank <= len(self.curvatures) else 0.0
+        return float(self.lipschitz / least) if least > _SINGULAR * self.lipschitz else np.inf
 
     @cached_property
     def point_lipschitz(self) -> float:
-        """L of the one point that is steepest alone, among a few that include the ends."""
+        """The largest Lipschitz constant of one point's gradient, over the probe and the ends."""
         domain = self.fit.predictor.domain
         x = np.column_stack([domain.probe, domain.least, domain.greatest])
         features = self.scaling.to_solve.T @ self.scaling.reduction.predictor.design(x)
@@ -130,7 +133,7 @@ class Objective(ABC):
 
 @dataclass(frozen=True, eq=False)
 class SquaredError(Objective):
-    """A step needs only the reduction, whatever the number of points."""
+    """Evaluated from the QR reduction, so a step's cost is independent of the point count."""
 
     @property
     def _loss_curvature(self) -> float:
@@ -141,35 +144,32 @@ class SquaredError(Objective):
         """A large offset in y makes the first gap vast, so the variance of y sets a limit too."""
         reduction = self.scaling.reduction
         variance = (float(reduction.target @ reduction.target) + reduction.floor) / self.count
-        rounding = max(1e-24 * self.initial_gap, 8 * EPSILON * self.minimum)
-        return max(min(super().tolerance, 1e-7 * variance), rounding)
+        rounding = max(_ROUNDING * self.initial_gap, 8 * EPSILON * self.minimum)
+        return max(min(super().tolerance, _VARIANCE_TOLERANCE * variance), rounding)
 
     def evaluate(self, weights: Floats) -> tuple[float, Floats]:
-        matrix, twice_transposed, target, floor = self._bowl
+        matrix, to_gradient, target, floor = self._quadratic
         misfit = matrix.dot(weights)
         misfit -= target
-        return float(misfit.dot(misfit)) + floor, twice_transposed.dot(misfit)
+        return float(misfit.dot(misfit)) + floor, to_gradient.dot(misfit)
 
     def rise(self, plane: Floats, offsets: Floats) -> Floats:
-        tilt = triangular_factor(self._bowl[0] @ plane)
-        return np.asarray(((tilt @ offsets) ** 2).sum(axis=0))
+        triangle = triangular_factor(self._quadratic[0] @ plane)
+        return np.asarray(((triangle @ offsets) ** 2).sum(axis=0))
 
     def _loss_slope(self, scores: Floats, y: Floats) -> Floats:
         return 2 * (scores - y)
 
     @cached_property
-    def _bowl(self) -> tuple[Floats, Floats, Floats, float]:
+    def _quadratic(self) -> tuple[Floats, Floats, Floats, float]:
         """J = ‖matrix·w − target‖² + floor."""
         reduction = self.scaling.reduction
-        level = [reduction.mean_y * reduction.mass**0.5] * reduction.predictor.bias
-        target = np.concatenate([level, reduction.target]) / self.count**0.5
-        stack = np.vstack(
-            [
-                np.column_stack([self._features, target]),
-                np.pad(self._penalty * 0.5**0.5, [(0, 0), (0, 1)]),
-            ]
-        )
-        triangle = triangular_factor(stack)
+        target = reduction.target
+        if reduction.predictor.bias:
+            target = np.append(reduction.mean_y * reduction.mass**0.5, target)
+        data_rows = np.column_stack([self._features, target / self.count**0.5])
+        penalty_rows = np.pad(self._penalty * 0.5**0.5, [(0, 0), (0, 1)])
+        triangle = triangular_factor(np.vstack([data_rows, penalty_rows]))
         matrix = triangle[:, :-1].copy()
         return matrix, 2 * matrix.T.copy(), triangle[:, -1].copy(), reduction.floor / self.count
 
@@ -186,22 +186,19 @@ class CrossEntropy(Objective):
             scores = weights.dot(features)
             loss += float(cross_entropy(scores, labels[rows]).sum())
             gradient += features.dot(self._loss_slope(scores, labels[rows]))
-        pull = self._penalty_hessian.dot(weights)
-        return loss / self.count + self.penalty_cost(weights), gradient / self.count + pull
+        cost = loss / self.count + self.penalty_cost(weights)
+        return cost, gradient / self.count + self._penalty_hessian.dot(weights)
 
     def rise(self, plane: Floats, offsets: Floats) -> Floats:
-        """From a share of the points if there are many; the minimum stays in its place."""
+        """Estimated from a subsample of many points, corrected to keep the minimum in place."""
         rows = np.arange(0, self.count, -(-self.count // _LANDSCAPE_POINTS))
         features, labels = self._design.at(rows), self._design.sample.y[rows]
         scores, moves = self.solution @ features, features.T @ plane
         tangent = self._loss_slope(scores, labels) @ moves / len(rows)
         level = cross_entropy(scores, labels).mean()
-        loss = np.concatenate(
-            [
-                cross_entropy(scores + (moves @ part).T, labels).mean(axis=1)
-                for part in np.array_split(offsets, offsets.shape[1] // 64 + 1, axis=1)
-            ]
-        )
+        parts = np.array_split(offsets, offsets.shape[1] // 64 + 1, axis=1)
+        losses = [cross_entropy(scores + (moves @ part).T, labels).mean(axis=1) for part in parts]
+        loss = np.concatenate(losses)
         penalty = ((self._penalty @ plane @ offsets) ** 2).sum(axis=0) / 2
         return np.asarray(np.maximum(loss - level - tangent @ offsets + penalty, 0))
 

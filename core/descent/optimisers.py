@@ -1,4 +1,4 @@
-"""The methods of descent. A new one is a subclass of Method and an entry in METHODS."""
+"""Update rules. A new one is a subclass of Optimiser and an entry in OPTIMISERS."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from core.numerics.arrays import Floats, Indices
 
 Buffers = tuple[Floats, ...]
 _LONGEST_SHUFFLE = 65_536
+_ADAM_EPSILON = 1e-8  # the usual guard against division by zero
 
 
 @dataclass(frozen=True)
@@ -25,17 +26,17 @@ class Optimiser(ABC):
     def move(
         self, objective: Objective, step: int, weights: Floats, gradient: Floats, buffers: Buffers
     ) -> tuple[Floats, Buffers]:
-        """What the rate multiplies in the step after `step`, and the memory for the next."""
+        """The direction d of the update w ← w − rate·d after `step`, and the new buffers."""
 
     def automatic_rate(self, objective: Objective) -> float:
         return 1 / objective.lipschitz
 
     def stable_below(self, objective: Objective) -> float | None:
-        """The rate at which a curve's descent begins to diverge, where there is a sharp one."""
+        """The rate above which descent on a quadratic diverges, if there is such a limit."""
         return None
 
     def batch(self, objective: Objective, step: int) -> Indices | None:
-        """The points that the step after `step` looks at; None for all."""
+        """The rows of the minibatch used after `step`; None for all points."""
         return None
 
 
@@ -60,16 +61,16 @@ class Momentum(Optimiser):
     label = "Momentum"
     rule = "v ← 0.9 v + ∇J;  w ← w − {rate} v"
     buffer_count = 1
-    keep: ClassVar[float] = 0.9
+    decay: ClassVar[float] = 0.9
 
     def move(
         self, objective: Objective, step: int, weights: Floats, gradient: Floats, buffers: Buffers
     ) -> tuple[Floats, Buffers]:
-        velocity = self.keep * buffers[0] + gradient
+        velocity = self.decay * buffers[0] + gradient
         return velocity, (velocity,)
 
     def stable_below(self, objective: Objective) -> float:
-        return 2 * (1 + self.keep) / objective.lipschitz
+        return 2 * (1 + self.decay) / objective.lipschitz
 
 
 @dataclass(frozen=True)
@@ -84,11 +85,11 @@ class Adam(Optimiser):
     ) -> tuple[Floats, Buffers]:
         mean = 0.9 * buffers[0] + 0.1 * gradient
         square = 0.999 * buffers[1] + 0.001 * (gradient * gradient)
-        size = np.sqrt(square / (1 - 0.999 ** (step + 1))) + 1e-8
+        size = np.sqrt(square / (1 - 0.999 ** (step + 1))) + _ADAM_EPSILON
         return mean / (1 - 0.9 ** (step + 1)) / size, (mean, square)
 
     def automatic_rate(self, objective: Objective) -> float:
-        """Adam's rate is a distance, so this is a share of the least way to the minimum."""
+        """Adam's rate is a distance: a fraction of a lower bound on that to the minimum."""
         return 0.05 * (2 * objective.initial_gap / objective.lipschitz) ** 0.5 or 0.01
 
 
@@ -111,11 +112,11 @@ class Stochastic(Optimiser):
         return 0.5 / (objective.lipschitz + objective.point_lipschitz / size)
 
     def batch(self, objective: Objective, step: int) -> Indices:
-        """It depends on the step alone, so a run can resume from any moment."""
+        """A function of the step alone, so that a run can resume from any state."""
         size = min(self.batch_size, objective.count)
         length = min(objective.count, max(_LONGEST_SHUFFLE, size))
-        epoch, place = divmod(step, length // size)
-        return _shuffle(objective.count, length, self.seed, epoch)[place * size :][:size]
+        epoch, index = divmod(step, length // size)
+        return _shuffle(objective.count, length, self.seed, epoch)[index * size :][:size]
 
 
 @lru_cache(maxsize=2)

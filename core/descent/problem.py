@@ -1,4 +1,4 @@
-"""The one driver of gradient descent."""
+"""The gradient descent loop."""
 
 import math
 import time
@@ -10,11 +10,12 @@ import numpy as np
 
 from core.descent.objective import Objective
 from core.descent.optimisers import Buffers, Optimiser
-from core.numerics.arrays import Floats
+from core.numerics.arrays import TINY, Floats
 
 MOST_STEPS = 1_000_000
 _DIVERGED = 1e4  # times the cost at the start
 
+_LARGEST_COST = 1e300  # a step to a greater cost is about to overflow, and is not taken
 Stop = Literal["converged", "diverged", "steps"]
 
 
@@ -27,7 +28,7 @@ class OptimiserState(NamedTuple):
 
 
 class StepBatch(NamedTuple):
-    """Some steps of a run: the moments worth keeping, the last one, and why it stopped."""
+    """Consecutive steps of a run: the states to record, the last state, and why it stopped."""
 
     kept: list[OptimiserState]
     last: OptimiserState
@@ -36,7 +37,7 @@ class StepBatch(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class DescentProblem:
-    """An objective, and the way to descend it. Its runs are deterministic."""
+    """An objective, an optimiser and a learning rate. Its runs are deterministic."""
 
     objective: Objective
     method: Optimiser
@@ -48,43 +49,39 @@ class DescentProblem:
 
     def random_weights(self, seed: int) -> Floats:
         size = np.abs(self.objective.solution).max(initial=0.0)
-        reach = (2 * self.objective.initial_gap / self.objective.lipschitz) ** 0.5
-        return np.random.default_rng(seed).normal(size=self.objective.size) * (
-            min(size, reach) or 1
-        )
+        distance = (2 * self.objective.initial_gap / self.objective.lipschitz) ** 0.5
+        scale = min(size, distance) or 1
+        return np.random.default_rng(seed).normal(size=self.objective.size) * scale
 
     def state(
         self, weights: Floats | None = None, step: int = 0, buffers: Buffers = ()
     ) -> OptimiserState:
-        """A place to set out from: by default, zero weights."""
-        zeros = np.zeros(self.objective.size)
-        weights = zeros if weights is None else weights
+        """The state at `weights`, zero by default. Buffers of another optimiser are reset."""
+        weights = np.zeros(self.objective.size) if weights is None else weights
         with np.errstate(over="ignore", invalid="ignore"):
             cost, gradient = self.objective.evaluate(weights)
-        return OptimiserState(
-            step, weights, buffers or (zeros,) * self.method.buffer_count, cost, gradient
-        )
+        return OptimiserState(step, weights, self._own_or_zeros(buffers), cost, gradient)
 
     def next_change(self, state: OptimiserState) -> Floats:
-        """What the step after this moment adds to the weights."""
-        fits = len(state.buffers) == self.method.buffer_count
-        buffers = (
-            state.buffers if fits else (np.zeros(self.objective.size),) * self.method.buffer_count
-        )
+        """What the next step adds to the weights."""
+        step, weights, buffers, _, gradient = state
+        buffers = self._own_or_zeros(buffers)
         with np.errstate(over="ignore", invalid="ignore"):
-            move = self.method.move(
-                self.objective, state.step, state.weights, state.gradient, buffers
-            )
-            return -self.rate * move[0]
+            direction, _ = self.method.move(self.objective, step, weights, gradient, buffers)
+            return -self.rate * direction
+
+    def _own_or_zeros(self, buffers: Buffers) -> Buffers:
+        count = self.method.buffer_count
+        return buffers if len(buffers) == count else (np.zeros(self.objective.size),) * count
 
     def advance(
         self, start: OptimiserState, until: int, seconds: float = math.inf, first_cost: float = 0.0
     ) -> StepBatch:
-        """Step from `start` to step `until`, or less far. `first_cost` is J where the run began."""
+        """Step until `until`, a stop or the time limit. `first_cost` is J where the run began."""
         objective, move, rate = self.objective, self.method.move, self.rate
         evaluate, minimum = objective.evaluate, objective.minimum
         enough = minimum + objective.tolerance
-        ceiling = _DIVERGED * max(minimum + objective.initial_gap, first_cost) + 1e-300
+        ceiling = _DIVERGED * max(minimum + objective.initial_gap, first_cost) + TINY
         deadline = time.perf_counter() + seconds
         step, weights, buffers, cost, gradient = start
         kept: list[OptimiserState] = []
@@ -95,7 +92,7 @@ class DescentProblem:
                 direction, next_buffers = move(objective, step, weights, gradient, buffers)
                 moved = weights - rate * direction
                 next_cost, next_gradient = evaluate(moved)
-                if next_cost < 1e300:
+                if next_cost < _LARGEST_COST:
                     step, weights, buffers = step + 1, moved, next_buffers
                     cost, gradient = next_cost, next_gradient
                 if not next_cost <= ceiling:
@@ -112,7 +109,7 @@ class DescentProblem:
 
 
 def next_kept(step: int, size: int) -> int:
-    """Every early step is kept, then ever fewer: the spacing doubles as the count does."""
+    """The next step to record: every early one, then at a spacing that doubles with the count."""
     each_doubling = 256 if size <= 100 else 64
     spacing = 1 << max((step // each_doubling).bit_length() - 1, 0)
     return (step // spacing + 1) * spacing

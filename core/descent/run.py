@@ -56,35 +56,25 @@ class Run:
         return max(self.costs[-1] - self.problem.objective.minimum, 0.0)
 
     def next_batch(self, until: int, seconds: float) -> "BatchRequest":
-        return BatchRequest(
-            self.problem,
-            self.last,
-            self.last.segment == self._segment,
-            until,
-            seconds,
-            self._first_cost,
-        )
+        current = self.last.segment == self._segment
+        return BatchRequest(self.problem, self.last, current, until, seconds, self._first_cost)
 
     def extend(self, batch: StepBatch) -> None:
         self.stop, kept = batch.stop, batch.kept
         if not self._last_is_kept or batch.last.step == self.steps[-1]:
-            self._cut(len(self.records) - 1)
+            self._truncate(len(self.records) - 1)
         ends_kept = bool(kept) and kept[-1].step == batch.last.step
         self._append(kept if ends_kept else [*kept, batch.last])
         bounded = not isinstance(self.problem.objective, SquaredError)
-        if (
-            bounded
-            and self.stop != "converged"
-            and self._is_past_its_limit()
-            and self._oscillates()
-        ):
+        if bounded and self.stop != "converged" and self._is_unstable() and self._oscillates():
             self.stop = "diverged"  # cross-entropy cannot blow up, but it never settles
         step = batch.last.step
         self._last_is_kept = not step or next_kept(step - 1, self.problem.objective.size) == step
 
     def switch(self, problem: DescentProblem) -> None:
         """Carry on from the present curve, with other data or settings."""
-        if problem.method != self.problem.method or not _same_scaling(problem, self.problem):
+        old = self.problem
+        if problem.method != old.method or problem.objective.scaling.on != old.objective.scaling.on:
             last = self.last
             self.records[-1] = last._replace(state=last.state._replace(buffers=()))
         self.problem, self.stop = problem, None
@@ -92,7 +82,7 @@ class Run:
 
     @property
     def is_unchanged(self) -> bool:
-        """Whether it has kept to one course."""
+        """Whether `switch` has never been called."""
         return self._segment == 0
 
     def weights(self, objective: Objective, upto: int | None = None) -> Floats:
@@ -106,20 +96,20 @@ class Run:
 
     def rewind(self, index: int) -> None:
         """Forget what came after this record."""
-        self._cut(index + 1)
+        self._truncate(index + 1)
         self.stop, self._last_is_kept = None, True
 
     @property
     def is_diverging(self) -> bool:
         """Also before the cost has grown large enough to stop the run."""
-        sharp = isinstance(self.problem.objective, SquaredError)
+        quadratic = isinstance(self.problem.objective, SquaredError)
         growing = len(self.costs) > 1 and self.costs[-1] > max(self.costs[0], self.costs[-2])
-        return self.stop == "diverged" or (sharp and growing and self._is_past_its_limit())
+        return self.stop == "diverged" or (quadratic and growing and self._is_unstable())
 
     def hovers(self) -> bool:
         return self.stop != "converged" and not self.is_diverging and self._oscillates()
 
-    def _is_past_its_limit(self) -> bool:
+    def _is_unstable(self) -> bool:
         limit = self.problem.method.stable_below(self.problem.objective)
         return limit is not None and self.problem.rate > limit
 
@@ -148,29 +138,24 @@ class Run:
         self.steps += [state.step for state in states]
         self.costs += [state.cost for state in states]
 
-    def _cut(self, length: int) -> None:
+    def _truncate(self, length: int) -> None:
         del self.records[length:], self.steps[length:], self.costs[length:]
 
 
 class BatchRequest(NamedTuple):
-    """The next stretch of a run. It shares nothing that changes, so any thread may carry it out."""
+    """The next steps of a run. It is immutable, so any thread may compute it."""
 
     problem: DescentProblem
     record: Record
-    current: bool  # whether the record was made on this course
+    current: bool  # whether the record was made on this problem
     until: int
     seconds: float
     first_cost: float
 
     def compute(self) -> StepBatch:
-        start = self.record.state
+        start, first_cost = self.record.state, self.first_cost
         if not self.current:
             weights = self.problem.objective.scaling.from_solve @ self.record.coefficients
-            fits = len(start.buffers) == self.problem.method.buffer_count
-            start = self.problem.state(weights, start.step, start.buffers if fits else ())
-        first_cost = self.first_cost if self.current else max(self.first_cost, start.cost)
+            start = self.problem.state(weights, start.step, start.buffers)
+            first_cost = max(first_cost, start.cost)
         return self.problem.advance(start, self.until, self.seconds, first_cost)
-
-
-def _same_scaling(one: DescentProblem, other: DescentProblem) -> bool:
-    return one.objective.scaling.on == other.objective.scaling.on
