@@ -1,7 +1,7 @@
-"""Summarise large data with one input once, so that a refit does not depend on their size.
+"""Compress large data with one input once, so that a refit does not depend on their size.
 
-Sorted points are cut into panels, and each shrinks to 8 rows. An edit, a knot or a narrow basis
-function has only the panels that it touches cut and shrunk again.
+Sorted points are cut into panels, and each becomes an 8-row Gauss rule. After an edit, or for a
+knot or a narrow basis function, only the panels affected are cut and compressed again.
 """
 
 import math
@@ -17,9 +17,9 @@ from core.numerics.caching import cached_on_data
 from core.numerics.gauss_rules import NODES, shrink
 from core.numerics.progress import checkpoint
 
-_GROUP_ROWS = 24_000  # rows shrunk at once; they stay in the processor's cache
+_GROUP_ROWS = 24_000  # rows compressed at once; they stay in the processor's cache
 _FINEST_LEVEL = 20
-_REMEMBERED_CUTS = 64
+_MOST_CACHED = 64
 _PANEL = np.dtype(
     [
         ("start", np.int64),
@@ -35,7 +35,7 @@ _Panels = np.ndarray[tuple[int, ...], np.dtype[np.void]]
 
 @dataclass(frozen=True)
 class PanelLimits:
-    """What a basis asks of the panels: none wider than `width`, and none across a knot."""
+    """A basis's requirements: no panel wider than `width`, and none across a knot."""
 
     width: float = math.inf
     knots: tuple[float, ...] = ()
@@ -54,24 +54,24 @@ class Compression:
         return np.concatenate([self.panels["low"][:1], self.panels["high"][-1:]])
 
     def is_ready_for(self, panel_limits: PanelLimits) -> bool:
-        needs = self._rounded(panel_limits)
-        return needs == PanelLimits() or needs in self._finer
+        limits = self._rounded(panel_limits)
+        return limits == PanelLimits() or limits in self._finer
 
     def suited_to(self, panel_limits: PanelLimits) -> "Compression":
-        needs = self._rounded(panel_limits)
-        if needs == PanelLimits():
+        limits = self._rounded(panel_limits)
+        if limits == PanelLimits():
             return self
-        finer = self._finer.get(needs)
+        finer = self._finer.get(limits)
         if finer is None:
-            at_knots = np.searchsorted(self.points.x[0], needs.knots)
-            finer = self._cut(np.concatenate([at_knots, self._even_cuts(needs.width)]))
-            if len(self._finer) >= _REMEMBERED_CUTS:
+            at_knots = np.searchsorted(self.points.x[0], limits.knots)
+            finer = self._cut(np.concatenate([at_knots, self._even_cuts(limits.width)]))
+            if len(self._finer) >= _MOST_CACHED:
                 self._finer.clear()
-            self._finer[needs] = finer
+            self._finer[limits] = finer
         return finer
 
     def sample(self, data: Dataset) -> Sample:
-        """The summary's rows, with the points that `data` has placed by hand."""
+        """The compressed rows, followed by the added and moved points of `data`."""
         x, y, precision = self._rows
         edited = data.edited[data.edited_used]
         return Sample.of(
@@ -89,7 +89,7 @@ class Compression:
         return np.ascontiguousarray(rows[:, rows[2] > 0])
 
     def _rounded(self, panel_limits: PanelLimits) -> PanelLimits:
-        """Widths go down in halves, so that a slider meets few distinct ones."""
+        """Round the width down to the widest panel's over a power of 2, for more cache hits."""
         widest = float((self.panels["high"] - self.panels["low"]).max(initial=0.0))
         if widest <= panel_limits.width:
             return replace(panel_limits, width=math.inf)
@@ -108,7 +108,7 @@ class Compression:
         return np.concatenate(cuts)
 
     def _cut(self, positions: Indices, stale: Mask | None = None) -> "Compression":
-        """Cut before these positions in `points`, and shrink again what is cut or `stale`."""
+        """Cut before these indices of `points`, and recompress the cut and `stale` panels."""
         starts: Indices = self.panels["start"]
         stops: Indices = self.panels["stop"]
         if not len(starts):
@@ -118,35 +118,34 @@ class Compression:
         stale = np.zeros(len(starts), dtype=bool) if stale is None else stale.copy()
         stale[owners[inside]] = True
         cuts = np.unique(positions[inside])
-        fresh = self._shrunk(
+        fresh = self._compress_ranges(
             np.sort(np.concatenate([starts[stale], cuts])),
             np.sort(np.concatenate([stops[stale], cuts])),
         )
         panels = np.concatenate([self.panels[~stale], *fresh])
         return Compression(self.points, self.kept, panels[np.argsort(panels["start"])])
 
-    def _shrunk(self, starts: Indices, stops: Indices) -> list[_Panels]:
-        """Shrink these ranges, halving any whose points cluster until its rule is sound."""
+    def _compress_ranges(self, starts: Indices, stops: Indices) -> list[_Panels]:
+        """Compress these ranges, bisecting each until its Gauss rule is well conditioned."""
         done = []
         while len(starts):
             ends = np.cumsum(stops - starts)
             breaks = np.flatnonzero(np.diff(ends // _GROUP_ROWS)) + 1
-            unsound = []
+            clustered = []
             for group in np.split(np.arange(len(starts)), breaks):
                 checkpoint(float(ends[group[0]] / ends[-1]))
-                panels, sound = self._shrunk_group(starts[group], stops[group])
-                done.append(panels[sound])
-                unsound.append(panels[~sound])
-            again = np.concatenate(unsound)
-            middle = np.minimum(
-                (again["low"] + again["high"]) / 2, np.nextafter(again["high"], -np.inf)
-            )
+                panels, well_conditioned = self._compress_group(starts[group], stops[group])
+                done.append(panels[well_conditioned])
+                clustered.append(panels[~well_conditioned])
+            again = np.concatenate(clustered)
+            below_high = np.nextafter(again["high"], -np.inf)
+            middle = np.minimum((again["low"] + again["high"]) / 2, below_high)
             halves = np.searchsorted(self.points.x[0], middle, side="right")
             starts = np.concatenate([again["start"], halves])
             stops = np.concatenate([halves, again["stop"]])
         return done
 
-    def _shrunk_group(self, starts: Indices, stops: Indices) -> tuple[_Panels, Mask]:
+    def _compress_group(self, starts: Indices, stops: Indices) -> tuple[_Panels, Mask]:
         sizes = stops - starts
         offsets = np.cumsum(sizes) - sizes
         rows: slice | Indices
@@ -165,10 +164,10 @@ class Compression:
         points = self.points[rows]
         x, ends = points.x[0], np.cumsum(sizes)
         panels["low"], panels["high"] = x[ends - sizes], x[ends - 1]
-        panels["nodes"], panels["unexplained"], sound = shrink(
+        panels["nodes"], panels["unexplained"], well_conditioned = shrink(
             x, points.y, points.precision(), sizes
         )
-        return panels, sound
+        return panels, well_conditioned
 
 
 @cached_on_data(4)
@@ -190,7 +189,7 @@ class _Order:
 
     @cached_property
     def positions(self) -> Indices:
-        """Where each of the base's rows stands in `rows`."""
+        """The inverse of `rows`: each base row's index in sorted order."""
         positions = np.empty(self.size, dtype=np.int32)
         positions[self.rows] = np.arange(len(self.rows), dtype=np.int32)
         return positions
@@ -211,12 +210,12 @@ def _compress_base(base: BasePoints) -> tuple[_Order, Compression]:
     if len(x):
         count = int(np.clip(len(x) // 512, 32, 192))
         even = np.searchsorted(x, np.linspace(x[0], x[-1], count + 1))
-        compression = compression._cut(_without_crowds(even, len(x), count), np.ones(1, dtype=bool))
+        compression = compression._cut(_limit_sizes(even, len(x), count), np.ones(1, dtype=bool))
     return _Order(rows, len(base.points)), compression
 
 
-def _without_crowds(cuts: Indices, size: int, count: int) -> Indices:
-    """Also cut panels that hold over twice their share, so that redoing one is always quick."""
+def _limit_sizes(cuts: Indices, size: int, count: int) -> Indices:
+    """Add cuts in panels of over twice the mean size, so that recompressing one is quick."""
     cuts = np.append(cuts[:-1], size)
     regular = np.arange(0, size, max(2 * size // count, 1))
     crowded = np.diff(cuts)[np.searchsorted(cuts, regular, side="right") - 1] > 2 * size // count

@@ -1,6 +1,6 @@
 """An immutable base of points, plus a small overlay of edits.
 
-A row keeps its number for life: the base's rows count from 0, and added points follow them.
+Row numbers never change: the base's rows count from 0, and added points follow them.
 """
 
 from dataclasses import dataclass, field, replace
@@ -52,7 +52,7 @@ class BasePoints:
 
     @cached_property
     def typical_sigma(self) -> float:
-        """The error bar that a point added by hand gets."""
+        """The median σ, which is given to added points."""
         sigma = self.points.sigma
         if sigma is None or not self.usable.any():
             return 1.0
@@ -61,7 +61,7 @@ class BasePoints:
 
 @dataclass(frozen=True)
 class BaseRows:
-    """The base's rows that stand where the file put them. A drag does not change it."""
+    """Which base rows are shown and used: a cache key that stays equal while a point drags."""
 
     base: BasePoints
     removed: RowSet = field(default_factory=RowSet)  # moved or removed
@@ -161,9 +161,9 @@ class Dataset:
 
     def points(self, rows: Indices) -> Points:
         """Those of these rows that are points of the data, in no set order."""
-        base_rows = rows[rows < len(self.base.points)]
+        in_base = rows[rows < len(self.base.points)]
         edited = self.edited[np.isin(self.edited_rows, rows)]
-        return self.base.points[base_rows[self.base_rows.shown[base_rows]]].joined(edited)
+        return self.base.points[in_base[self.base_rows.shown[in_base]]].joined(edited)
 
     def added(self, x: Floats, y: Floats) -> "Dataset":
         sigma = None if self.edited.sigma is None else np.full(len(y), self.base.typical_sigma)
@@ -224,23 +224,22 @@ def whole_sample(data: Dataset) -> Sample:
         values[..., done:] = new
         return values
 
-    sigma = (
-        None if base.sigma is None or edited.sigma is None else gathered(base.sigma, edited.sigma)
-    )
+    sigma = None
+    if base.sigma is not None and edited.sigma is not None:
+        sigma = gathered(base.sigma, edited.sigma)
     return Points(gathered(base.x, edited.x), gathered(base.y, edited.y), sigma).sample()
 
 
 def thinned_sample(data: Dataset, most: int) -> Sample:
-    """About `most` of the used points, at random but always the same: enough for a preview."""
-    base_rows = _thinned(data.base_rows, most)
-    edited = data.edited[data.edited_used]
-    sample = base_rows.joined(edited).sample()
-    if len(base_rows) == data.base_rows.count:
+    """A reproducible random subsample of about `most` used points, for previews."""
+    thinned = _thinned(data.base_rows, most)
+    sample = thinned.joined(data.edited[data.edited_used]).sample()
+    if len(thinned) == data.base_rows.count:
         return sample
-    # Points placed by hand all stay, so each counts for as little as it does among all.
+    # Edited points are all kept, so their weights are scaled by the sampling fraction.
     weight = sample.weight.copy()
-    weight[len(base_rows) :] *= len(base_rows) / data.base_rows.count
-    return Sample.of(sample.x, sample.y, weight, len(base_rows))
+    weight[len(thinned) :] *= len(thinned) / data.base_rows.count
+    return Sample.of(sample.x, sample.y, weight, len(thinned))
 
 
 @cached_on_data(4)

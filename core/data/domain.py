@@ -1,4 +1,4 @@
-"""Where the inputs lie: all that a basis needs to know of the data."""
+"""The range, mean and sd of the inputs: all that a basis needs to know of the data."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ _PROBE_ROWS = 512
 
 @dataclass(frozen=True, eq=False)
 class Domain:
-    """Each array has one entry an input. Without a bias, `mean` is 0 and `sd` the RMS."""
+    """Arrays have shape (inputs,). Without a bias, `mean` is 0 and `sd` is the RMS."""
 
     names: tuple[str, ...]
     bias: bool
@@ -23,13 +23,13 @@ class Domain:
     mean: Floats
     sd: Floats
     centre: Floats  # the mean, with a bias or without
-    probe: Floats  # a few of the points
+    probe: Floats  # (inputs, at most 512): a subsample of x
 
     @staticmethod
     def of(
         sample: Sample, bias: bool = True, names: tuple[str, ...] = (), extent: Floats | None = None
     ) -> "Domain":
-        """`extent` adds x values that a summary's rows do not reach."""
+        """`extent` adds the least and greatest x, which compressed rows do not reach."""
         x = sample.x if extent is None else np.hstack([sample.x, extent[None]])
         least, greatest = x.min(axis=1), x.max(axis=1)
         size = np.maximum(np.abs(least), np.abs(greatest))

@@ -14,7 +14,7 @@ SMALLEST_VALUE = 1e-140  # and below this it underflows
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """`x` has one row an input and one column a point. `sigma` holds the error bars, if any."""
+    """`x` is (inputs, points); `y` and the optional error bars `sigma` are (points,)."""
 
     x: Floats
     y: Floats
@@ -58,10 +58,9 @@ class Points:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Weighted rows that stand for `count` points; a summary has far fewer rows than that.
+    """Weighted rows that represent `count` points; compressed data have far fewer rows.
 
-    A curve's residual sum of squares over the points is its weighted sum over these rows, plus
-    `unexplained`.
+    A curve's RSS over the points is its weighted RSS over these rows, plus `unexplained`.
     """
 
     x: Floats

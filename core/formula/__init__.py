@@ -1,4 +1,4 @@
-"""Typed formulas: read into a small tree, then evaluated, differentiated or printed."""
+"""Formulas: parsed into an expression tree, then evaluated, differentiated or printed."""
 
 from core.formula.calculus import derivative, rounding_error
 from core.formula.evaluation import CONSTANTS, FUNCTIONS, Program, evaluate

@@ -22,10 +22,10 @@ from core.formula.tree import (
 )
 from core.numerics.arrays import EPSILON, Floats
 
-# The slope of each operation f(u) or f(u, v) by each of its arguments.
-_SLOPES = {
-    name: [parse_formula(slope) for slope in slopes.split(";")]
-    for name, slopes in {
+# The partial derivatives of each operation f(u) or f(u, v).
+_PARTIALS = {
+    name: [parse_formula(partial) for partial in partials.split(";")]
+    for name, partials in {
         "+": "1; 1",
         "-": "1; -1",
         "*": "v; u",
@@ -62,8 +62,8 @@ def derivative(expression: Expression, name: str) -> Expression:
     def chain_rule(node: Expression, inner: list[Expression]) -> Expression:
         if all(change == ZERO for change in inner):
             return ONE if node == Name(name) else ZERO
-        paths = zip(_slopes(node), inner, strict=True)
-        return reduce(_plus, (_times(slope, change) for slope, change in paths))
+        paths = zip(_partials(node), inner, strict=True)
+        return reduce(_plus, (_times(partial, change) for partial, change in paths))
 
     return fold(expression, chain_rule)
 
@@ -74,16 +74,16 @@ def simplified(expression: Expression) -> Expression:
 
 
 def rounding_error(expression: Expression, values: Values) -> Floats:
-    """How far the value may move when every number and every operation is rounded."""
+    """A first-order bound on the error from rounding every number and operation."""
 
     def with_error(node: Expression, inner: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
         arguments = [value for value, _ in inner]
         value = operation(node)(*arguments) if inner else evaluate(node, values)
         error = EPSILON / 2 * np.abs(value)
         known = {"f": value, **dict(zip("uv", arguments, strict=False))}
-        for slope, (_, inherited) in zip(_rules(node), inner, strict=False):
-            passed_on = np.abs(evaluate(slope, known)) * inherited
-            error = error + np.where(np.isfinite(passed_on), passed_on, 0.0)
+        for partial, (_, inherited) in zip(_rules(node), inner, strict=False):
+            propagated = np.abs(evaluate(partial, known)) * inherited
+            error = error + np.where(np.isfinite(propagated), propagated, 0.0)
         return value, error
 
     with np.errstate(all="ignore"):
@@ -92,11 +92,11 @@ def rounding_error(expression: Expression, values: Values) -> Floats:
 
 def _rules(node: Expression) -> list[Expression]:
     if isinstance(node, Binary):
-        return _SLOPES[node.operator]
-    return _SLOPES[node.function] if isinstance(node, Call) else [Negate(ONE)]
+        return _PARTIALS[node.operator]
+    return _PARTIALS[node.function] if isinstance(node, Call) else [Negate(ONE)]
 
 
-def _slopes(node: Expression) -> list[Expression]:
+def _partials(node: Expression) -> list[Expression]:
     known = {"f": node, **dict(zip("uv", children(node), strict=False))}
 
     def filled(part: Expression, new: list[Expression]) -> Expression:

@@ -52,14 +52,14 @@ _OPERATORS: dict[str, Operation] = {
 
 
 def operation(node: Expression) -> Operation:
-    """What a node that has children does to their values."""
+    """The numpy function that an operator or call node applies to its children."""
     if isinstance(node, Binary):
         return _OPERATORS[node.operator]
     return FUNCTIONS[node.function] if isinstance(node, Call) else np.negative
 
 
 class Program:
-    """Several formulas as one list of steps, in which a part that they share is worked out once."""
+    """Formulas compiled to one list of steps, with common subexpressions evaluated once."""
 
     def __init__(self, expressions: Sequence[Expression]) -> None:
         self._slots: dict[Hashable, int] = {}
@@ -70,16 +70,16 @@ class Program:
 
     def __call__(self, values: Values) -> list[Floats]:
         """Each result has the shape that the values it uses broadcast to."""
-        held = dict(self._numbers)
+        results = dict(self._numbers)
         for slot, name in self._names.items():
-            held[slot] = np.asarray(values[name] if name in values else CONSTANTS[name], float)
+            results[slot] = np.asarray(values[name] if name in values else CONSTANTS[name], float)
         with np.errstate(all="ignore"):
             for slot, apply, arguments in self._steps:
-                held[slot] = apply(*[held[argument] for argument in arguments])
-        return [held[slot] for slot in self._results]
+                results[slot] = apply(*[results[argument] for argument in arguments])
+        return [results[slot] for slot in self._results]
 
     def stacked(self, values: Values, count: int) -> Floats:
-        """The results at `count` points, one a row."""
+        """The results as an array of shape (formulas, count)."""
         rows = np.empty((len(self._results), count))
         for row, result in zip(rows, self(values), strict=True):
             row[:] = result

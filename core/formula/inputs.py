@@ -1,4 +1,4 @@
-"""What a formula may call the inputs."""
+"""The names by which a formula can refer to the inputs."""
 
 import re
 
@@ -9,7 +9,7 @@ _UNIT = re.compile(r"\s*[(\[/,].*")
 
 
 def input_spellings(titles: tuple[str, ...]) -> dict[str, int]:
-    """Each name with the input that it stands for, the surest first.
+    """Map each name to the index of its input, in order of precedence.
 
     A column called "Decimal date (yr)" is Decimal_date_yr or Decimal_date, in that case or in
     lower case. A name that two columns would share belongs to neither.
@@ -19,9 +19,9 @@ def input_spellings(titles: tuple[str, ...]) -> dict[str, int]:
     short = [_identifier(_UNIT.sub("", title)) for title in titles]
     lower = [[name.lower() for name in names] for names in (whole, short)]
     # A column that is called x2 keeps that name wherever it stands.
-    surest = [["x"], whole, ["x1"]] if count == 1 else [whole, list(symbols(count))]
+    preferred = [["x"], whole, ["x1"]] if count == 1 else [whole, list(symbols(count))]
     spellings: dict[str, int] = {}
-    for names in (*surest, short, *lower):
+    for names in (*preferred, short, *lower):
         for position, text in enumerate(names):
             name = as_name(text)
             if name and name != "pi" and names.count(text) == 1:

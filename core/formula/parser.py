@@ -1,7 +1,7 @@
-"""Read a formula as people type it.
+"""Parse a formula in ordinary mathematical notation.
 
-The tokens are checked, and the products that people leave out are put in. `ast` then settles
-precedence on a skeleton of them, which holds none of the typed text and is never run.
+The tokens are checked and implicit products inserted. `ast` then resolves precedence on a
+skeleton of placeholders, which holds none of the typed text and is never executed.
 """
 
 import ast
@@ -25,7 +25,7 @@ _TWO_ARGUMENTS = ("min", "max", "fmod", "pow")
 _ALSO_NAMES = ("min", "max", "minimum", "maximum", "fmod", "step", "pow", "power")
 _FACTOR_NAME = re.compile(r"pi|\w[0-9]*|\w_\w+")  # before a bracket, others look like functions
 _OPERAND_ENDS = ("number", "name", ")")
-_SKELETON = {"number": "_", "name": "_", "call": "_", "^": "**", "beside": "@", "group": "_("}
+_SKELETON = {"number": "_", "name": "_", "call": "_", "^": "**", "implicit": "@", "group": "_("}
 _OPERATORS: dict[type[ast.AST], Operator] = {
     ast.Add: "+",
     ast.Sub: "-",
@@ -42,7 +42,7 @@ class Term(NamedTuple):
 
 
 def parse_formula(text: str, limited: bool = True) -> Expression:
-    """One formula, with or without a leading `y =` or `f(x) =`; `limited` is in length."""
+    """One formula, with an optional leading `y =` or `f(x) =`; `limited` caps its length."""
     first, *others = _parse(text, limited)
     if others:
         comma = len(text[: others[0][0]].rstrip()) - 1
@@ -78,7 +78,7 @@ def _parse(text: str, limited: bool = True) -> list[tuple[int, int, Expression]]
         raise FormulaError("The formula has too many parts.", 0, len(text)) from None
     assert isinstance(root, ast.List)
     builder = _Builder(tokens)
-    return [(*builder.place(item), builder.build(item)) for item in root.elts]
+    return [(*builder.span(item), builder.build(item)) for item in root.elts]
 
 
 def _sides(tokens: list[Token]) -> tuple[list[Token], list[Token]]:
@@ -103,7 +103,7 @@ def _function(token: Token) -> str | None:
 
 
 def _completed(tokens: list[Token]) -> list[Token]:
-    """Tell calls from groups, add unwritten products, and see that operators have operands."""
+    """Mark calls and groups, insert implicit products, and check that operators have operands."""
     if tokens and tokens[-1].kind == ",":
         tokens = tokens[:-1]
     if not tokens:
@@ -123,7 +123,7 @@ def _completed(tokens: list[Token]) -> list[Token]:
         elif token.kind == "number":
             raise token.error(f"An operator, such as *, is missing before {token.text}.")
         elif token.kind in ("name", "call", "group"):
-            done.append(token._replace(kind="beside"))
+            done.append(token._replace(kind="implicit"))
         done.append(token)
     if done[-1].kind not in _OPERAND_ENDS:
         raise done[-1].error(f"A number or a name is missing after “{done[-1].text}”.")
@@ -147,7 +147,7 @@ def _name_or_call(token: Token, following: Token) -> Token:
 
 
 def _check_brackets(tokens: list[Token]) -> None:
-    """A power, or a run of signs, nests what follows it just as a bracket does."""
+    """Check that brackets match, and limit the depth, to which powers and runs of signs add."""
     opened: list[tuple[Token, int]] = []
     level, previous = 0, ","
     for token in tokens:
@@ -175,14 +175,14 @@ def _check_brackets(tokens: list[Token]) -> None:
 
 
 class _Builder:
-    """Turns the few kinds of node that a skeleton can hold into a formula's tree."""
+    """Converts the skeleton's `ast` nodes into an expression tree."""
 
     def __init__(self, tokens: list[Token]) -> None:
         self._tokens = tokens
         self._built: dict[ast.AST, Expression] = {}
         self._varying: set[ast.AST] = set()
 
-    def place(self, node: ast.expr) -> tuple[int, int]:
+    def span(self, node: ast.expr) -> tuple[int, int]:
         return self._token(node).start, self._tokens[(node.end_lineno or node.lineno) - 1].end
 
     def build(self, root: ast.expr) -> Expression:
@@ -192,8 +192,8 @@ class _Builder:
             if isinstance(built, Name) or self._varying.intersection(ast.iter_child_nodes(node)):
                 self._varying.add(node)
             elif not np.isfinite(value := evaluate(built, {})):
-                trouble = "has no value" if np.isnan(value) else "is infinite, or too large"
-                raise FormulaError(f"This part of the formula {trouble}.", *self.place(node))
+                problem = "has no value" if np.isnan(value) else "is infinite, or too large"
+                raise FormulaError(f"This part of the formula {problem}.", *self.span(node))
         return self._built[root]
 
     def _token(self, node: ast.expr) -> Token:
@@ -215,7 +215,7 @@ class _Builder:
                 return _binary(_OPERATORS[type(operator)], self._built[left], self._built[right])
             case ast.Call(args=arguments):
                 return self._call(node, [self._built[argument] for argument in arguments])
-        raise FormulaError("This is not part of a formula.", *self.place(node))
+        raise FormulaError("This is not part of a formula.", *self.span(node))
 
     def _call(self, node: ast.Call, arguments: list[Expression]) -> Expression:
         token = self._token(node)
@@ -223,23 +223,23 @@ class _Builder:
         if len(arguments) != wanted:
             subject = "A bracket" if token.kind == "group" else token.text
             takes = "two values" if wanted == 2 else "one value (decimals take a point)"
-            raise FormulaError(f"{subject} takes {takes}.", *self.place(node))
+            raise FormulaError(f"{subject} takes {takes}.", *self.span(node))
         if token.kind == "group":
             return arguments[0]
         return _binary("^", *arguments) if token.text == "pow" else Call(token.text, (*arguments,))
 
     def _refuse_ambiguity(self, product: ast.BinOp) -> None:
-        """People differ on what 1/2x and e^2x mean, so neither is guessed."""
+        """Reject 1/2x and e^2x, whose precedence people read in different ways."""
         before, after = product.left, self._token(product.right)
         if isinstance(before, ast.BinOp) and isinstance(before.op, ast.Div):
             message = "Add brackets or a *: a/bc could mean a/(b*c) or (a/b)*c."
-            raise FormulaError(message, self.place(before.right)[0], self.place(product)[1])
+            raise FormulaError(message, self.span(before.right)[0], self.span(product)[1])
         if isinstance(before, ast.BinOp) and isinstance(before.op, ast.Mult | ast.MatMult):
             before = before.right
         while isinstance(before, ast.UnaryOp):
             before = before.operand
         if isinstance(before, ast.BinOp) and after.kind == "name":
-            start, end = self.place(before.right)
+            start, end = self.span(before.right)
             bracketed = isinstance(before.right, ast.Call)
             raised = self._tokens[before.right.lineno - 2].text == "²"
             close = end == after.start or self._built[before.left] == Name("e")

@@ -8,7 +8,7 @@ from core.formula.tree import Binary, Call, Expression, Name, Number, fold
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 
-_Printed = tuple[str, int]  # the text, and how tightly it holds together
+_Printed = tuple[str, int]  # the text, and the precedence of its outermost operator
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,9 @@ def format_formula(expression: Expression, style: Style = _TYPED) -> str:
 
 
 def _printed(style: Style, node: Expression, inner: list[_Printed]) -> _Printed:
-    def held(operand: int, binding: int) -> str:
+    def bracketed(operand: int, precedence: int) -> str:
         text, own = inner[operand]
-        return text if own >= binding else style.brackets.format(text)
+        return text if own >= precedence else style.brackets.format(text)
 
     if isinstance(node, Number):
         text = style.number(float(node.value))
@@ -49,15 +49,15 @@ def _printed(style: Style, node: Expression, inner: list[_Printed]) -> _Printed:
         return style.name(node.name), _ATOM
     if isinstance(node, Call):
         template = style.calls.get(node.function, node.function + "({})")
-        operands = (held(index, _ATOM) for index in range(len(inner)))
+        operands = (bracketed(index, _ATOM) for index in range(len(inner)))
         return style.checked(template.format(", ".join(t for t, _ in inner), *operands)), _ATOM
     if not isinstance(node, Binary):
-        return style.negation.format(held(0, _POWER)), _PRODUCT
+        return style.negation.format(bracketed(0, _POWER)), _PRODUCT
     if node.operator == "^":
-        return style.power.format(held(0, _ATOM), held(1, _ATOM)), _POWER
+        return style.power.format(bracketed(0, _ATOM), bracketed(1, _ATOM)), _POWER
     if node.operator == "/" and style.quotient:
         return style.quotient.format(inner[0][0], inner[1][0]), _POWER
     if node.operator in "+-":
-        return f"{held(0, _SUM)} {node.operator} {held(1, _PRODUCT)}", _SUM
+        return f"{bracketed(0, _SUM)} {node.operator} {bracketed(1, _PRODUCT)}", _SUM
     sign = style.times if node.operator == "*" else "/"
-    return held(0, _PRODUCT) + sign + held(1, _POWER), _PRODUCT
+    return bracketed(0, _PRODUCT) + sign + bracketed(1, _POWER), _PRODUCT

@@ -1,4 +1,4 @@
-"""Cut typed text into tokens. Python's tokeniser would misread 0x, 2j and x²."""
+"""Split text into tokens. Python's tokeniser would misread 0x, 2j and x²."""
 
 import re
 from collections.abc import Iterator
@@ -8,20 +8,20 @@ from core.errors import FitError
 
 MOST_CHARACTERS = 2000
 
-_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _GREEK = "α-ωµϑϕϵ"
 _PLAIN = str.maketrans(
-    _RAISED + "₀₁₂₃₄₅₆₇₈₉" + "⁺⁻−–·⋅×∙∗÷⁄[]{};µ", "0123456789" * 2 + "+---*****//()(),μ"
+    _SUPERSCRIPTS + "₀₁₂₃₄₅₆₇₈₉" + "⁺⁻−–·⋅×∙∗÷⁄[]{};µ", "0123456789" * 2 + "+---*****//()(),μ"
 )
 _SPELLINGS = {"**": "^", "π": "pi", "Pi": "pi", "PI": "pi", "√": "sqrt"}
 _MODULE = r"(?:np|numpy|math|(?:scipy\.)?special)\."  # as in formulas pasted from Python
 # A small Greek letter is a name by itself, so that 2πx and ωt are products.
 _TOKEN = re.compile(
     rf"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
-    |(?P<raised>[⁺⁻]?[{_RAISED}]+)
+    |(?P<raised>[⁺⁻]?[{_SUPERSCRIPTS}]+)
     |(?P<euler>{_MODULE}e\b)
-    |(?:{_MODULE}(?=pi\b|\w\w+\s*\())?(?P<name>[√π]|Δ?[{_GREEK}][0-9₀-₉]*(?:_[^\W{_RAISED}]+)?
-        |[^\W\d](?:_[{_GREEK}]|[^\W{_RAISED}{_GREEK}])*)
+    |(?:{_MODULE}(?=pi\b|\w\w+\s*\())?(?P<name>[√π]|Δ?[{_GREEK}][0-9₀-₉]*(?:_[^\W{_SUPERSCRIPTS}]+)?
+        |[^\W\d](?:_[{_GREEK}]|[^\W{_SUPERSCRIPTS}{_GREEK}])*)
     |(?P<sign>\*\*|\S)""",
     re.VERBOSE,
 )
@@ -29,7 +29,7 @@ _ADVICE = {"|": " Write abs(x) for |x|.", ".": " Write * to multiply."}
 
 
 class FormulaError(FitError):
-    """The trouble lies in `text[start:end]` of the typed text."""
+    """An error located at `text[start:end]` of the formula."""
 
     def __init__(self, message: str, start: int = 0, end: int = 0) -> None:
         super().__init__(message)
@@ -64,18 +64,18 @@ def _plain(text: str) -> str:
 
 
 def _tokens(match: re.Match[str]) -> Iterator[Token]:
-    kind, text, place = match.lastgroup, _plain(match[match.lastgroup or 0]), match.span()
+    kind, text, span = match.lastgroup, _plain(match[match.lastgroup or 0]), match.span()
     if kind == "euler":  # a bare e may be a parameter
-        yield from (Token(token.kind, token.text, *place) for token in tokenise("(exp(1))"))
+        yield from (Token(token.kind, token.text, *span) for token in tokenise("(exp(1))"))
     elif kind == "raised":
-        yield Token("^", "²", *place)
+        yield Token("^", "²", *span)
         if text.startswith("-"):
-            yield Token("-", "⁻", *place)
-        yield Token("number", text.lstrip("+-"), *place)
+            yield Token("-", "⁻", *span)
+        yield Token("number", text.lstrip("+-"), *span)
     elif kind == "number" or (kind == "name" and text.isidentifier()):
-        yield Token(kind, text, *place)
+        yield Token(kind, text, *span)
     elif text in "+-*/^(),=":
-        yield Token(text, match.group(), *place)
+        yield Token(text, match.group(), *span)
     else:
         message = f"“{match.group()}” has no meaning in a formula.{_ADVICE.get(text, '')}"
-        raise FormulaError(message, *place)
+        raise FormulaError(message, *span)

@@ -78,7 +78,7 @@ def walk(root: Expression) -> Iterator[Expression]:
 
 
 def fold(root: Expression, combine: Callable[[Expression, list[Result]], Result]) -> Result:
-    """Work up from the leaves: `combine` gets each node with its children's results."""
+    """Reduce the tree bottom-up: `combine` gets each node with its children's results."""
     results: dict[int, Result] = {}
     for node in walk(root):
         results[id(node)] = combine(node, [results[id(child)] for child in children(node)])
@@ -117,14 +117,14 @@ def _chain(root: Expression, direct: Operator, inverse: Operator) -> list[tuple[
     found: list[tuple[int, Expression]] = []
     pending = [(1, root)]
     while pending:
-        sense, node = pending.pop()
+        sign, node = pending.pop()
         if isinstance(node, Binary) and node.operator in (direct, inverse):
-            pending.append((sense if node.operator == direct else -sense, node.right))
-            pending.append((sense, node.left))
+            pending.append((sign if node.operator == direct else -sign, node.right))
+            pending.append((sign, node.left))
         elif isinstance(node, Negate) and inverse == "-":
-            pending.append((-sense, node.operand))
+            pending.append((-sign, node.operand))
         elif isinstance(node, Negate):
-            pending += [(sense, node.operand), (1, Number(-1.0))]
+            pending += [(sign, node.operand), (1, Number(-1.0))]
         else:
-            found.append((sense, node))
+            found.append((sign, node))
     return found

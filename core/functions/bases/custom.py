@@ -8,25 +8,14 @@ import numpy as np
 
 from core.data.domain import Domain, symbols
 from core.data.points import LARGEST_VALUE
-from core.formula import (
-    Call,
-    Expression,
-    FormulaError,
-    Name,
-    Number,
-    Program,
-    format_formula,
-    input_spellings,
-    names_in,
-    parse_terms,
-    rounding_error,
-    substitute,
-)
+from core.formula import FormulaError, Program, format_formula, input_spellings, parse_terms
+from core.formula.calculus import rounding_error
+from core.formula.tree import Call, Expression, Name, Number, names_in, substitute
 from core.functions.bases.basis import MOST_FEATURES, Basis, Form, SymbolicForm, number, shifted
 from core.numerics.arrays import Floats, Mask
 from core.numerics.caching import cached_on_data
 
-_CLEAR_OF_ROUNDING = 1e8  # no term is magnified until its rounding exceeds one part in this
+_LEAST_SCALE = 1e8  # a term's scale is at least this many times its rounding error
 
 _parsed = lru_cache(maxsize=16)(parse_terms)
 
@@ -60,16 +49,16 @@ class Custom(Basis):
 
     def shown_values(self, x: Floats, domain: Domain) -> Floats:
         values = _plain_values(self.terms, x, domain.names)
-        values[np.isinf(values)] = np.nan  # unlike infinity, this passes through sums quietly
+        values[np.isinf(values)] = np.nan  # unlike infinity, NaN sums without a warning
         return values
 
     def values(self, x: Floats, domain: Domain) -> Floats:
-        centres, scales, _ = _measured(domain, self.terms)
+        centres, scales, _ = _statistics(domain, self.terms)
         with np.errstate(over="ignore"):  # far outside the data
             return (self.shown_values(x, domain) - centres[:, None]) / scales[:, None]
 
     def change(self, source: Form, target: Form, domain: Domain) -> Floats:
-        centres, scales, _ = _measured(domain, self.terms)
+        centres, scales, _ = _statistics(domain, self.terms)
         matrix = np.eye(len(scales) + 1)
         if source == "solve" != target:
             matrix[0, 1:], matrix[1:, 1:] = -centres / scales, np.diag(1 / scales)
@@ -78,7 +67,7 @@ class Custom(Basis):
         return matrix
 
     def rounding(self, domain: Domain) -> Floats:
-        _, scales, rounding = _measured(domain, self.terms)
+        _, scales, rounding = _statistics(domain, self.terms)
         return rounding / scales
 
     def symbolic(self, weights: Floats, domain: Domain) -> SymbolicForm:
@@ -86,14 +75,14 @@ class Custom(Basis):
         return SymbolicForm([], list(zip(weights.tolist(), terms, strict=True)))
 
     def symbolic_as_solved(self, weights: Floats, domain: Domain) -> SymbolicForm:
-        centres, scales, _ = _measured(domain, self.terms)
+        centres, scales, _ = _statistics(domain, self.terms)
         parts = zip(self.symbolic(weights, domain).terms, centres, scales, strict=True)
         return SymbolicForm(
             [], [(w, f"{shifted(f'({t})', c)}/{number(s)}") for (w, t), c, s in parts]
         )
 
 
-class _Measures(NamedTuple):
+class _TermStatistics(NamedTuple):
     centres: Floats
     scales: Floats
     rounding: Floats
@@ -101,7 +90,7 @@ class _Measures(NamedTuple):
 
 @lru_cache(maxsize=16)
 def _resolved(text: str, names: tuple[str, ...]) -> tuple[list[Expression], Program]:
-    """The terms in x, or x1, x2, …, whatever the inputs were called."""
+    """The terms with their inputs renamed to x, or x1, x2, …, and their compiled program."""
     inputs = symbols(len(names))
     meanings: dict[str, Expression] = {"e": Call("exp", (Number(1.0),))}
     meanings |= {name: Name(inputs[index]) for name, index in input_spellings(names).items()}
@@ -131,7 +120,7 @@ def _usable(values: Floats) -> Mask:
 
 
 @cached_on_data(8)
-def _measured(domain: Domain, text: str) -> _Measures:
+def _statistics(domain: Domain, text: str) -> _TermStatistics:
     x = domain.probe
     if domain.inputs == 1:  # a steep term is greatest at an end, which the probe may miss
         x = np.column_stack([x, domain.least, domain.greatest])
@@ -144,8 +133,8 @@ def _measured(domain: Domain, text: str) -> _Measures:
             centres[j] = row[usable].mean() if domain.bias else 0.0
             rounding[j] = _root_mean_square(errors[usable])
             scales[j] = _root_mean_square(row[usable] - centres[j])
-    scales = np.maximum(scales, _CLEAR_OF_ROUNDING * rounding)
-    return _Measures(centres, np.where(scales > 1 / LARGEST_VALUE, scales, 1.0), rounding)
+    scales = np.maximum(scales, _LEAST_SCALE * rounding)
+    return _TermStatistics(centres, np.where(scales > 1 / LARGEST_VALUE, scales, 1.0), rounding)
 
 
 def _root_mean_square(values: Floats) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 
 from core.data.compression import PanelLimits
 from core.data.domain import Domain
+from core.data.points import LARGEST_VALUE, SMALLEST_VALUE
 from core.functions.bases.basis import Basis, Setting, SymbolicForm, count_setting, number, setting
 from core.numerics.arrays import EPSILON, Floats
 
@@ -21,7 +22,7 @@ class Fourier(Basis):
 
     count: int = count_setting(5, "How many harmonics there are; each has a sine and a cosine.")
     period: float | None = setting(
-        None, Setting("Period", _PERIOD_TIP, (0.005, 4), (1e-140, 1e140), in_x=True)
+        None, Setting("Period", _PERIOD_TIP, (0.005, 4), (SMALLEST_VALUE, LARGEST_VALUE), in_x=True)
     )
 
     def size(self, inputs: int) -> int:
@@ -48,9 +49,9 @@ class Fourier(Basis):
         return values
 
     def rounding(self, domain: Domain) -> Floats:
-        reach = max(abs(float(domain.low[0])), abs(float(domain.high[0])))
+        largest_x = max(abs(float(domain.low[0])), abs(float(domain.high[0])))
         harmonics = np.repeat(np.arange(1.0, self.count + 1), 2)
-        return np.asarray(EPSILON * 2 * math.pi * harmonics * (1 + reach / self.cycle(domain)))
+        return np.asarray(EPSILON * 2 * math.pi * harmonics * (1 + largest_x / self.cycle(domain)))
 
     def panel_limits(self, domain: Domain) -> PanelLimits:
         return PanelLimits(self.cycle(domain) / (12 * max(self.count, 1)))
@@ -58,7 +59,7 @@ class Fourier(Basis):
     def symbolic(self, weights: Floats, domain: Domain) -> SymbolicForm:
         period = self.cycle(domain)
         start = float(domain.low[0]) - math.fmod(domain.low[0], period)
-        lost = math.fmod(start, period)  # what rounding took from that whole number of periods
+        lost = math.fmod(start, period)  # the rounding error in that whole number of periods
         phase = f"2*pi*(x - {number(start)} + {number(lost)})/{number(period)}"
         terms = [f"{wave}({j + 1}*t)" for j in range(self.count) for wave in ("sin", "cos")]
         phase = phase if start else f"2*pi*x/{number(period)}"

@@ -19,7 +19,7 @@ from core.functions.bases.basis import (
 )
 from core.numerics.arrays import Floats
 
-_FLAT = 70.0  # e⁻⁷⁰ is nothing beside 1, and stopping there avoids slow subnormal numbers
+_LARGEST_EXPONENT = 70.0  # e⁻⁷⁰ is negligible, and clipping avoids slow subnormal numbers
 
 
 def _width_setting(default: float) -> Any:
@@ -39,16 +39,16 @@ class _Local(Basis):
 
     def centres(self, domain: Domain, axis: int = 0) -> Floats:
         low, high = domain.low[axis], domain.high[axis]
-        return (
-            np.array([(low + high) / 2]) if self.count == 1 else np.linspace(low, high, self.count)
-        )
+        if self.count == 1:
+            return np.array([(low + high) / 2])
+        return np.linspace(low, high, self.count)
 
     def scale(self, domain: Domain, axis: int = 0) -> float:
-        """s, in the units of that input."""
+        """The width s, in the units of that input."""
         return self.width * float(domain.high[axis] - domain.low[axis]) / max(self.count - 1, 1)
 
     def offsets(self, x: Floats, domain: Domain, axis: int = 0) -> Floats:
-        """(x − μ) / s for each centre μ."""
+        """(x − μ) / s for each centre μ, of shape (count, points)."""
         offsets: Floats = x[axis] - self.centres(domain, axis)[:, None]
         offsets *= 1 / self.scale(domain, axis)
         return offsets
@@ -57,12 +57,11 @@ class _Local(Basis):
         return PanelLimits(self.scale(domain) / 3)
 
     def note(self, name: str, domain: Domain) -> str:
-        scales = (
-            f"{self.scale(domain, i):.3g} in {x}" for i, x in enumerate(symbols(domain.inputs))
-        )
+        names = enumerate(symbols(domain.inputs))
+        scales = (f"{self.scale(domain, i):.3g} in {x}" for i, x in names)
         return "s = " + ", ".join(scales) if name == "width" else ""
 
-    def _written_offsets(self, domain: Domain, axis: int) -> list[str]:
+    def _offset_formulas(self, domain: Domain, axis: int) -> list[str]:
         x, s = symbols(domain.inputs)[axis], number(self.scale(domain, axis))
         return [f"{shifted(x, centre)}/{s}" for centre in self.centres(domain, axis)]
 
@@ -82,13 +81,13 @@ class Gaussian(_Local):
 
     def _bumps(self, x: Floats, domain: Domain, axis: int) -> Floats:
         bumps = self.offsets(x, domain, axis)
-        np.clip(bumps, -((2 * _FLAT) ** 0.5), (2 * _FLAT) ** 0.5, out=bumps)
+        np.clip(bumps, -((2 * _LARGEST_EXPONENT) ** 0.5), (2 * _LARGEST_EXPONENT) ** 0.5, out=bumps)
         bumps *= bumps
         bumps *= -0.5
         return np.exp(bumps, out=bumps)
 
     def symbolic(self, weights: Floats, domain: Domain) -> SymbolicForm:
-        axes = [self._written_offsets(domain, axis) for axis in reversed(range(domain.inputs))]
+        axes = [self._offset_formulas(domain, axis) for axis in reversed(range(domain.inputs))]
         squares = (" + ".join(f"({u})^2" for u in reversed(cell)) for cell in product(*axes))
         terms = [f"exp(-0.5*({square}))" for square in squares]
         return SymbolicForm([], list(zip(weights.tolist(), terms, strict=True)))
@@ -104,12 +103,12 @@ class Sigmoid(_Local):
 
     def values(self, x: Floats, domain: Domain) -> Floats:
         steps = self.offsets(x, domain)
-        np.negative(np.clip(steps, -_FLAT, _FLAT, out=steps), out=steps)
+        np.negative(np.clip(steps, -_LARGEST_EXPONENT, _LARGEST_EXPONENT, out=steps), out=steps)
         np.exp(steps, out=steps)
         steps += 1
         return np.reciprocal(steps, out=steps)
 
     def symbolic(self, weights: Floats, domain: Domain) -> SymbolicForm:
         # tanh, unlike exp, cannot overflow far from the centre.
-        terms = [f"(1 + tanh({u}/2))/2" for u in self._written_offsets(domain, 0)]
+        terms = [f"(1 + tanh({u}/2))/2" for u in self._offset_formulas(domain, 0)]
         return SymbolicForm([], list(zip(weights.tolist(), terms, strict=True)))

@@ -8,8 +8,9 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import combinations_with_replacement
+from operator import mul
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -97,7 +98,7 @@ class Polynomial(Basis):
         return self._change(source, target, domain, Decimal)
 
     def panel_limits(self, domain: Domain) -> PanelLimits:
-        # A panel's rule is exact to degree 7. Higher ones wiggle fastest at the ends, as count².
+        # A panel's rule is exact to degree 7. Zeros near the ends are spaced as 1/count².
         return PanelLimits(4 * domain.length / self.count**2 if self.count > 7 else math.inf)
 
     def symbolic(self, weights: Floats, domain: Domain) -> SymbolicForm:
@@ -150,11 +151,10 @@ class Polynomial(Basis):
             t = (values - variable.centre) * variable.gain
             twice, powers_of = t + t, [t * 0.0 + 1.0, t]
             for k in range(1, self.count):
-                powers_of.append(
-                    twice * powers_of[k] - powers_of[k - 1]
-                    if variable.doubles(k)
-                    else t * powers_of[k]
-                )
+                if variable.doubles(k):
+                    powers_of.append(twice * powers_of[k] - powers_of[k - 1])
+                else:
+                    powers_of.append(t * powers_of[k])
             powers.append(powers_of)
         leads, exponents = _layout(self.count, domain.inputs, domain.bias)
         functions = []
@@ -162,10 +162,7 @@ class Polynomial(Basis):
             factors = [powers_of[k] for powers_of, k in zip(powers, row, strict=True) if k]
             if lead >= 0:
                 factors.append(x[lead] * variables[lead].lead_gain)
-            function = factors[0]
-            for factor in factors[1:]:
-                function = function * factor
-            functions.append(function)
+            functions.append(reduce(mul, factors))
         return functions
 
     def _change(
@@ -193,10 +190,10 @@ def _variables(domain: Domain, form: Form) -> list[_Variable]:
 @lru_cache(maxsize=16)
 def _expand(old: _Variable, new: _Variable, degree: int, kind: Callable[[float], Any]) -> Any:
     """Column k holds the old polynomial of degree k in terms of the new ones."""
-    stretch = kind(old.gain) / kind(new.gain)
+    ratio = kind(old.gain) / kind(new.gain)
     shift = (kind(new.centre) - kind(old.centre)) * kind(old.gain)
-    up = stretch * np.array([kind(0.5 if new.doubles(k) else 1) for k in range(degree)])
-    down = stretch * kind(0.5 if new.chebyshev else 0)
+    up = ratio * np.array([kind(0.5 if new.doubles(k) else 1) for k in range(degree)])
+    down = ratio * kind(0.5 if new.chebyshev else 0)
     columns = [np.array([kind(1)] + [kind(0)] * degree)]
     for k in range(degree):
         last = columns[k]
@@ -209,7 +206,7 @@ def _expand(old: _Variable, new: _Variable, degree: int, kind: Callable[[float],
 
 @lru_cache(maxsize=64)
 def _exponents(degree: int, inputs: int) -> Indices:
-    """One row a monomial: 1, x₁, x₂, x₁², x₁x₂, x₂², …"""
+    """Shape (monomials, inputs), in the order 1, x₁, x₂, x₁², x₁x₂, x₂², …"""
     return np.array(
         [
             np.bincount(np.array(chosen, dtype=np.int64), minlength=inputs)

@@ -1,4 +1,4 @@
-"""B-splines on evenly spaced knots, continued straight beyond the data."""
+"""B-splines on evenly spaced knots, extrapolated linearly beyond the data."""
 
 import math
 from dataclasses import dataclass
@@ -85,34 +85,33 @@ class Spline(Basis):
         intervals = self.count - self.degree
         along = f"{shifted('x', domain.low[0])}/{number(domain.length / intervals)}"
         centres = np.arange(self.count) - (self.degree - 1) / 2
-        terms = list(zip(weights.tolist(), map(self._written_bump, centres), strict=True))
+        terms = list(zip(weights.tolist(), map(self._bspline_formula, centres), strict=True))
         slopes = _pieces(self.degree)[1]
-        terms.append((float(weights[: self.degree + 1] @ slopes[:, 0]), "min(t, 0)"))
-        terms.append(
-            (float(weights[-self.degree - 1 :] @ slopes.sum(axis=1)), f"max(t - {intervals}, 0)")
-        )
+        left_slope = float(weights[: self.degree + 1] @ slopes[:, 0])
+        right_slope = float(weights[-self.degree - 1 :] @ slopes.sum(axis=1))
+        terms += [(left_slope, "min(t, 0)"), (right_slope, f"max(t - {intervals}, 0)")]
         return SymbolicForm([("t", along), ("u", f"min(max(t, 0), {intervals})")], terms)
 
-    def _written_bump(self, centre: float) -> str:
-        """Written from its ends inwards, so that nothing cancels far from the centre."""
+    def _bspline_formula(self, centre: float) -> str:
+        """One B-spline as truncated powers of |u − centre|, which cannot cancel far from it."""
         text = ""
         for k in range(self.degree // 2 + 1):
             factor = math.comb(self.degree + 1, k)
             sign = "" if k == 0 else f" {'-' if k % 2 else '+'} {factor}*"
-            reach = (self.degree + 1) / 2 - k
-            text += f"{sign}max({reach:g} - abs({shifted('u', centre)}), 0)^{self.degree}"
+            radius = (self.degree + 1) / 2 - k
+            text += f"{sign}max({radius:g} - abs({shifted('u', centre)}), 0)^{self.degree}"
         return f"({text})/{math.factorial(self.degree)}"
 
 
 @cache
 def _pieces(degree: int) -> tuple[Floats, Floats]:
-    """The B-splines alive on one interval, and their slopes, in powers of the way along it."""
+    """Monomial coefficients, (spline, power), of one interval's B-splines and their derivatives."""
     pieces = np.zeros((degree + 1, degree + 1))
-    for alive in range(degree + 1):
-        start = degree - alive  # how far into its own support the interval begins
+    for index in range(degree + 1):
+        start = degree - index  # how far into its own support the interval begins
         for k in range(start + 1):
             for power in range(degree + 1):
                 term = math.comb(degree, power) * (start - k) ** (degree - power)
-                pieces[alive, power] += (-1) ** k * math.comb(degree + 1, k) * term
+                pieces[index, power] += (-1) ** k * math.comb(degree + 1, k) * term
     pieces /= math.factorial(degree)
     return pieces, np.roll(pieces * np.arange(degree + 1), -1, axis=1)

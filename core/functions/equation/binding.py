@@ -1,27 +1,23 @@
 """Decide which of an equation's names are inputs and which are parameters."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from core.data.domain import symbols
 from core.errors import FitError
-from core.formula import (
-    Expression,
-    FormulaError,
-    Name,
-    Number,
-    declared_inputs,
-    declared_result,
-    input_spellings,
-    names_in,
-    parse_formula,
-    substitute,
-)
+from core.formula import FormulaError, input_spellings
+from core.formula.parser import declared_inputs, declared_result, parse_formula
+from core.formula.tree import Expression, Name, Number, names_in, substitute
 from core.functions.equation.definedness import where_defined
-from core.functions.equation.settings import Equation
 from core.numerics.arrays import Floats, Mask
+
+if TYPE_CHECKING:
+    from core.functions.equation.settings import Equation
 
 _USUAL_INPUTS = ("t", "X", "time", "T", "S", "z", "r", "u", "v", "θ", "theta", "q", "s", "f")
 
@@ -34,7 +30,7 @@ class BoundEquation:
     variables: tuple[str, ...]  # the name of each input
     parameters: tuple[str, ...]  # in order of appearance
     candidates: tuple[str, ...]  # the names that `Equation.variable` may choose from
-    notices: tuple[str, ...]  # where the reading may not be what was meant
+    notices: tuple[str, ...]  # warnings that a name may have been misread
 
     @cached_property
     def locked(self) -> dict[str, float]:
@@ -70,7 +66,7 @@ def bind_equation(equation: Equation, names: tuple[str, ...]) -> BoundEquation:
             )
             raise FormulaError(message, node.start, node.end)
     if len(names) == 1:
-        inputs = {_lone_input(equation, used, spellings): 0}
+        inputs = {_single_input(equation, used, spellings): 0}
     else:
         inputs = _several_inputs(equation, used, spellings, len(names))
     parameters = tuple(name for name in used if name not in inputs)
@@ -82,11 +78,11 @@ def bind_equation(equation: Equation, names: tuple[str, ...]) -> BoundEquation:
     called = {position: name for name, position in inputs.items()}
     variables = tuple(called.get(i, symbol) for i, symbol in enumerate(symbols(len(names))))
     candidates = tuple(used) if len(names) == 1 else ()
-    notices = _doubts(equation, parameters, variables, spellings)
+    notices = _naming_notices(equation, parameters, variables, spellings)
     return BoundEquation(equation, expression, inputs, variables, parameters, candidates, notices)
 
 
-def _lone_input(equation: Equation, used: dict[str, Name], spellings: dict[str, int]) -> str:
+def _single_input(equation: Equation, used: dict[str, Name], spellings: dict[str, int]) -> str:
     for name in (equation.variable, *declared_inputs(equation.text), *spellings):
         if name in used:
             return name
@@ -124,7 +120,7 @@ def _looks_like_a_product(name: str) -> bool:
     return len(name) == 2 and name[1] == "x" and name not in ("dx", "Δx")
 
 
-def _doubts(
+def _naming_notices(
     equation: Equation,
     parameters: tuple[str, ...],
     variables: tuple[str, ...],

@@ -1,4 +1,4 @@
-"""The menu of ready equations. They are only text: the search knows nothing of them."""
+"""Preset equations for the menu; they are fitted like any typed equation."""
 
 READY_EQUATIONS = {
     "Exponential decay": "a*exp(-x/tau) + c",
