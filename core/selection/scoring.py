@@ -128,12 +128,16 @@ class CurveScorer:
         return rss[rank], np.append(0, np.cumsum(squares))[rank], rank
 
     def _spectrum(self, basis: Basis) -> Spectrum:
+        y, floor, count = self._y, self._unexplained, self.sample.count
+        order, bias = basis.penalised_difference, self.domain.bias
+        return decompose(self._features(basis), y, floor, count, order, bias, gram=True)
+
+    def _features(self, basis: Basis) -> Floats:
         features = self._weighted(basis.shown_values(self.sample.x, self.domain))
         if basis.standardised:
             sds = np.sqrt(features**2 @ np.ones(len(self._y)) / self.sample.count)
             features /= np.where(sds > CONSTANT_SD, sds, 1.0)[:, None]
-        count, order, bias = self.sample.count, basis.penalised_difference, self.domain.bias
-        return decompose(features, self._y, self._unexplained, count, order, bias, gram=True)
+        return features
 
 
 class ClassScorer:
