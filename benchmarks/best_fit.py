@@ -21,7 +21,7 @@ from core.data.domain import Domain
 from core.data.points import Points
 from core.functions.predictor import LinearPredictor
 from core.numerics.arrays import Floats
-from core.selection import Candidate, rank_models
+from core.selection.search import Candidate, rank_models
 from core.solvers.reduction import reduce_problem
 from core.solvers.ridge import solve_ridge
 from core.solvers.scaling import Scaling

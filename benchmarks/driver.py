@@ -15,7 +15,8 @@ from PySide6.QtGui import QCursor, QWheelEvent
 from PySide6.QtTest import QTest
 
 from app.document.project import ModelSpec, generated
-from app.gui.application import start_qt, tune_interpreter
+from app.gui.application import tune_interpreter
+from app.gui.qt_setup import start_qt
 from app.gui.window import Window
 
 LEFT = Qt.MouseButton.LeftButton

@@ -11,11 +11,14 @@ import numpy as np
 from scipy.optimize import curve_fit
 
 from benchmarks.common import milliseconds
-from core.data.domain import Domain, symbols
+from core.data.domain import Domain
 from core.data.points import Points
 from core.formula import evaluate, names_in, parse_formula
-from core.functions.equation import READY_EQUATIONS, Equation, EquationFit, Parameter, fit_equation
+from core.formula.inputs import symbols
+from core.functions.equation import READY_EQUATIONS, Equation, Parameter
+from core.functions.predictor import Fit
 from core.numerics.arrays import Floats
+from core.solvers.nonlinear.fitting import fit_equation
 from core.solvers.nonlinear.search import STARTS_ABANDONED
 
 CERTIFIED_DIGITS = 11
@@ -63,11 +66,11 @@ class Problem:
     def names(self) -> list[str]:
         return [f"b{j + 1}" for j in range(len(self.values))]
 
-    def fit(self, start: Floats | None = None) -> EquationFit:
+    def fit(self, start: Floats | None = None) -> Fit:
         given = () if start is None else tuple(map(Parameter, self.names, start.tolist()))
         return fitted(Equation(self.text, given), self.points)
 
-    def digits(self, fit: EquationFit) -> tuple[float, float]:
+    def digits(self, fit: Fit) -> tuple[float, float]:
         """Of the worst parameter and of the worst standard error."""
         order = [fit.predictor.terms.index(name) for name in self.names]
         errors = fit.unscaled_errors * (fit.loss / (len(self.points) - fit.edf)) ** 0.5
@@ -95,7 +98,7 @@ class Problem:
         return _digits(values, self.values), rss
 
 
-def fitted(equation: Equation, points: Points, warm: EquationFit | None = None) -> EquationFit:
+def fitted(equation: Equation, points: Points, warm: Fit | None = None) -> Fit:
     sample = points.sample()
     return fit_equation(equation, sample, Domain.of(sample), warm)
 

@@ -160,7 +160,7 @@ def stalls(driver: Driver):
                 began = time.perf_counter()
                 action()
                 driver.wait(lambda: False, 0.005)
-                driver.wait(lambda: driver.store.final and not driver.has_titled_work())
+                driver.wait(lambda: driver.store.fitter.final and not driver.has_titled_work())
                 taken = time.perf_counter() - began
                 driver.settle()
                 results.setdefault(name, []).append((1000 * taken, driver.longest_stall))

@@ -32,7 +32,7 @@ BASES = [Polynomial(25), Gaussian(25), Sigmoid(25), Spline(25), Fourier(12)]
 def summarised(data, basis):
     compression = compress(data.base_rows)
     domain = Domain.of(compression.sample(data), extent=compression.extent)
-    sample = compression.suited_to(basis.panel_limits(domain)).sample(data)
+    sample = compression.refined_for(basis.panel_limits(domain)).sample(data)
     return Scaling(reduce_problem(LinearPredictor(basis, domain), sample), on=True)
 
 

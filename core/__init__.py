@@ -1,1 +1,17 @@
-"""The mathematics of BasisFit. It imports numpy and the standard library, and touches no file."""
+"""The fitting in BasisFit. It needs only numpy, and touches no file.
+
+from core import Gaussian, fit
+
+result = fit(x, y, Gaussian(count=9), lam="auto")
+result.predict(new_x), result.weights
+"""
+
+from core.api import fit
+from core.errors import FitError
+from core.functions.bases import Custom, Fourier, Gaussian, Polynomial, Sigmoid, Spline
+from core.result import FitResult
+
+__all__ = [
+    "Custom", "FitError", "FitResult", "Fourier", "Gaussian", "Polynomial", "Sigmoid", "Spline",
+    "fit",
+]  # fmt: skip

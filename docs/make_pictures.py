@@ -9,7 +9,7 @@ from PIL import Image
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
-from app.gui.application import start_qt
+from app.gui.qt_setup import start_qt
 from app.gui.state.reactive import Redraw
 from app.io.export.animation import write_gif
 from tests.app.gui.user import User

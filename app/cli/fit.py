@@ -21,22 +21,21 @@ from app.cli.options import (
     read_options,
 )
 from app.cli.output import printing, tell
-from app.document.columns import default_roles, find_column, parse_limit
+from app.document.columns import default_roles, find_column
 from app.document.project import Project
 from app.document.table import AmbiguousError, Column, ReadError
 from app.io.limits import MAX_BYTES
 from app.io.opening import is_project, load_project, read_source
-from app.pipeline import Analysis, analyse
-from app.report.descent import divergence, problem_of, start_run
-from app.report.numbers import NumberError, parse_value
-from app.report.record import Readings, as_record, as_text, notices
+from app.io.typed_values import NumberError, parse_limit, parse_value
+from app.pipeline import Analysis, analyse, rank, with_best, with_candidate
+from app.report.descent import divergence
+from app.report.record import Readings, as_record, notices
+from app.report.text import as_text
 from core.descent.optimisers import OPTIMISERS, Stochastic
-from core.descent.problem import MOST_STEPS
-from core.descent.run import Run
 from core.errors import BasisFitError, FitError
-from core.functions.equation import Equation, bind_equation
+from core.functions.equation import Equation
 from core.numerics.arrays import Floats
-from core.selection.validation import rank, with_best, with_ranked
+from core.result import DivergenceError
 
 _DPI = 300
 
@@ -87,7 +86,9 @@ def _check_formats(contents: list[Path | bytes], options: Namespace) -> None:
 def _attempt(file: str, content: Path | bytes, options: Namespace) -> int:
     status = 1
     try:
-        _fit(file, _project(content, options), options)
+        _fit(file, _project(file, content, options), options)
+    except DivergenceError as error:
+        cause = divergence(error.run)
     except AmbiguousError as error:
         cause = f"{error} Choose with --{error.option.replace('_', '-')}."
     except BasisFitError as error:
@@ -108,30 +109,29 @@ def _fit(file: str, project: Project, options: Namespace) -> None:
         options.reach,
         _range(options.area, project, parse_limit) if options.area else None,
     )
-    analysis, descent = analyse(project), None
+    analysis = analyse(project)
     if options.solver:
-        analysis, descent = _descend(analysis, options.steps)
+        analysis = analysis.descend(project.descent, options.steps)
     if options.plot:
         from app.gui.figure import save_figure_without_window
 
         save_figure_without_window(analysis, options.plot, options.dpi or _DPI)
     with printing():
         if options.json:
-            print(json.dumps(as_record(file, analysis, descent, readings), allow_nan=False))
+            print(json.dumps(as_record(file, analysis, readings), allow_nan=False))
         elif options.at or options.reach or options.area or not (options.export or options.plot):
-            print(as_text(file, analysis, descent, readings), end="\n" * min(len(options.files), 2))
+            print(as_text(file, analysis, readings), end="\n" * min(len(options.files), 2))
         else:
-            for notice in notices(analysis, descent):
+            for notice in notices(analysis):
                 tell(file, notice)
             if options.export:
                 _export(analysis, options.export)
 
 
-def _project(content: Path | bytes, options: Namespace) -> Project:
+def _project(file: str, content: Path | bytes, options: Namespace) -> Project:
+    name = "Standard input" if file == "-" else Path(file).name
     saved = load_project(content) if is_project(content) else None
-    source = (
-        saved.source if saved else read_source(content, read_options(options), "Standard input")
-    )
+    source = saved.source if saved else read_source(content, read_options(options), name)
     table = source.table
     x = tuple(find_column(table, name) for name in options.x)
     y, sigma = (None if n is None else find_column(table, n) for n in (options.y, options.sigma))
@@ -150,10 +150,10 @@ def _project(content: Path | bytes, options: Namespace) -> Project:
     project = project.with_options(bias=bias, robust=robust)
     if options.spec:
         if isinstance(options.spec.function, Equation):
-            _check_names(options.spec.function, project.names)
+            options.spec.function.check_settings(project.names)
         project = project.with_spec(options.spec)
     elif options.basis:  # with_best would fall back on another family
-        project = with_ranked(project, rank(project, options.basis)[0])
+        project = with_candidate(project, rank(project, options.basis)[0])
     elif options.best or not saved:
         project = with_best(project)
     if (lam := getattr(options, "lambda")) is not None:
@@ -177,17 +177,6 @@ def _check_project(project: Project, options: Namespace) -> None:
         errors=intervals or options.plot is not None,
         intervals=intervals,
     )
-
-
-def _check_names(equation: Equation, names: tuple[str, ...]) -> None:
-    bound = bind_equation(equation, names)
-    if equation.variable not in (None, *bound.variables):
-        known = ", ".join(bound.candidates)
-        raise UsageError(f"“{equation.variable}” is not in the equation. Its names are: {known}.")
-    for parameter in equation.parameters:
-        if parameter.name not in bound.parameters:
-            known = ", ".join(bound.parameters)
-            raise UsageError(f"“{parameter.name}” is not a parameter. They are: {known}.")
 
 
 def _with_rows(project: Project, options: Namespace) -> Project:
@@ -223,17 +212,6 @@ def _with_switches(project: Project, options: Namespace) -> Project:
         rate=None if rate == AUTO else rate,
         random_start=saved.random_start or options.random_start,
     )
-
-
-def _descend(analysis: Analysis, steps: int | None) -> tuple[Analysis, Run]:
-    problem = problem_of(analysis, analysis.project.descent)
-    assert problem is not None
-    descent = start_run(problem, analysis.project.descent)
-    descent.finish(MOST_STEPS if steps is None else steps)
-    if descent.is_diverging:
-        raise FitError(divergence(descent))
-    last = descent.last.state
-    return analysis.with_weights(last.weights, last.cost, descent.stop == "converged"), descent
 
 
 def _range(

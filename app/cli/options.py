@@ -15,6 +15,7 @@ from core.errors import BasisFitError
 from core.formula import FormulaError
 from core.functions.bases import FAMILIES, Basis, Polynomial
 from core.functions.equation import Equation, Parameter
+from core.models.penalties import MOST_LAMBDA
 
 AUTO = "auto"
 CODE_EXPORTS = ("python", "c", "excel", "latex")
@@ -260,7 +261,7 @@ def _number(wanted: str, allowed: Callable[[float], bool]) -> Callable[[str], fl
 
 _finite = _number("a number", lambda value: True)
 _positive = _number("a number above 0", lambda value: value > 0)
-_not_negative = _number("a number from 0 to 1e100", lambda value: 0 <= value <= 1e100)
+_not_negative = _number("a number from 0 to 1e100", lambda value: 0 <= value <= MOST_LAMBDA)
 
 
 def _whole(least: int) -> Callable[[str], int]:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.document.table import Column, Table
-from app.report.numbers import parse_value
 from core.data.points import LARGEST_VALUE, SMALLEST_VALUE, Points
 from core.errors import BasisFitError
 from core.numerics.arrays import Floats, Indices
@@ -124,12 +123,6 @@ def points_of(table: Table, roles: Roles) -> Points:
         second = _label_values(table.columns[roles.y])[1]
         return Points(x, np.where(np.isfinite(y), y == second, np.nan))
     return Points(x, y, None if roles.sigma is None else table.columns[roles.sigma].values)
-
-
-def parse_limit(text: str, column: Column) -> float:
-    """A limit of integration: a value of this column, or inf or -inf."""
-    infinite = re.fullmatch(r"([-−]?)\+?(inf|infinity|∞)", text.strip().lower())
-    return (-np.inf if infinite[1] else np.inf) if infinite else parse_value(text, column)
 
 
 def describe_skipped(table: Table, roles: Roles, rows: Indices) -> str:

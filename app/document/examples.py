@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from app.document.project import Descent, ModelSpec, Options, Project, generated
+from app.document.project import ModelSpec, Options, Project, generated
 from core.descent.optimisers import Momentum, Stochastic
+from core.descent.settings import DescentSettings
 from core.functions.bases import Gaussian, Polynomial, Sigmoid, Spline
 from core.functions.equation import Equation
 from core.numerics.arrays import Floats
@@ -24,7 +25,7 @@ class Example:
     columns: Callable[[np.random.Generator], Columns]
     spec: ModelSpec
     options: Options = field(default_factory=Options)
-    descent: Descent = field(default_factory=Descent)
+    descent: DescentSettings = field(default_factory=DescentSettings)
     tab: str = "Residuals"  # the plot that shows its point
     seed: int = 1
 
@@ -192,7 +193,7 @@ EXAMPLES: dict[str, list[Example]] = {
             "Each step is tiny, so it takes hundreds of them. Press Run.",
             _line,
             _LINE,
-            descent=Descent(rate=0.005),
+            descent=DescentSettings(rate=0.005),
             tab="Landscape",
         ),
         Example(
@@ -200,7 +201,7 @@ EXAMPLES: dict[str, list[Example]] = {
             "A few confident steps reach the bottom of the bowl. Press Run.",
             _line,
             _LINE,
-            descent=Descent(rate=0.3),
+            descent=DescentSettings(rate=0.3),
             tab="Landscape",
         ),
         Example(
@@ -208,7 +209,7 @@ EXAMPLES: dict[str, list[Example]] = {
             "Each step overshoots by more than it gains, so the cost climbs. Press Run.",
             _line,
             _LINE,
-            descent=Descent(rate=1.08),
+            descent=DescentSettings(rate=1.08),
             tab="Landscape",
         ),
         Example(
@@ -217,7 +218,7 @@ EXAMPLES: dict[str, list[Example]] = {
             _far_line,
             _LINE,
             _UNSCALED,
-            Descent(rate=0.03),
+            DescentSettings(rate=0.03),
             tab="Landscape",
         ),
         Example(
@@ -226,7 +227,7 @@ EXAMPLES: dict[str, list[Example]] = {
             _far_line,
             _LINE,
             _UNSCALED,
-            Descent(Momentum()),
+            DescentSettings(Momentum()),
             tab="Landscape",
         ),
         Example(
@@ -234,7 +235,7 @@ EXAMPLES: dict[str, list[Example]] = {
             "Each step sees only the lit points, so it jitters and hovers near the minimum.",
             _line,
             _LINE,
-            descent=Descent(Stochastic(batch_size=2)),
+            descent=DescentSettings(Stochastic(batch_size=2)),
             tab="Landscape",
         ),
         Example(

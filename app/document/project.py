@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +12,18 @@ from app.document.columns import Roles, class_labels, points_of
 from app.document.table import Column, ReadOptions, Table
 from core.data.dataset import BasePoints, BaseRows, Dataset, RowSet
 from core.data.points import Points
-from core.descent.optimisers import Batch, Optimiser
+from core.descent.settings import DescentSettings
 from core.functions.bases import FAMILIES, Basis, Gaussian, Polynomial
 from core.functions.equation import Equation
+from core.functions.function import Function
+from core.models import likelihood_for
+from core.models.model import Model
+from core.models.penalties import Ridge
 from core.numerics.arrays import Floats
+from core.numerics.caching import cached_on_data
+from core.solvers.evidence import FEWEST_POINTS
 
-EQUATION = "equation"
-_FIRST_EQUATION = "a*exp(-x/tau) + c"
+FUNCTION_TYPES: dict[str, type[Function]] = {**FAMILIES, Equation.name: Equation}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,25 +37,22 @@ class Source:
 
 @dataclass(frozen=True)
 class ModelSpec:
-    """The settings that each family keeps to itself."""
+    """The part of a model that each family of functions keeps to itself."""
 
-    function: Basis | Equation
+    function: Function
     lam: float | None = 0.0  # None is automatic
 
     @staticmethod
-    def of(function: Basis | Equation) -> "ModelSpec":
-        return ModelSpec(function, function.default_lambda if isinstance(function, Basis) else 0.0)
+    def of(function: Function) -> "ModelSpec":
+        return ModelSpec(function, function.default_lambda)
 
     @property
     def family(self) -> str:
-        return self.function.name if isinstance(self.function, Basis) else EQUATION
+        return self.function.name
 
     @property
     def basis(self) -> Basis | None:
         return self.function if isinstance(self.function, Basis) else None
-
-    def describe(self) -> str:
-        return self.function.describe() if isinstance(self.function, Basis) else self.function.text
 
 
 @dataclass(frozen=True)
@@ -64,13 +66,6 @@ class Options:
     level: float = 0.95
 
 
-@dataclass(frozen=True)
-class Descent:
-    method: Optimiser = field(default_factory=Batch)
-    rate: float | None = None  # None is automatic
-    random_start: bool = False
-
-
 @dataclass(frozen=True, eq=False)
 class Project:
     source: Source
@@ -78,7 +73,7 @@ class Project:
     data: Dataset
     spec: ModelSpec = field(default_factory=lambda: ModelSpec.of(Gaussian()))
     options: Options = field(default_factory=Options)
-    descent: Descent = field(default_factory=Descent)
+    descent: DescentSettings = field(default_factory=DescentSettings)
     other_specs: tuple[ModelSpec, ...] = ()  # of the other families, as they were left
     pins: tuple["Project", ...] = ()
 
@@ -100,8 +95,25 @@ class Project:
         return tuple(column.title for column in self.x_columns)
 
     @property
-    def labels(self) -> tuple[str, str]:
-        return _labels(self.y_column)
+    def labels(self) -> tuple[str, ...]:
+        """The names of class 0 and class 1; none for a curve."""
+        return _labels(self.data.base, self.y_column) if self.roles.classes else ()
+
+    @property
+    def mean_title(self) -> str:
+        """What the fit predicts."""
+        title = self.y_column.title
+        return f"p({title} = {self.labels[1]})" if self.labels else title
+
+    @cached_property
+    def model(self) -> Model:
+        roles, options = self.roles, self.options
+        error_bars = self.data.edited.sigma is not None
+        likelihood = likelihood_for(
+            roles.classes, options.robust, error_bars, options.absolute_sigma
+        )
+        penalty = Ridge(self.spec.lam, blended=self.data.base_rows.count < FEWEST_POINTS)
+        return Model(self.spec.function, likelihood, penalty, options.bias, options.scale)
 
     @property
     def edits(self) -> str:
@@ -116,13 +128,19 @@ class Project:
 
     def families(self) -> list[str]:
         """Those that can fit these inputs."""
-        names = [
-            name for name, family in FAMILIES.items() if family.most_inputs >= self.data.inputs
+        return [
+            name
+            for name, family in FUNCTION_TYPES.items()
+            if family.most_inputs >= self.data.inputs
+            and (family.is_linear or not self.roles.classes)
         ]
-        return names if self.roles.classes else [*names, EQUATION]
 
     def has_same_fit_as(self, other: "Project") -> bool:
         return (self.data, self.spec, self.options) == (other.data, other.spec, other.options)
+
+    def has_same_axes_as(self, other: "Project") -> bool:
+        roles = replace(self.roles, sigma=other.roles.sigma)
+        return self.source is other.source and roles == other.roles
 
     def with_data(self, data: Dataset) -> "Project":
         return replace(self, data=data)
@@ -136,7 +154,7 @@ class Project:
     def with_lambda(self, lam: float | None) -> "Project":
         return self.with_spec(replace(self.spec, lam=lam))
 
-    def with_function(self, function: Basis | Equation) -> "Project":
+    def with_function(self, function: Function) -> "Project":
         return self.with_spec(replace(self.spec, function=function))
 
     def with_spec(self, spec: ModelSpec) -> "Project":
@@ -147,11 +165,11 @@ class Project:
 
     def with_family(self, family: str) -> "Project":
         kept = next((c for c in (self.spec, *self.other_specs) if c.family == family), None)
-        if kept is None:
-            kept = ModelSpec.of(
-                Equation(_FIRST_EQUATION) if family == EQUATION else FAMILIES[family]()
-            )
-        return self.with_spec(kept)
+        return self.with_spec(kept or ModelSpec.of(FUNCTION_TYPES[family]()))
+
+    def with_setting(self, name: str, value: float) -> "Project":
+        model = self.model.with_setting(name, value)
+        return self.with_spec(ModelSpec(model.function, model.penalty.lam))
 
     def with_roles(self, roles: Roles) -> "Project":
         """Other columns. Edits and pins stay as far as they still mean the same."""
@@ -217,7 +235,9 @@ class Project:
         return self.with_spec(ModelSpec.of(Polynomial(1)))
 
 
-_labels = lru_cache(maxsize=2)(class_labels)
+@cached_on_data(1)
+def _labels(base: BasePoints, column: Column) -> tuple[str, str]:
+    return class_labels(column)
 
 
 def _listed(changes: dict[str, int]) -> str:

@@ -3,24 +3,22 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
+from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar, QToolButton
 
 from app.document.examples import EXAMPLES
 from app.document.project import blank
+from app.gui.documents import Documents
 from app.gui.editing import Editing
-from app.gui.exports import LANGUAGES, SHEETS
-from app.gui.state.preferences import recent
+from app.gui.exports import LANGUAGES, SHEETS, Exports
+from app.gui.state.preferences import recent, settings
 from app.gui.state.reactive import Redraw
-from app.gui.theme import THEMES
+from app.gui.theme import THEMES, Theme, apply_theme
 from app.gui.widgets.controls import as_menu_text, live_menu
 from app.gui.widgets.icons import icon
-
-if TYPE_CHECKING:
-    from app.gui.window import Window
+from app.gui.workspace import Workspace
 
 Key = QKeySequence.StandardKey
 Condition = Callable[[], object]
@@ -33,10 +31,14 @@ _TOOLS = {
 
 
 class Actions(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(
+        self, window: QMainWindow, workspace: Workspace, documents: Documents, exports: Exports
+    ) -> None:
         super().__init__(window)
-        self._window, self._store = window, window.store
-        self._editing = Editing(window.store, window.workspace.canvas)
+        self._window, self._workspace = window, workspace
+        self._store, self._player = workspace.store, workspace.player
+        self._documents, self._exports = documents, exports
+        self._editing = Editing(self._store, workspace.canvas)
         self.named: dict[str, QAction] = {}
         self._enabled: dict[QAction, Condition] = {}
         self._checked: dict[QAction, Condition] = {}
@@ -53,7 +55,7 @@ class Actions(QObject):
         self._help_menu(menus.addMenu("&Help"))
         self._toolbar(examples, export)
         for name in ("Exclude", "Include", "Delete", "Fit only this range", "Include all"):
-            window.workspace.hint.offer(self.named[name], name != "Include all")
+            workspace.hint.offer(self.named[name], name != "Include all")
         self._redraw.run()
 
     def _add(
@@ -86,10 +88,10 @@ class Actions(QObject):
             self._checked[action] = checked
 
     def _fitted(self) -> bool:
-        return self._store.analysis is not None and self._store.failure is None
+        return self._store.analysis is not None and self._store.fitter.failure is None
 
     def _file_menu(self, menu: QMenu) -> QMenu:
-        documents, store, add = self._window.documents, self._store, partial(self._add, menu)
+        documents, store, add = self._documents, self._store, partial(self._add, menu)
         add("&Open…", documents.choose_and_open, Key.Open, tip="Open a table or a project.")
         live_menu(menu.addMenu("Open &recent"), self._list_recent)
         add("Re&load", documents.reload, "F5", lambda: store.project.source.path)
@@ -104,13 +106,13 @@ class Actions(QObject):
         return export
 
     def _export_menu(self, menu: QMenu) -> None:
-        exports, add = self._window.exports, partial(self._add, menu, when=self._fitted)
+        exports, add = self._exports, partial(self._add, menu, when=self._fitted)
         add("&Figure…", exports.show_figure_dialog, "Ctrl+E")
         add("Copy figure", exports.copy_figure, "Ctrl+Shift+C")
         add(
             "Descent as a &GIF…",
             exports.save_animation,
-            when=lambda: self._window.player.problem and self._store.project.data.inputs <= 2,
+            when=lambda: self._player.problem and self._store.project.data.inputs <= 2,
         )
         menu.addSeparator()
         for language, name in LANGUAGES.items():
@@ -134,7 +136,7 @@ class Actions(QObject):
         redo = self.named["Redo"]
         spellings = [*redo.shortcuts(), QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")]
         redo.setShortcuts(list({keys.toString(): keys for keys in spellings}.values()))
-        add("&Paste cells as new data", self._window.documents.paste, Key.Paste)
+        add("&Paste cells as new data", self._documents.paste, Key.Paste)
         add("&Clear", editing.clear, Key.New, tip="Start on an empty canvas.")
         menu.addSeparator()
         possible: dict[str, Condition] = {
@@ -195,7 +197,7 @@ class Actions(QObject):
         )
 
     def _view_menu(self, menu: QMenu) -> None:
-        store, workspace, add = self._store, self._window.workspace, partial(self._add, menu)
+        store, workspace, add = self._store, self._workspace, partial(self._add, menu)
 
         def toggle(text: str, name: str, when: Condition | None = None) -> None:
             def flip() -> None:
@@ -223,12 +225,12 @@ class Actions(QObject):
         menu.addSeparator()
         for name, theme in THEMES.items():
             chosen = partial(lambda t: store.view.theme is t, theme)
-            add(f"&{name} theme", partial(self._window.set_theme, theme), checked=chosen)
+            add(f"&{name} theme", partial(self._set_theme, theme), checked=chosen)
 
     def _fit_menu(self, menu: QMenu) -> None:
-        store, player, add = self._store, self._window.player, partial(self._add, menu)
+        store, player, add = self._store, self._player, partial(self._add, menu)
         add("Find &best fit", store.find_best, "Ctrl+B", lambda: store.project.data.count)
-        add("&Pin this fit", self._window.results.pin.click, "Ctrl+P", self._fitted)
+        add("&Pin this fit", self._editing.pin, "Ctrl+P", self._fitted)
         menu.addSeparator()
         # The window takes Space itself, so that it still ticks a box that has the focus.
         add("&Run or pause descent\tSpace", player.toggle, when=lambda: player.problem)
@@ -283,7 +285,7 @@ class Actions(QObject):
         for group, examples in EXAMPLES.items():
             target = menu.addMenu(group) if menu.actions() else menu
             for example in examples:
-                target.addAction(example.title, partial(self._window.open_example, example))
+                target.addAction(example.title, partial(self._workspace.open_example, example))
             if target is menu:
                 menu.addSeparator()
             elif group == "Classes":
@@ -291,12 +293,17 @@ class Actions(QObject):
                 for text, inputs in (("An empty plane", 2), ("An empty line", 1)):
                     target.addAction(text, partial(self._start_classes, inputs))
 
+    def _set_theme(self, theme: Theme) -> None:
+        apply_theme(theme)
+        self._store.set_view(theme=theme)
+        settings().setValue("theme", theme.name)
+
     def _start_classes(self, inputs: int) -> None:
         self._store.open(blank(inputs, classes=True), "New canvas")
 
     def _list_recent(self, menu: QMenu) -> None:
         for path in recent("files"):
-            menu.addAction(as_menu_text(path), partial(self._window.documents.open, Path(path)))
+            menu.addAction(as_menu_text(path), partial(self._documents.open, Path(path)))
         if menu.isEmpty():
             menu.addAction("No recent files").setEnabled(False)
 

@@ -1,4 +1,4 @@
-"""Start Qt, and run the window."""
+"""Run the window."""
 
 import gc
 import os
@@ -7,33 +7,8 @@ import sys
 from pathlib import Path
 
 from PySide6.QtCore import QtMsgType, qInstallMessageHandler
-from PySide6.QtGui import QIcon, QPixmapCache
-from PySide6.QtWidgets import QApplication
 
-from app import VERSION
-from app.gui.theme import font
-from resources import FOLDER
-
-
-def start_qt() -> QApplication:
-    application = QApplication.instance()
-    if not isinstance(application, QApplication):
-        application = QApplication(sys.argv[:1])
-    if application.applicationName() != "BasisFit":
-        application.setApplicationName("BasisFit")
-        application.setApplicationVersion(VERSION)
-        application.setDesktopFileName("basisfit")
-        application.setWindowIcon(QIcon(str(FOLDER / "basisfit.svg")))
-        application.setStyle("Fusion")
-        application.setFont(font())
-        QPixmapCache.setCacheLimit(150_000)  # kB; the default would not hold one layer at 4K
-    return application
-
-
-def start_qt_without_display() -> QApplication:
-    if QApplication.instance() is None:
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    return start_qt()
+from app.gui.qt_setup import start_qt
 
 
 def tune_interpreter() -> object:

@@ -28,13 +28,13 @@ from app.gui.state.autosave import Autosave
 from app.gui.state.jobs import Worker
 from app.gui.state.preferences import remember
 from app.gui.state.saved import ProjectFile
-from app.gui.state.store import Message, Store
+from app.gui.state.store import Store
 from app.io.atomic import ConflictError, stamp_of
 from app.io.opening import is_project, load_project, read_source
 from app.io.project_file import SUFFIX
+from app.pipeline import with_best
 from core.data.dataset import BasePoints
 from core.errors import BasisFitError
-from core.selection.validation import with_best
 
 Content = Path | bytes
 
@@ -109,7 +109,7 @@ class Documents(QObject):
                 store.saved.inherit(continues, project)
             elif is_new_table:
                 store.saved.mark_disposable(project)
-                store.found |= {project.spec}
+                store.searcher.found |= {project.spec}
             store.end_gesture()
             is_superseded = continues is old and not project.dropped_from(old)
             store.edit(project, "Reload" if like else "Open", discards=is_superseded)
@@ -127,7 +127,7 @@ class Documents(QObject):
                 return
             is_table = (isinstance(content, bytes) or content.is_file()) and not is_project(content)
             way_out = ("Import options", adjust) if is_table else ()
-            self._store.message_posted.emit(Message(f"Cannot open {name}. {error}", *way_out))
+            self._store.post(f"Cannot open {name}. {error}", *way_out)
 
         work = partial(_load, content, options, roles, like)
         self._reading.run(work, opened, f"Reading {name}", fail=failed)
@@ -145,9 +145,7 @@ class Documents(QObject):
         if content is None:
             content, roles, like = self.content, project.roles, project
         if content is None:
-            self._store.message_posted.emit(
-                Message("These data were not read from a file that is at hand.")
-            )
+            self._store.post("These data were not read from a file that is at hand.")
             return
         options = options or project.source.options
         accept = partial(self.open, like=like)
@@ -215,19 +213,19 @@ class Documents(QObject):
             text = str(error)
             if isinstance(error, ConflictError):
                 text = f"Not saved. {text} Save under another name to keep both."
-            self._store.message_posted.emit(Message(text, "Save as…", save_copy))
+            self._store.post(text, "Save as…", save_copy)
 
         self._writing.run(partial(file.write, project), saved, f"Saving {path.name}", fail=failed)
 
     def _offer_classes(self, table: Table, roles: Roles) -> None:
         text = f"“{table.columns[roles.y].name}” holds just two values. Are they classes?"
         accept = partial(self._store.change_roles, roles)
-        self._store.message_posted.emit(Message(text, "Fit two classes", accept))
+        self._store.post(text, "Fit two classes", accept)
 
     def _offer_abandoned_work(self) -> None:
         if self.autosave.has_abandoned_work():
             text = "There is unsaved work from last time."
-            self._store.message_posted.emit(Message(text, "Restore it", self.autosave.restore))
+            self._store.post(text, "Restore it", self.autosave.restore)
 
 
 def _load(

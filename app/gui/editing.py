@@ -18,6 +18,9 @@ class Editing:
     def clear(self) -> None:
         self._store.edit(self._store.project.cleared(), "Clear", discards=True)
 
+    def pin(self) -> None:
+        self._store.edit(self._store.project.pinned(), "Pin")
+
     def select_all(self) -> None:
         rows = np.concatenate([np.flatnonzero(self._data.base_rows.shown), self._data.edited_rows])
         self._store.set_view(selection=RowSet().plus(rows))

@@ -8,7 +8,7 @@ from types import TracebackType
 
 from app import VERSION
 from app.gui.state.preferences import home
-from app.gui.state.store import Message, Store
+from app.gui.state.store import Store
 
 _LONGEST_LOG = 1_000_000
 
@@ -24,11 +24,9 @@ def report_faults_to(store: Store) -> None:
             with log.open("w" if full else "a", encoding="utf-8") as stream:
                 stream.write(f"{datetime.now():%Y-%m-%d %H:%M:%S} BasisFit {VERSION}\n")
                 traceback.print_exception(kind, error, trace, file=stream)
-        store.message_posted.emit(
-            Message(
-                f"Something went wrong ({kind.__name__}: {str(error)[:200]}). Your work is safe. "
-                f"The details are in {log}."
-            )
+        store.post(
+            f"Something went wrong ({kind.__name__}: {str(error)[:200]}). Your work is safe. "
+            f"The details are in {log}."
         )
 
     sys.excepthook = report

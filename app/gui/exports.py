@@ -16,9 +16,9 @@ from app.gui.plots.canvas import Canvas
 from app.gui.plots.scene_plot import DescentCurve
 from app.gui.state.jobs import Worker
 from app.gui.state.player import Player
-from app.gui.state.store import Message, Store, final_analyses
+from app.gui.state.store import Store
 from app.io.atomic import replacing
-from app.pipeline import Analysis
+from app.pipeline import Analysis, final_analyses
 from core.descent.run import Run
 from core.errors import BasisFitError
 
@@ -46,7 +46,7 @@ class Exports(QObject):
 
     @property
     def busy(self) -> bool:
-        return bool(self._store.finishing.jobs or self._drawing.jobs or self._writing.jobs)
+        return bool(self._store.fitter.finishing.jobs or self._drawing.jobs or self._writing.jobs)
 
     def copy_code(self, language: str) -> None:
         def copy(analysis: Analysis) -> None:
@@ -128,7 +128,7 @@ class Exports(QObject):
         """The figure has the view, zoom and pins of this moment, however long its fits take."""
         from app.gui.figure import Figure
 
-        view, known, canvas = self._store.view, self._store.pinned, self._canvas
+        view, known, canvas = self._store.view, self._store.fitter.pinned, self._canvas
         frame = None if canvas.follows_data else canvas.frame
 
         def fitted(analysis: Analysis, pins: list[Analysis]) -> None:
@@ -139,7 +139,7 @@ class Exports(QObject):
             pins = final_analyses(analysis.project.pins, known)
             self._drawing.run(lambda: list(pins), partial(fitted, analysis), "Finishing the fit")
 
-        self._store.when_final(fit_pins)
+        self._store.fitter.when_final(fit_pins)
 
     def _render(
         self,
@@ -195,10 +195,10 @@ class Exports(QObject):
         )
 
     def _with_final(self, use: Callable[[Analysis], None]) -> None:
-        self._store.when_final(lambda analysis: self._guarded(partial(use, analysis)))
+        self._store.fitter.when_final(lambda analysis: self._guarded(partial(use, analysis)))
 
     def _guarded(self, action: Callable[[], None]) -> None:
         try:
             action()
         except BasisFitError as error:
-            self._store.message_posted.emit(Message(str(error)))
+            self._store.post(str(error))

@@ -9,13 +9,13 @@ from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
-from app.gui.application import start_qt_without_display
 from app.gui.plots.frame import Frame
 from app.gui.plots.plot import Plot
 from app.gui.plots.residuals import ResidualView
 from app.gui.plots.scene_plot import DescentCurve, ScenePlot
 from app.gui.plots.scenes import scene_of
-from app.gui.state.store import View
+from app.gui.qt_setup import start_qt_without_display
+from app.gui.state.view import View
 from app.gui.theme import PRINT, font
 from app.io.atomic import WriteError, replacing
 from app.pipeline import Analysis

@@ -13,7 +13,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMainWindow, QScrollArea, QSplitter, QWidget
 
-from app.document.examples import SINE, Example
+from app.document.examples import SINE
 from app.document.project import Project
 from app.gui.actions import Actions
 from app.gui.documents import Documents
@@ -29,8 +29,9 @@ from app.gui.shield import shielded
 from app.gui.state.player import Player
 from app.gui.state.preferences import settings
 from app.gui.state.reactive import Redraw
-from app.gui.state.store import Store, View
-from app.gui.theme import DARK, LIGHT, THEMES, Theme, apply_theme
+from app.gui.state.store import Store
+from app.gui.state.view import View
+from app.gui.theme import DARK, LIGHT, THEMES, apply_theme
 from app.gui.widgets.controls import STRETCH, boxed, column
 from app.gui.workspace import Workspace
 
@@ -63,7 +64,7 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         self.workspace.canvas.pointed.connect(self.status.coordinates.setText)
         self.read_off.at.returnPressed.connect(self.workspace.canvas.reveal_reading)
-        self.commands = Actions(self)
+        self.commands = Actions(self, self.workspace, self.documents, self.exports)
         self.setAcceptDrops(True)
         self._close_later = QTimer(self, singleShot=True, interval=100)
         self._close_later.timeout.connect(self.close)
@@ -73,16 +74,6 @@ class Window(QMainWindow):
         apply_theme(store.view.theme)  # last, or each widget is styled again as it gets a parent
         self._restore_layout()
         self.workspace.canvas.setFocus()
-
-    def open_example(self, example: Example) -> None:
-        self.store.open(example.project(), "Open example")
-        self.workspace.show_tab(example.tab)
-        self.workspace.make_room(example.tab == "Landscape")
-
-    def set_theme(self, theme: Theme) -> None:
-        apply_theme(theme)
-        self.store.set_view(theme=theme)
-        settings().setValue("theme", theme.name)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """The controls get more air where there is height to spare."""

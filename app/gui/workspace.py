@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QTabBar, QToolButton, QWidget
 
+from app.document.examples import Example
 from app.gui.panels.bars import Banner, HintBar
 from app.gui.panels.comparing import PinsTable, RankingTable
 from app.gui.panels.points import PointsTable
@@ -22,7 +23,6 @@ from app.gui.state.player import Player
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import STRETCH, add_choice, boxed, column, menu_link, row
-from app.report.typeset import weight_names
 from core.selection.validation import varied_settings
 
 _MOST_LISTED_WEIGHTS = 40
@@ -32,7 +32,7 @@ _STACKED, _SIDE_BY_SIDE = [1000, 310], [1400, 640]
 class Workspace(QWidget):
     def __init__(self, store: Store, player: Player) -> None:
         super().__init__()
-        self._store, self._player = store, player
+        self.store, self.player = store, player
         self.setBackgroundRole(QPalette.ColorRole.Base)
         self.setAutoFillBackground(True)
         self.hint, self.canvas = HintBar(store), Canvas(store, player)
@@ -76,13 +76,18 @@ class Workspace(QWidget):
         self.tabs.currentChanged.connect(self._turn_page)
         Redraw(self, self._arrange).run()
         store.data_replaced.connect(lambda: self.make_room(False))
-        store.ranked.connect(lambda: self.show_tab("Best"))
+        store.searcher.ranked.connect(lambda: self.show_tab("Best"))
         Redraw(self, self._offer_tabs).run()
         self._turn_page()
 
     @property
     def tab(self) -> str:
         return self.tabs.tabText(self.tabs.currentIndex())
+
+    def open_example(self, example: Example) -> None:
+        self.store.open(example.project(), "Open example")
+        self.show_tab(example.tab)
+        self.make_room(example.tab == "Landscape")
 
     def show_tab(self, name: str) -> None:
         self._offer_tabs()
@@ -95,9 +100,11 @@ class Workspace(QWidget):
             self.pages[self.tab].setFocus()
 
     def _offer_tabs(self) -> None:
-        project = self._store.project
-        offered = dict.fromkeys(("Validation", "Landscape", "Step"), project.spec.basis is not None)
-        offered |= {"Pins": bool(project.pins), "Best": bool(self._store.ranking)}
+        project = self.store.project
+        offered = dict.fromkeys(
+            ("Validation", "Landscape", "Step"), project.spec.function.is_linear
+        )
+        offered |= {"Pins": bool(project.pins), "Best": bool(self.store.searcher.ranking)}
         if not offered.get(self.tab, True):
             self.tabs.setCurrentIndex(0)
         for index, name in enumerate(self._builders):
@@ -109,10 +116,10 @@ class Workspace(QWidget):
 
     def _arrange(self) -> None:
         """A plane wants a squarish canvas, so its tiles go beside it."""
-        project, weighted = self._store.project, self._store.view.weighted
+        project, weighted = self.store.project, self.store.view.weighted
         inputs = project.data.inputs
         # An equation's terms have no weights to leave out.
-        self.basis_options.setVisible(inputs > 1 or project.spec.basis is not None)
+        self.basis_options.setVisible(inputs > 1 or project.spec.function.is_linear)
         self.basis_options.setText("Along" if inputs > 2 else "Weighted" if weighted else "Plain")
         wanted = Qt.Orientation.Horizontal if inputs == 2 else Qt.Orientation.Vertical
         if wanted != self._above.orientation():
@@ -140,7 +147,7 @@ class Workspace(QWidget):
             self._usual_sizes = []
 
     def _list_basis_options(self, menu: QMenu) -> None:
-        store = self._store
+        store = self.store
         if store.project.data.inputs > 2:
             for index, name in enumerate(store.project.names):
                 add_choice(
@@ -159,7 +166,7 @@ class Workspace(QWidget):
             )
 
     def _list_cost_options(self, menu: QMenu) -> None:
-        style, store = self.cost.cost_style, self._store
+        style, store = self.cost.cost_style, self.store
         for name, text in (
             ("above_minimum", "Show J minus the minimum"),
             ("log_cost", "Logarithmic cost"),
@@ -168,8 +175,8 @@ class Workspace(QWidget):
         ):
             on = getattr(style, name)
             add_choice(menu, text, on, partial(self.cost.restyle, **{name: not on}))
-        menu.addAction("Forget earlier runs", self._player.forget_earlier_runs).setEnabled(
-            bool(self._player.earlier_runs)
+        menu.addAction("Forget earlier runs", self.player.forget_earlier_runs).setEnabled(
+            bool(self.player.earlier_runs)
         )
         menu.addSeparator()
         for text, random in (("Start from zero", False), ("Start from random weights", True)):
@@ -182,9 +189,9 @@ class Workspace(QWidget):
             )
 
     def _list_tab_options(self, menu: QMenu) -> None:
-        page, analysis = self.pages[self.tab], self._store.analysis
+        page, analysis = self.pages[self.tab], self.store.analysis
         if isinstance(page, ValidationPlot):
-            for setting in varied_settings(self._store.project):
+            for setting in varied_settings(self.store.project.spec.function):
                 add_choice(
                     menu,
                     TITLES[setting],
@@ -198,7 +205,7 @@ class Workspace(QWidget):
                 page.pair is None,
                 partial(setattr, page, "pair", None),
             )
-            names = weight_names(analysis)[:_MOST_LISTED_WEIGHTS]
+            names = analysis.fit.predictor.weight_names[:_MOST_LISTED_WEIGHTS]
             for axis, title in enumerate(("Weight across", "Weight up")):
                 submenu = menu.addMenu(title)
                 for index, name in enumerate(names):

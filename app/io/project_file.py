@@ -15,13 +15,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.document.columns import Roles, points_of
-from app.document.project import EQUATION, Descent, ModelSpec, Options, Project, Source
+from app.document.project import ModelSpec, Options, Project, Source
 from app.document.table import Column, ReadError, ReadOptions, Table
 from app.io.atomic import Stamp, replacing
 from app.io.limits import check_bytes
 from core.data.dataset import BasePoints, BaseRows, Dataset, RowSet
 from core.data.points import Points
 from core.descent.optimisers import OPTIMISERS
+from core.descent.settings import DescentSettings
 from core.errors import BasisFitError
 from core.functions.bases import FAMILIES
 from core.functions.equation import Equation, Parameter
@@ -214,7 +215,7 @@ def _read_fit(
     if not 0 < options.level < 1:
         raise ValueError(f"the level is {options.level}")
     return Project(
-        source, roles, data, spec, options, _settings(Descent, descent), tuple(other_specs)
+        source, roles, data, spec, options, _settings(DescentSettings, descent), tuple(other_specs)
     )
 
 
@@ -222,7 +223,7 @@ def _read_spec(described: dict[str, Any]) -> ModelSpec:
     settings, lam = described["settings"], described["lambda"]
     if lam is not None and not 0 <= lam < math.inf:
         raise ValueError(f"λ is {lam}")
-    if described["family"] != EQUATION:
+    if described["family"] != Equation.name:
         return ModelSpec(_settings(FAMILIES[described["family"]], settings), lam)
     parameters = tuple(_settings(Parameter, parameter) for parameter in settings["parameters"])
     return ModelSpec(Equation(str(settings["text"]), parameters, settings["variable"]), lam)

@@ -1,23 +1,11 @@
-"""Start descent on an analysis, and say in words how it is going."""
+"""How a run of descent is going, in words."""
 
 import math
 
-from app.document.project import Descent
-from app.pipeline import Analysis
 from app.report.numbers import short
 from core.descent.objective import SquaredError
 from core.descent.problem import DescentProblem
 from core.descent.run import Run
-
-
-def problem_of(analysis: Analysis, settings: Descent) -> DescentProblem | None:
-    objective = analysis.objective
-    return None if objective is None else DescentProblem(objective, settings.method, settings.rate)
-
-
-def start_run(problem: DescentProblem, settings: Descent, seed: int = 0) -> Run:
-    weights = problem.random_weights(seed) if settings.random_start else None
-    return Run.start(problem, problem.state(weights))
 
 
 def stable_rate(problem: DescentProblem) -> float:
@@ -53,6 +41,6 @@ def outcome(run: Run) -> str:
         return divergence(run)
     if run.stop == "converged":
         return f"Converged after {steps}."
-    if run.hovers():
+    if run.has_stalled():
         return f"After {steps} it only hovers, {gap} above the minimum. A lower rate gets closer."
     return f"Stopped after {steps}, {gap} above the minimum." if run.stop else ""

@@ -1,18 +1,13 @@
-"""Numbers and dates as people read and type them."""
+"""Numbers and dates as people read them."""
 
 import math
 import re
 from datetime import datetime, timedelta
 
-from app.document.table import Column, ReadError
-from core.errors import BasisFitError
+from app.document.table import Column
 
 DASH = "–"
 _EPOCH = datetime(1970, 1, 1)
-
-
-class NumberError(BasisFitError):
-    """What was typed is not a number."""
 
 
 def short(value: float | None, digits: int = 3) -> str:
@@ -86,34 +81,6 @@ def exact(value: float, column: Column) -> str:
     if column.kind != "date":
         return _tidy(repr(float(value)).removesuffix(".0"))
     return coordinate(value, column, 1e-9).removesuffix(".000").removesuffix(" 00:00:00")
-
-
-def parse_number(text: str) -> float:
-    """Takes 1e-4 and 0,5 alike."""
-    try:
-        value = float(text.strip().replace("−", "-").replace(",", "."))
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise NumberError(f"“{text}” is not a number.")
-    return value
-
-
-def parse_value(text: str, column: Column) -> float:
-    """A number; or, for a column of dates, a date or a count of days."""
-    if column.kind != "date":
-        return parse_number(text)
-    from app.io.read import parse_date  # the reader is large, and loads on first use
-
-    if re.fullmatch(r"(19|20)\d\d", text.strip()):
-        raise NumberError(f"“{text}” could be a year or a count of days. Type a whole date.")
-    try:
-        return parse_date(text)
-    except ReadError as not_a_date:
-        try:
-            return parse_number(text)
-        except NumberError:
-            raise not_a_date from None
 
 
 def percent(level: float) -> str:

@@ -39,17 +39,13 @@ def why_not_comparable(one: Analysis, other: Analysis) -> str:
         edited[0].precision(), edited[1].precision()
     ):
         return "other error bars"
-    return "another loss" if _is_robust(one) != _is_robust(other) else ""
-
-
-def _is_robust(fit: Analysis) -> bool:
-    return fit.project.options.robust and not fit.project.roles.classes
+    same_loss = type(one.model.likelihood) is type(other.model.likelihood)
+    return "" if same_loss else "another loss"
 
 
 def _model(fit: Analysis) -> list[str]:
-    spec = fit.project.spec
-    has_sliders = spec.basis is not None and spec.basis.settings()
-    parts = spec.describe().split(", ") if has_sliders else [spec.describe()]
+    function = fit.model.function
+    parts = function.describe().split(", ") if function.settings() else [function.describe()]
     return [*parts, f"λ {short(fit.fit.lam, 2)}"] if fit.fit.lam else parts
 
 
@@ -66,7 +62,7 @@ def _details(fit: Analysis) -> list[str]:
     else:
         parts += [] if project.options.bias else ["no bias"]
         parts += [] if project.options.scale else ["unscaled"]
-    parts += ["robust"] if _is_robust(fit) else []
+    parts += ["robust"] if fit.model.likelihood.reweights else []
     parts += [] if sigma is None else [f"σ = {project.source.table.columns[sigma].name}"]
     parts.append(f"{fit.data.count:,} points")
     if moved := fit.data.changes().get("moved"):

@@ -3,18 +3,24 @@
 import re
 import unicodedata
 
+import numpy as np
+
 from app.pipeline import Analysis
 from app.report.numbers import short, to_place, with_error
-from app.report.terms import MOST_DIGITS, digits_needed, estimates, shown_form, term_names
-from core.data.domain import Domain, symbols
+from core.data.domain import Domain
 from core.formula import parse_formula
+from core.formula.inputs import symbols
 from core.formula.tree import summands
 from core.functions.bases import Custom, Polynomial
+from core.functions.bases.basis import Form
 from core.functions.bases.polynomial import SUBSCRIPTS, SUPERSCRIPTS
-from core.functions.predictor import BIAS, LinearPredictor
+from core.functions.predictor import BIAS, Fit, LinearPredictor
 from core.numerics.arrays import Floats
+from core.numerics.caching import cached_on_data
 
 _MOST_SPELLED_TERMS = 11
+_MOST_PLAIN_DIGITS, _MOST_DIGITS = 6, 17
+_TOLERATED_MISS = 1e-3  # of the curve's range: under a pixel
 GREEK = {
     spelled.capitalize() if letter.isupper() else spelled: letter
     for letter in "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
@@ -26,27 +32,32 @@ def subscripted(text: str) -> str:
     return text.translate(SUBSCRIPTS)
 
 
-def weight_names(analysis: Analysis) -> list[str]:
-    """w₀, w₁, …; an equation's parameters have names of their own."""
-    predictor = analysis.fit.predictor
-    if not isinstance(predictor, LinearPredictor):
-        return predictor.terms
-    return [subscripted(f"w{j + (not predictor.bias)}") for j in range(predictor.size)]
+def shown_form(analysis: Analysis) -> Form:
+    """The form of the equation, the weights table and the basis plot alike.
+
+    It is plain, but for a scaled polynomial so far from zero that its powers of x cancel.
+    """
+    function, domain = analysis.model.function, analysis.fit.predictor.domain
+    if isinstance(function, Polynomial) and function.count > 1 and analysis.model.scale:
+        far = (np.maximum(domain.least, -domain.greatest) > domain.greatest - domain.least).any()
+        if far and _digits_needed(analysis.fit, "plain") > _MOST_PLAIN_DIGITS:
+            return "centred"
+    return "plain"
 
 
 def equation_lines(analysis: Analysis) -> list[str]:
     """The equation, then any definitions that it needs."""
     predictor, project = analysis.fit.predictor, analysis.project
     if not isinstance(predictor, LinearPredictor):
-        return ["y = " + readable(project.spec.describe().split("=")[-1])]
+        return ["y = " + readable(project.spec.function.describe().split("=")[-1])]
     basis, form = predictor.basis, shown_form(analysis)
     letter, definitions = ("z", centring(predictor.domain)) if form == "centred" else ("x", [])
     few = isinstance(basis, Polynomial | Custom) and 0 < predictor.size <= _MOST_SPELLED_TERMS
-    if few and (digits := digits_needed(analysis.fit, form)) <= MOST_DIGITS:
-        names = term_names(predictor, form)
+    if few and (digits := _digits_needed(analysis.fit, form)) <= _MOST_DIGITS:
+        names = predictor.terms_in(form)
         if isinstance(basis, Custom):
             names = [t if t == BIAS else readable(f"({t})" if _is_a_sum(t) else t) for t in names]
-        right = _sum(estimates(analysis)[0], names, digits)
+        right = _sum(analysis.estimates(form)[0], names, digits)
     elif predictor.size == predictor.bias:
         right = "w₀" if predictor.bias else "0"
     else:
@@ -61,14 +72,14 @@ def equation_lines(analysis: Analysis) -> list[str]:
             for x, name in zip(symbols(predictor.domain.inputs), project.names[:12], strict=False)
         )
         definitions.append(", ".join(named))
-    return [f"p = σ({right})" if project.roles.classes else f"y = {right}", *definitions]
+    return [f"p = σ({right})" if project.labels else f"y = {right}", *definitions]
 
 
 def parameter_lines(analysis: Analysis) -> list[str]:
     """An equation's fitted values; the weights of a basis are too many to list."""
     if isinstance(analysis.fit.predictor, LinearPredictor):
         return []
-    rows = zip(analysis.fit.predictor.terms, analysis.fit.weights, analysis.errors, strict=True)
+    rows = zip(analysis.fit.predictor.terms, analysis.fit.weights, analysis.std_errors, strict=True)
     return [f"{readable(name)} = {with_error(value, error)}" for name, value, error in rows]
 
 
@@ -84,6 +95,23 @@ def readable(formula: str) -> str:
 def _is_a_sum(term: str) -> bool:
     tree = parse_formula(term)
     return len(summands(tree)) > 1 or term.lstrip()[:1] in "-−0123456789."
+
+
+@cached_on_data(2)
+def _digits_needed(fit: Fit, form: Form) -> int:
+    """The fewest with which the weights give the curve; over _MOST_DIGITS if none do."""
+    predictor, probe = fit.predictor, fit.predictor.domain.probe
+    assert isinstance(predictor, LinearPredictor)
+    weights = fit.weights if form == "plain" else predictor.weights(fit.coefficients, form)
+    design = predictor.design(probe[:, :: probe.shape[1] // 32 + 1])
+    curve, to_solve = fit.coefficients @ design, predictor.change(form, "solve")
+    allowed = _TOLERATED_MISS * (np.ptp(curve) or np.abs(curve).max())
+    for digits in range(4, _MOST_DIGITS + 1):
+        rounded = np.array([float(f"{weight:.{digits}g}") for weight in weights])
+        with np.errstate(over="ignore", invalid="ignore"):
+            if np.abs(to_solve @ rounded @ design - curve).max() <= allowed:
+                return digits
+    return _MOST_DIGITS + 1
 
 
 def _sum(weights: Floats, names: list[str], digits: int) -> str:

@@ -14,7 +14,7 @@ from core.data.dataset import BasePoints, BaseRows, Dataset
 from core.data.points import Points, Sample
 from core.numerics.arrays import Floats, Indices, Mask
 from core.numerics.caching import cached_on_data
-from core.numerics.gauss_rules import NODES, shrink
+from core.numerics.gauss_rules import NODES, gauss_rules
 from core.numerics.progress import checkpoint
 
 _GROUP_ROWS = 24_000  # rows compressed at once; they stay in the processor's cache
@@ -53,11 +53,11 @@ class Compression:
         """The least and greatest x; empty if no point is kept."""
         return np.concatenate([self.panels["low"][:1], self.panels["high"][-1:]])
 
-    def is_ready_for(self, panel_limits: PanelLimits) -> bool:
+    def is_refined_for(self, panel_limits: PanelLimits) -> bool:
         limits = self._rounded(panel_limits)
         return limits == PanelLimits() or limits in self._finer
 
-    def suited_to(self, panel_limits: PanelLimits) -> "Compression":
+    def refined_for(self, panel_limits: PanelLimits) -> "Compression":
         limits = self._rounded(panel_limits)
         if limits == PanelLimits():
             return self
@@ -164,7 +164,7 @@ class Compression:
         points = self.points[rows]
         x, ends = points.x[0], np.cumsum(sizes)
         panels["low"], panels["high"] = x[ends - sizes], x[ends - 1]
-        panels["nodes"], panels["unexplained"], well_conditioned = shrink(
+        panels["nodes"], panels["unexplained"], well_conditioned = gauss_rules(
             x, points.y, points.precision(), sizes
         )
         return panels, well_conditioned

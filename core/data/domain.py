@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.data.points import Sample
+from core.formula.inputs import symbols
 from core.numerics.arrays import EPSILON, Floats, Mask
 
 _PROBE_ROWS = 512
@@ -63,8 +64,3 @@ class Domain:
     def covers(self, x: Floats) -> Mask:
         inside = (x >= self.least[:, None]) & (x <= self.greatest[:, None])
         return np.asarray(inside.all(axis=0))
-
-
-def symbols(inputs: int, letter: str = "x") -> tuple[str, ...]:
-    """What formulas call the inputs: x alone, or x1, x2, …"""
-    return (letter,) if inputs == 1 else tuple(f"{letter}{i + 1}" for i in range(inputs))

@@ -32,7 +32,7 @@ class Plane:
     def minimum(self) -> Floats:
         return np.asarray(self.objective.solution @ self.axes)
 
-    def place(self, weights: Floats) -> Floats:
+    def project(self, weights: Floats) -> Floats:
         """Where weights (or rows of them) fall on the plane."""
         return np.asarray(weights @ self.axes)
 
@@ -42,5 +42,5 @@ class Plane:
     def heights(self, across: Floats, up: Floats) -> Floats:
         """J − J* on a grid, with a row for each of `up`."""
         places = np.stack([grid.ravel() for grid in np.meshgrid(across, up)])
-        rise = self.objective.rise(self.axes, places - self.minimum[:, None])
+        rise = self.objective.excess_cost(self.axes, places - self.minimum[:, None])
         return rise.reshape(len(up), len(across))

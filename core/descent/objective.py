@@ -95,7 +95,7 @@ class Objective(ABC):
         """J and its gradient."""
 
     @abstractmethod
-    def rise(self, plane: Floats, offsets: Floats) -> Floats:
+    def excess_cost(self, plane: Floats, offsets: Floats) -> Floats:
         """J − J* at solution + plane·offset, for each column of `offsets`."""
 
     @property
@@ -117,7 +117,9 @@ class Objective(ABC):
         matrix = self.scaling.factor
         if reduction.predictor.bias:
             mean = reduction.design_means @ self.scaling.to_solve
-            matrix = np.vstack([mean * reduction.mass**0.5, np.pad(matrix, [(0, 0), (1, 0)])])
+            matrix = np.vstack(
+                [mean * reduction.total_weight**0.5, np.pad(matrix, [(0, 0), (1, 0)])]
+            )
         return matrix / math.sqrt(self.count)
 
     @cached_property
@@ -153,7 +155,7 @@ class SquaredError(Objective):
         misfit -= target
         return float(misfit.dot(misfit)) + floor, to_gradient.dot(misfit)
 
-    def rise(self, plane: Floats, offsets: Floats) -> Floats:
+    def excess_cost(self, plane: Floats, offsets: Floats) -> Floats:
         triangle = triangular_factor(self._quadratic[0] @ plane)
         return np.asarray(((triangle @ offsets) ** 2).sum(axis=0))
 
@@ -166,7 +168,7 @@ class SquaredError(Objective):
         reduction = self.scaling.reduction
         target = reduction.target
         if reduction.predictor.bias:
-            target = np.append(reduction.mean_y * reduction.mass**0.5, target)
+            target = np.append(reduction.mean_y * reduction.total_weight**0.5, target)
         data_rows = np.column_stack([self._features, target / self.count**0.5])
         penalty_rows = np.pad(self._penalty * 0.5**0.5, [(0, 0), (0, 1)])
         triangle = triangular_factor(np.vstack([data_rows, penalty_rows]))
@@ -189,7 +191,7 @@ class CrossEntropy(Objective):
         cost = loss / self.count + self.penalty_cost(weights)
         return cost, gradient / self.count + self._penalty_hessian.dot(weights)
 
-    def rise(self, plane: Floats, offsets: Floats) -> Floats:
+    def excess_cost(self, plane: Floats, offsets: Floats) -> Floats:
         """Estimated from a subsample of many points, corrected to keep the minimum in place."""
         rows = np.arange(0, self.count, -(-self.count // _LANDSCAPE_POINTS))
         features, labels = self._design.at(rows), self._design.sample.y[rows]

@@ -106,7 +106,7 @@ class Run:
         growing = len(self.costs) > 1 and self.costs[-1] > max(self.costs[0], self.costs[-2])
         return self.stop == "diverged" or (quadratic and growing and self._is_unstable())
 
-    def hovers(self) -> bool:
+    def has_stalled(self) -> bool:
         return self.stop != "converged" and not self.is_diverging and self._oscillates()
 
     def _is_unstable(self) -> bool:

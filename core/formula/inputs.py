@@ -2,10 +2,14 @@
 
 import re
 
-from core.data.domain import symbols
 from core.formula.tokens import as_name
 
 _UNIT = re.compile(r"\s*[(\[/,].*")
+
+
+def symbols(inputs: int, letter: str = "x") -> tuple[str, ...]:
+    """What formulas call the inputs: x alone, or x1, x2, …"""
+    return (letter,) if inputs == 1 else tuple(f"{letter}{i + 1}" for i in range(inputs))
 
 
 def input_spellings(titles: tuple[str, ...]) -> dict[str, int]:

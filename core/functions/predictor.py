@@ -1,47 +1,76 @@
-"""A model, and the fit that a solver returns for it."""
+"""A predictor is a function placed on the data's domain. A fit adds its coefficients."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 
 from core.data.domain import Domain
+from core.functions.bases import Gaussian, Polynomial, Sigmoid, Spline
 from core.functions.bases.basis import Basis, Form, SymbolicForm
+from core.functions.bases.polynomial import SUBSCRIPTS
 from core.numerics.arrays import EPSILON, Floats
+from core.numerics.caching import cached_on_data
 from core.numerics.progress import blocks
 
 BIAS = "bias"
+_FLANKS = np.array([-32, -8, 0, 8, 32])  # about a centre, in widths of its function
 _WRITTEN_TOLERANCE = 1e-12  # of the curve's range: what a more readable form may lose to rounding
 
 
-class Predictor(Protocol):
-    """A function of the inputs `x` (one a row) and some coefficients."""
+class Predictor(ABC):
+    """Its methods take x of shape (inputs, points). Only a polynomial has more than one form."""
 
-    @property
-    def domain(self) -> Domain: ...
+    domain: Domain
 
-    @property
+    @cached_property
+    @abstractmethod
     def terms(self) -> list[str]:
-        """The names of the reported weights."""
+        """The names of the plain terms, or of an equation's parameters."""
+
+    @property
+    def weight_names(self) -> list[str]:
+        return self.terms
 
     @property
     def levels_off(self) -> bool:
         """Whether it flattens outside the data whatever they do, and so has no interval there."""
+        return False
 
+    @abstractmethod
     def predict(self, x: Floats, coefficients: Floats) -> Floats: ...
 
+    @abstractmethod
     def design(self, x: Floats, coefficients: Floats) -> Floats:
-        """The prediction's derivative by each coefficient, one a row."""
+        """The Jacobian by the coefficients, as (coefficients, points)."""
 
-    def parts(self, x: Floats, coefficients: Floats, weighted: bool) -> tuple[list[int], Floats]:
-        """The functions that it sums, one a row, each with its position in `terms`."""
+    def predict_from(self, design: Floats, x: Floats, coefficients: Floats) -> Floats:
+        """As `predict`, where the design at x is already known."""
+        return self.predict(x, coefficients)
 
+    def terms_in(self, form: Form) -> list[str]:
+        return self.terms
+
+    def weights(self, coefficients: Floats, form: Form = "plain") -> Floats:
+        return coefficients
+
+    @abstractmethod
+    def parts(
+        self, x: Floats, coefficients: Floats, weighted: bool, form: Form = "plain"
+    ) -> tuple[list[int], Floats]:
+        """The functions that it sums, as (functions, points), and their positions in `terms`."""
+
+    @abstractmethod
     def symbolic(self, coefficients: Floats) -> SymbolicForm: ...
+
+    def detail_edges(self) -> list[Floats]:
+        """The x near which a curve may change too sharply for an even grid to show it."""
+        return []
 
 
 @dataclass(frozen=True, eq=False)
-class LinearPredictor:
+class LinearPredictor(Predictor):
     """A basis placed on the data. Its coefficients are [w₀,] w₁, … in the solve form."""
 
     basis: Basis
@@ -58,6 +87,11 @@ class LinearPredictor:
     @cached_property
     def terms(self) -> list[str]:
         return [BIAS] * self.bias + self.basis.term_names(self.domain)
+
+    @property
+    def weight_names(self) -> list[str]:
+        first = 0 if self.bias else 1
+        return [f"w{first + j}".translate(SUBSCRIPTS) for j in range(self.size)]
 
     @property
     def levels_off(self) -> bool:
@@ -78,25 +112,41 @@ class LinearPredictor:
         values = self.basis.values(x, self.domain)
         return np.vstack([np.ones(x.shape[1]), values]) if self.bias else values
 
-    def parts(self, x: Floats, coefficients: Floats, weighted: bool) -> tuple[list[int], Floats]:
-        values = self.basis.shown_values(x, self.domain)
-        if weighted:
-            with np.errstate(over="ignore", invalid="ignore"):
-                values = values * self.shown_weights(coefficients)[int(self.bias) :, None]
+    def predict_from(self, design: Floats, x: Floats, coefficients: Floats) -> Floats:
+        return coefficients @ design
+
+    def terms_in(self, form: Form) -> list[str]:
+        if form == "centred" and isinstance(self.basis, Polynomial):
+            return self.terms[: self.bias] + self.basis.term_names(self.domain, "z")
+        return self.terms
+
+    def weights(self, coefficients: Floats, form: Form = "plain") -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):  # high powers of x may not fit a float
+            return np.asarray(_from_solve(self, form) @ coefficients)
+
+    def parts(
+        self, x: Floats, coefficients: Floats, weighted: bool, form: Form = "plain"
+    ) -> tuple[list[int], Floats]:
+        with np.errstate(over="ignore", invalid="ignore"):
+            if form == self.basis.shown_form:
+                values = self.basis.shown_values(x, self.domain)
+            else:
+                values = (self.change(form, "solve").T @ self.design(x))[self.bias :]
+            if weighted:
+                values = values * self.weights(coefficients, form)[self.bias :, None]
         return list(range(self.bias, self.size)), values
 
-    def shown_weights(self, coefficients: Floats) -> Floats:
-        return np.asarray(self._to_shown @ coefficients)
-
-    def plain_weights(self, coefficients: Floats) -> Floats:
-        with np.errstate(over="ignore", invalid="ignore"):  # high powers of x may not fit a float
-            return np.asarray(self._to_plain @ coefficients)
+    def detail_edges(self) -> list[Floats]:
+        basis, domain = self.basis, self.domain
+        if isinstance(basis, Gaussian | Sigmoid):
+            return [np.add.outer(basis.centres(domain), basis.scale(domain) * _FLANKS).ravel()]
+        return [basis.knots(domain)] if isinstance(basis, Spline) else []
 
     def symbolic(self, coefficients: Floats) -> SymbolicForm:
         if self._shown_form_loses_digits(coefficients):
             weights, write = coefficients, self.basis.symbolic_as_solved
         else:
-            weights, write = self.shown_weights(coefficients), self.basis.symbolic
+            weights, write = self.weights(coefficients, self.basis.shown_form), self.basis.symbolic
         symbolic = write(weights[int(self.bias) :], self.domain)
         constant = [(float(weights[0]), "1")] if self.bias else []
         return symbolic._replace(terms=constant + symbolic.terms)
@@ -110,17 +160,14 @@ class LinearPredictor:
         values = np.abs(self.basis.shown_values(np.column_stack([domain.probe, corner]), domain))
         peaks = np.append(np.ones(int(self.bias)), np.fmax.reduce(values, axis=1))
         with np.errstate(over="ignore", invalid="ignore"):
-            rounding = EPSILON * peaks @ np.abs(self._to_shown) @ sizes
+            rounding = EPSILON * peaks @ np.abs(_from_solve(self, self.basis.shown_form)) @ sizes
         allowed = _WRITTEN_TOLERANCE * np.ptp(self.predict(domain.probe, coefficients))
         return not rounding <= max(allowed, 2 * EPSILON * sizes.sum())
 
-    @cached_property
-    def _to_plain(self) -> Floats:
-        return self.change("solve", "plain")
 
-    @cached_property
-    def _to_shown(self) -> Floats:
-        return self.change("solve", self.basis.shown_form)
+@cached_on_data(2)
+def _from_solve(predictor: LinearPredictor, form: Form) -> Floats:
+    return predictor.change("solve", form)
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +176,7 @@ class Fit:
 
     predictor: Predictor
     coefficients: Floats
-    covariance_factor: Floats  # A⁻¹ = spread @ spread.T, for the coefficients
+    covariance_factor: Floats  # F, with A⁻¹ = F Fᵀ for the coefficients
     weights: Floats  # as reported: plain, in the data's units
     unscaled_errors: Floats  # √diag(A⁻¹) for the weights; NaN where a weight has no error
     lam: float
@@ -137,6 +184,9 @@ class Fit:
     loss: float  # the residual sum of squares; for classes, the summed cross-entropy
     edf: float
     notices: tuple[str, ...] = ()
+    separated: bool = False  # classes that a boundary splits perfectly, so there is no minimum
+    history: tuple[float, ...] = ()  # J at each step of an iterative search
+    converged: bool = True
 
     def predict(self, x: Floats) -> Floats:
         """ŷ; for classes, the score before the sigmoid."""
@@ -152,10 +202,7 @@ class Fit:
         for rows in blocks(x.shape[1], len(coefficients)):
             with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
                 design = predictor.design(x[:, rows], coefficients)
-                linear = isinstance(predictor, LinearPredictor)
-                predictions[rows] = (
-                    coefficients @ design if linear else predictor.predict(x[:, rows], coefficients)
-                )
-                covariance_factor = self.covariance_factor.T @ design
-                variance[rows] = np.einsum("ij,ij->j", covariance_factor, covariance_factor)
+                predictions[rows] = predictor.predict_from(design, x[:, rows], coefficients)
+                whitened = self.covariance_factor.T @ design
+                variance[rows] = np.einsum("ij,ij->j", whitened, whitened)
         return predictions, variance

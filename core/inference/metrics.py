@@ -1,18 +1,20 @@
-"""The figures that describe a fit. One that is undefined is None, never NaN."""
+"""The metrics of a fit. One that is undefined is None, never NaN."""
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from core.data.points import Sample
-from core.functions.predictor import Fit, Predictor
-from core.numerics.arrays import Floats, Mask
-from core.numerics.student import two_sided_quantile
-from core.solvers.logistic import ClassFit, cross_entropy, sigmoid
+from core.functions.predictor import Fit
+from core.numerics.arrays import Floats
+from core.solvers.logistic import cross_entropy, sigmoid
 
-_NO_FREEDOM = 1e-9
+NO_FREEDOM = 1e-9  # degrees of freedom below this are rounding
+_INTERPOLATION_TOLERANCE = 1e-16  # of Σy²
+_LEVERAGE_TOLERANCE = 1e-11  # a leverage this near to 1 is 1
+_LEAST_FREEDOM = 1e-12  # 1 − leverage, for a point of a class
+_R_SQUARED_TOLERANCE = 1e-14
 
 
 @dataclass(frozen=True)
@@ -39,62 +41,18 @@ class Metrics:
     confusion: tuple[tuple[int, int], tuple[int, int]] | None = None  # [actual][predicted]
 
 
-class Prediction(NamedTuple):
-    """Each interval is a (2, points) array of low and high ends, NaN where there is none."""
-
-    y: Floats
-    confidence: Floats
-    prediction: Floats
-    sd: Floats  # of the predictive distribution
-
-
-@dataclass(frozen=True)
-class Uncertainty:
-    """The weights' covariance is scale² A⁻¹; a new point of weight 1 also scatters by `noise`."""
-
-    scale: float = math.nan
-    noise: float = math.nan
-    dof: float = math.inf
-
-    def quantile(self, level: float) -> float:
-        quantile = two_sided_quantile(level, self.dof)
-        return quantile if math.isfinite(quantile) else math.nan
-
-    def errors(self, fit: Fit) -> Floats:
-        return self.scale * fit.unscaled_errors
-
-    def predict(self, fit: Fit, x: Floats, level: float) -> Prediction:
-        y, variance = fit.predict_with_variance(x)
-        with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
-            error = np.where(has_errors(fit.predictor, x), self.scale * np.sqrt(variance), np.nan)
-            sd = np.hypot(error, self.noise)
-            sides = np.array([[-1.0], [1.0]]) * self.quantile(level)
-            return Prediction(y, y + sides * error, y + sides * sd, sd)
-
-
-def has_errors(predictor: Predictor, x: Floats) -> Mask:
-    """Outside the data, a basis that levels off whatever they do has no standard error."""
-    return predictor.domain.covers(x) if predictor.levels_off else np.ones(x.shape[1], dtype=bool)
-
-
 def residual_squares(fit: Fit, sample: Sample) -> float:
     """The fit's RSS; 0 where it is only rounding."""
-    interpolates = fit.lam == 0 and fit.edf >= sample.count and fit.loss < 1e-16 * sample.squares
+    interpolates = (
+        fit.lam == 0
+        and fit.edf >= sample.count
+        and fit.loss < _INTERPOLATION_TOLERANCE * sample.squares
+    )
     return 0.0 if interpolates or fit.loss <= sample.rounding_squares else fit.loss
 
 
-def curve_uncertainty(fit: Fit, sample: Sample, absolute_sigma: bool = False) -> Uncertainty:
-    if absolute_sigma:
-        return Uncertainty(sample.unit_sigma, sample.unit_sigma)
-    dof = sample.count - fit.edf
-    if dof < _NO_FREEDOM:
-        return Uncertainty()
-    noise = math.sqrt(residual_squares(fit, sample) / dof)
-    return Uncertainty(noise, noise, dof)
-
-
 def curve_metrics(fit: Fit, sample: Sample, noise: float, error_bars: bool) -> Metrics:
-    """Every figure that needs no pass over the points."""
+    """Every metric that needs no pass over the points."""
     count, rss = sample.count, residual_squares(fit, sample)
     total = sample.centred_squares if fit.predictor.domain.bias else sample.squares
     dof = count - fit.edf
@@ -102,7 +60,7 @@ def curve_metrics(fit: Fit, sample: Sample, noise: float, error_bars: bool) -> M
     if rss:
         log_beta = math.log(count) - math.log(rss)
         log_likelihood = (count * (log_beta - math.log(2 * math.pi) - 1) + sample.log_weight) / 2
-    has_chi_squared = error_bars and dof > _NO_FREEDOM
+    has_chi_squared = error_bars and dof > NO_FREEDOM
     return Metrics(
         count,
         max(fit.cost - (fit.loss - rss) / count, 0.0),
@@ -119,7 +77,7 @@ def curve_metrics(fit: Fit, sample: Sample, noise: float, error_bars: bool) -> M
 
 
 def _r_squared(rss: float, total: float) -> float:
-    return 0.0 if math.isclose(rss, total, rel_tol=1e-14) else 1 - rss / total
+    return 0.0 if math.isclose(rss, total, rel_tol=_R_SQUARED_TOLERANCE) else 1 - rss / total
 
 
 def leave_one_out_error(
@@ -131,13 +89,13 @@ def leave_one_out_error(
     """
     leverage = np.multiply(variance, sample.weight, out=variance)
     leverage *= factors
-    if leverage.max() > 1 - 1e-11:
+    if leverage.max() > 1 - _LEVERAGE_TOLERANCE:
         return None
     left_out = np.divide(residuals, np.subtract(1, leverage, out=leverage), out=leverage)
     return math.sqrt(sample.weighted_squares(left_out) / sample.count)
 
 
-def class_metrics(fit: ClassFit, sample: Sample, scores: Floats, variance: Floats) -> Metrics:
+def class_metrics(fit: Fit, sample: Sample, scores: Floats, variance: Floats) -> Metrics:
     count, labels = len(scores), sample.y
     loss = float(cross_entropy(scores, labels).sum())
     cells = np.bincount(2 * (labels > 0) + (scores > 0), minlength=4).tolist()
@@ -145,7 +103,9 @@ def class_metrics(fit: ClassFit, sample: Sample, scores: Floats, variance: Float
     if not fit.separated:
         # One Newton step away from the fit stands in for refitting without each point.
         p = sigmoid(scores)
-        left_out = scores + (p - labels) * variance / np.maximum(1 - p * (1 - p) * variance, 1e-12)
+        left_out = scores + (p - labels) * variance / np.maximum(
+            1 - p * (1 - p) * variance, _LEAST_FREEDOM
+        )
         loo_loss = float(cross_entropy(left_out, labels).mean())
         loo_accuracy = float(((left_out > 0) == (labels > 0)).mean())
     return Metrics(
@@ -169,7 +129,7 @@ def _criteria(
     if log_likelihood is None:
         return None, None
     room = count - edf - 1
-    aicc = 2 * edf * count / room - 2 * log_likelihood if room > _NO_FREEDOM else None
+    aicc = 2 * edf * count / room - 2 * log_likelihood if room > NO_FREEDOM else None
     return aicc, edf * math.log(count) - 2 * log_likelihood
 
 

@@ -1,65 +1,88 @@
-"""Huber's loss, by refitting with weights that shrink for distant points."""
+"""Huber's loss, by iteratively reweighted least squares."""
 
 import math
-from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from statistics import NormalDist
-from typing import NamedTuple
 
 import numpy as np
 
 from core.data.points import Sample
 from core.functions.predictor import Fit
-from core.inference.metrics import Uncertainty
+from core.inference.metrics import NO_FREEDOM
+from core.inference.uncertainty import Uncertainty
+from core.models.likelihood import Refit, Solution
+from core.models.normal import Normal
 from core.numerics.arrays import Floats
 
-THRESHOLD = 1.345
+THRESHOLD = 1.345  # in units of s, the robust estimate of the noise
+_WINSORISING_LIMIT = 3.0  # likewise
 _MEDIAN_DEVIATION = NormalDist().inv_cdf(0.75)  # 0.6745
 _MOST_ROUNDS = 200
-_GROSS = 3.0  # times s
+_LAMBDA_ROUNDS = (3, 30)  # the fewest and most in which an automatic λ is chosen again
+_LAMBDA_TOLERANCE = 0.02
+# Of s. Each is far below the standard errors, which shrink only as the root of the count.
+_TOLERANCE, _LARGE_TOLERANCE, _LARGE_COUNT = 1e-10, 1e-7, 50_000
 
 
-class Robust(NamedTuple):
-    factors: Floats  # what each point's weight was multiplied by
-    uncertainty: Uncertainty | None  # None if the plain fit already passes through most points
+@dataclass(frozen=True)
+class Huber(Normal):
+    reweights = True
+
+    def reweight(
+        self, sample: Sample, plain: Solution, lam: float | None, refit: Refit
+    ) -> Solution:
+        rounding = math.sqrt(sample.rounding_squares / sample.count)
+        tolerance = _TOLERANCE if sample.count < _LARGE_COUNT else _LARGE_TOLERANCE
+        sizes, scale = _deviations(sample, plain.fit)
+        if scale <= rounding:  # the plain fit already passes through most points
+            return plain
+        last, choosing, lam = plain, lam is None, plain.fit.lam
+        for count in range(_MOST_ROUNDS):
+            factors = THRESHOLD * scale / np.maximum(sizes, THRESHOLD * scale)
+            if choosing:
+                earlier, lam = lam, refit(winsorised(sample, last.fit), None, last).fit.lam
+                settled = abs(lam / earlier - 1) < _LAMBDA_TOLERANCE and count > _LAMBDA_ROUNDS[0]
+                choosing = not settled and count + 1 < _LAMBDA_ROUNDS[1]
+            last = refit(sample.reweighted(factors), lam, last)
+            previous, (sizes, scale) = sizes, _deviations(sample, last.fit)
+            if scale <= rounding or np.abs(sizes - previous).mean() <= tolerance * scale:
+                break
+        # With the distant points pulled in, plain least squares has the same solution, and its A
+        # is the one that Huber's errors need.
+        fitted = last.fit.predict(sample.x)
+        same = refit(replace(sample, y=fitted + factors * (sample.y - fitted)), lam, last).fit
+        exact = scale <= rounding
+        uncertainty = Uncertainty(0.0, 0.0) if exact else _uncertainty(sizes, scale, plain.fit.edf)
+        fit = replace(
+            last.fit,
+            covariance_factor=same.covariance_factor,
+            unscaled_errors=same.unscaled_errors,
+            edf=same.edf,
+            history=plain.fit.history,  # the later rounds only polish
+        )
+        return Solution(fit, last.objective, last.fit, factors, uncertainty)
 
 
-def reweight(sample: Sample, fit: Fit, refit: Callable[[Floats], Fit]) -> Robust:
-    """Iterate from the plain `fit`. The last call of `refit` gives the robust one."""
-    root_weight = np.sqrt(sample.weight)
-    factors: Floats = np.ones(len(sample.y))
-    rounding = math.sqrt(sample.rounding_squares / sample.count)
-    # Far below the standard errors, which shrink only as the root of the count.
-    tolerance = 1e-10 if sample.count < 50_000 else 1e-7
-    sizes = np.abs(sample.y - fit.predict(sample.x)) * root_weight
-    scale = float(np.median(sizes)) / _MEDIAN_DEVIATION
-    if scale <= rounding:
-        return Robust(factors, None)
-    for _ in range(_MOST_ROUNDS):
-        factors = THRESHOLD * scale / np.maximum(sizes, THRESHOLD * scale)
-        previous, sizes = sizes, np.abs(sample.y - refit(factors).predict(sample.x)) * root_weight
-        scale = float(np.median(sizes)) / _MEDIAN_DEVIATION
-        if scale <= rounding:
-            return Robust(factors, Uncertainty(0.0, 0.0))
-        if np.abs(sizes - previous).mean() <= tolerance * scale:
-            break
-    return Robust(factors, _uncertainty(sizes / scale, scale, fit.edf))
+def _deviations(sample: Sample, fit: Fit) -> tuple[Floats, float]:
+    """The sizes of the weighted residuals, and s from their median."""
+    sizes = np.abs(sample.y - fit.predict(sample.x)) * np.sqrt(sample.weight)
+    return sizes, float(np.median(sizes)) / _MEDIAN_DEVIATION
 
 
 def _uncertainty(sizes: Floats, scale: float, edf: float) -> Uncertainty:
     """Huber's first covariance estimate, which multiplies A⁻¹ of the plain fit."""
-    count = len(sizes)
-    if count - edf < 1e-9:
+    count, sizes = len(sizes), sizes / scale
+    if count - edf < NO_FREEDOM:
         return Uncertainty()
     inside = float((sizes <= THRESHOLD).mean())
     correction = 1 + edf / count * (1 - inside) / inside
-    pull = math.sqrt(float((np.minimum(sizes, THRESHOLD) ** 2).sum()) / (count - edf))
-    return Uncertainty(correction * pull * scale / inside, scale, count - edf)
+    influence = math.sqrt(float((np.minimum(sizes, THRESHOLD) ** 2).sum()) / (count - edf))
+    return Uncertainty(correction * influence * scale / inside, scale, count - edf)
 
 
 def winsorised(sample: Sample, fit: Fit) -> Sample:
     """With gross outliers pulled in towards a robust fit, so that evidence can be taken on it."""
     fitted, root_weight = fit.predict(sample.x), np.sqrt(sample.weight)
-    misses = (sample.y - fitted) * root_weight
-    reach = _GROSS * float(np.median(np.abs(misses))) / _MEDIAN_DEVIATION
-    return replace(sample, y=fitted + np.clip(misses, -reach, reach) / root_weight)
+    residuals = (sample.y - fitted) * root_weight
+    limit = _WINSORISING_LIMIT * float(np.median(np.abs(residuals))) / _MEDIAN_DEVIATION
+    return replace(sample, y=fitted + np.clip(residuals, -limit, limit) / root_weight)

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Cached = TypeVar("Cached", bound=Callable[..., Any])
 _ENTRIES = "cached results"
 
 
-def cached_on_data(size: int) -> Callable[[Function], Function]:
+def cached_on_data(size: int) -> Callable[[Cached], Cached]:
     """As `lru_cache`, but kept on the first argument, or on its `cache_owner` if it has one.
 
     Every edited version of a dataset has one owner, so the undo history holds no results.
     """
 
-    def decorate(function: Function) -> Function:
+    def decorate(function: Cached) -> Cached:
         @wraps(function)
         def cached(first: Any, *rest: Any) -> Any:
             owner = getattr(first, "cache_owner", first)
@@ -29,7 +29,7 @@ def cached_on_data(size: int) -> Callable[[Function], Function]:
                 entries.pop(oldest, None)
             return value
 
-        return cast(Function, cached)
+        return cast(Cached, cached)
 
     return decorate
 

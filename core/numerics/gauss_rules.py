@@ -22,7 +22,7 @@ class Rules(NamedTuple):
     well_conditioned: Mask  # False where points cluster too tightly for the rule to be trusted
 
 
-def shrink(x: Floats, y: Floats, weight: Floats, sizes: Indices) -> Rules:
+def gauss_rules(x: Floats, y: Floats, weight: Floats, sizes: Indices) -> Rules:
     """Gauss rules (Golub–Welsch) of consecutive panels of these sizes, each sorted by x."""
     starts = np.cumsum(sizes) - sizes
     low, high = x[starts], x[starts + sizes - 1]

@@ -1,5 +1,1 @@
-"""Find best fit: search the families and their settings, and rank models by evidence."""
-
-from core.selection.search import Candidate, rank_models
-
-__all__ = ["Candidate", "rank_models"]
+"""Choose among models: by evidence, and along validation curves."""

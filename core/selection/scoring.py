@@ -11,7 +11,13 @@ from core.data.points import Sample
 from core.functions.bases import Basis, Polynomial
 from core.functions.predictor import LinearPredictor
 from core.numerics.arrays import EPSILON, GRAM_RESOLUTION, Floats, triangular_factor
-from core.solvers.evidence import FEWEST_POINTS, GENTLE_LAMBDA, Spectrum, decompose, log_evidence
+from core.solvers.evidence import (
+    FEW_POINTS_LAMBDA,
+    FEWEST_POINTS,
+    Spectrum,
+    decompose,
+    log_evidence,
+)
 from core.solvers.logistic import solve_logistic
 from core.solvers.reduction import reduce_problem
 from core.solvers.scaling import CONSTANT_SD, Scaling
@@ -20,7 +26,7 @@ _EXACT_DEGREE = 5  # polynomials up to this degree are compared down to rounding
 _PENALTIES = np.logspace(-13, 2, 46)  # as fractions of the largest squared singular value
 _NEARBY = np.logspace(-0.2, 0.2, 9)
 _SHARP_PEAK = 40  # with more features than this, the evidence peaks between those penalties
-_GENTLE = np.array([GENTLE_LAMBDA / 2])
+_GENTLE = np.array([FEW_POINTS_LAMBDA / 2])
 _RANK_TOLERANCE = 1e-10  # a feature with a smaller independent part is dropped
 
 

@@ -8,7 +8,7 @@ from core.numerics.arrays import EPSILON, GRAM_RESOLUTION, TINY, Floats
 from core.solvers.scaling import Scaling
 
 FEWEST_POINTS = 10  # below this the evidence is erratic
-GENTLE_LAMBDA = 1e-3  # the default for few points: a close fit that does not oscillate
+FEW_POINTS_LAMBDA = 1e-3  # the default for few points: a close fit that does not oscillate
 _SVD_RESOLUTION = 1e-22  # the smallest relative sum of squares that an SVD resolves
 
 
@@ -86,7 +86,7 @@ def spectrum(scaling: Scaling) -> Spectrum:
 def automatic_lambda(spectrum: Spectrum) -> float:
     count = spectrum.count
     if count < FEWEST_POINTS or not spectrum.signal.any():
-        return GENTLE_LAMBDA
+        return FEW_POINTS_LAMBDA
     top = np.ceil(np.log10(2 * spectrum.squares.max() / count))
     step = 0.25
     exponents = np.arange(top - 20, top + 4, step)
@@ -99,7 +99,7 @@ def automatic_lambda(spectrum: Spectrum) -> float:
     return float(10.0**best)
 
 
-def eased_lambda(automatic: float, count: int) -> float:
-    """Blend geometrically from GENTLE_LAMBDA at 10 points to `automatic` at 20, without a jump."""
+def blended_lambda(automatic: float, count: int) -> float:
+    """Move geometrically from FEW_POINTS_LAMBDA to `automatic` over ten more points."""
     share = min(max(count - FEWEST_POINTS, 0) / FEWEST_POINTS, 1.0)
-    return float(automatic**share * GENTLE_LAMBDA ** (1 - share))
+    return float(automatic**share * FEW_POINTS_LAMBDA ** (1 - share))

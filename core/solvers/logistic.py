@@ -12,8 +12,8 @@ from core.errors import FitError
 from core.functions.predictor import Fit
 from core.numerics.arrays import TINY, Floats, triangular_factor
 from core.solvers.design import Design
-from core.solvers.evidence import FEWEST_POINTS, GENTLE_LAMBDA
-from core.solvers.ridge import Whitening, directions
+from core.solvers.evidence import FEW_POINTS_LAMBDA, FEWEST_POINTS
+from core.solvers.ridge import Whitening, whitening
 from core.solvers.scaling import Scaling
 
 _SEPARATION_NOTICE = (
@@ -50,7 +50,6 @@ def cross_entropy(scores: Floats, labels: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class ClassFit(Fit):
-    separated: bool = False
     evidence: float = -math.inf  # its logarithm, by Laplace's approximation; only for λ > 0
 
 
@@ -61,8 +60,8 @@ def solve_logistic(
     if sample.y.min() == sample.y.max():
         raise FitError("Every point is of one class. A boundary needs points of both.")
     if lam is None and sample.count < FEWEST_POINTS:
-        lam = GENTLE_LAMBDA
-    axes = directions(scaling, _TYPICAL_LAMBDA if lam is None else lam)
+        lam = FEW_POINTS_LAMBDA
+    axes = whitening(scaling, _TYPICAL_LAMBDA if lam is None else lam)
     newton = _Newton(axes, Design(scaling.reduction.predictor, axes.solve, sample))
     start = None if near is None else newton.warm_start(near)
     minimum = _maximise_evidence(newton) if lam is None else newton.minimise(lam, start)

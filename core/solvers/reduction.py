@@ -19,13 +19,13 @@ class Reduction:
 
     predictor: LinearPredictor
     count: int
-    mass: float  # the summed weight
+    total_weight: float  # the summed weight
     means: Floats  # of the features; zeros without a bias
     mean_y: float
     singular: Floats  # of the centred features, down to their rank
-    least: float  # a singular value up to this counts as zero
-    seen: Floats  # orthonormal columns that span the row space
-    unseen: Floats  # and the null space
+    rank_threshold: float  # a singular value up to this counts as zero
+    row_space: Floats  # orthonormal columns that span the row space
+    null_space: Floats  # and the null space
     target: Floats
     floor: float
     constant: Mask  # features that are constant to within rounding
@@ -37,7 +37,18 @@ class Reduction:
 
     @property
     def factor(self) -> Floats:
-        return self.singular[:, None] * self.seen.T
+        return self.singular[:, None] * self.row_space.T
+
+    def feature_moments(self) -> tuple[Floats, Floats]:
+        """The plain features' means and standard deviations; without a bias, 0 and the RMS."""
+        bias = int(self.predictor.bias)
+        with np.errstate(over="ignore", invalid="ignore"):  # high powers of x may not fit a float
+            features = self.predictor.change("plain", "solve")[:, bias:]
+            sizes = np.hypot.reduce(self.factor @ features[bias:], axis=0, initial=0)
+            return (
+                self.design_means @ features if bias else self.means,
+                sizes / self.total_weight** 0.5,
+            )
 
 
 def reduce_problem(predictor: LinearPredictor, sample: Sample) -> Reduction:

@@ -37,10 +37,10 @@ def solve_ridge(scaling: Scaling, lam: float | None) -> Fit:
     """The minimum of J; `lam` None chooses λ by evidence."""
     if lam is None:
         lam = automatic_lambda(spectrum(scaling))
-    reduction, axes = scaling.reduction, directions(scaling, lam)
+    reduction, axes = scaling.reduction, whitening(scaling, lam)
     position = reduction.target @ axes.fitted
     if reduction.predictor.bias:
-        position[-1] = reduction.mean_y * reduction.mass**0.5
+        position[-1] = reduction.mean_y * reduction.total_weight**0.5
     rss = reduction.floor + _squares(axes.fitted @ position - reduction.target)
     return Fit(
         reduction.predictor,
@@ -56,7 +56,7 @@ def solve_ridge(scaling: Scaling, lam: float | None) -> Fit:
     )
 
 
-def directions(scaling: Scaling, lam: float) -> Whitening:
+def whitening(scaling: Scaling, lam: float) -> Whitening:
     return _penalised(scaling, lam) if lam > 0 else _unpenalised(scaling)
 
 
@@ -69,14 +69,16 @@ def _penalised(scaling: Scaling, lam: float) -> Whitening:
     others = np.linalg.qr(free, mode="complete")[0][:, free.shape[1] :]
     penalty = root * scaling.penalty @ scaling.from_solve[bias:, bias:]
     # The null space is null only to rounding, so very long steps in it are penalised too.
-    stack = np.vstack([reduction.factor, penalty, reduction.least * reduction.unseen.T])
+    stack = np.vstack(
+        [reduction.factor, penalty, reduction.rank_threshold * reduction.null_space.T]
+    )
     # Far from zero the penalty's rows differ vastly in size. QR copes if it meets the largest
     # rows first, and the highest powers first.
     order = np.argsort(-np.abs(stack).max(axis=1, initial=0), kind="stable")
     orthogonal, triangle = np.linalg.qr((stack @ others)[order, ::-1])
     orthogonal = np.pad(orthogonal[np.argsort(order)], [(0, 0), (0, bias)])
     inverse = others[:, ::-1] @ np.linalg.inv(triangle)
-    solve = _with_bias(inverse, reduction.means if bias else None, reduction.mass)
+    solve = _with_bias(inverse, reduction.means if bias else None, reduction.total_weight)
     penalised = orthogonal[rank : rank + len(penalty)] / root
     plain = _product(predictor.change("solve", "plain"), solve)
     if not scaling.on and not predictor.basis.penalised_difference:
@@ -90,7 +92,9 @@ def _unpenalised(scaling: Scaling) -> Whitening:
     """Whiten by SVD in solver coefficients, so feature scaling has no effect."""
     reduction, predictor = scaling.reduction, scaling.reduction.predictor
     whitened = _determined_directions(scaling) / reduction.singular
-    solve = _with_bias(whitened, reduction.means if predictor.bias else None, reduction.mass)
+    solve = _with_bias(
+        whitened, reduction.means if predictor.bias else None, reduction.total_weight
+    )
     undetermined = _undetermined_weights(scaling)
     return Whitening(
         solve,
@@ -105,22 +109,22 @@ def _unpenalised(scaling: Scaling) -> Whitening:
 def _determined_directions(scaling: Scaling) -> Floats:
     """The row space, plus the null-space components that minimise the scaled penalty (λ → 0)."""
     reduction = scaling.reduction
-    if not reduction.unseen.size:
-        return reduction.seen
+    if not reduction.null_space.size:
+        return reduction.row_space
     scaled, bias = Scaling(reduction, on=True), int(reduction.predictor.bias)
     penalty = np.vstack([scaled.penalty, scaled.unpenalised[1].T]) @ scaled.from_solve[bias:, bias:]
-    orthogonal, triangle = np.linalg.qr(penalty @ reduction.unseen)
-    completion = np.linalg.solve(triangle, orthogonal.T @ penalty @ reduction.seen)
+    orthogonal, triangle = np.linalg.qr(penalty @ reduction.null_space)
+    completion = np.linalg.solve(triangle, orthogonal.T @ penalty @ reduction.row_space)
     largest = reduction.singular.max(initial=0)
     if np.abs(completion / reduction.singular).max(initial=0) * largest < _LONGEST_NULL_STEP:
-        return reduction.seen - reduction.unseen @ completion
-    return reduction.seen
+        return reduction.row_space - reduction.null_space @ completion
+    return reduction.row_space
 
 
 def _undetermined_weights(scaling: Scaling) -> Mask:
     """Which reported weights could change without changing the fit, at λ = 0."""
     reduction, predictor = scaling.reduction, scaling.reduction.predictor
-    unseen = reduction.unseen
+    unseen = reduction.null_space
     if predictor.bias and predictor.basis.penalised_difference and unseen.size:
         # B-splines sum to one. Making their weights sum to zero settles that direction.
         unseen = unseen @ np.linalg.svd(unseen.sum(axis=0)[None])[2][1:].T

@@ -47,7 +47,7 @@ class Scaling:
         """Their standard deviations; without a bias, their root mean squares."""
         bias, reduction = int(self.reduction.predictor.bias), self.reduction
         columns = reduction.factor @ self._unscaled_to_solve[bias:, bias:]
-        return np.asarray(np.linalg.norm(columns, axis=0) / reduction.mass**0.5)
+        return np.asarray(np.linalg.norm(columns, axis=0) / reduction.total_weight**0.5)
 
     @cached_property
     def _unscale(self) -> Floats:
@@ -58,7 +58,7 @@ class Scaling:
         bias, matrix = int(predictor.bias), np.eye(predictor.size)
         if self.on and predictor.basis.standardised:
             terms = np.abs(self.reduction.factor) @ np.abs(self._unscaled_to_solve[bias:, bias:])
-            size = np.linalg.norm(terms, axis=0) / self.reduction.mass**0.5
+            size = np.linalg.norm(terms, axis=0) / self.reduction.total_weight**0.5
             varies = self.feature_sds > CONSTANT_SD * size
             matrix[bias:, bias:] /= np.where(varies, self.feature_sds, 1.0)
         if self.on and bias:
@@ -100,5 +100,5 @@ class Scaling:
         ignored = np.linalg.qr(np.vander(np.arange(float(size)), order, increasing=True))[0]
         padded = np.vstack([self.factor @ ignored, np.zeros((order, order))])
         _, singular, right = np.linalg.svd(padded, full_matrices=False)
-        seen = singular > _NULL_TOLERANCE * self.reduction.mass**0.5
+        seen = singular > _NULL_TOLERANCE * self.reduction.total_weight**0.5
         return ignored @ right[seen].T, ignored @ right[~seen].T

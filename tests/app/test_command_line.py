@@ -188,14 +188,9 @@ def test_odd_data_with_odd_settings_never_give_an_unexpected_error(table, comman
         "--lambda=auto",
         "--solver=adam",
     ]
-    options = [
-        random.choice(models),
-        "--solver=exact",
-        *random.choice(switches, seed % 3),
-        "--steps=50",
-        "--at=3",
-    ]
-    for output in (["--json"], [], ["--export=python"]):
+    options = [random.choice(models), *random.choice(switches, seed % 3)]
+    options += ["--steps=50"] if "--solver=adam" in options else []
+    for output in (["--json", "--at=3"], ["--at=3"], ["--export=python"]):
         outcome = command(path, *options, *output)
         assert "Unexpected" not in outcome.err
         assert not {"nan", "NaN", "inf"} & set(outcome.out.replace(",", " ").split())

@@ -2,17 +2,17 @@ import numpy as np
 import pytest
 
 from app.document.examples import EXAMPLES
-from app.document.project import Descent, blank
+from app.document.project import blank
 from app.pipeline import analyse
-from app.report.descent import problem_of, start_run
 from core.descent.optimisers import OPTIMISERS
+from core.descent.settings import DescentSettings
 
 EVERY = {example.title: example for group in EXAMPLES.values() for example in group}
 DESCENDING = [title for title, example in EVERY.items() if example.spec.basis]
 
 
 def descended(analysis, settings, steps):
-    run = start_run(problem_of(analysis, settings), settings)
+    run = settings.start(settings.problem(analysis.objective))
     run.finish(steps)
     return run
 
@@ -20,7 +20,7 @@ def descended(analysis, settings, steps):
 @pytest.mark.parametrize("title", DESCENDING)
 @pytest.mark.parametrize("method", OPTIMISERS)
 def test_every_automatic_rate_heads_for_the_minimum(title, method):
-    run = descended(analyse(EVERY[title].project()), Descent(OPTIMISERS[method]()), 2000)
+    run = descended(analyse(EVERY[title].project()), DescentSettings(OPTIMISERS[method]()), 2000)
     assert run.stop != "diverged"
     assert run.gap < 0.2 * run.problem.objective.initial_gap
 
@@ -29,7 +29,7 @@ def test_every_automatic_rate_heads_for_the_minimum(title, method):
 @pytest.mark.parametrize("method", ["momentum", "adam"])
 def test_and_arrives_unless_the_condition_number_is_in_the_millions(title, method):
     analysis = analyse(EVERY[title].project())
-    assert descended(analysis, Descent(OPTIMISERS[method]()), 100_000).stop == "converged"
+    assert descended(analysis, DescentSettings(OPTIMISERS[method]()), 100_000).stop == "converged"
     assert not analysis.notices
 
 
@@ -51,9 +51,9 @@ def test_lambda_and_stopping_early_both_cure_overfitting():
     wild, cured = (
         analyse(EVERY[t].project()).fit for t in ("Overfitting", "Overfitting, cured by λ")
     )
-    assert miss(cured.model, cured.coefficients) < miss(wild.model, wild.coefficients) / 4
+    assert miss(cured.predictor, cured.coefficients) < miss(wild.predictor, wild.coefficients) / 4
     analysis = analyse(EVERY["Stopping early"].project())
-    early = descended(analysis, Descent(), 30).last.coefficients
+    early = descended(analysis, DescentSettings(), 30).last.coefficients
     assert (
         miss(analysis.fit.predictor, early)
         < miss(analysis.fit.predictor, analysis.fit.coefficients) / 2

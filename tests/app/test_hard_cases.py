@@ -131,3 +131,20 @@ def test_the_report_keeps_the_digits_of_large_values(table, command):
     assert re.search(
         r"1700000001100 +101325\.011\d", command(path, *LINE, "--at=1700000001100").out
     )
+
+
+def test_only_the_fitted_values_count_as_too_small(table, command, fit):
+    x = np.linspace(-37, 37, 149)
+    path = table(x=x, y=np.exp(-(x**2) / 2))
+    assert fit(path, "--equation=a*exp(-x^2/b)")["values"] == pytest.approx([1, 2])
+    assert "limit of 1e-140" in command(path, *LINE, "--range", 30, 37).err
+
+
+@pytest.mark.parametrize("model", [LINE, ("--basis=spline",), ("--equation=a*exp(-x/b)",)])
+@pytest.mark.parametrize("unit", [1e-139, 1e139])
+def test_y_just_within_the_limits_gives_the_same_fit(table, fit, unit, model):
+    x = np.linspace(1, 5, 30)
+    y = np.exp(-x / 2) + 0.01 * np.sin(37 * x**2)
+    plain, scaled = (fit(table(x=x, y=y * factor), *model) for factor in (1, unit))
+    assert scaled["r_squared"] == pytest.approx(plain["r_squared"])
+    assert scaled["errors"][0] / unit == pytest.approx(plain["errors"][0], rel=1e-5)

@@ -1,15 +1,8 @@
 import pytest
 
 from app.document.table import Column
-from app.report.numbers import (
-    NumberError,
-    exact,
-    justified,
-    near_one,
-    parse_number,
-    parse_value,
-    short,
-)
+from app.io.typed_values import NumberError, parse_number, parse_value
+from app.report.numbers import exact, justified, near_one, short
 
 DATES = Column("day", None, "date")
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from app.document.project import ModelSpec, generated
-from app.pipeline import analyse
+from app.pipeline import analyse, problem_of, rank
 from core.functions.bases import Custom, Gaussian
-from core.selection.validation import rank, validate, with_setting
+from core.selection.validation import validate
 from tests.support import noisy_sine
 
 
@@ -13,9 +13,9 @@ from tests.support import noisy_sine
 def test_validation_shows_the_figures_that_each_setting_would_get(setting, count, tolerance):
     x, y = noisy_sine(count)
     project = generated("", "", {"x": x, "y": y}, spec=ModelSpec(Gaussian(), 1e-4))
-    curves = validate(project, setting)
+    curves = validate(problem_of(project), setting)
     for index in np.linspace(3, len(curves.values) - 1, 3).astype(int):
-        metrics = analyse(with_setting(project, setting, curves.values[index])).metrics
+        metrics = analyse(project.with_setting(setting, curves.values[index])).metrics
         shown = curves.training[index], curves.left_out[index]
         assert shown == pytest.approx((metrics.rmse, metrics.loo_rmse), rel=tolerance)
 
@@ -23,6 +23,5 @@ def test_validation_shows_the_figures_that_each_setting_would_get(setting, count
 def test_data_over_decades_may_get_a_polynomial_in_log_x():
     x = np.geomspace(0.1, 1e5, 70)
     y = np.log(x) ** 2 + np.random.default_rng(0).normal(0, 1, 70)
-    assert rank(generated("", "", {"x": x, "y": y}))[0].spec == ModelSpec(
-        Custom("log(x), log(x)^2")
-    )
+    best = rank(generated("", "", {"x": x, "y": y}))[0]
+    assert (best.basis, best.lam) == (Custom("log(x), log(x)^2"), 0)

@@ -136,7 +136,9 @@ def test_the_bands_cover_what_they_say():
     covered = []
     for _ in range(1200):
         columns = {"x": x, "y": x**2 + random.normal(0, 0.3, 8)}
-        predicted = analyse(generated("", "", columns, spec=ModelSpec(Polynomial(2)))).predict(at)
+        predicted = analyse(
+            generated("", "", columns, spec=ModelSpec(Polynomial(2)))
+        ).predict_intervals(at.T)
         targets = ((predicted.confidence, 0.81), (predicted.prediction, random.normal(0.81, 0.3)))
         covered.append([band[0, 0] <= y <= band[1, 0] for band, y in targets])
     assert np.mean(covered, axis=0) == pytest.approx([0.95, 0.95], abs=0.016)  # 2.5 sd

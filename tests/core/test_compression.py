@@ -41,7 +41,7 @@ def dataset(spread, noise=0.1, error_bars=False):
 def both_routes(data, basis, lam=1e-6):
     compression = compress(data.base_rows)
     domain = Domain.of(compression.sample(data), extent=compression.extent)
-    short = compression.suited_to(basis.panel_limits(domain)).sample(data)
+    short = compression.refined_for(basis.panel_limits(domain)).sample(data)
     return ridge(basis, short, lam, domain=domain), ridge(basis, whole_sample(data), lam)
 
 

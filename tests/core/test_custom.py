@@ -9,7 +9,7 @@ from core.data.points import Points
 from core.formula import FormulaError, evaluate, parse_formula
 from core.functions.bases import Custom
 from core.functions.predictor import LinearPredictor
-from core.inference.metrics import curve_uncertainty
+from core.inference.uncertainty import curve_uncertainty
 from core.solvers.reduction import reduce_problem
 from core.solvers.ridge import solve_ridge
 from core.solvers.scaling import Scaling

@@ -114,8 +114,8 @@ def test_classes_that_swing_for_good_are_stopped():
 
 def test_only_noisy_descent_is_said_to_hover():
     objective = objective_of(Polynomial(3), False)
-    assert run_of(objective, Stochastic(3), steps=5000).hovers()
-    assert not run_of(objective, Batch(), 1e-5, steps=5000).hovers()
+    assert run_of(objective, Stochastic(3), steps=5000).has_stalled()
+    assert not run_of(objective, Batch(), 1e-5, steps=5000).has_stalled()
 
 
 def test_a_run_resumed_from_its_history_repeats_itself():

@@ -5,7 +5,7 @@ import pytest
 from sklearn.linear_model import Ridge
 
 from core.functions.bases import Custom, Gaussian, Polynomial, Spline
-from core.solvers.evidence import GENTLE_LAMBDA
+from core.solvers.evidence import FEW_POINTS_LAMBDA
 from core.solvers.refinement import can_refine, refine
 from tests.support import (
     BUILT_IN,
@@ -88,7 +88,7 @@ def test_custom_terms_are_scaled_however_small():
 
 
 def test_automatic_lambda_is_fixed_on_a_handful_and_never_interpolates():
-    assert ridge(Gaussian(), sample_of(X[:9], Y[:9]), None).lam == GENTLE_LAMBDA
+    assert ridge(Gaussian(), sample_of(X[:9], Y[:9]), None).lam == FEW_POINTS_LAMBDA
     assert ridge(Gaussian(40, 0.5), sample_of(X[:10], Y[:10]), None).edf <= 9 + 1e-9
 
 

@@ -14,8 +14,8 @@ from core.errors import FitError
 from core.functions.bases import FAMILIES, Fourier, Gaussian, Polynomial, Sigmoid, Spline
 from core.functions.predictor import LinearPredictor
 from core.numerics.progress import Cancelled, watched_by
-from core.selection import rank_models
 from core.selection.scoring import CurveScorer
+from core.selection.search import rank_models
 from core.solvers.logistic import solve_logistic
 from core.solvers.reduction import reduce_problem
 from core.solvers.ridge import solve_ridge

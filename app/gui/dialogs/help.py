@@ -13,7 +13,7 @@ from app.gui.state.store import Store
 from app.gui.widgets.controls import column
 from app.pipeline import Analysis
 from app.report.numbers import short
-from app.report.typeset import equation_lines, weight_names
+from app.report.typeset import equation_lines
 from core.descent.objective import Objective
 
 _GESTURES = [
@@ -74,7 +74,7 @@ class MathematicsPage(_Page):
 
 
 def _sections(analysis: Analysis) -> Iterable[str]:
-    fit, m, classes = analysis.fit, analysis.data.count, analysis.project.roles.classes
+    fit, m, likelihood = analysis.fit, analysis.data.count, analysis.model.likelihood
     objective, loss = analysis.solution.objective, analysis.solution.weighted.loss
     if analysis.metrics is None:
         yield "The fit is on its way."
@@ -82,12 +82,10 @@ def _sections(analysis: Analysis) -> Iterable[str]:
     yield _section(
         "The model", *equation_lines(analysis), f"m = {m:,} points, λ = {short(fit.lam, 6)}"
     )
-    error = "Σ −y ln p − (1−y) ln(1−p)" if classes else "Σ (ŷ − y)²"
-    weighted = analysis.data.edited.sigma is not None or analysis.project.options.robust
-    yield _section(
-        "The cross-entropy" if classes else "The sum-of-squares error",
-        f"E = {error} = {short(loss, 6)}" + ", each term times its point's weight" * weighted,
-    )
+    weighted = analysis.data.edited.sigma is not None or likelihood.reweights
+    weights = ", each term times its point's weight" if weighted else ""
+    error = f"E = {likelihood.loss_formula} = {short(loss, 6)}{weights}"
+    yield _section(f"The {likelihood.loss_name}", error)
     if objective is None:
         yield _section("The cost", f"J = E/m = {short(fit.cost, 6)}")
         return
@@ -100,7 +98,7 @@ def _sections(analysis: Analysis) -> Iterable[str]:
         "The penalty is on the scaled weights, and leaves out the bias.",
     )
     matrix = "DᵀD" if differences else "I′"
-    if classes:
+    if not likelihood.is_least_squares:
         yield _section("The minimum", "∇J = (1/m) Φᵀ(p − y) + λw = 0, found by Newton's method")
     else:
         yield _section(
@@ -114,19 +112,14 @@ def _sections(analysis: Analysis) -> Iterable[str]:
 def _features(analysis: Analysis, objective: Objective) -> Iterable[str]:
     reduction = objective.scaling.reduction
     predictor, bias = reduction.predictor, int(reduction.predictor.bias)
+    means, sds = reduction.feature_moments()
     with np.errstate(over="ignore", invalid="ignore"):
-        features = predictor.change("plain", "solve")[:, bias:]
-        means = reduction.design_means @ features if bias else reduction.means
-        sds = (
-            np.hypot.reduce(reduction.factor @ features[bias:], axis=0, initial=0)
-            / reduction.mass**0.5
-        )
-        pulled = float(analysis.fit.weights[bias:] @ means)
-    if bias and not analysis.project.roles.classes:
+        pulled = float(analysis.weights[bias:] @ means)
+    if bias and analysis.model.likelihood.is_least_squares:
         numbers = (short(n, 6) for n in (reduction.mean_y, pulled, analysis.fit.weights[0]))
         yield _section("The bias", "w₀ = ȳ − Σ wⱼ φ̄ⱼ = {} − ({}) = {}".format(*numbers))
     columns = (
-        weight_names(analysis)[bias:],
+        analysis.fit.predictor.weight_names[bias:],
         predictor.terms[bias:],
         *([short(v, 6) for v in values] for values in (analysis.fit.weights[bias:], means, sds)),
     )

@@ -76,8 +76,8 @@ class HintBar(QWidget):
 
 
 def _model_hint(store: Store) -> str:
-    found = store.project.spec in store.found
-    return f"The best fit by evidence: {store.project.spec.describe()}" if found else ""
+    found = store.project.spec in store.searcher.found
+    return f"The best fit by evidence: {store.project.spec.function.describe()}" if found else ""
 
 
 @shielded

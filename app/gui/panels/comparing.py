@@ -5,15 +5,15 @@ from dataclasses import replace
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QKeyEvent
 
+from app.document.project import ModelSpec
 from app.gui.shield import shielded
 from app.gui.state.store import Store
 from app.gui.widgets.controls import TableView
 from app.gui.widgets.tables import Field, StoreTable
-from app.pipeline import Analysis
+from app.pipeline import Analysis, with_candidate
 from app.report.metrics import metrics_for
 from app.report.numbers import DASH
 from app.report.pins import descriptions, why_not_comparable
-from core.selection.validation import with_ranked
 
 _COMPARED = {
     "rmse": "RMS",  # not R², whose baseline depends on the bias
@@ -35,7 +35,10 @@ class PinsTable(StoreTable):
 
     def fill(self) -> None:
         store, theme = self.store, self.store.view.theme
-        fits: list[Analysis | None] = [store.analysis, *map(store.pinned.get, store.project.pins)]
+        fits: list[Analysis | None] = [
+            store.analysis,
+            *map(store.fitter.pinned.get, store.project.pins),
+        ]
         colours = [theme.exact, *theme.pin_colours(len(fits))]
 
         ready = [fit for fit in fits if fit]
@@ -98,8 +101,9 @@ class RankingTable(StoreTable):
         self.selectionModel().selectionChanged.connect(self._try)
 
     def fill(self) -> None:
-        ranking = self.store.ranking
-        names = [r.spec.describe() + ", λ = 0" * (r.spec.lam == 0) for r in ranking]
+        ranking = self.store.searcher.ranking
+        specs = [ModelSpec(each.basis, each.lam) for each in ranking]
+        names = [spec.function.describe() + (", λ = 0" if spec.lam == 0 else "") for spec in specs]
         tip = "The logarithm of the evidence, beside the winner's. Below about −3 is a clear loss."
         self.cells.fill(
             len(ranking),
@@ -113,15 +117,14 @@ class RankingTable(StoreTable):
             ],
         )
         self.widen_first_column()
-        choices = [ranked.spec for ranked in ranking]
-        if self.store.project.spec in choices:
-            self.selectRow(choices.index(self.store.project.spec))
+        if self.store.project.spec in specs:
+            self.selectRow(specs.index(self.store.project.spec))
         else:
             self.clearSelection()
 
     def _try(self) -> None:
         project = self.store.project
         for index in self.selectionModel().selectedRows():
-            ranked = self.store.ranking[index.row() :][:1]
-            if ranked and ranked[0].spec != project.spec:
-                self.store.edit(with_ranked(project, ranked[0]), "Try a runner-up")
+            ranked = self.store.searcher.ranking[index.row() :][:1]
+            if ranked and ModelSpec(ranked[0].basis, ranked[0].lam) != project.spec:
+                self.store.edit(with_candidate(project, ranked[0]), "Try a runner-up")

@@ -11,7 +11,7 @@ from app.document.columns import default_roles
 from app.document.project import Source, blank
 from app.document.table import summary_of
 from app.gui.state.reactive import Observable, Redraw
-from app.gui.state.store import Message, Store
+from app.gui.state.store import Store
 from app.gui.widgets.controls import (
     ElidedLabel,
     Label,
@@ -28,7 +28,8 @@ from app.gui.widgets.controls import (
     row,
     set_flag,
 )
-from app.report.numbers import exact, parse_value
+from app.io.typed_values import parse_value
+from app.report.numbers import exact
 from core.errors import BasisFitError
 
 _NUMERIC_FITS = {1: "Curve", 2: "Surface"}
@@ -94,9 +95,7 @@ class DataPanel(QWidget):
             self._store.open(blank(1 + classes, classes), "New canvas")
             if project.edits or project.pins:
                 undo = self._store.undo_stack.undo
-                self._store.message_posted.emit(
-                    Message("This is a new, empty canvas.", "Back to my points", undo)
-                )
+                self._store.post("This is a new, empty canvas.", "Back to my points", undo)
             return
         self._redraw.request()  # if the change is refused, the picker must go back
         try:
@@ -105,7 +104,7 @@ class DataPanel(QWidget):
                 default_roles(table, classes=True) if classes else default_roles(table)
             )
         except BasisFitError as error:
-            self._store.message_posted.emit(Message(str(error)))
+            self._store.post(str(error))
 
     def limit(self, fit_range: tuple[float, float] | None) -> None:
         project = self._store.project
@@ -187,4 +186,4 @@ class DataPanel(QWidget):
                 self.limit((low, high))
             except BasisFitError as error:
                 self._redraw.request()
-                self._store.message_posted.emit(Message(str(error)))
+                self._store.post(str(error))

@@ -11,8 +11,8 @@ from app.gui.state.store import Store
 from app.gui.widgets.controls import ElidedLabel, Label, Picker, button, column, labelled, row
 from app.gui.widgets.icons import icon
 from app.gui.widgets.slider import SliderControl, SliderRange
+from app.io.typed_values import NumberError
 from app.report.descent import outcome, stability
-from app.report.numbers import NumberError
 from core.descent.optimisers import OPTIMISERS, Stochastic
 
 _SPEEDS = SliderRange(0.1, 100)
@@ -51,7 +51,7 @@ class DescentPanel(QWidget):
     def _draw(self) -> None:
         player, project = self._player, self._store.project
         settings, problem = project.descent, player.problem
-        self.setVisible(project.spec.basis is not None)
+        self.setVisible(project.spec.function.is_linear)
         self.method.offer([(m.label, name) for name, m in OPTIMISERS.items()], settings.method.name)
         self.batch.setVisible(isinstance(settings.method, Stochastic))
         if isinstance(settings.method, Stochastic):

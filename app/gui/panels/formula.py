@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
 from app.gui.state.preferences import recent, remember
 from app.gui.state.reactive import Redraw
-from app.gui.state.store import Message, Store
+from app.gui.state.store import Store
 from app.gui.widgets.controls import (
     STRETCH,
     Label,
@@ -26,12 +26,14 @@ from app.gui.widgets.controls import (
     set_flag,
 )
 from app.gui.widgets.tables import Field, TableModel
-from app.report.numbers import parse_number, short
+from app.io.typed_values import parse_number
+from app.report.numbers import short
 from app.report.typeset import readable
 from core.errors import BasisFitError, FitError
 from core.formula import FormulaError
-from core.functions.bases import Basis, Custom
+from core.functions.bases import Custom
 from core.functions.equation import READY_EQUATIONS, Equation, Parameter, bind_equation
+from core.functions.function import Function
 
 _READY_TERMS = {
     "Line and a cycle of 1": "x, sin(2*pi*x), cos(2*pi*x)",
@@ -186,7 +188,7 @@ class FormulaBox(QWidget):
             unlocks = name == "start" and unset
             self._set(replace(parameter, **changes, locked=parameter.locked and not unlocks))
         except BasisFitError as error:
-            self._store.message_posted.emit(Message(str(error)))
+            self._store.post(str(error))
 
     def _lock(self, parameter: Parameter, on: bool) -> None:
         """With no start given, it locks where the fit has put it."""
@@ -219,7 +221,7 @@ class FormulaBox(QWidget):
             menu.addAction(as_menu_text(text[:80]), partial(self.use, text))
 
 
-def _retyped(old: Basis | Equation, text: str, names: tuple[str, ...]) -> Basis | Equation:
+def _retyped(old: Function, text: str, names: tuple[str, ...]) -> Function:
     """What was set for a name stays as long as the name does."""
     if not isinstance(old, Equation):
         terms = Custom(text)

@@ -4,17 +4,18 @@ from functools import lru_cache, partial
 
 from PySide6.QtWidgets import QWidget
 
-from app.document.project import EQUATION
+from app.document.project import FUNCTION_TYPES
 from app.gui.panels.formula import FormulaBox
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import STRETCH, Label, Picker, button, check, column, labelled, row
 from app.gui.widgets.icons import icon
 from app.gui.widgets.slider import SliderControl, SliderRange
-from app.report.numbers import NumberError
+from app.io.typed_values import NumberError
 from core.data.domain import Domain
 from core.functions.bases import FAMILIES, Basis
 from core.functions.bases.basis import MOST_FEATURES
+from core.models.penalties import MOST_LAMBDA
 
 _LAMBDAS = SliderRange(1e-10, 100, from_zero=True)
 _MOST_SLID_FEATURES = 300  # more can be typed in
@@ -68,9 +69,8 @@ class ModelPanel(QWidget):
     def _draw(self) -> None:
         project, analysis = self._store.project, self._store.analysis
         basis, domain = project.spec.basis, analysis.fit.predictor.domain if analysis else None
-        labels = {name: family.label for name, family in FAMILIES.items()} | {EQUATION: "Equation"}
         self.family.offer(
-            [(labels[name], name) for name in project.families()], project.spec.family
+            [(FUNCTION_TYPES[name].label, name) for name in project.families()], project.spec.family
         )
         settings = basis.settings() if basis else {}
         for name, slider in self.sliders.items():
@@ -109,7 +109,7 @@ class ModelPanel(QWidget):
             self._store.edit(project.with_function(basis.adjusted(name, value)), f"Change {name}")
 
     def _set_lambda(self, lam: float | None) -> None:
-        if lam is not None and not 0 <= lam <= 1e100:
+        if lam is not None and not 0 <= lam <= MOST_LAMBDA:
             raise NumberError("λ must be from 0 to 1e100.")
         self._store.edit(self._store.project.with_lambda(lam), "Change λ")
 

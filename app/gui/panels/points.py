@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 
 from app.document.table import Column
-from app.gui.state.store import Message, Store
+from app.gui.state.store import Store
 from app.gui.widgets.tables import Field, StoreTable
-from app.report.numbers import NumberError, exact, parse_value, short
+from app.io.typed_values import NumberError, parse_value
+from app.report.numbers import exact, short
 from core.data.dataset import RowSet
 from core.data.points import Points
 from core.errors import BasisFitError
-from core.solvers.logistic import sigmoid
 
 
 class PointsTable(StoreTable):
@@ -40,7 +40,7 @@ class PointsTable(StoreTable):
         def field(place: int, column: Column) -> Field:
             def text(row: int) -> str:
                 value = _values(data.point(row))[place : place + 1]
-                if project.roles.classes and place == data.inputs and np.isfinite(value).any():
+                if project.labels and place == data.inputs and np.isfinite(value).any():
                     return project.labels[int(value[0])]
                 return exact(float(value[0]), column) if len(value) else ""
 
@@ -63,8 +63,7 @@ class PointsTable(StoreTable):
             if analysis is None or not shown(row):
                 return ""
             point = data.point(row)
-            fitted = analysis.fit.predict(point.x)
-            return short((point.y - (sigmoid(fitted) if project.roles.classes else fitted))[0])
+            return short((point.y - analysis.predict(point.x.T))[0])
 
         def line(row: int) -> str:
             return f"{table.lines[row]}" if row < len(table.lines) else "new"
@@ -91,14 +90,14 @@ class PointsTable(StoreTable):
         project = self.store.project
         data = project.data
         try:
-            if project.roles.classes and place == data.inputs:
+            if project.labels and place == data.inputs:
                 if text.strip() not in project.labels:
                     raise NumberError("The classes are “{}” and “{}”.".format(*project.labels))
                 value = float(project.labels.index(text.strip()))
             else:
                 value = parse_value(text, column)
         except BasisFitError as error:
-            self.store.message_posted.emit(Message(str(error)))
+            self.store.post(str(error))
             return
         values = _values(data.point(row))
         if not len(values):  # a new point, which counts once all its values are typed

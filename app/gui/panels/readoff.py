@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from app.document.columns import parse_limit
 from app.gui.state.jobs import Worker
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
@@ -22,10 +21,10 @@ from app.gui.widgets.controls import (
     link,
     row,
 )
+from app.io.typed_values import parse_limit, parse_number, parse_value
 from app.pipeline import Analysis
-from app.report.numbers import coordinate, justified, parse_number, parse_value, percent, with_error
+from app.report.numbers import coordinate, justified, percent, with_error
 from core.errors import BasisFitError
-from core.inference import readoff
 
 _MOST_LISTED = 12
 
@@ -96,7 +95,7 @@ class ReadOffPanel(QWidget):
             self._worker.drop()
             self._receive(_Answers("", "", "", "", {}))
         else:
-            self._worker.run(partial(_answer, analysis, *texts), self._receive, patience=0.003)
+            self._worker.run(partial(_answer, analysis, *texts), self._receive, wait=0.003)
 
     def _receive(self, answers: _Answers) -> None:
         self.value.setText(answers.height)
@@ -131,10 +130,10 @@ def _height(analysis: Analysis, typed: str, guides: dict[str, object]) -> str:
     if len(parts) != len(columns):
         return f"\nType {len(columns)} values, with ; between them."
     x = np.array([[parse_value(*pair)] for pair in zip(parts, columns, strict=True)])
-    predicted, level = analysis.predict(x), percent(project.options.level)
+    predicted, level = analysis.predict_intervals(x.T), percent(project.options.level)
     inside = bool(analysis.fit.predictor.domain.covers(x)[0])
-    error = float(np.ptp(predicted.confidence)) / 2 / analysis.quantile
-    lines = [f"{'p' if project.roles.classes else 'y'} = {justified(float(predicted.y[0]), error)}"]
+    error = float(np.ptp(predicted.confidence)) / 2 / analysis.uncertainty.quantile(analysis.level)
+    lines = [f"{analysis.model.likelihood.symbol} = {justified(float(predicted.y[0]), error)}"]
     for name, ends in ((level, predicted.confidence), ("A new point", predicted.prediction)):
         if np.isfinite(ends).all():
             lines.append(
@@ -142,8 +141,7 @@ def _height(analysis: Analysis, typed: str, guides: dict[str, object]) -> str:
             )
     if len(columns) == 1:
         guides["read_at"] = float(x[0, 0])
-        slope = readoff.slope(analysis.fit, float(x[0, 0]))
-        lines.append(f"Slope: {_with_error(analysis, slope)}")
+        lines.append(f"Slope: {with_error(*analysis.slope(float(x[0, 0])))}")
     if not inside:
         levels_off = analysis.fit.predictor.levels_off
         lines.append(
@@ -155,7 +153,7 @@ def _height(analysis: Analysis, typed: str, guides: dict[str, object]) -> str:
 def _places(analysis: Analysis, typed: str, guides: dict[str, object]) -> str:
     domain, x = analysis.fit.predictor.domain, analysis.project.x_columns[0]
     guides["read_level"] = level = parse_number(typed)
-    found = readoff.crossings(analysis.fit, level, domain.low[0], domain.high[0])
+    found = analysis.reaches(level)
     if found is None or not len(found):
         return "At every x." if found is None else "The curve does not reach it within the data."
     listed = [coordinate(place, x, domain.length * 1e-5) for place in found[:_MOST_LISTED].tolist()]
@@ -166,9 +164,5 @@ def _area(analysis: Analysis, start: str, end: str, guides: dict[str, object]) -
     low, high = (parse_limit(typed, analysis.project.x_columns[0]) for typed in (start, end))
     guides["read_range"] = low, high
     inside = analysis.fit.predictor.domain.covers(np.array([[low, high]])).all()
-    area = _with_error(analysis, readoff.area(analysis.fit, low, high))
+    area = with_error(*analysis.area(low, high))
     return f"Area = {area}" + ("" if inside else ", partly extrapolated")
-
-
-def _with_error(analysis: Analysis, reading: readoff.Reading) -> str:
-    return with_error(reading.value, reading.spread * analysis.uncertainty.scale)

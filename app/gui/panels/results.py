@@ -22,7 +22,6 @@ from app.pipeline import Analysis
 from app.report.metrics import Metric, metrics_for
 from app.report.numbers import DASH, percent
 from app.report.typeset import equation_lines
-from core.solvers.logistic import ClassFit
 
 _PENDING = "…"
 _LEVELS = (0.5, 0.6827, 0.8, 0.9, 0.95, 0.99, 0.999)
@@ -89,7 +88,11 @@ class ResultsPanel(QWidget):
         return self._rows[index][1].text()
 
     def _draw(self, late: bool = False) -> None:
-        project, analysis, failure = self._store.project, self._store.analysis, self._store.failure
+        project, analysis, failure = (
+            self._store.project,
+            self._store.analysis,
+            self._store.fitter.failure,
+        )
         self._name_rows([f for f in metrics_for(project) if f.main or self.more.isChecked()])
         self.more.setText("Less" if self.more.isChecked() else "More")
         self._level_row.setVisible(self.more.isChecked())
@@ -108,9 +111,9 @@ class ResultsPanel(QWidget):
         trouble = [str(failure.error)] if failure and has_points else []
         self.notices.say("\n".join(trouble or (analysis.notices if analysis else ())))
         fit = analysis.fit if analysis else None
-        self.penalise.setVisible(isinstance(fit, ClassFit) and fit.separated and not fit.lam)
-        self.confusion.setVisible(project.roles.classes)
-        if project.roles.classes:
+        self.penalise.setVisible(fit is not None and fit.separated and not fit.lam)
+        self.confusion.setVisible(bool(project.labels))
+        if project.labels:
             self.confusion.fill(project.labels, current)
         for each in (self.copy, self.pin):
             each.setEnabled(analysis is not None and failure is None)
@@ -160,7 +163,7 @@ class _Confusion(QWidget):
                     cell.setAlignment(Qt.AlignmentFlag.AlignRight)
                 grid.addWidget(cell, r, c)
 
-    def fill(self, labels: tuple[str, str], analysis: Analysis | None) -> None:
+    def fill(self, labels: tuple[str, ...], analysis: Analysis | None) -> None:
         counts = analysis.metrics.confusion if analysis and analysis.metrics else None
         for k, label in enumerate(labels):
             self.cells[0][k + 1].setText(f"called {label[:6]}")

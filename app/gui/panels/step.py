@@ -9,7 +9,6 @@ from app.gui.state.store import Store
 from app.gui.widgets.controls import ElidedLabel, column
 from app.gui.widgets.tables import Field, Readout
 from app.report.numbers import short
-from app.report.typeset import weight_names
 
 
 class StepPanel(QWidget):
@@ -36,7 +35,7 @@ class StepPanel(QWidget):
             self.table.cells.fill(0, [])
             return
         problem, state = run.problem, run.records[self._player.index].state
-        objective, names = problem.objective, weight_names(analysis)
+        objective, names = problem.objective, analysis.fit.predictor.weight_names
         if len(names) != len(state.weights):
             return  # a new forecast is on its way
         penalty = objective.penalty_cost(state.weights)

@@ -15,9 +15,7 @@ from app.gui.widgets.controls import STRETCH, Label, column, link, row
 from app.gui.widgets.tables import Field, Readout
 from app.pipeline import Analysis
 from app.report.numbers import DASH, error_text, justified, percent, short
-from app.report.terms import estimates, shown_form, term_names, weights_in
-from app.report.typeset import readable, weight_names
-from core.functions.predictor import LinearPredictor
+from app.report.typeset import readable, shown_form
 
 
 @shielded
@@ -103,13 +101,9 @@ class WeightsPanel(QWidget):
 
     def _fields(self, analysis: Analysis) -> list[Field]:
         predictor, theme = analysis.fit.predictor, self._store.view.theme
-        weights, errors = (values.tolist() for values in estimates(analysis))
         form = shown_form(analysis)
-        names, terms, quantile = (
-            weight_names(analysis),
-            term_names(predictor, form),
-            analysis.quantile,
-        )
+        weights, errors, ends = (values.tolist() for values in analysis.estimates(form))
+        names, terms = predictor.weight_names, predictor.terms_in(form)
         level = percent(analysis.project.options.level)
         lit, _ = predictor.parts(predictor.domain.low[:, None], analysis.fit.coefficients, False)
         colours = dict(zip(lit, series_colours(theme, len(lit)), strict=True))
@@ -122,10 +116,8 @@ class WeightsPanel(QWidget):
             )
 
         def interval(i: int) -> str:
-            ends = [
-                justified(weights[i] + side * quantile * errors[i], errors[i]) for side in (-1, 1)
-            ]
-            return DASH if DASH in ends else " to ".join(ends)
+            texts = [justified(end, errors[i]) for end in ends[i]]
+            return DASH if DASH in texts else " to ".join(texts)
 
         def tip(i: int) -> str:
             return f"{name(i)} = {short(weights[i], 17)}\n{level} interval: {interval(i)}"
@@ -138,12 +130,8 @@ class WeightsPanel(QWidget):
             else Field("± error", lambda i: error_text(errors[i]), tip),
         ]
         record = self._player.shown
-        if (
-            record
-            and isinstance(predictor, LinearPredictor)
-            and len(record.coefficients) == len(weights)
-        ):
-            moving = weights_in(predictor, record.coefficients, form).tolist()
+        if record and len(record.coefficients) == len(weights):
+            moving = predictor.weights(record.coefficients, form).tolist()
             fields.append(
                 Field("descent", lambda i: short(moving[i]), colour=lambda _: theme.descent)
             )
@@ -159,4 +147,4 @@ class WeightsPanel(QWidget):
             plain = "" if shown_form(analysis) == "plain" else " of the powers of x, not of z,"
             self._store.status_posted.emit(f"Copied the weights{plain} at full precision")
 
-        self._store.when_final(put)
+        self._store.fitter.when_final(put)

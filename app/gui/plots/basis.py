@@ -4,22 +4,21 @@ import numpy as np
 
 from app.gui.plots.canvas import Canvas
 from app.gui.plots.captions import TOP_LEFT, Note
-from app.gui.plots.frame import LINEAR
+from app.gui.plots.frame import LINEAR, padded, rounded_out
 from app.gui.plots.marks import Curve, Curves, Mark, level_line
-from app.gui.plots.plot import Plot, padded, rounded_out
-from app.gui.plots.scenes import CurveScene, scale_of
+from app.gui.plots.plot import Plot
+from app.gui.plots.scenes import CurveScene, scene_of
+from app.gui.plots.scenes.base import linear_scale
 from app.gui.plots.tiles import tiles_of
 from app.gui.state.player import Player
 from app.gui.state.reactive import Observable
 from app.gui.state.store import Store
 from app.gui.theme import Theme, faded, series_colours
 from app.pipeline import Analysis
-from app.report.terms import parts_in, shown_form
-from app.report.typeset import centring
+from app.report.typeset import centring, shown_form
 from core.functions.bases.basis import Form
 from core.functions.predictor import Fit, LinearPredictor, Predictor
 from core.numerics.arrays import Floats
-from core.solvers.logistic import sigmoid
 
 
 class BasisPlot(Plot):
@@ -61,9 +60,9 @@ class BasisPlot(Plot):
         self.set_axes(view.theme, "", (f"w · {term}" if weighted else term) if linear else "terms")
         # The range holds the exact fit too, so that descent grows into a still frame.
         x = np.linspace(domain.low[0], domain.high[0], 4 * len(coefficients) + 40)
-        whole = parts_in(exact.predictor, x[None], exact.coefficients, form, weighted)[1]
+        whole = exact.predictor.parts(x[None], exact.coefficients, weighted, form)[1]
         x = self._canvas.frame.xs(spacing=2 if len(coefficients) < 60 else 1)
-        terms, values = parts_in(predictor, x[None], coefficients, form, weighted)
+        terms, values = predictor.parts(x[None], coefficients, weighted, form)
         drawn = values[:, domain.covers(x[None])]
         wanted = padded(np.concatenate([whole.ravel(), drawn.ravel()]), 0, 0)
         self.follow_x(self._canvas, rounded_out(wanted))
@@ -81,29 +80,30 @@ class BasisPlot(Plot):
     def _show_slice(self, analysis: Analysis, descending: Floats | None) -> None:
         project, view, domain = analysis.project, self._store.view, analysis.fit.predictor.domain
         index = min(self.slice_input, domain.inputs - 1)
-        scene = CurveScene(project, analysis, view)
+        scene = scene_of(project, analysis, view, inputs=1)
+        assert isinstance(scene, CurveScene)
         self.set_axes(
             view.theme,
             f"{project.names[index]}, with the other inputs at their means",
-            scene.y_title,
+            project.mean_title,
         )
         along = np.linspace(domain.low[index], domain.high[index], 300)
         x = np.repeat(domain.centre[:, None], len(along), axis=1)
         x[index] = along
-        predicted = analysis.predict(x)
+        predicted = analysis.predict_intervals(x.T)
         marks = [Curve(along, predicted.y, view.theme.exact)]
         reach = [predicted.y, *predicted.confidence]
         if descending is not None and len(descending) == len(analysis.fit.coefficients):
             y = analysis.fit.predictor.predict(x, descending)
-            reach.append(sigmoid(y) if scene.classes else y)
+            reach.append(analysis.model.likelihood.mean(y))
             marks.append(Curve(along, reach[-1], view.theme.descent))
         self.set_range(
             padded(along, 0.01, 0.01),
             padded(np.concatenate(reach), 0.1, 0.1),
-            scale_of(project.x_columns[index], False),
+            linear_scale(project.x_columns[index]),
             LINEAR,
         )
-        self._functions.put(*scene.bands(self.frame, along, x), *marks)
+        self._functions.put(*scene.bands(self.frame, along, x.T), *marks)
 
 
 def _curves(

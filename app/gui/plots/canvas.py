@@ -9,8 +9,8 @@ from PySide6.QtGui import QMouseEvent
 from app.gui.plots import overlays
 from app.gui.plots.captions import Note
 from app.gui.plots.cloud import QUICK_POINTS
+from app.gui.plots.frame import padded
 from app.gui.plots.marks import Area, Dots, Symbol
-from app.gui.plots.plot import padded
 from app.gui.plots.scene_plot import DescentCurve, ScenePlot
 from app.gui.plots.scenes import CurveScene, Scene, scene_of
 from app.gui.plots.tools import SPRAY_RADIUS, Gesture, Pointing, Selecting, Spraying, row_at
@@ -31,7 +31,7 @@ _CURSORS = {"pan": Qt.CursorShape.OpenHandCursor, "select": Qt.CursorShape.Arrow
 class Canvas(ScenePlot):
     pointed = Signal(str)  # the cursor's coordinates
     _pointer = Observable[QPointF | None]()  # while it hovers
-    selection_box = Observable[QRectF | None]()  # while it is dragged out
+    _selection_box = Observable[QRectF | None]()  # while it is dragged out
 
     def __init__(self, store: Store, player: Player) -> None:
         self.store, self._player = store, player
@@ -58,7 +58,7 @@ class Canvas(ScenePlot):
 
     def reveal(self, point: Points) -> None:
         """A point that was typed in may lie outside the view."""
-        x, y = self.scene_now().places(point)
+        x, y = self.scene_now().markers.places(point)
         if not self.holds(QPointF(self.frame.across(x)[0], self.frame.down(y)[0])):
             self.show_all()
 
@@ -68,12 +68,15 @@ class Canvas(ScenePlot):
         if x is None or analysis is None:
             return
         across = f.x_scale.to_view(x)
-        up = f.y_scale.to_view(float(analysis.predict(np.array([[x]])).y[0]))
+        up = f.y_scale.to_view(float(analysis.predict(x)))
         if not (f.left <= across <= f.right and f.bottom <= up <= f.top):
             self.move_to(
                 padded(np.r_[f.left, f.right, across], 0.03, 0.03),
                 padded(np.r_[f.bottom, f.top, up]),
             )
+
+    def show_selection_box(self, box: QRectF | None) -> None:
+        self._selection_box = box
 
     def descending(self) -> DescentCurve | None:
         run, record = self._player.run, self._player.shown
@@ -179,7 +182,7 @@ class Canvas(ScenePlot):
             self.show_all()
 
     def _draw_hover(self) -> None:
-        place, box, colour = self._pointer, self.selection_box, self.store.view.theme.exact
+        place, box, colour = self._pointer, self._selection_box, self.store.view.theme.exact
         if place is None:
             outline = box and Area.box(
                 box.topLeft(), box.bottomRight(), faded(colour, 0.08), colour
@@ -226,7 +229,7 @@ class Canvas(ScenePlot):
 
     def _absence(self) -> str:
         """Why there is no curve."""
-        project, failure = self.store.project, self.store.failure
+        project, failure = self.store.project, self.store.fitter.failure
         if self.store.analysis or failure is None:
             return ""
         if len(project.data.base.points) or len(project.data.edited):

@@ -9,9 +9,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from app.gui.plots.captions import BOTTOM_LEFT, TOP_RIGHT, Key, Note, legend
-from app.gui.plots.frame import COUNTING, LINEAR, LOG, Frame
+from app.gui.plots.frame import COUNTING, LINEAR, LOG, Frame, padded, rounded_out
 from app.gui.plots.marks import Dots, Mark, Path, Symbol, level_line
-from app.gui.plots.plot import Plot, padded, rounded_out
+from app.gui.plots.plot import Plot
 from app.gui.shield import shielded
 from app.gui.state.player import FORECAST_STEPS, Player, Trace
 from app.gui.state.reactive import Observable
@@ -19,7 +19,7 @@ from app.gui.state.store import Store
 from app.gui.theme import Theme, faded
 from app.report.numbers import short
 from core.descent.run import Run
-from core.functions.equation import EquationFit
+from core.functions.predictor import Fit
 from core.numerics.arrays import Floats
 
 
@@ -70,7 +70,7 @@ class CostPlot(Plot):
     def _draw(self) -> None:
         player, theme, style = self._player, self._store.view.theme, self.cost_style
         analysis = None if player.run or player.forecast else self._store.analysis
-        search = analysis.fit if analysis and isinstance(analysis.fit, EquationFit) else None
+        search = analysis.fit if analysis and analysis.fit.history else None
         y_title = "J − minimum" if style.above_minimum else "cost J"
         self.set_axes(theme, "iteration of the search" if search else "iteration", y_title)
         if search:
@@ -83,7 +83,7 @@ class CostPlot(Plot):
             self.set_range((0, 3.2), (0, 1.1), COUNTING, LINEAR)
             self._lines.put(Note("The cost of each step of descent appears here", theme.faint))
 
-    def _show_search(self, search: EquationFit) -> None:
+    def _show_search(self, search: Fit) -> None:
         costs, colour = np.asarray(search.history, dtype=float), self.theme.descent
         trace = Trace("", np.arange(float(len(costs))), costs)
         heights = costs - search.cost * self.cost_style.above_minimum

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from app.report.numbers import scientific, short, to_place
-from core.numerics.arrays import Floats
+from core.numerics.arrays import EPSILON, Floats
 
 Extent = tuple[float, float]
 Ticks = tuple[tuple[float, str], ...]  # a position in view units, and its label
@@ -212,3 +212,34 @@ class Frame:
         spacing /= 2 if self.for_print else 1
         x = self.x_at(np.linspace(0, self.width, int(self.width / spacing) + 2))
         return x, self.y_at(np.linspace(0, self.height, int(self.height / spacing) + 2))
+
+
+def grid_points(x: Floats, y: Floats) -> Floats:
+    """Every pair, as (2, points), row by row."""
+    return np.stack([np.tile(x, len(y)), np.repeat(y, len(x))])
+
+
+def drawable(extent: Extent) -> Extent:
+    low, high = (min(max(float(end), -1e150), 1e150) for end in extent)
+    if not (math.isfinite(low) and math.isfinite(high)):
+        return 0.0, 1.0
+    least = max(400 * EPSILON * max(abs(low), abs(high)), 1e-280)
+    return (low, high) if high - low >= least else (low - least, low + least)
+
+
+def padded(values: Floats, below: float = 0.06, above: float = 0.06) -> Extent:
+    """An extent that holds the finite values, with room to spare as a share of their range."""
+    finite = values[np.isfinite(values)]
+    if not finite.size:
+        return 0.0, 1.0
+    low, high = float(finite.min()), float(finite.max())
+    if high - low <= 8 * EPSILON * abs(high):
+        return low - (abs(low) / 2 or 1), high + (abs(high) / 2 or 1)
+    return low - below * (high - low), high + above * (high - low)
+
+
+def rounded_out(wanted: Extent) -> Extent:
+    """A wider extent on a coarse grid, so that axes hold still under small changes."""
+    low, high = drawable(wanted)
+    step, spare = 2.0 ** math.floor(math.log2((high - low) / 4)), 0.03 * (high - low)
+    return math.floor((low - spare) / step) * step, math.ceil((high + spare) / step) * step

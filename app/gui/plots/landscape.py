@@ -18,7 +18,6 @@ from app.gui.state.reactive import Observable
 from app.gui.state.store import Store
 from app.gui.theme import Theme, faded
 from app.report.numbers import short
-from app.report.typeset import weight_names
 from core.descent.landscape import Plane
 from core.descent.objective import CrossEntropy
 from core.descent.run import Run
@@ -66,13 +65,15 @@ class LandscapePlot(Plot):
             return
         if forecast.problem is not self._player.problem:
             return  # a new forecast is on its way
-        plane_slice = self._slice_of(forecast, self.pair, tuple(weight_names(analysis)))
+        plane_slice = self._slice_of(
+            forecast, self.pair, tuple(analysis.fit.predictor.weight_names)
+        )
         plane, objective = plane_slice.plane, forecast.problem.objective
         self.set_axes(theme, *plane_slice.titles)
         if plane_slice is not self._slice:
             self._slice, self.follows_data = plane_slice, True
             self._frame_the_path()
-        self._contours.set(_contours, plane, theme, slow=isinstance(objective, CrossEntropy))
+        self._contours.set(_contours, plane, theme, slow=_needs_the_points(plane))
         kind = "True surface" if objective.size == 2 else "Slice through the minimum"
         condition = "∞" if objective.condition == np.inf else short(objective.condition)
         note = Note(
@@ -126,12 +127,16 @@ def _slice(forecast: Run, pair: tuple[int, int] | None, names: tuple[str, ...]) 
     return _Slice(Plane.of_weights(objective, *chosen), (across, up), forecast)
 
 
+def _needs_the_points(plane: Plane) -> bool:
+    return isinstance(plane.objective, CrossEntropy)
+
+
 def _places(plane: Plane, run: Run, upto: int | None) -> Floats:
-    return plane.place(run.weights(plane.objective, upto))
+    return plane.project(run.weights(plane.objective, upto))
 
 
 def _contours(plane: Plane, theme: Theme, frame: Frame) -> list[Mark]:
-    x, y = frame.grid(9 if isinstance(plane.objective, CrossEntropy) else 3)
+    x, y = frame.grid(9 if _needs_the_points(plane) else 3)
     depth = np.sqrt(plane.heights(x, y))  # contours at even steps of this are evenly spaced
     top = float(depth.max()) or 1.0
     low = 1 - np.sqrt(depth / top)
@@ -153,9 +158,9 @@ def _progress(plane: Plane, run: Run, index: int, theme: Theme, frame: Frame) ->
     if run.problem.objective is not plane.objective:
         return []
     record = run.records[index]
-    x, y = plane.place(plane.objective.scaling.from_solve @ record.coefficients).tolist()
+    x, y = plane.project(plane.objective.scaling.from_solve @ record.coefficients).tolist()
     marks = _trail(plane, run, index + 1, theme.descent, frame)
-    downhill = -plane.place(record.state.gradient) * [1, -1]
+    downhill = -plane.project(record.state.gradient) * [1, -1]
     length = float(np.hypot(*downhill))
     if 0 < length < np.inf and not (run.stop == "converged" and record is run.last):
         along = downhill / length

@@ -8,12 +8,11 @@ from app.gui.plots.cloud import Group, cloud
 from app.gui.plots.frame import Frame
 from app.gui.plots.markers import Markers
 from app.gui.plots.marks import Area, Dots, Mark, Symbol, band, level_line, upright_line
-from app.gui.state.store import View
+from app.gui.state.view import View
 from app.gui.theme import Theme, faded
 from app.pipeline import Analysis
 from app.report.numbers import short, with_error
 from core.data.dataset import Dataset, RowSet
-from core.inference.readoff import height
 
 _BELL_PIXELS = 44.0
 
@@ -21,7 +20,7 @@ _BELL_PIXELS = 44.0
 def bell(analysis: Analysis, place: QPointF, theme: Theme, frame: Frame) -> list[Mark]:
     """p(y given x), standing sideways on the curve."""
     x = float(frame.x_at(place.x()))
-    predicted = analysis.predict(np.array([[x]]))
+    predicted = analysis.predict_intervals(x)
     y, sd = float(predicted.y[0]), float(predicted.sd[0])
     marks: list[Mark] = []
     if sd > 0:
@@ -43,12 +42,12 @@ def guides(analysis: Analysis, view: View, frame: Frame) -> list[Mark]:
     theme, marks = view.theme, list[Mark]()
     if view.read_range:
         x = frame.xs(min(view.read_range), max(view.read_range))
-        ends = np.stack([np.zeros(len(x)), height(analysis.fit, x)])
+        ends = np.stack([np.zeros(len(x)), analysis.predict(x)])
         marks += band(frame, x, ends, faded(theme.exact, 0.16))
     if view.read_level is not None:
         marks.append(level_line(frame, view.read_level, theme.muted))
     if view.read_at is not None:
-        y = height(analysis.fit, np.array([view.read_at]))
+        y = analysis.predict(view.read_at)
         marks.append(upright_line(frame, view.read_at, theme.muted))
         marks.append(Dots(view.read_at, y, Symbol(theme.paper, theme.exact, 8, edge_width=2)))
     return marks

@@ -5,21 +5,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsItem, QGraphicsView
 
 from app.gui.plots.axes import Axis, grid
-from app.gui.plots.frame import BRIEF, Extent, Frame, Scale, Ticks, ticks_for
+from app.gui.plots.frame import BRIEF, Extent, Frame, Scale, Ticks, drawable, ticks_for
 from app.gui.plots.items import SceneWithoutHover
 from app.gui.plots.layer import Layer
 from app.gui.shield import shielded
 from app.gui.state.jobs import Worker
 from app.gui.state.reactive import Observable, Redraw
 from app.gui.theme import LIGHT, Theme, font
-from core.numerics.arrays import EPSILON, Floats
 
 _LEAST_MARGIN = 60
 _WHEEL_FACTOR = math.log(0.85, 1.02) / 120  # in a ViewBox's terms: 0.85 times the range a notch
@@ -114,7 +112,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self, x: Extent, y: Extent, x_scale: Scale | None = None, y_scale: Scale | None = None
     ) -> None:
         """The extents are in view units."""
-        (left, right), (bottom, top) = _drawable(x), _drawable(y)
+        (left, right), (bottom, top) = drawable(x), drawable(y)
         x_scale, y_scale = x_scale or self.frame.x_scale, y_scale or self.frame.y_scale
         frame = replace(self.frame, left=left, right=right, bottom=bottom, top=top)
         self._reframe(replace(frame, x_scale=x_scale, y_scale=y_scale))
@@ -226,29 +224,3 @@ def _arranged(box: pg.ViewBox, left: Axis, bottom: Axis) -> pg.GraphicsWidget:
     for axis in (left, bottom):
         axis.linkToView(box)
     return whole
-
-
-def _drawable(extent: Extent) -> Extent:
-    low, high = (min(max(float(end), -1e150), 1e150) for end in extent)
-    if not (math.isfinite(low) and math.isfinite(high)):
-        return 0.0, 1.0
-    least = max(400 * EPSILON * max(abs(low), abs(high)), 1e-280)
-    return (low, high) if high - low >= least else (low - least, low + least)
-
-
-def padded(values: Floats, below: float = 0.06, above: float = 0.06) -> Extent:
-    """An extent that holds the finite values, with room to spare as a share of their range."""
-    finite = values[np.isfinite(values)]
-    if not finite.size:
-        return 0.0, 1.0
-    low, high = float(finite.min()), float(finite.max())
-    if high - low <= 8 * EPSILON * abs(high):
-        return low - (abs(low) / 2 or 1), high + (abs(high) / 2 or 1)
-    return low - below * (high - low), high + above * (high - low)
-
-
-def rounded_out(wanted: Extent) -> Extent:
-    """A wider extent on a coarse grid, so that axes hold still under small changes."""
-    low, high = _drawable(wanted)
-    step, spare = 2.0 ** math.floor(math.log2((high - low) / 4)), 0.03 * (high - low)
-    return math.floor((low - spare) / step) * step, math.ceil((high + spare) / step) * step

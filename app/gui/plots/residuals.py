@@ -8,17 +8,17 @@ import numpy as np
 from app.gui.plots.canvas import Canvas
 from app.gui.plots.captions import TOP_RIGHT, Note
 from app.gui.plots.cloud import MOST_DOTS, QUICK_POINTS, Group, cloud, dot_size
-from app.gui.plots.frame import BRIEF, LINEAR, Frame
+from app.gui.plots.frame import BRIEF, LINEAR, Frame, padded, rounded_out
 from app.gui.plots.marks import Dots, Mark, Symbol, level_line
-from app.gui.plots.plot import Plot, padded, rounded_out
+from app.gui.plots.plot import Plot
 from app.gui.plots.scene_plot import DescentCurve
 from app.gui.state.jobs import Worker
 from app.gui.state.player import Player
 from app.gui.state.store import Store
 from app.gui.theme import Theme, faded
-from app.pipeline import Analysis, Residuals
+from app.pipeline import Analysis
 from core.data.dataset import whole_sample
-from core.solvers.logistic import sigmoid
+from core.models.likelihood import Residuals
 
 
 class ResidualView(Plot):
@@ -37,7 +37,7 @@ class ResidualView(Plot):
         one_input = project.data.inputs == 1
         self.set_axes(theme, project.names[0] if one_input else "predicted", "residual")
         self.zero.set(_zero, theme)
-        reach = max(residuals.reach, reach) or 1.0
+        reach = max(residuals.largest, reach) or 1.0
         y_extent = rounded_out((-reach, reach))
         if one_input:
             self.follow_x(leader, y_extent)
@@ -91,6 +91,6 @@ def _descent_residuals(
         return None
     sample = whole_sample(analysis.data)
     fitted = descending.predictor.predict(sample.x, descending.coefficients)
-    misses = sample.y - (sigmoid(fitted) if analysis.project.roles.classes else fitted)
+    misses = sample.y - analysis.model.likelihood.mean(fitted)
     symbol = Symbol(faded(theme.descent, 0.7), size=dot_size(len(misses)) - 2)
     return Dots(sample.x[0], misses, symbol)

@@ -12,7 +12,8 @@ from app.gui.plots.frame import Frame
 from app.gui.plots.markers import Markers
 from app.gui.plots.marks import Area, Bars, Mark
 from app.gui.plots.plot import Plot
-from app.gui.plots.scenes import CurveScene, ParityScene, PlaneScene, Scene
+from app.gui.plots.scenes import CurveScene, Scene
+from app.gui.plots.scenes.plane import PlaneScene
 from app.gui.state.jobs import Worker
 from app.gui.theme import faded
 from app.pipeline import Analysis
@@ -63,7 +64,7 @@ class ScenePlot(Plot):
         else:
             self._sticks.put()
         keys = scene.keys() if scene.project.data.count else []
-        if not isinstance(scene, ParityScene) and keys:
+        if scene.shows_inputs and keys:
             keys += map(Key, descriptions(fits) if pins else (), colours)
             keys += [Key(f"Descent, step {descending.step:,}", theme.descent)] if descending else []
         self._legend.set(legend, keys, theme, 12, False)
@@ -76,7 +77,7 @@ class ScenePlot(Plot):
         many = len(data.base.points) > QUICK_POINTS
         self._base_points.set(_base_points, scene.markers, data.base_rows, slow=many)
         self._edited_points.set(_edited_points, scene.markers, data)
-        if data.base_rows.fit_range and not isinstance(scene, ParityScene):
+        if data.base_rows.fit_range and scene.shows_inputs:
             self._outside.set(_outside, data.base_rows.fit_range, faded(scene.theme.muted, 0.1))
         else:
             self._outside.put()
@@ -87,8 +88,8 @@ class ScenePlot(Plot):
 
 
 def _backdrop(scene: Scene, descending: DescentCurve | None, frame: Frame) -> list[Mark]:
-    if descending and scene.analysis and isinstance(scene, PlaneScene):
-        return scene.map(frame, descending.coefficients, descending.predictor)
+    if descending and isinstance(scene, PlaneScene):
+        return scene.map(frame, descending.predictor, descending.coefficients)
     return scene.backdrop(frame)
 
 
@@ -124,7 +125,7 @@ def _sticks(scene: Scene, frame: Frame) -> list[Mark]:
     seen = np.flatnonzero((x >= frame.x_at(0)) & (x <= frame.x_at(frame.width)))
     if len(seen) > MOST_DOTS:
         return []
-    fitted = analysis.predict(x[None, seen]).y
+    fitted = analysis.predict(x[seen])
     return [Bars(x[seen], fitted, fitted + misses[seen], faded(scene.theme.exact, 0.6))]
 
 

@@ -2,25 +2,24 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from app.gui.plots.frame import Frame
+from app.gui.plots.frame import Frame, grid_points
 from app.gui.plots.items import PaintedItem
 from app.gui.plots.marks import Bytes, Mark, pen, rgb_of, rgba
-from app.gui.plots.scenes import grid_points
-from app.gui.state.store import View
+from app.gui.state.view import View
 from app.gui.theme import Theme, font
 from app.report.numbers import short
-from app.report.terms import parts_in, term_names, weights_in
 from core.data.domain import Domain
 from core.functions.bases import Basis, Gaussian
 from core.functions.bases.basis import Form
 from core.functions.predictor import LinearPredictor, Predictor
 from core.numerics.arrays import Floats
+from core.numerics.caching import cached_on_data
 
 _TILE_SAMPLES = 20
 _LEAST_TILE = 24
@@ -28,21 +27,19 @@ _HEADROOM, _LABELS = 16, 34  # pixels above the tiles, and for the two labels of
 
 
 def tiles_of(predictor: Predictor, coefficients: Floats, form: Form, view: View) -> Mark:
+    weights, columns = predictor.weights(coefficients, form), 0
     if isinstance(predictor, LinearPredictor):
         terms = list(range(predictor.bias, predictor.size))
-        images, peaks = _basis_tiles(predictor.basis, predictor.domain, form, view.theme)
-        weights = weights_in(predictor, coefficients, form)[terms]
-        strengths: Floats = weights * peaks
+        images, peaks = _basis_tiles(predictor.domain, predictor.basis, form, view.theme)
+        strengths: Floats = weights[terms] * peaks
+        columns = predictor.basis.count if isinstance(predictor.basis, Gaussian) else 0
     else:
         terms, values = predictor.parts(_tile_points(predictor.domain), coefficients, True)
         images, strengths = _tiles(values, view.theme)
-        weights = coefficients[terms]
-    names = [*map(term_names(predictor, form).__getitem__, terms)]
-    grid = predictor.basis if isinstance(predictor, LinearPredictor) else None
-    columns = grid.count if isinstance(grid, Gaussian) else 0
+    names = [*map(predictor.terms_in(form).__getitem__, terms)]
     strengths = strengths if view.weighted else np.ones(len(terms))
     lit = terms.index(view.lit_term) if view.lit_term in terms else None
-    return _Tiles(images, names, weights, strengths, lit, view.theme, columns)
+    return _Tiles(images, names, weights[terms], strengths, lit, view.theme, columns)
 
 
 def _tile_points(domain: Domain) -> Floats:
@@ -53,12 +50,12 @@ def _tile_points(domain: Domain) -> Floats:
     return grid_points(x, y[::-1])
 
 
-@lru_cache(maxsize=2)
+@cached_on_data(2)
 def _basis_tiles(
-    basis: Basis, domain: Domain, form: Form, theme: Theme
+    domain: Domain, basis: Basis, form: Form, theme: Theme
 ) -> tuple[list[tuple[QImage, QImage]], Floats]:
     predictor = LinearPredictor(basis, domain)
-    return _tiles(parts_in(predictor, _tile_points(domain), np.empty(0), form, False)[1], theme)
+    return _tiles(predictor.parts(_tile_points(domain), np.empty(0), False, form)[1], theme)
 
 
 def _tiles(values: Floats, theme: Theme) -> tuple[list[tuple[QImage, QImage]], Floats]:

@@ -1,7 +1,7 @@
 """What a press, a drag and a release do on the canvas, for each tool."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QTimer
@@ -9,12 +9,10 @@ from PySide6.QtCore import QPointF, QRectF, QTimer
 from app.gui.plots.cloud import MOST_DOTS
 from app.gui.plots.frame import Frame
 from app.gui.plots.scenes import Scene
+from app.gui.state.store import Store
 from core.data.dataset import RowSet
 from core.data.points import Points
 from core.numerics.arrays import Floats, Indices
-
-if TYPE_CHECKING:
-    from app.gui.plots.canvas import Canvas
 
 REACH = 7.0  # pixels within which a press takes hold of a point
 SPRAY_RADIUS = 22.0
@@ -27,7 +25,7 @@ def rows_within(scene: Scene, frame: Frame, box: QRectF) -> tuple[Indices, Float
     top, bottom = frame.y_at(np.array([box.top(), box.bottom()]))
     data, rows, pixels = scene.project.data, [], []
     for points in (data.base.points, data.edited):
-        x, y = scene.places(points)
+        x, y = scene.markers.places(points)
         found = np.flatnonzero((x >= left) & (x <= right))
         found = found[(y[found] >= bottom) & (y[found] <= top)]
         found = found if points is data.edited else found[data.base_rows.shown[found]]
@@ -43,12 +41,24 @@ def row_at(scene: Scene, frame: Frame, place: QPointF) -> int | None:
     return int(rows[distances.argmin()]) if (distances <= REACH).any() else None
 
 
+class Surface(Protocol):
+    """What a gesture needs of the canvas."""
+
+    store: Store
+
+    @property
+    def frame(self) -> Frame: ...
+    def scene_now(self) -> Scene: ...
+    def holds(self, place: QPointF) -> bool: ...
+    def show_selection_box(self, box: QRectF | None) -> None: ...
+
+
 class Gesture:
     """From a press to its release. On its own it leaves the drag to the view box."""
 
     pans = True
 
-    def __init__(self, canvas: "Canvas", place: QPointF) -> None:
+    def __init__(self, canvas: Surface, place: QPointF) -> None:
         self.canvas, self.store = canvas, canvas.store
         self.start = self.last = place
         self.dragging = False
@@ -85,7 +95,7 @@ class Gesture:
 class Pointing(Gesture):
     """A click adds a point. A drag moves the point under it, or else the view."""
 
-    def __init__(self, canvas: "Canvas", place: QPointF, label: int) -> None:
+    def __init__(self, canvas: Surface, place: QPointF, label: int) -> None:
         super().__init__(canvas, place)
         self._label = label
         self._row = row_at(canvas.scene_now(), canvas.frame, place)
@@ -98,9 +108,10 @@ class Pointing(Gesture):
             return
         point = project.data.point(self._row)
         if self._grip is None:
-            x, y = self.canvas.scene_now().places(point)
+            x, y = self.canvas.scene_now().markers.places(point)
             self._grip = QPointF(frame.across(x)[0], frame.down(y)[0]) - self.start
-            self.store.begin_gesture(hold_range=True)
+            self.store.begin_gesture()
+            self.store.fitter.hold_domain()
         to = place + self._grip
         across, down = np.clip([[to.x()], [to.y()]], 0, [[frame.width], [frame.height]])
         moved = replace(self.points_at(across, down, float(point.y[0])), sigma=point.sigma)
@@ -118,10 +129,10 @@ class Pointing(Gesture):
 class Spraying(Gesture):
     pans = False
 
-    def __init__(self, canvas: "Canvas", place: QPointF, label: int) -> None:
+    def __init__(self, canvas: Surface, place: QPointF, label: int) -> None:
         super().__init__(canvas, place)
         self._label, self._random = label, np.random.default_rng()
-        self._timer = QTimer(canvas, interval=45)
+        self._timer = QTimer(self.store, interval=45)
         self._timer.timeout.connect(self._puff)
         self._timer.start()
         self.store.begin_gesture()
@@ -148,12 +159,12 @@ class Spraying(Gesture):
 class Selecting(Gesture):
     pans = False
 
-    def __init__(self, canvas: "Canvas", place: QPointF, extends: bool) -> None:
+    def __init__(self, canvas: Surface, place: QPointF, extends: bool) -> None:
         super().__init__(canvas, place)
         self._kept = self.store.view.selection if extends else RowSet()
 
     def drag(self, place: QPointF) -> None:
-        self.canvas.selection_box = QRectF(self.start, place)
+        self.canvas.show_selection_box(QRectF(self.start, place))
 
     def click(self) -> None:
         row = row_at(self.canvas.scene_now(), self.canvas.frame, self.start)
@@ -165,6 +176,6 @@ class Selecting(Gesture):
         if self.dragging:
             box = QRectF(self.start, self.last).normalized()
             rows, _ = rows_within(self.canvas.scene_now(), self.canvas.frame, box)
-            self.canvas.selection_box = None
+            self.canvas.show_selection_box(None)
             self.store.set_view(selection=self._kept.plus(rows))
         super().release()

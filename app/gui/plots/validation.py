@@ -8,15 +8,17 @@ from PySide6.QtGui import QMouseEvent
 
 from app.document.project import Project
 from app.gui.plots.captions import Key, Note, legend
-from app.gui.plots.frame import LINEAR, LOG
+from app.gui.plots.frame import LINEAR, LOG, padded
 from app.gui.plots.marks import Dots, Mark, Path, Symbol, upright_line
-from app.gui.plots.plot import Plot, padded
+from app.gui.plots.plot import Plot
 from app.gui.shield import shielded
 from app.gui.state.jobs import Worker, debounce
 from app.gui.state.reactive import Observable
 from app.gui.state.store import Store
 from app.gui.theme import Theme
-from core.selection.validation import LAMBDA, Validation, validate, varied_settings, with_setting
+from app.pipeline import problem_of
+from core.models.model import LAMBDA
+from core.selection.validation import Validation, validate, varied_settings
 
 TITLES = {"count": "count", "width": "width", LAMBDA: "penalty λ"}
 
@@ -38,7 +40,7 @@ class ValidationPlot(Plot):
 
     def _draw(self) -> None:
         analysis, theme = self._store.analysis, self._store.view.theme
-        settings = varied_settings(analysis.project) if analysis else []
+        settings = varied_settings(analysis.model.function) if analysis else []
         if analysis and settings:
             asked = analysis.project, self.setting if self.setting in settings else settings[0]
             if asked != self._asked:
@@ -57,9 +59,9 @@ class ValidationPlot(Plot):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         result = self._result
-        if result and result.setting in varied_settings(self._store.project):
+        if result and result.setting in varied_settings(self._store.project.spec.function):
             nearest = np.abs(self.frame.across(result.values) - self.place(event).x()).argmin()
-            moved = with_setting(self._store.project, result.setting, float(result.values[nearest]))
+            moved = self._store.project.with_setting(result.setting, float(result.values[nearest]))
             self._store.edit(moved, f"Change {TITLES[result.setting]}")
 
     def _forget(self) -> None:
@@ -73,8 +75,9 @@ class ValidationPlot(Plot):
         return float(getattr(self._store.project.spec.function, setting, np.nan))
 
     def _show(self, result: Validation, theme: Theme) -> None:
-        classes = self._store.project.roles.classes
-        self.set_axes(theme, TITLES[result.setting], "log loss" if classes else "RMS error")
+        self.set_axes(
+            theme, TITLES[result.setting], self._store.project.model.likelihood.error_name
+        )
         x_scale = LINEAR if result.setting == "count" else LOG
         # The scale is set by the errors worth comparing, not by those of a wild or exact fit.
         best = np.nanmin(np.append(result.left_out, np.inf))
@@ -99,4 +102,4 @@ class ValidationPlot(Plot):
 
 def _debounced(project: Project, setting: str) -> Validation:
     debounce(0.08)
-    return validate(project, setting)
+    return validate(problem_of(project), setting)

@@ -12,7 +12,7 @@ from app.document.project import Project, Source
 from app.gui.state.jobs import Worker
 from app.gui.state.preferences import home
 from app.gui.state.reactive import Redraw
-from app.gui.state.store import Message, Store
+from app.gui.state.store import Store
 from app.io.recovery import discard, holds_work, keep, recover, recover_copy, was_copied
 from core.errors import BasisFitError
 
@@ -130,7 +130,7 @@ class Autosave(QObject):
     def _adopt(self, slot: _Slot, text: str, project: Project) -> None:
         slot.kept, self._slots[project.source] = project, slot
         self._store.edit(project, "Restore unsaved work")
-        self._store.message_posted.emit(Message(text))
+        self._store.post(text)
 
     def _set_aside(self, slot: _Slot, error: BasisFitError) -> None:
         aside = slot.folder
@@ -138,11 +138,9 @@ class Autosave(QObject):
             with suppress(OSError):
                 aside = aside.rename(aside.with_suffix(".damaged"))
             slot.lock.unlock()
-        self._store.message_posted.emit(
-            Message(f"Unsaved work in {aside} cannot be restored. {error}")
-        )
+        self._store.post(f"Unsaved work in {aside} cannot be restored. {error}")
 
     def _complain(self, error: BasisFitError) -> None:
         if not self._complained:
             self._complained = True
-            self._store.message_posted.emit(Message(f"Unsaved work cannot be kept safe. {error}"))
+            self._store.post(f"Unsaved work cannot be kept safe. {error}")

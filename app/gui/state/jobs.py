@@ -14,6 +14,7 @@ from core.errors import BasisFitError
 from core.numerics.progress import Cancelled, checkpoint, watched_by
 
 Result = TypeVar("Result")
+FRAME_WAIT = 0.012  # seconds; a result that is ready this soon is drawn in the frame of its cause
 _FIRST_RESULT_GRACE = 0.3  # seconds that superseded live work may go on, to have something to show
 _thread = local()
 
@@ -94,20 +95,20 @@ class Worker(QObject):
         work: Callable[[], Result],
         deliver: Callable[[Result], None],
         title: str = "",
-        patience: float = 0.0,
+        wait: float = 0.0,
         fail: Callable[[BasisFitError], None] | None = None,
     ) -> None:
-        self.stream(lambda: [work()], deliver, title, patience, fail)
+        self.stream(lambda: [work()], deliver, title, wait, fail)
 
     def stream(
         self,
         work: Callable[[], Iterable[Result]],
         deliver: Callable[[Result], None],
         title: str = "",
-        patience: float = 0.0,
+        wait: float = 0.0,
         fail: Callable[[BasisFitError], None] | None = None,
     ) -> None:
-        """A result that comes within `patience` seconds is delivered before this returns.
+        """A result that comes within `wait` seconds is delivered before this returns.
 
         Work with a `title` shows its progress when it takes long, and can be cancelled.
         """
@@ -119,7 +120,7 @@ class Worker(QObject):
         held_up = any(earlier.age > 0.05 and not earlier.answered.is_set() for earlier in self.jobs)
         self.jobs.append(job)
         self._executor.submit(self._do, job, work)
-        if patience and not held_up and job.answered.wait(patience):
+        if wait and not held_up and job.answered.wait(wait):
             self._open_mail()
         if title:
             self._all.started.emit()

@@ -8,14 +8,14 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer
 
-from app.document.project import Descent
 from app.gui.state.jobs import Worker
 from app.gui.state.reactive import Observable
-from app.gui.state.store import Message, Store
-from app.report.descent import divergence, problem_of, stable_rate, start_run
+from app.gui.state.store import Store
+from app.report.descent import divergence, stable_rate
 from app.report.numbers import short
 from core.descent.problem import MOST_STEPS, DescentProblem, StepBatch
 from core.descent.run import Record, Run
+from core.descent.settings import DescentSettings
 from core.numerics.arrays import Floats
 from core.numerics.progress import checkpoint
 
@@ -163,8 +163,7 @@ class Player(QObject):
         same_objective = old is not None and old.objective is analysis.objective
         if same_objective and settings == self._settings:
             return
-        problem = problem_of(analysis, settings)
-        assert problem is not None
+        problem = settings.problem(analysis.objective)
         self._carry_run_over(problem, settings)
         if self.earlier_runs and not same_objective:
             self.earlier_runs = ()
@@ -182,7 +181,7 @@ class Player(QObject):
         elif not self._forecast_timer.isActive():
             self._forecast_timer.start(max(round(1000 * (_FORECAST_EVERY - since)), 12))
 
-    def _carry_run_over(self, problem: DescentProblem, settings: Descent) -> None:
+    def _carry_run_over(self, problem: DescentProblem, settings: DescentSettings) -> None:
         run, running = self.run, self.running
         goes_on = (
             run is not None
@@ -206,7 +205,7 @@ class Player(QObject):
     def _resumed(self) -> Run | None:
         """The run, cut back to the moment on show; a new one if there is none."""
         if self.run is None and self.problem:
-            self.run = start_run(self.problem, self._settings, self.seed)
+            self.run = self._settings.start(self.problem, self.seed)
         elif self.run and self._cursor is not None:
             self.run.rewind(self._cursor)
         self._cursor = None
@@ -233,7 +232,7 @@ class Player(QObject):
                 self._offer_stable_rate(run)
             self.run = run
 
-        self._stepping.run(run.next_batch(until, seconds).compute, receive, patience=3 * _SLICE)
+        self._stepping.run(run.next_batch(until, seconds).compute, receive, wait=3 * _SLICE)
 
     def _offer_stable_rate(self, run: Run) -> None:
         rate, store = stable_rate(run.problem), self._store
@@ -243,7 +242,7 @@ class Player(QObject):
             store.edit(store.project.with_descent(rate=rate), "Change learning rate")
             self.toggle()
 
-        store.message_posted.emit(Message(divergence(run), f"Run at {short(rate)}", use_it))
+        store.post(divergence(run), f"Run at {short(rate)}", use_it)
 
     def _start_forecast(self) -> None:
         def receive(run: Run) -> None:
@@ -252,15 +251,15 @@ class Player(QObject):
         self._forecast_at = time.perf_counter()
         if self.problem:
             work = partial(_forecast, self.problem, self._settings, self.seed)
-            self._forecasting.stream(work, receive, patience=0.008)
+            self._forecasting.stream(work, receive, wait=0.008)
 
     def _show(self, index: int) -> None:
         assert self.run is not None
         self._cursor = None if index == len(self.run.records) - 1 else index
 
 
-def _forecast(problem: DescentProblem, settings: Descent, seed: int) -> Iterator[Run]:
-    run, began = start_run(problem, settings, seed), time.perf_counter()
+def _forecast(problem: DescentProblem, settings: DescentSettings, seed: int) -> Iterator[Run]:
+    run, began = settings.start(problem, seed), time.perf_counter()
     shown = began
     while run.stop is None and time.perf_counter() - began < _FORECAST_SECONDS:
         checkpoint()

@@ -9,9 +9,10 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
 from app.gui.shield import shielded
-from app.gui.state.store import Message, Store
+from app.gui.state.store import Store
 from app.gui.widgets.controls import ElidedLabel, Label, LineEdit, check, column, describe, row
-from app.report.numbers import NumberError, parse_number, short
+from app.io.typed_values import NumberError, parse_number
+from app.report.numbers import short
 from core.errors import BasisFitError
 
 _RADIUS = 7
@@ -183,4 +184,4 @@ class SliderControl(QWidget):
             self._choose(value)
         except BasisFitError as error:
             self.box.display(short(self._value, 3 if self.auto.isChecked() else 6))
-            self._store.message_posted.emit(Message(str(error)))
+            self._store.post(str(error))

@@ -13,8 +13,8 @@ from app.io.export.listing import Listing
 from app.pipeline import Analysis
 from app.report.numbers import short
 from core.data.dataset import whole_sample
-from core.data.domain import symbols
 from core.formula import CONSTANTS, FUNCTIONS, Binary, Expression, Number, parse_formula
+from core.formula.inputs import symbols
 from core.formula.printing import Style, format_formula
 from core.functions.predictor import LinearPredictor
 from core.numerics.arrays import EPSILON
@@ -53,7 +53,9 @@ def _remarks(analysis: Analysis) -> list[str]:
     project, domain = analysis.project, analysis.fit.predictor.domain
     remarks = [f"Data: {_quoted(project.source.table.name)}, {analysis.data.count} points"]
     remarks[0] += f" ({project.edits})" * bool(project.edits)
-    remarks.append(f"Model: {_quoted(project.spec.describe())}, lambda = {short(analysis.fit.lam)}")
+    remarks.append(
+        f"Model: {_quoted(project.spec.function.describe())}, lambda = {short(analysis.fit.lam)}"
+    )
     for index, (symbol, column) in enumerate(
         zip(symbols(domain.inputs), project.x_columns, strict=True)
     ):

@@ -13,7 +13,6 @@ from app.pipeline import Analysis
 from app.report.numbers import percent
 from core.numerics.arrays import Floats
 from core.numerics.progress import blocks
-from core.solvers.logistic import sigmoid
 
 _CURVE_ROWS = 501
 Columns = list[tuple[str, Any]]
@@ -43,14 +42,14 @@ def inert(text: str) -> str:
 def _curve(analysis: Analysis) -> Columns:
     project, domain = analysis.project, analysis.fit.predictor.domain
     x = np.linspace(domain.low[0], domain.high[0], _CURVE_ROWS)
-    predicted, level = analysis.predict(x[None]), percent(project.options.level)
+    predicted, level = analysis.predict_intervals(x), percent(project.options.level)
     bands = {"confidence": predicted.confidence, "prediction": predicted.prediction}
     return [
         _named(project.x_columns[0], x),
         (_fitted_title(analysis), _numbers(predicted.y)),
         *(
             (f"{level} {band} {end}", _numbers(values))
-            for band in list(bands)[: 1 if project.roles.classes else 2]
+            for band in list(bands)[: 1 if project.labels else 2]
             for end, values in zip(("low", "high"), bands[band], strict=True)
         ),
     ]
@@ -64,11 +63,8 @@ def _points(analysis: Analysis) -> Columns:
     points = data.base.points[base_rows].joined(data.edited)[order]
     used = np.concatenate([data.base_rows.used[base_rows], data.edited_used])[order]
     edit = np.where(rows >= in_table, 2, np.arange(len(rows)) >= len(base_rows))[order]
-    fitted = analysis.fit.predict(points.x)
-    if project.roles.classes:
-        fitted, y = sigmoid(fitted), _words([*map(inert, project.labels)], points.y)
-    else:
-        y = _numbers(points.y)
+    fitted, labels = analysis.predict(points.x.T), [*map(inert, project.labels)]
+    y = _words(labels, points.y) if labels else _numbers(points.y)
     return [
         *map(_named, project.x_columns, points.x),
         (project.y_column.title, y),
@@ -81,14 +77,13 @@ def _points(analysis: Analysis) -> Columns:
 
 
 def _weights(analysis: Analysis) -> Columns:
-    weights, level = analysis.fit.weights, percent(analysis.project.options.level)
-    reach = analysis.quantile * analysis.errors
+    weights, (low, high), level = analysis.weights, analysis.intervals.T, percent(analysis.level)
     return [
         ("term", pa.array([*map(inert, analysis.fit.predictor.terms)], pa.string())),
         ("value", _numbers(weights)),
-        ("standard error", _numbers(analysis.errors)),
-        (f"{level} low", _numbers(weights - reach)),
-        (f"{level} high", _numbers(weights + reach)),
+        ("standard error", _numbers(analysis.std_errors)),
+        (f"{level} low", _numbers(low)),
+        (f"{level} high", _numbers(high)),
     ]
 
 
@@ -101,7 +96,7 @@ SHEETS: dict[str, Callable[[Analysis], Columns]] = {
 
 def _fitted_title(analysis: Analysis) -> str:
     project = analysis.project
-    return f"probability of {project.labels[1]}" if project.roles.classes else "fit"
+    return f"probability of {project.labels[1]}" if project.labels else "fit"
 
 
 def _named(column: Column, values: Floats) -> tuple[str, Any]:

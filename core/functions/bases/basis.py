@@ -1,39 +1,24 @@
-"""What every basis family is.
-
-A family is a frozen dataclass whose fields are its settings. Controls, command-line options and
-project files are all made from those fields.
-"""
+"""The base class of the basis families."""
 
 import math
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from dataclasses import dataclass, field, fields
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from numbers import Integral, Real
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-from core.data.compression import PanelLimits
 from core.data.domain import Domain
 from core.errors import FitError
-from core.numerics.arrays import EPSILON, Floats, Mask
+from core.functions.function import Function, Setting
+from core.numerics.arrays import EPSILON, Floats
 
 MOST_FUNCTIONS = 200
 MOST_FEATURES = 1000
 
-# Weights multiply one of three sets of functions: well-conditioned ones to solve in, the ones that
-# mean scaling starts from, and the plain ones that are reported.
+# A form is one of three sets of functions with the same span: well-conditioned ones to solve in,
+# the centred ones that mean scaling starts from, and the plain ones that are reported.
 Form = Literal["solve", "centred", "plain"]
-
-
-@dataclass(frozen=True)
-class Setting:
-    """How a numeric field is offered. A slider runs over `usual`; `allowed` may be typed."""
-
-    label: str
-    tip: str
-    usual: tuple[float, float]
-    allowed: tuple[float, float]
-    whole: bool = False
-    in_x: bool = False  # it is in the units of x, and `usual` is in multiples of their range
 
 
 def setting(default: float | None, offered: Setting) -> Any:
@@ -56,12 +41,11 @@ class SymbolicForm(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Basis(ABC):
-    name: ClassVar[str]
-    label: ClassVar[str]
+class Basis(Function):
+    """Functions φⱼ whose weighted sum is fitted. Their values are (functions, points)."""
+
+    is_linear = True
     formula: ClassVar[str]  # the sum that follows w₀
-    default_lambda: ClassVar[float | None] = None  # None is automatic
-    most_inputs: ClassVar[int] = 1
     standardised: ClassVar[bool] = False  # bounded families are only centred
     levels_off: ClassVar[bool] = False  # outside the data, whatever they do
     penalised_difference: ClassVar[int] = 0  # 0 penalises the weights themselves
@@ -69,15 +53,17 @@ class Basis(ABC):
     def __post_init__(self) -> None:
         for name, offered in self.settings().items():
             value, (low, high) = getattr(self, name), offered.allowed
+            is_number = isinstance(value, Integral if offered.whole else Real)
+            if not is_number and not (value is None and offered.in_x):
+                wanted = "a whole number" if offered.whole else "a number"
+                raise FitError(
+                    f"The {name} of the {self.name} basis must be {wanted}, not {value!r}."
+                )
             if value is not None and not low <= value <= high:
                 raise FitError(
                     f"The {name} of the {self.name} basis must be from {low:g} to {high:g}, "
                     f"not {value:g}."
                 )
-
-    @classmethod
-    def settings(cls) -> dict[str, Setting]:
-        return {f.name: f.metadata["setting"] for f in fields(cls) if "setting" in f.metadata}
 
     @abstractmethod
     def size(self, inputs: int) -> int:
@@ -114,12 +100,7 @@ class Basis(ABC):
         """How far rounding may move the values of each function."""
         return 2 * EPSILON
 
-    def defined(self, x: Floats, names: tuple[str, ...]) -> Mask | None:
-        """Where every function has a value; None if that is everywhere."""
-        return None
-
     def check_names(self, names: tuple[str, ...]) -> None:
-        """Refuse inputs that this basis cannot take."""
         inputs = len(names)
         if inputs > self.most_inputs:
             most = "one input" if self.most_inputs == 1 else f"{self.most_inputs} inputs at most"
@@ -128,10 +109,6 @@ class Basis(ABC):
             raise FitError(
                 f"That makes {self.size(inputs):,} features; the limit is {MOST_FEATURES:,}."
             )
-
-    def panel_limits(self, domain: Domain) -> PanelLimits | None:
-        """What a summary must meet; None if only the points themselves will do."""
-        return None
 
     def describe(self) -> str:
         values = ((f.name, getattr(self, f.name)) for f in fields(self))
@@ -149,10 +126,6 @@ class Basis(ABC):
     def automatic(self, name: str, domain: Domain) -> float:
         """The value that a setting comes to when it is None."""
         raise NotImplementedError
-
-    def adjusted(self, name: str, value: Any) -> Self:
-        """This basis with one setting changed, and the others moved if they must."""
-        return type(self)(**{**vars(self), name: value})
 
 
 def number(value: float) -> str:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.data.domain import Domain, symbols
+from core.data.domain import Domain
 from core.data.points import LARGEST_VALUE
 from core.formula import FormulaError, Program, format_formula, input_spellings, parse_terms
 from core.formula.calculus import rounding_error
+from core.formula.inputs import symbols
 from core.formula.tree import Call, Expression, Name, Number, names_in, substitute
 from core.functions.bases.basis import MOST_FEATURES, Basis, Form, SymbolicForm, number, shifted
 from core.numerics.arrays import Floats, Mask

@@ -8,7 +8,8 @@ import numpy as np
 from core.data.compression import PanelLimits
 from core.data.domain import Domain
 from core.data.points import LARGEST_VALUE, SMALLEST_VALUE
-from core.functions.bases.basis import Basis, Setting, SymbolicForm, count_setting, number, setting
+from core.functions.bases.basis import Basis, SymbolicForm, count_setting, number, setting
+from core.functions.function import Setting
 from core.numerics.arrays import EPSILON, Floats
 
 _PERIOD_TIP = "The length of one cycle, in the units of x; automatically, twice the data's range."

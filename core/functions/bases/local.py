@@ -7,19 +7,16 @@ from typing import Any
 import numpy as np
 
 from core.data.compression import PanelLimits
-from core.data.domain import Domain, symbols
-from core.functions.bases.basis import (
-    Basis,
-    Setting,
-    SymbolicForm,
-    count_setting,
-    number,
-    setting,
-    shifted,
-)
+from core.data.domain import Domain
+from core.formula.inputs import symbols
+from core.functions.bases.basis import Basis, SymbolicForm, count_setting, number, setting, shifted
+from core.functions.function import Setting
 from core.numerics.arrays import Floats
 
 _LARGEST_EXPONENT = 70.0  # e⁻⁷⁰ is negligible, and clipping avoids slow subnormal numbers
+# The clipped values are taken off again, so that a tail is exactly 0 and has a finite area.
+_GAUSSIAN_FLOOR = np.exp(-0.5 * np.square((2 * _LARGEST_EXPONENT) ** 0.5))
+_SIGMOID_FLOOR = 1 / (1 + np.exp(_LARGEST_EXPONENT))
 
 
 def _width_setting(default: float) -> Any:
@@ -84,7 +81,9 @@ class Gaussian(_Local):
         np.clip(bumps, -((2 * _LARGEST_EXPONENT) ** 0.5), (2 * _LARGEST_EXPONENT) ** 0.5, out=bumps)
         bumps *= bumps
         bumps *= -0.5
-        return np.exp(bumps, out=bumps)
+        np.exp(bumps, out=bumps)
+        bumps -= _GAUSSIAN_FLOOR
+        return bumps
 
     def symbolic(self, weights: Floats, domain: Domain) -> SymbolicForm:
         axes = [self._offset_formulas(domain, axis) for axis in reversed(range(domain.inputs))]
@@ -106,7 +105,9 @@ class Sigmoid(_Local):
         np.negative(np.clip(steps, -_LARGEST_EXPONENT, _LARGEST_EXPONENT, out=steps), out=steps)
         np.exp(steps, out=steps)
         steps += 1
-        return np.reciprocal(steps, out=steps)
+        np.reciprocal(steps, out=steps)
+        steps -= _SIGMOID_FLOOR
+        return steps
 
     def symbolic(self, weights: Floats, domain: Domain) -> SymbolicForm:
         # tanh, unlike exp, cannot overflow far from the centre.

@@ -17,7 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.data.compression import PanelLimits
-from core.data.domain import Domain, symbols
+from core.data.domain import Domain
+from core.formula.inputs import symbols
 from core.functions.bases.basis import (
     MOST_FEATURES,
     Basis,

@@ -1,16 +1,7 @@
-"""Equations with named parameters, fitted with no need of starting values."""
+"""Equations with named parameters."""
 
-from core.functions.equation.binding import BoundEquation, bind_equation
+from core.functions.equation.binding import bind_equation
 from core.functions.equation.ready import READY_EQUATIONS
 from core.functions.equation.settings import Equation, Parameter
-from core.solvers.nonlinear.fitting import EquationFit, fit_equation
 
-__all__ = [
-    "READY_EQUATIONS",
-    "BoundEquation",
-    "Equation",
-    "EquationFit",
-    "Parameter",
-    "bind_equation",
-    "fit_equation",
-]
+__all__ = ["READY_EQUATIONS", "Equation", "Parameter", "bind_equation"]

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.data.domain import symbols
 from core.errors import FitError
 from core.formula import FormulaError, input_spellings
+from core.formula.inputs import symbols
 from core.formula.parser import declared_inputs, declared_result, parse_formula
 from core.formula.tree import Expression, Name, Number, names_in, substitute
 from core.functions.equation.definedness import where_defined

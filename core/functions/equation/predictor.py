@@ -1,11 +1,11 @@
 """An equation placed on the data. Its coefficients are its parameters, locked ones included."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from core.data.domain import Domain, symbols
+from core.data.domain import Domain
 from core.formula import (
     Expression,
     Name,
@@ -16,39 +16,34 @@ from core.formula import (
     names_in,
     substitute,
 )
+from core.formula.inputs import symbols
 from core.formula.tree import ONE, factors, summands
-from core.functions.bases.basis import SymbolicForm, number
+from core.functions.bases.basis import Form, SymbolicForm, number
 from core.functions.equation.binding import BoundEquation
+from core.functions.predictor import Predictor
 from core.numerics.arrays import Floats
-from core.solvers.nonlinear.projection import without_overflow
 
 
 @dataclass(frozen=True, eq=False)
-class EquationPredictor:
+class EquationPredictor(Predictor):
     bound: BoundEquation
     domain: Domain
 
-    @property
+    @cached_property
     def terms(self) -> list[str]:
         return list(self.bound.parameters)
-
-    @property
-    def levels_off(self) -> bool:
-        return False
-
-    @property
-    def part_names(self) -> tuple[str, ...]:
-        return _compiled(self.bound).part_names
 
     def predict(self, x: Floats, coefficients: Floats) -> Floats:
         return np.asarray(self._run(_compiled(self.bound).value, x, coefficients)[0])
 
     def design(self, x: Floats, coefficients: Floats) -> Floats:
         slopes = self._run(_compiled(self.bound).slopes, x, coefficients)
-        without_overflow(slopes)
+        slopes[~np.isfinite(slopes)] = 0.0  # 0 × ∞, where a curve has gone flat
         return slopes
 
-    def parts(self, x: Floats, coefficients: Floats, weighted: bool) -> tuple[list[int], Floats]:
+    def parts(
+        self, x: Floats, coefficients: Floats, weighted: bool, form: Form = "plain"
+    ) -> tuple[list[int], Floats]:
         compiled = _compiled(self.bound)
         program = compiled.parts if weighted else compiled.shapes
         return compiled.positions, self._run(program, x, coefficients)
@@ -94,7 +89,6 @@ class _Compiled:
             choices = [parameters.index(name) for name in weights + named] or [0]
             self.positions.append(next((c for c in choices if c not in self.positions), choices[0]))
         self.parts, self.shapes = Program(parts), Program(shapes)
-        self.part_names = tuple(map(format_formula, parts))
 
 
 def _is_weight(name: str, term: Expression, multipliers: list[Expression]) -> bool:

@@ -4,6 +4,11 @@ import math
 from dataclasses import dataclass
 
 from core.errors import FitError
+from core.formula import FormulaError
+from core.functions.bases.basis import MOST_FEATURES
+from core.functions.equation.binding import bind_equation
+from core.functions.function import Function
+from core.numerics.arrays import Floats, Mask
 
 
 @dataclass(frozen=True)
@@ -32,12 +37,37 @@ class Parameter:
 
 
 @dataclass(frozen=True)
-class Equation:
+class Equation(Function):
     """`parameters` holds only what the user set. `variable` chooses the name of a lone input."""
 
-    text: str
+    name = "equation"
+    label = "Equation"
+    is_linear = False
+    default_lambda = 0.0
+    most_inputs = MOST_FEATURES
+
+    text: str = "a*exp(-x/tau) + c"
     parameters: tuple[Parameter, ...] = ()
     variable: str | None = None
 
     def parameter(self, name: str) -> Parameter:
         return next((p for p in self.parameters if p.name == name), Parameter(name))
+
+    def describe(self) -> str:
+        return self.text
+
+    def check_names(self, names: tuple[str, ...]) -> None:
+        bind_equation(self, names)
+
+    def check_settings(self, names: tuple[str, ...]) -> None:
+        """Raise FormulaError if a setting is for a name that the equation does not have."""
+        bound = bind_equation(self, names)
+        if self.variable not in (None, *bound.variables):
+            known = ", ".join(bound.candidates)
+            raise FormulaError(f"“{self.variable}” is not in the equation. Its names are: {known}.")
+        for name in (p.name for p in self.parameters if p.name not in bound.parameters):
+            known = ", ".join(bound.parameters)
+            raise FormulaError(f"“{name}” is not a parameter. They are: {known}.")
+
+    def defined(self, x: Floats, names: tuple[str, ...]) -> Mask:
+        return bind_equation(self, names).defined(x)

@@ -1,6 +1,5 @@
 """Fit an equation, and estimate the covariance of its parameters."""
 
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -25,16 +24,9 @@ _ZERO_NORM = 1e-290  # the reciprocal of a smaller column norm could overflow
 _NULL_TOLERANCE = 1e-6  # a parameter with a larger null-space component is collinear
 
 
-@dataclass(frozen=True, eq=False)
-class EquationFit(Fit):
-    history: tuple[float, ...] = ()  # J at each step of the search that won
-    converged: bool = True
-    part_names: tuple[str, ...] = ()  # the text of each row of `model.parts`
-
-
 def fit_equation(
     equation: Equation, sample: Sample, domain: Domain, warm: Fit | None = None
-) -> EquationFit:
+) -> Fit:
     """`warm`, a fit of this equation to nearly the same data, replaces the global search."""
     separation = separate(bind_equation(equation, domain.names))
     with np.errstate(all="ignore"):  # wild trials overflow, and are dropped for it
@@ -50,9 +42,7 @@ def _from_warm(separation: Separation, sample: Sample, warm: Fit | None) -> Sear
     return None if outcome is None else SearchResult(outcome)
 
 
-def _build_fit(
-    separation: Separation, sample: Sample, domain: Domain, found: SearchResult
-) -> EquationFit:
+def _build_fit(separation: Separation, sample: Sample, domain: Domain, found: SearchResult) -> Fit:
     bound, outcome = separation.bound, found.outcome
     predictor = EquationPredictor(bound, domain)
     values, limits = _values(separation, outcome), Limits(bound, predictor.terms)
@@ -70,7 +60,7 @@ def _build_fit(
     diagnostics = Diagnostics(
         on_lower, on_upper, no_effect & free, collinear, correlated, outcome.converged, too_few
     )
-    return EquationFit(
+    return Fit(
         predictor,
         values,
         covariance_factor,
@@ -83,7 +73,6 @@ def _build_fit(
         notices=(*bound.notices, *found.notices, *notices(predictor, values, diagnostics)),
         history=tuple((outcome.costs[np.isfinite(outcome.costs)] / sample.count).tolist()),
         converged=outcome.converged,
-        part_names=predictor.part_names,
     )
 
 

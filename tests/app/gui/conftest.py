@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QEvent, QStandardPaths
 from PySide6.QtWidgets import QFileDialog
 
-from app.gui.application import start_qt
+from app.gui.qt_setup import start_qt
 from app.gui.state.reactive import Redraw
 from tests.app.gui.user import User
 

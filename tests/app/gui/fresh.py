@@ -27,7 +27,7 @@ from tests.app.gui.user import User, pixels_of
 # What the user has chosen that is neither in the project nor in the View.
 CHOICES = {
     "window.data": ["confirmed"],
-    "store": ["ranking", "found"],
+    "store.searcher": ["ranking", "found"],
     "player": ["speed", "earlier_runs"],
     "workspace.basis": ["slice_input"],
     "workspace.cost": ["cost_style"],
@@ -110,7 +110,7 @@ def _imitate_descent(twin, user):
         assert twin.player.forecast.costs[:shared] == player.forecast.costs[:shared]
     if player.run or (player.forecast and player.forecast.stop is None):  # cut short by the clock
         assert np.array_equal(twin.fit.coefficients, user.fit.coefficients)
-        twin.store.analysis = user.store.analysis
+        twin.store.fitter.analysis = user.store.analysis
         for name in ("problem", "forecast", "run", "_cursor"):
             setattr(twin.player, name, getattr(player, name))
 

@@ -126,7 +126,7 @@ def test_select_exclude_and_bring_back(user):
     user.drag((-0.2, 1.6), (3.1, -1.4))
     assert len(user.store.view.selection) == 25
     user.press("Exclude")
-    assert (user.store.final.metrics.count, user.data.changes()) == (75, {"excluded": 25})
+    assert (user.store.fitter.final.metrics.count, user.data.changes()) == (75, {"excluded": 25})
     user.press("Include all")
     assert user.data.count == 100
     user.click(*user.point(3))
@@ -168,7 +168,7 @@ def test_many_points_are_a_density_image_and_can_still_be_dragged(user, table):
     user.press("Points")
     user.drag((5, 3), (6, 2.5))
     assert user.point(50_000) == pytest.approx((6, 2.5), abs=0.03)
-    assert user.store.final.metrics.loo_rmse == pytest.approx(0.1, abs=0.005)
+    assert user.store.fitter.final.metrics.loo_rmse == pytest.approx(0.1, abs=0.005)
 
 
 def test_two_classes_are_clicked_onto_a_plane(user):

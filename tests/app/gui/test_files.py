@@ -1,5 +1,6 @@
 import re
 import sys
+import weakref
 import xml.etree.ElementTree as ET
 
 import numpy as np
@@ -16,6 +17,7 @@ from app.gui.error_log import report_faults_to
 from app.gui.figure import Figure, FigureOptions
 from app.gui.state.preferences import recent
 from app.io.project_file import load_project
+from core.data.compression import compress
 from core.numerics.progress import checkpoint
 from tests.app.gui.user import CONTROL, LEFT, Key
 from tests.support import noisy_sine
@@ -80,7 +82,23 @@ def test_pasted_cells_with_two_labels_are_offered_as_classes(user):
     QGuiApplication.clipboard().setText("dose\tdied\n1\t0\n2\t1\n3\t0\n4\t1\n5\t1\n")
     user.key(Key.Key_V, CONTROL)
     user.press("Fit two classes")
-    assert user.store.final.metrics.confusion is not None
+    assert user.store.fitter.final.metrics.confusion is not None
+
+
+def test_discarded_projects_leave_nothing_allocated(user, table):
+    arrays = []
+    for seed in range(3):
+        x, y = noisy_sine(40_000, seed)
+        user.drop(table(x=x, y=y))
+        user.pick("Basis", "Spline")
+        compressed = compress(user.data.base_rows).points.y
+        arrays += map(weakref.ref, (user.data.base.points.y, compressed))
+        del compressed
+    assert [array() is None for array in arrays[1::2]] == [True, True, False]  # though undoable
+    user.store.saved.mark_disposable(user.store.project)
+    user.example("Sine")
+    user.store.undo_stack.clear()
+    user.until(lambda: all(array() is None for array in arrays), seconds=5)
 
 
 def test_slow_reading_shows_progress_and_can_be_cancelled(user, table, monkeypatch):
@@ -176,7 +194,7 @@ def test_the_svg_matches_the_screen_far_from_zero_and_keeps_text_as_text(user, t
     user.drop(table(**{"<b>x": x, "a&b": np.sin(x)}))
     user.press("Points")
     user.click(2e7 + 3.5, 0)
-    figure = Figure(user.store.final, FigureOptions(equation=True, residuals=True))
+    figure = Figure(user.store.fitter.final, FigureOptions(equation=True, residuals=True))
     svg, drawn = figure.vectors(".svg"), figure.image(96)
     figure.close()
     words = "".join(ET.fromstring(svg).itertext())
@@ -196,7 +214,7 @@ def test_the_svg_matches_the_screen_far_from_zero_and_keeps_text_as_text(user, t
 
 def test_an_svg_is_valid_whatever_the_names_and_clips_none_of_its_legend(user, table):
     user.drop(table(**{"a\x01b": X, "y": Y}))
-    figure = Figure(user.store.final, FigureOptions())
+    figure = Figure(user.store.fitter.final, FigureOptions())
     root = ET.fromstring(figure.vectors(".svg"))
     figure.close()
     assert "a b" in "".join(root.itertext())

@@ -13,7 +13,8 @@ EDITING = """
 import sys
 from PySide6.QtCore import QStandardPaths
 QStandardPaths.writableLocation = lambda _: sys.argv[1]
-from app.gui.application import start_qt, tune_interpreter
+from app.gui.application import tune_interpreter
+from app.gui.qt_setup import start_qt
 from tests.app.gui.user import User
 start_qt()
 collector, user = tune_interpreter(), User()

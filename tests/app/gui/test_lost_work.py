@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QMessageBox
 
 from app.gui import exports
-from app.gui.state import store
+from app.gui.state import fitter, searcher
 from app.io import limits
 from app.io.project_file import load_project
 from app.io.recovery import keep, recover
@@ -48,18 +48,19 @@ def worked(user, table):
 
 @pytest.fixture
 def hold(monkeypatch):
-    """Makes a function of the store wait until the returned event is set."""
+    """Makes a background function wait until the returned event is set."""
     gate = Event()
 
     def held(name):
-        work = getattr(store, name)
+        module = fitter if hasattr(fitter, name) else searcher
+        work = getattr(module, name)
 
         def waiting(*arguments):
             while not gate.wait(0.002):
                 checkpoint()
             return work(*arguments)
 
-        monkeypatch.setattr(store, name, waiting)
+        monkeypatch.setattr(module, name, waiting)
         return gate
 
     yield held
@@ -245,7 +246,7 @@ def test_cancelling_one_export_leaves_the_next(user, fitting, save_as):
     ask(user, "Points and residuals as CSV")
     ask(user, "Copy as an Excel formula")
     QGuiApplication.clipboard().clear()
-    status, waiting = user.window.status, user.store.finishing.jobs[0]
+    status, waiting = user.window.status, user.store.fitter.finishing.jobs[0]
     while not waiting.cancelled:  # the live fit is offered first
         user.until(status.cancel.isVisible)
         QTest.mouseClick(status.cancel, LEFT)

@@ -98,11 +98,11 @@ def test_find_best_fit_is_one_step_and_lists_runners_up(user):
     before = user.store.project
     user.press("Find best fit")
     ranking = user.find("Best fits")
-    assert user.store.project.spec == user.store.ranking[0].spec
+    assert user.store.project.spec.function == user.store.searcher.ranking[0].basis
     QTest.mouseClick(
         ranking.viewport(), LEFT, pos=ranking.visualRect(ranking.model().index(2, 0)).center()
     )
-    assert user.store.project.spec == user.store.ranking[2].spec
+    assert user.store.project.spec.function == user.store.searcher.ranking[2].basis
     user.undo()
     user.undo()
     assert user.store.project is before
@@ -173,7 +173,7 @@ def test_a_formula_with_a_fault_is_marked_while_the_last_good_fit_stays(user):
     assert user.fit is good
     user.choose_from("Ready-made", "Damped")
     assert not user.window.model.formula.error.isVisible()
-    assert user.store.final.metrics.r_squared > 0.9
+    assert user.store.fitter.final.metrics.r_squared > 0.9
 
 
 def test_a_parameter_can_be_locked(user):
@@ -191,7 +191,7 @@ def test_a_line_and_a_yearly_cycle_on_mauna_loa(user, reference_data):
     user.pick("y", "average")
     user.pick("Basis", "Custom")
     user.choose_from("Ready-made", "Parabola")
-    assert user.store.final.metrics.rmse < 0.9
+    assert user.store.fitter.final.metrics.rmse < 0.9
 
 
 def test_any_number_of_inputs(user, reference_data):

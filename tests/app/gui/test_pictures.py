@@ -61,11 +61,11 @@ def test_a_picked_column_survives_an_edit_straight_after_it(user, table):
     QTest.mouseClick(user.find("Bias"), LEFT, pos=QPoint(8, 8))
     user.settle()
     assert user.find("σ").currentText() == "s"
-    assert (user.store.final.project.roles.sigma, user.fit.predictor.bias) == (2, False)
+    assert (user.store.fitter.final.project.roles.sigma, user.fit.predictor.bias) == (2, False)
 
 
 def test_bands_are_painted_where_they_are_predicted(line):
-    predicted = line.store.final.predict(np.array([[5.3]]))
+    predicted = line.store.fitter.final.predict_intervals(5.3)
     y, confidence, prediction = (
         predicted.y[0],
         predicted.confidence[0, 0],
@@ -114,7 +114,7 @@ def test_the_legend_names_each_line_in_its_colour(user):
 
 
 def test_residuals_and_their_sticks_are_painted(line):
-    miss = line.store.final.residuals.values[3]
+    miss = line.store.fitter.final.residuals.values[3]
     assert has_colour_near(line, 6, miss, LIGHT.point, line.workspace.pages["Residuals"])
     assert not has_colour_near(line, 6, 8 - miss / 2, "#6793f2")
     line.choose("Residual sticks")
@@ -156,7 +156,7 @@ def test_a_diverged_run_is_marked_at_the_edge_and_stays_inside_the_other_plots(u
     model, coefficients = user.fit.predictor, user.player.shown.coefficients
     points = user.data.base.points
     misses = points.y - model.predict(points.x, coefficients)
-    slope = model.plain_weights(coefficients)[1] * points.x[0]
+    slope = model.weights(coefficients)[1] * points.x[0]
     for plot, values in (
         (user.workspace.pages["Residuals"], misses),
         (user.workspace.basis, slope),

@@ -126,7 +126,9 @@ def open_something(user, choose, files):
     if choose.random() < 0.4:
         user.drop(choose.choice(files))
     else:
-        user.window.open_example(choose.choice([e for group in EXAMPLES.values() for e in group]))
+        user.window.workspace.open_example(
+            choose.choice([e for group in EXAMPLES.values() for e in group])
+        )
 
 
 MOVES = {
@@ -169,15 +171,15 @@ def test_random_use_breaks_nothing(user, table, tmp_path, fit, seed):
         user.store.undo_stack.undo()
     user.settle()
     assert user.store.project is start
-    assert user.store.final.metrics.count == 100
+    assert user.store.fitter.final.metrics.count == 100
 
 
 def check_what_is_shown(user, fit, path):
     texts = [label.text() for label in visible(user, QLabel)]
     texts += [cell for row in user.cells(user.window.weights.table) for cell in row]
     assert not {"nan", "inf", "-inf"} & {word for text in texts for word in text.lower().split()}
-    final = user.store.final
-    assert final or user.store.failure.project.has_same_fit_as(user.store.project)
+    final = user.store.fitter.final
+    assert final or user.store.fitter.failure.project.has_same_fit_as(user.store.project)
     if final:
         for metric in metrics_for(final.project):
             assert not metric.main or user.window.results.shown(metric.field) == metric.text(

@@ -43,7 +43,7 @@ class User:
 
     @property
     def fit(self):
-        return self.store.final.fit
+        return self.store.fitter.final.fit
 
     @property
     def message(self):
@@ -123,7 +123,7 @@ class User:
         self.settle()
 
     def example(self, title):
-        self.window.open_example(
+        self.window.workspace.open_example(
             next(e for group in EXAMPLES.values() for e in group if e.title == title)
         )
         self.settle()
@@ -150,7 +150,9 @@ class User:
 
     def point(self, row):
         """Where a point is on the canvas, in data units."""
-        return tuple(float(v[0]) for v in self.canvas.scene_now().places(self.data.point(row)))
+        return tuple(
+            float(v[0]) for v in self.canvas.scene_now().markers.places(self.data.point(row))
+        )
 
     def click(self, x, y, button=LEFT, modifier=PLAIN, plot=None):
         QTest.mouseClick((plot or self.canvas).viewport(), button, modifier, self.pixel(x, y, plot))

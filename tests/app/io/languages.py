@@ -10,8 +10,8 @@ from decimal import ROUND_DOWN, Context
 import numpy as np
 from scipy import special
 
-from core.data.domain import symbols
 from core.formula import evaluate, parse_formula
+from core.formula.inputs import symbols
 
 
 def run_python(text, x, folder):

@@ -72,7 +72,7 @@ def misses(analysis, x, folder):
         except ExportError as error:
             assert language == "excel" and "8,192" in str(error)
         else:
-            found[language] = np.abs(values - analysis.predict(x).y).max()
+            found[language] = np.abs(values - analysis.predict(x.T)).max()
     return found
 
 
@@ -106,7 +106,7 @@ def test_hard_polynomials(degree, x, bias, tmp_path):
     beyond = x[0] + np.ptp(x) * np.array([[-0.5, 1.5]])
     for language in LANGUAGES:
         values = RUNNERS[language](as_code(analysis, language), beyond, tmp_path)
-        assert values == pytest.approx(analysis.predict(beyond).y, rel=1e-6)
+        assert values == pytest.approx(analysis.predict(beyond.T), rel=1e-6)
 
 
 @pytest.mark.parametrize("slope", [0, 1])
@@ -210,7 +210,7 @@ def test_long_latex_is_whole(function, tmp_path):
         function, x, 1e-7 * np.sin(x / 9), 0 if isinstance(function, Equation) else 1e-6
     )
     text = as_code(analysis, "latex")
-    assert RUNNERS["latex"](text, x[None]) == pytest.approx(analysis.predict(x[None]).y, abs=1e-16)
+    assert RUNNERS["latex"](text, x[None]) == pytest.approx(analysis.predict(x[None].T), abs=1e-16)
     assert "allowdisplaybreaks" in text
     if not shutil.which("pdflatex"):
         pytest.skip("there is no pdflatex")

@@ -78,7 +78,7 @@ def case(request):
     x = domain.low[:, None] + (domain.high - domain.low)[:, None] * np.array(
         [-0.1, 0, 0.37, 1, 1.2]
     )
-    return analysis, x, pytest.approx(analysis.predict(x).y, rel=1e-9, abs=1e-10)
+    return analysis, x, pytest.approx(analysis.predict(x.T), rel=1e-9, abs=1e-10)
 
 
 def test_python(case, tmp_path):
@@ -157,7 +157,7 @@ def test_only_csv_has_a_byte_order_mark(separator, start):
 def test_the_curve_has_its_bands_at_full_precision():
     header, *rows = sheet(PROJECTS["gaussian"], "curve")
     values = np.array(rows, float).T
-    predicted = analyse(PROJECTS["gaussian"]).predict(values[:1])
+    predicted = analyse(PROJECTS["gaussian"]).predict_intervals(values[0])
     assert header[2:4] == ["95% confidence low", "95% confidence high"]
     assert np.array_equal(values[1:], [predicted.y, *predicted.confidence, *predicted.prediction])
 

@@ -1,0 +1,112 @@
+"""One input: a curve with its bands."""
+
+import numpy as np
+
+from app.gui.plots.captions import Key
+from app.gui.plots.frame import LINEAR, Extent, Frame, Scale, padded
+from app.gui.plots.markers import ClassMarkers
+from app.gui.plots.marks import Curve, Mark, band, edge_arrows, level_line, upright_line
+from app.gui.plots.scenes.base import Scene
+from app.gui.theme import PRINT, faded
+from app.report.numbers import percent
+from core.functions.predictor import Predictor
+from core.numerics.arrays import Floats
+
+_LEAST_DOF = 2  # with less freedom than this a band would fill the whole canvas
+_CROWDED = 1200  # points, among which the curve needs a halo to be seen
+_MOST_THRESHOLDS = 20
+
+
+class CurveScene(Scene):
+    def titles(self) -> tuple[str, str]:
+        return self.project.names[0], self.project.mean_title
+
+    def scales(self) -> tuple[Scale, Scale]:
+        x = self._scale(0, self.project.x_columns[0], self.view.log_x)
+        return x, self._scale(1, self.project.y_column, self.view.log_y)
+
+    def extent(self, frame: Frame) -> tuple[Extent, Extent]:
+        x, y = self._ends()
+        x_extent = padded(x, 0.03, 0.03) if np.isfinite(x).any() else (0.0, 10.0)
+        return x_extent, padded(y, 0.12, 0.24) if np.isfinite(y).any() else (-2.0, 2.0)
+
+    def backdrop(self, frame: Frame) -> list[Mark]:
+        if self.analysis is None:
+            return []
+        predictor, spacing = (
+            self.analysis.fit.predictor,
+            2.5 if len(self.analysis.weights) < 40 else 1,
+        )
+        low, high = predictor.domain.least[0], predictor.domain.greatest[0]
+        x = frame.xs(low, high, spacing) if predictor.levels_off else frame.xs(spacing=spacing)
+        return self.bands(frame, x, x)
+
+    def bands(self, frame: Frame, along: Floats, x: Floats) -> list[Mark]:
+        """At `x`, of shape (points,) or (points, inputs), drawn against `along`."""
+        if self.analysis is None or len(along) < 2 or self.analysis.uncertainty.dof < _LEAST_DOF:
+            return []
+        predicted, colour, marks = self.analysis.predict_intervals(x), self.theme.exact, []
+        if self.view.prediction_band:
+            marks += band(frame, along, predicted.prediction, faded(colour, 0.085))
+        if self.view.confidence_band:
+            marks += band(frame, along, predicted.confidence, faded(colour, 0.2))
+        return marks
+
+    def line(
+        self, frame: Frame, predictor: Predictor, coefficients: Floats, colour: str
+    ) -> list[Mark]:
+        least, greatest = predictor.domain.least[0], predictor.domain.greatest[0]
+        before, within = frame.xs(high=least), frame.xs(least, greatest)
+        x = np.concatenate([before, within, frame.xs(low=greatest)])
+        y = self.project.model.likelihood.mean(predictor.predict(x[None], coefficients))
+        inside = slice(len(before), len(before) + len(within))
+        beyond, x_in, y_in = y.copy(), x[inside], y[inside]
+        beyond[inside] = np.nan
+        marks: list[Mark] = [Curve(x, beyond, colour, 1.6, dashed=True), Curve(x_in, y_in, colour)]
+        if self.project.data.count > _CROWDED and colour == self.theme.exact:
+            marks.insert(0, Curve(x_in, y_in, faded(self.theme.paper, 0.8), 4.6))
+        if frame.for_print and colour != self.theme.descent:
+            return marks
+        return marks + edge_arrows(frame, x_in, y_in, colour)
+
+    def keys(self) -> list[Key]:
+        return super().keys() + self._fit_keys() if self.analysis else super().keys()
+
+    def _fit_keys(self) -> list[Key]:
+        bands = self.view.confidence_band + self.view.prediction_band
+        return [self._line_key("Fit" if self.theme is PRINT else "Exact fit", bands)]
+
+    def _line_key(self, text: str, bands: int) -> Key:
+        assert self.analysis is not None
+        if bands and self.analysis.uncertainty.dof < _LEAST_DOF:
+            text += ", too few points for bands"
+        elif bands and np.isfinite(self.analysis.uncertainty.scale):
+            text += f", {percent(self.analysis.level)} {'bands' if bands > 1 else 'band'}"
+        return Key(text, self.theme.exact)
+
+
+class ProbabilityScene(CurveScene):
+    """Two classes: the probability of class 1, and where it passes a half."""
+
+    marker_type = ClassMarkers
+
+    def scales(self) -> tuple[Scale, Scale]:
+        return super().scales()[0], LINEAR
+
+    def extent(self, frame: Frame) -> tuple[Extent, Extent]:
+        return super().extent(frame)[0], (-0.1, 1.19)
+
+    def backdrop(self, frame: Frame) -> list[Mark]:
+        if self.analysis is None:
+            return []
+        x = frame.xs()
+        scores = self.analysis.fit.predict(x[None])
+        turns = np.flatnonzero(scores[:-1] * scores[1:] < 0)[:_MOST_THRESHOLDS]
+        share = scores[turns] / (scores[turns] - scores[turns + 1])
+        thresholds = x[turns] + share * (x[turns + 1] - x[turns])
+        lines = [upright_line(frame, each, self.theme.exact) for each in thresholds.tolist()]
+        return [*super().backdrop(frame), level_line(frame, 0.5, self.theme.faint), *lines]
+
+    def _fit_keys(self) -> list[Key]:
+        threshold = Key("Threshold, p = ½", self.theme.exact, dashed=True)
+        return [self._line_key("Probability", self.view.confidence_band), threshold]

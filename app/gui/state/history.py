@@ -1,0 +1,42 @@
+"""Undo and redo, by snapshots of the whole project."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QUndoCommand
+
+from app.document.project import Project
+from app.gui.shield import shielded
+
+UNDO_LIMIT = 2000
+
+
+@shielded
+class Edit(QUndoCommand):
+    """Consecutive edits with the same `step`, unless that is None, are undone as one."""
+
+    def __init__(
+        self,
+        switch: Callable[[Project, bool], None],
+        projects: tuple[Project, Project],
+        name: str,
+        step: object | None,
+        discards: bool,
+    ) -> None:
+        super().__init__(name)
+        self._switch, self._step, self._discards = switch, step, discards
+        self._before, self._after = projects
+
+    def id(self) -> int:
+        return -1 if self._step is None else 1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if not isinstance(other, Edit) or other._step is not self._step:
+            return False
+        self._after = other._after
+        return True
+
+    def undo(self) -> None:
+        self._switch(self._before, False)
+
+    def redo(self) -> None:
+        self._switch(self._after, self._discards)

@@ -1,0 +1,48 @@
+"""How a project is shown. It is not part of the project, and is not undone."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from app.document.project import Project
+from app.gui.theme import LIGHT, Theme
+from core.data.dataset import RowSet
+from core.data.sampling import spans_decades
+
+Tool = Literal["pan", "points", "spray", "select"]
+
+
+@dataclass(frozen=True)
+class View:
+    theme: Theme = LIGHT
+    confidence_band: bool = True
+    prediction_band: bool = True
+    sticks: bool = False
+    weighted: bool = True
+    tool: Tool = "points"
+    label: int = 0  # the class that a click adds
+    log_x: bool = False
+    log_y: bool = False
+    selection: RowSet = field(default_factory=RowSet)
+    lit_term: int | None = None
+    read_at: float | None = None
+    read_level: float | None = None
+    read_range: tuple[float, float] | None = None
+
+    def following(self, old: Project, new: Project) -> "View":
+        """Without what no longer applies, once the project has changed."""
+        if not new.has_same_axes_as(old):
+            # A stray click must not falsify measurements.
+            first: Tool = "pan" if new.source.measured or not new.is_drawable else "points"
+            kept = (
+                self.theme,
+                self.confidence_band,
+                self.prediction_band,
+                self.sticks,
+                self.weighted,
+            )
+            tool = self.tool if new.source is old.source else first
+            return View(*kept, tool, log_x=spans_decades(new.data))
+        if len(self.selection) and new.data is not old.data:
+            rows = self.selection.rows
+            return replace(self, selection=self.selection.minus(rows[~new.data.shows(rows)]))
+        return self

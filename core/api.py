@@ -1,0 +1,153 @@
+"""`fit`: from arrays to a result, with the command line's options."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core.data.dataset import Dataset
+from core.data.inputs import as_classes, as_column, as_inputs
+from core.data.points import Points
+from core.descent.optimisers import OPTIMISERS, Stochastic
+from core.descent.settings import DescentSettings
+from core.errors import FitError
+from core.fitting import FitProblem
+from core.formula.inputs import symbols
+from core.functions.bases import Basis, Polynomial
+from core.functions.equation import Equation, Parameter
+from core.functions.function import Function
+from core.models import MOST_LAMBDA, Model, Ridge, likelihood_for
+from core.numerics.caching import clear_cache
+from core.result import FitResult
+
+Auto = Literal["auto"]
+
+
+def fit(
+    x: ArrayLike,
+    y: ArrayLike,
+    model: Function | type[Basis] | str | None = None,
+    *,
+    sigma: ArrayLike | None = None,
+    absolute_sigma: bool = False,
+    range: tuple[float, float] | None = None,
+    lam: float | Auto | None = None,
+    bias: bool = True,
+    scale: bool = True,
+    robust: bool = False,
+    classify: bool = False,
+    start: Mapping[str, float] | None = None,
+    bound: Mapping[str, tuple[float, float]] | None = None,
+    fix: Mapping[str, float] | None = None,
+    variable: str | None = None,
+    solver: str = "exact",
+    learning_rate: float | Auto = "auto",
+    steps: int | None = None,
+    batch_size: int | None = None,
+    random_start: bool = False,
+    level: float = 0.95,
+) -> FitResult:
+    """Fit y, of shape (points,), to x, of shape (points,) or (points, inputs).
+
+    `model` is a basis, such as `Gaussian(count=9)`; an equation as text; a family, such as
+    `Spline`, to search; or None, to search them all. Points with a missing value are left out, and
+    a notice says so. Raises FitError, with the cause, for data or options that give no fit.
+    """
+    columns, labels = as_inputs(x).copy(), ()
+    if classify:
+        y, labels = as_classes(y)
+    count = columns.shape[1]
+    bars = sigma if sigma is None or np.ndim(sigma) else np.full(count, sigma)
+    errors = None if bars is None else as_column(bars, "sigma", count)
+    data = Dataset.of(Points(columns, as_column(y, "y", count), errors))
+    data = data.limited_to(None if range is None else (min(range), max(range)))
+    names = symbols(data.inputs)
+
+    if isinstance(model, str):
+        model = _equation(model, start or {}, bound or {}, fix or {}, variable)
+        model.check_settings(names)
+    else:
+        _require(
+            not (start or bound or fix or variable),
+            "start, bound, fix and variable need an equation",
+        )
+    is_family = isinstance(model, type) and issubclass(model, Basis)
+    _require(model is None or is_family or isinstance(model, Function), f"{model!r} is no model")
+    if isinstance(model, Function) and not model.is_linear:
+        plain = lam is None and bias and scale and not classify
+        _require(plain, "an equation takes no lam, bias, scale or classify")
+    _require(not (classify and (robust or sigma is not None)), "classes take no robust or sigma")
+    _require(not absolute_sigma or sigma is not None, "absolute_sigma needs sigma")
+    _require(lam in (None, "auto") or _within(lam, 0, MOST_LAMBDA), "lam is 0 to 1e100, or 'auto'")
+    _require(_within(level, 0, 100) and level not in (0, 1, 100), "level is such as 0.95 or 95")
+    descent = _descent(solver, learning_rate, steps, batch_size, random_start)
+
+    likelihood = likelihood_for(classify, robust, sigma is not None, absolute_sigma)
+    function = model if isinstance(model, Function) else Polynomial(1)
+    chosen = Model(function, likelihood, Ridge(function.default_lambda), bias, scale)
+    problem = FitProblem(chosen, data, names, level / 100 if level > 1 else level, _skipped(data))
+    try:
+        if not isinstance(model, Function) and data.count:
+            from core.selection.best import best_models  # it is large, and loads on first use
+
+            best = best_models(problem, model.name if model else None)[0]
+            chosen = replace(chosen, function=best.basis).with_lambda(best.lam)
+        if lam is not None:
+            chosen = chosen.with_lambda(None if lam == "auto" else float(lam))
+        result = replace(replace(problem, model=chosen).solve(), classes=labels)
+        return result.descend(descent, steps) if descent else result
+    finally:
+        clear_cache(data.base)
+
+
+def _require(holds: object, rule: str) -> None:
+    if not holds:
+        raise FitError(f"Wrong call: {rule}.")
+
+
+def _within(value: object, low: float, high: float) -> bool:
+    return isinstance(value, int | float | np.number) and low <= float(value) <= high
+
+
+def _equation(
+    text: str,
+    start: Mapping[str, float],
+    bound: Mapping[str, tuple[float, float]],
+    fix: Mapping[str, float],
+    variable: str | None,
+) -> Equation:
+    _require(not start.keys() & fix.keys(), "a parameter takes start or fix, not both")
+    values, unbounded = {**start, **fix}, (-math.inf, math.inf)
+    parameters = (
+        Parameter(name, values.get(name), *bound.get(name, unbounded), locked=name in fix)
+        for name in {**values, **bound}
+    )
+    return Equation(text, tuple(parameters), variable)
+
+
+def _descent(
+    solver: str, rate: float | Auto, steps: int | None, batch_size: int | None, random_start: bool
+) -> DescentSettings | None:
+    _require(solver in ("exact", *OPTIMISERS), f"solver is exact, {', '.join(OPTIMISERS)}")
+    _require(batch_size is None or solver == Stochastic.name, "batch_size needs solver stochastic")
+    if solver == "exact":
+        given = rate != "auto" or steps is not None or random_start
+        _require(not given, "learning_rate, steps and random_start need a solver of descent")
+        return None
+    _require(rate == "auto" or (_within(rate, 0, math.inf) and rate), "learning_rate is above 0")
+    _require(steps is None or _within(steps, 0, math.inf), "steps is 0 or more")
+    _require(batch_size is None or _within(batch_size, 1, math.inf), "batch_size is 1 or more")
+    method = Stochastic(int(batch_size)) if batch_size else OPTIMISERS[solver]()
+    return DescentSettings(method, None if rate == "auto" else rate, random_start)
+
+
+def _skipped(data: Dataset) -> tuple[str, ...]:
+    rows = np.flatnonzero(~data.base.usable)
+    if not len(rows):
+        return ()
+    listed = ", ".join(map(str, rows[:5].tolist())) + (", …" if len(rows) > 5 else "")
+    cause = "a value is missing or past the limits, or sigma is not positive"
+    return (f"Skipped {len(rows):,} of {len(data.base.points):,} rows, where {cause}: {listed}.",)

@@ -1,0 +1,56 @@
+"""Check what a script passes in, and give it the shapes that are used inside."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core.errors import FitError
+from core.numerics.arrays import Floats
+
+
+def as_floats(values: ArrayLike, name: str) -> Floats:
+    """None and masked entries become NaN, and dates become days since 1970."""
+    try:
+        array = np.ma.asarray(values) if np.ma.isMaskedArray(values) else np.asarray(values)
+        if array.dtype.kind == "c":
+            raise TypeError("they are complex")
+        if array.dtype.kind == "M":
+            array = (array - np.datetime64(0, "D")) / np.timedelta64(1, "D")
+        if array.dtype.kind == "m":
+            array = array / np.timedelta64(1, "D")
+        return np.asarray(np.ma.filled(array.astype(float, copy=False), np.nan))
+    except (TypeError, ValueError) as error:
+        raise FitError(f"{name} must be an array of real numbers ({error}).") from None
+
+
+def as_inputs(x: ArrayLike, inputs: int | None = None) -> Floats:
+    """From (points,) or (points, inputs) to (inputs, points). One point may be (inputs,)."""
+    array = x if isinstance(x, np.ndarray) and x.dtype == float else as_floats(x, "x")
+    columns = np.atleast_2d(array.T)
+    if array.ndim == 1 and inputs and inputs > 1:
+        columns = columns.T
+    if array.ndim > 2 or len(columns) != (inputs or len(columns) or 1):
+        wanted = "(points,)" if inputs == 1 else f"(points, {inputs or 'inputs'})"
+        raise FitError(f"x must have the shape {wanted}, not {array.shape}.")
+    return columns
+
+
+def as_column(values: ArrayLike, name: str, count: int) -> Floats:
+    array = as_floats(values, name)
+    if array.shape not in ((count,), (count, 1)):
+        raise FitError(f"{name} must have the shape ({count},), to match x, not {array.shape}.")
+    return array.flatten()
+
+
+def as_classes(labels: ArrayLike) -> tuple[Floats, tuple[Any, ...]]:
+    """0 or 1 for each label, NaN for a missing one; and the two labels, in order."""
+    array = np.asarray(labels, dtype=object)
+    known = np.not_equal(array, None) & (array == array)  # type: ignore[call-overload]
+    try:
+        distinct = sorted(set(array[known].tolist()))
+    except TypeError:
+        raise FitError("The labels must be all numbers or all text.") from None
+    if len(distinct) != 2:
+        raise FitError(f"Classes need two labels, and y has {len(distinct):,}.")
+    return np.where(known, array == distinct[1], np.nan), tuple(distinct)

@@ -1,0 +1,41 @@
+"""Two classes, labelled 0 and 1: logistic regression."""
+
+from dataclasses import dataclass
+
+from core.data.points import Sample
+from core.descent.objective import CrossEntropy
+from core.functions.predictor import Fit
+from core.inference.metrics import class_metrics
+from core.inference.uncertainty import Uncertainty
+from core.models.likelihood import Assessment, Likelihood, Residuals, Solution, scores_and_variances
+from core.numerics.arrays import Floats
+from core.solvers.logistic import sigmoid
+
+
+@dataclass(frozen=True)
+class Bernoulli(Likelihood):
+    symbol = "p"
+    loss_name = "cross-entropy"
+    loss_formula = "Σ −y ln p − (1−y) ln(1−p)"
+    error_name = "log loss"
+    objective = CrossEntropy
+    is_least_squares = False
+
+    def mean(self, scores: Floats) -> Floats:
+        return sigmoid(scores)
+
+    def mean_slope(self, mean: Floats) -> Floats:
+        return mean * (1 - mean)
+
+    def assess(self, solution: Solution, sample: Sample) -> Assessment:
+        scores, variance = scores_and_variances(solution, sample)
+        return Assessment(
+            solution,
+            Uncertainty() if solution.fit.separated else Uncertainty(scale=1.0),
+            class_metrics(solution.fit, sample, scores, variance),
+            Residuals.of(sample, sigmoid(scores)),
+        )
+
+    def validation_errors(self, fit: Fit, sample: Sample) -> tuple[float, float | None]:
+        metrics = class_metrics(fit, sample, *fit.predict_with_variance(sample.x))
+        return fit.loss / sample.count, metrics.loo_log_loss

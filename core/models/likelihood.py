@@ -1,0 +1,96 @@
+"""A likelihood says how y scatters about the function: its link, loss, residuals and metrics."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import ClassVar, NamedTuple
+
+from core.data.points import Sample
+from core.descent.objective import Objective
+from core.functions.predictor import Fit
+from core.inference.metrics import Metrics
+from core.inference.uncertainty import Uncertainty
+from core.numerics.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """What the solvers return. For most likelihoods `weighted` is `fit`."""
+
+    fit: Fit
+    objective: Objective | None  # what descent minimises; an equation has none
+    weighted: Fit  # the last fit of a reweighted problem, whose leverages apply
+    factors: Floats | float = 1.0  # what reweighting multiplied the points' weights by
+    uncertainty: Uncertainty | None = None  # where it does not follow from the RSS
+
+
+# Solves a sample at a λ (None is automatic), starting from a solution of nearly the same problem.
+Refit = Callable[[Sample, float | None, Solution], Solution]
+
+
+@dataclass(frozen=True, eq=False)
+class Residuals:
+    """y − ŷ of the fitted points, with their ranges, so that no plot has to find those."""
+
+    against: Floats  # x; for several inputs, the prediction
+    values: Floats
+    extent: tuple[float, float]  # of `against`
+    largest: float  # in size
+
+    @staticmethod
+    def of(sample: Sample, fitted: Floats) -> "Residuals":
+        against, values = sample.x[0] if len(sample.x) == 1 else fitted, sample.y - fitted
+        extent = float(against.min()), float(against.max())
+        return Residuals(against, values, extent, float(max(values.max(), -values.min())))
+
+
+class Assessment(NamedTuple):
+    solution: Solution
+    uncertainty: Uncertainty = Uncertainty()
+    metrics: Metrics | None = None
+    residuals: Residuals | None = None
+
+
+@dataclass(frozen=True)
+class Likelihood(ABC):
+    """A new kind of noise is a subclass, usually of `Normal`."""
+
+    symbol: ClassVar[str]  # for the mean, as in y = … or p = …
+    loss_name: ClassVar[str]
+    loss_formula: ClassVar[str]
+    error_name: ClassVar[str]  # of `validation_errors`
+    objective: ClassVar[type[Objective]]
+    is_least_squares: ClassVar[bool]  # and so it can be solved in one step, on compressed data
+    reweights: ClassVar[bool] = False
+
+    def mean(self, scores: Floats) -> Floats:
+        """The inverse link: from the function's values to the scale of y."""
+        return scores
+
+    def mean_slope(self, mean: Floats) -> Floats | float:
+        """The derivative of `mean` by the score."""
+        return 1.0
+
+    def reweight(
+        self, sample: Sample, plain: Solution, lam: float | None, refit: Refit
+    ) -> Solution:
+        """Go on from the unweighted solution to this likelihood's. `sample` is every point."""
+        return plain
+
+    def summarise(self, solution: Solution, sample: Sample) -> Assessment:
+        """As much of `assess` as needs no pass over the points; `sample` may be compressed."""
+        return Assessment(solution)
+
+    @abstractmethod
+    def assess(self, solution: Solution, sample: Sample) -> Assessment:
+        """`sample` is every point."""
+
+    @abstractmethod
+    def validation_errors(self, fit: Fit, sample: Sample) -> tuple[float, float | None]:
+        """The error on the fitted points, and on each one left out."""
+
+
+def scores_and_variances(solution: Solution, sample: Sample) -> tuple[Floats, Floats]:
+    """At each point: the function's value, and φᵀA⁻¹φ of the last reweighted problem."""
+    fit = replace(solution.fit, covariance_factor=solution.weighted.covariance_factor)
+    return fit.predict_with_variance(sample.x)

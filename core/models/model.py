@@ -1,0 +1,78 @@
+"""A function, a likelihood and a penalty, and the solver that they call for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from core.data.domain import Domain
+from core.data.points import Sample
+from core.functions.bases import Basis
+from core.functions.equation import Equation
+from core.functions.function import Function
+from core.functions.predictor import Fit, LinearPredictor
+from core.models.likelihood import Likelihood, Solution
+from core.models.normal import Normal
+from core.models.penalties import Penalty, Ridge
+from core.numerics.caching import cached_on_data
+from core.solvers.nonlinear.fitting import fit_equation
+from core.solvers.reduction import reduce_problem
+from core.solvers.scaling import Scaling
+
+LAMBDA = "lambda"
+
+
+@dataclass(frozen=True)
+class Model:
+    function: Function
+    likelihood: Likelihood = field(default_factory=Normal)
+    penalty: Penalty = field(default_factory=Ridge)
+    bias: bool = True
+    scale: bool = True  # whether the features are mean-scaled for the penalty and descent
+
+    def with_lambda(self, lam: float | None) -> "Model":
+        return replace(self, penalty=replace(self.penalty, lam=lam))
+
+    def with_setting(self, name: str, value: float) -> "Model":
+        """`name` is LAMBDA, or one of the function's settings."""
+        if name == LAMBDA:
+            return self.with_lambda(value)
+        value = round(value) if self.function.settings()[name].whole else value
+        return replace(self, function=self.function.adjusted(name, value))
+
+    def solve(
+        self,
+        sample: Sample,
+        domain: Domain,
+        points: Callable[[], Sample] | None = None,
+        near: Fit | None = None,
+        like: Scaling | None = None,
+    ) -> Solution:
+        """Minimise the cost with the sample's own weights.
+
+        `points` gives the rows that a compressed sample stands for. `near` is a fit of almost the
+        same data, and `like` a scaling whose means and standard deviations are to be kept.
+        """
+        if isinstance(self.function, Equation):
+            fit: Fit = fit_equation(self.function, sample, domain, near)
+            return Solution(fit, None, fit)
+        assert isinstance(self.function, Basis)
+        scaling = _scaling(sample, self.function, domain, self.scale, like)
+        fit = self.penalty.minimise(self.likelihood, scaling, sample, near)
+        objective = self.likelihood.objective(scaling, fit, points or (lambda: sample))
+        return Solution(fit, objective, fit)
+
+    def reweight(self, sample: Sample, domain: Domain, plain: Solution) -> Solution:
+        """From `solve`'s solution to the likelihood's own. `sample` is every point."""
+        like = plain.objective.scaling if plain.objective else None
+
+        def refit(changed: Sample, lam: float | None, near: Solution) -> Solution:
+            return self.with_lambda(lam).solve(changed, domain, None, near.fit, like)
+
+        return self.likelihood.reweight(sample, plain, self.penalty.lam, refit)
+
+
+@cached_on_data(2)
+def _scaling(
+    sample: Sample, basis: Basis, domain: Domain, on: bool, like: Scaling | None
+) -> Scaling:
+    """Cached, so that a change of λ does not reduce the problem again."""
+    return Scaling(reduce_problem(LinearPredictor(basis, domain), sample), on, like)
