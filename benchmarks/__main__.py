@@ -11,6 +11,7 @@ from contextlib import contextmanager
 
 NAMES = [
     "gestures",
+    "items",
     "features",
     "solvers",
     "processes",

@@ -94,8 +94,8 @@ def test_discarded_projects_leave_nothing_allocated(user, table):
         compressed = compress(user.data.base_rows).points.y
         arrays += map(weakref.ref, (user.data.base.points.y, compressed))
         del compressed
+        user.store.saved.mark_disposable(user.store.project)
     assert [array() is None for array in arrays[1::2]] == [True, True, False]  # though undoable
-    user.store.saved.mark_disposable(user.store.project)
     user.example("Sine")
     user.store.undo_stack.clear()
     user.until(lambda: all(array() is None for array in arrays), seconds=5)
