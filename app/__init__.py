@@ -1,3 +1,3 @@
-"""Everything that meets a person or a file."""
+"""The window, the command line and the handling of files."""
 
 VERSION = "0.1.0"

@@ -69,12 +69,12 @@ def rank(project: Project, family: str | None = None) -> list["Candidate"]:
 
 
 def with_candidate(project: Project, candidate: "Candidate") -> Project:
-    """The search works on scaled features, so its λ means nothing without them."""
+    """The project with this model, and with scaling on, as in the search."""
     return project.with_spec(ModelSpec(candidate.basis, candidate.lam)).with_options(scale=True)
 
 
 def with_best(project: Project) -> Project:
-    """A table with nothing to fit still opens, so that its columns can be chosen."""
+    """The project with its best model; with a line, if there is nothing to fit."""
     try:
         return with_candidate(project, rank(project)[0])
     except FitError:

@@ -156,7 +156,7 @@ class FitResult:
         return self.fit
 
     def _weighted_sum(self, x: Floats, factors: Floats, asked: list[float]) -> Estimate:
-        """Σ factor · ŷ(x), by the delta method. It has an error only if each x `asked` has one."""
+        """Σ factor · ŷ(x), by the delta method. The error is NaN unless each `asked` x has one."""
         fit = self.fit
         with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
             y = self.predict(x)

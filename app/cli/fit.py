@@ -11,19 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
-from app.cli.options import (
-    AUTO,
-    CODE_EXPORTS,
-    UsageError,
-    check_needs,
-    is_wrong_call,
-    parse,
-    read_options,
-)
+from app.cli.options import AUTO, UsageError, check_needs, is_wrong_call, parse, read_options
 from app.cli.output import printing, tell
 from app.document.columns import default_roles, find_column
 from app.document.project import Project
 from app.document.table import AmbiguousError, Column, ReadError
+from app.io.export import LANGUAGES
 from app.io.limits import MAX_BYTES
 from app.io.opening import is_project, load_project, read_source
 from app.io.typed_values import NumberError, parse_limit, parse_value
@@ -72,7 +65,7 @@ def _check_formats(contents: list[Path | bytes], options: Namespace) -> None:
     """An option for reading must suit at least one of the files."""
     from app.io.read import table_format  # the reader is large, and loads on first use
 
-    with suppress(ReadError):  # that file's own turn names the cause
+    with suppress(ReadError):  # it is reported when that file is fitted
         formats = {table_format(content) for content in contents if not is_project(content)}
         check_needs(
             options,
@@ -165,7 +158,7 @@ def _check_project(project: Project, options: Namespace) -> None:
     """The needs that only the data, or the saved settings, can meet."""
     one_input, columns = project.data.inputs == 1, project.source.table.columns
     reports = options.json or options.at or not (options.export or options.plot)
-    bands = one_input and (options.plot or options.export == "csv")
+    bands = one_input and (options.plot or options.export in ("csv", "curve"))
     intervals = bool(reports or bands or options.export == "weights")
     check_needs(
         options,
@@ -237,7 +230,7 @@ def _places(
 
 
 def _export(analysis: Analysis, kind: str) -> None:
-    if kind in CODE_EXPORTS:
+    if kind in LANGUAGES:
         from app.io.export.code import as_code
 
         print(as_code(analysis, kind))

@@ -10,6 +10,7 @@ from typing import Any
 
 from app.document.project import ModelSpec
 from app.document.table import ReadOptions
+from app.io.export import LANGUAGES, SHEETS
 from core.descent.optimisers import OPTIMISERS, Stochastic
 from core.errors import BasisFitError
 from core.formula import FormulaError
@@ -18,8 +19,6 @@ from core.functions.equation import Equation, Parameter
 from core.models.penalties import MOST_LAMBDA
 
 AUTO = "auto"
-CODE_EXPORTS = ("python", "c", "excel", "latex")
-TABLE_EXPORTS = ("csv", "points", "weights")
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _MAY_START_WITH_A_DASH = ("--at", "--equation", "--terms", "--lambda", "--learning-rate")
@@ -68,7 +67,7 @@ class _Once(argparse.Action):
 
 
 def parse(arguments: list[str]) -> argparse.Namespace:
-    """Exits with status 2 on a wrong call. `choice` in the result is the named model, if any."""
+    """Exits with status 2 on a wrong call. `spec` in the result is the named model, if any."""
     parser = _parser()
     options = parser.parse_intermixed_args(_with_values_attached(arguments))
     options.solver = None if options.solver == "exact" else options.solver
@@ -137,7 +136,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--dpi", type=_whole(10), metavar="N", help="of a PNG figure; default 300")
     printed = output.add_mutually_exclusive_group().add_argument
     printed("--json", action="store_true", help="print one object a file, at full precision")
-    printed("--export", choices=[*CODE_EXPORTS, *TABLE_EXPORTS], help="print code or a CSV table")
+    printed("--export", choices=[*LANGUAGES, "csv", *SHEETS], help="print code or a CSV table")
     return parser
 
 

@@ -16,12 +16,12 @@ _UNIT = re.compile(r"\s*[(\[].*[)\]]$")
 
 
 class ColumnError(BasisFitError):
-    """These columns cannot play these parts."""
+    """The chosen columns cannot be fitted."""
 
 
 @dataclass(frozen=True)
 class Roles:
-    """Positions in the table, from 0."""
+    """Which columns are x, y and σ, as positions from 0."""
 
     x: tuple[int, ...]
     y: int
@@ -131,7 +131,7 @@ def describe_skipped(table: Table, roles: Roles, rows: Indices) -> str:
         f"line {table.lines[row]} ({_fault(table, roles, row)})" for row in rows[:_LISTED_ROWS]
     ]
     more = f" and {len(rows) - _LISTED_ROWS:,} more" if len(rows) > _LISTED_ROWS else ""
-    return f"Skipped {len(rows):,} row{'s' * (len(rows) > 1)}: {', '.join(listed)}{more}."
+    return f"Skipped {len(rows):,} row{'s' if len(rows) > 1 else ''}: {', '.join(listed)}{more}."
 
 
 def _fault(table: Table, roles: Roles, row: int) -> str:

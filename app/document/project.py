@@ -37,7 +37,7 @@ class Source:
 
 @dataclass(frozen=True)
 class ModelSpec:
-    """The part of a model that each family of functions keeps to itself."""
+    """The function and λ, which are remembered for each family."""
 
     function: Function
     lam: float | None = 0.0  # None is automatic
@@ -123,11 +123,11 @@ class Project:
 
     @property
     def is_drawable(self) -> bool:
-        """Whether a click on the canvas says all there is to say of a point."""
+        """Whether a click on the canvas gives all of a new point's values."""
         return self.data.inputs <= 1 + self.roles.classes
 
     def families(self) -> list[str]:
-        """Those that can fit these inputs."""
+        """The names of the families that can fit these inputs."""
         return [
             name
             for name, family in FUNCTION_TYPES.items()
@@ -266,7 +266,7 @@ def generated(
 
 
 def blank(inputs: int = 1, classes: bool = False) -> Project:
-    """Two inputs can only be clicked in for classes."""
+    """A project with no points. It has two inputs only for classes."""
     names = ["x1", "x2"] if classes and inputs == 2 else ["x"]
     columns: dict[str, Floats] = dict.fromkeys([*names, "class" if classes else "y"], np.empty(0))
     spec = ModelSpec.of(Gaussian(5 if classes else 9))

@@ -12,13 +12,14 @@ from app.document.examples import EXAMPLES
 from app.document.project import blank
 from app.gui.documents import Documents
 from app.gui.editing import Editing
-from app.gui.exports import LANGUAGES, SHEETS, Exports
+from app.gui.exports import Exports
 from app.gui.state.preferences import recent, settings
 from app.gui.state.reactive import Redraw
 from app.gui.theme import THEMES, Theme, apply_theme
 from app.gui.widgets.controls import as_menu_text, live_menu
 from app.gui.widgets.icons import icon
 from app.gui.workspace import Workspace
+from app.io.export import LANGUAGES, SHEETS
 
 Key = QKeySequence.StandardKey
 Condition = Callable[[], object]
@@ -43,7 +44,7 @@ class Actions(QObject):
         self._enabled: dict[QAction, Condition] = {}
         self._checked: dict[QAction, Condition] = {}
         self._icons: dict[QAction, str] = {}
-        self._inked = ""
+        self._icon_colour = ""
         self._redraw = Redraw(self, self._draw)
         menus = window.menuBar()
         export = self._file_menu(menus.addMenu("&File"))
@@ -55,7 +56,7 @@ class Actions(QObject):
         self._help_menu(menus.addMenu("&Help"))
         self._toolbar(examples, export)
         for name in ("Exclude", "Include", "Delete", "Fit only this range", "Include all"):
-            workspace.hint.offer(self.named[name], name != "Include all")
+            workspace.hint.add_action_link(self.named[name], name != "Include all")
         self._redraw.run()
 
     def _add(
@@ -78,7 +79,7 @@ class Actions(QObject):
         name = text.replace("&", "").partition("\t")[0].removesuffix("…")
         action.setIconText(name)
         shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        action.setToolTip((tip or name) + f" ({shortcut})" * bool(shortcut))
+        action.setToolTip((tip or name) + (f" ({shortcut})" if shortcut else ""))
         action.setIconVisibleInMenu(False)
         self.named[name] = action
         if when:
@@ -316,7 +317,7 @@ class Actions(QObject):
         for action, condition in self._checked.items():
             action.setChecked(bool(condition()))
         ink = self._store.view.theme.text
-        if ink != self._inked:
-            self._inked = ink
+        if ink != self._icon_colour:
+            self._icon_colour = ink
             for action, name in self._icons.items():
                 action.setIcon(icon(name, ink))

@@ -12,7 +12,7 @@ from app.gui.qt_setup import start_qt
 
 
 def tune_interpreter() -> object:
-    """Keep the result alive for as long as the window."""
+    """Set up thread switching and garbage collection. Keep the result while the window lives."""
     from pyqtgraph.util.garbage_collector import GarbageCollector
 
     sys.setswitchinterval(0.0003)  # a worker may keep the painter waiting for the GIL no longer
@@ -22,7 +22,7 @@ def tune_interpreter() -> object:
 
 
 def _exit_without_a_display(kind: QtMsgType, context: object, message: str) -> None:
-    """Qt would abort, with advice to reinstall."""
+    """Exit with a plain message, where Qt would abort with advice to reinstall."""
     if kind == QtMsgType.QtFatalMsg:
         print(
             "basisfit: the display cannot be reached, or Qt lacks a system library "

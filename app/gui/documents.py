@@ -157,7 +157,7 @@ class Documents(QObject):
     def save_as(self) -> None:
         self._save_to(self._ask_path(), None)
 
-    def may_close(self, close: Callable[[], object]) -> bool:
+    def confirm_close(self, close: Callable[[], object]) -> bool:
         """If work would be lost, asks, and calls `close` again once it is saved or given up."""
         unsaved, store = self._store.unsaved(), self._store
         if not unsaved:

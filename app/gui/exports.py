@@ -18,6 +18,7 @@ from app.gui.state.jobs import Worker
 from app.gui.state.player import Player
 from app.gui.state.store import Store
 from app.io.atomic import replacing
+from app.io.export import LANGUAGES
 from app.pipeline import Analysis, final_analyses
 from core.descent.run import Run
 from core.errors import BasisFitError
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
     from app.gui.figure import Figure, FigureOptions
 
 MakeFigure = Callable[["FigureOptions"], "Figure"]
-LANGUAGES = {"python": "Python", "c": "C", "excel": "an Excel formula", "latex": "LaTeX"}
-SHEETS = {"curve": "Curve and bands", "points": "Points and residuals", "weights": "Weights"}
 _GIF_FRAMES, _GIF_DPI = 60, 120
 
 
@@ -90,13 +89,15 @@ class Exports(QObject):
 
     def save_animation(self) -> None:
         if path := self._ask(self._documents.suggested(".gif"), "GIF animation"):
-            self._with_figure(partial(self._film, path, self._run()))
+            self._with_figure(partial(self._render_animation, path, self._run()))
 
     def _run(self) -> Run | None:
         run = self._player.run
         return run if run and run.steps[-1] else self._player.forecast
 
-    def _film(self, path: Path, run: Run | None, analysis: Analysis, make: MakeFigure) -> None:
+    def _render_animation(
+        self, path: Path, run: Run | None, analysis: Analysis, make: MakeFigure
+    ) -> None:
         """The run so far, or else the forecast; a frame at a time, so the window stays live."""
         from app.gui.figure import FigureOptions
         from app.io.export.animation import write_gif
@@ -122,7 +123,7 @@ class Exports(QObject):
                 figure.close()
                 self._write(partial(write_gif, frames, path, analysis.project.source.path), path)
 
-        self._drawing.run(figure.groundwork(".png", _GIF_DPI), shoot, "Drawing the figure")
+        self._drawing.run(figure.precompute_layers(".png", _GIF_DPI), shoot, "Drawing the figure")
 
     def _with_figure(self, use: Callable[[Analysis, MakeFigure], None]) -> None:
         """The figure has the view, zoom and pins of this moment, however long its fits take."""
@@ -157,7 +158,7 @@ class Exports(QObject):
             self._guarded(lambda: use(render(figure, suffix, dpi)))
 
         figure = make(options)
-        worker.run(figure.groundwork(suffix, dpi), paint, "Drawing the figure")
+        worker.run(figure.precompute_layers(suffix, dpi), paint, "Drawing the figure")
 
     def _save_figure(
         self,

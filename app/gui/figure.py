@@ -1,4 +1,4 @@
-"""A figure fit for a paper: the canvas's own scene, drawn on white at any size."""
+"""An exported figure: the canvas's own scene, drawn on white at any size."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -84,9 +84,9 @@ class Figure:
         if self._shares_x:
             self._stage.set_axes(PRINT, "", self._scene.titles()[1])
 
-    def groundwork(self, suffix: str, dpi: float) -> Callable[[], object]:
+    def precompute_layers(self, suffix: str, dpi: float) -> Callable[[], object]:
         """The slow part of drawing many points, which another thread may do beforehand."""
-        self._sharpen(dpi if suffix == ".png" else _VECTOR_DPI)
+        self._set_resolution(dpi if suffix == ".png" else _VECTOR_DPI)
         return self._prepare
 
     def _prepare(self) -> None:
@@ -94,7 +94,7 @@ class Figure:
             for layer in plot.layers:
                 layer.prepare(plot.frame)
 
-    def _sharpen(self, dpi: float) -> None:
+    def _set_resolution(self, dpi: float) -> None:
         for plot, _ in self._plots:
             plot.fit_margin()
             plot.set_pixel_ratio(dpi / _UNITS_AN_INCH)
@@ -149,7 +149,7 @@ class Figure:
             plot.deleteLater()
 
     def _paint(self, painter: QPainter, dpi: float) -> None:
-        self._sharpen(dpi)
+        self._set_resolution(dpi)
         painter.fillRect(QRectF(0, 0, self.size.width(), self.size.height()), QColor("white"))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setFont(font())
@@ -163,7 +163,7 @@ class Figure:
 
 
 def _lay_out(plot: Plot, width: int, height: int) -> None:
-    """A widget that is never shown gets no resize event."""
+    """Set the size directly, since a widget that is never shown gets no resize event."""
     plot.whole.setGeometry(0, 0, width, height)
     plot.whole.layout().activate()
 
@@ -182,7 +182,7 @@ def _caption(analysis: Analysis, equation: bool) -> str:
 
 
 def write_figure(made: QImage | bytes, path: Path, protected: Path | None) -> None:
-    """Safe on any thread."""
+    """Write an image or the bytes of a figure; safe on any thread."""
     if isinstance(made, QImage):
         buffer = QBuffer()
         made.save(buffer, "PNG")  # type: ignore[call-overload]

@@ -76,7 +76,7 @@ class Window(QMainWindow):
         self.workspace.canvas.setFocus()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """The controls get more air where there is height to spare."""
+        """Space the controls more widely in a tall window."""
         for panel in (self.data, self.model, self.descent):
             if layout := panel.layout():
                 layout.setSpacing(4 if self.height() < 760 else 6 if self.height() < 820 else 8)
@@ -109,7 +109,7 @@ class Window(QMainWindow):
             self._close_later.start()
             event.ignore()
             return
-        if not self.documents.may_close(self.close):
+        if not self.documents.confirm_close(self.close):
             event.ignore()
             return
         remembered = settings()
@@ -134,7 +134,7 @@ class Window(QMainWindow):
                 splitter.restoreState(state)
 
     def _allow_for_the_title_bar(self) -> None:
-        """Its height is known only once the window is on show."""
+        """Shrink to fit the screen; the title bar can be measured only once it is shown."""
         frame, room = self.frameGeometry().size() - self.size(), self.screen().availableSize()
         if self.height() <= room.height() and frame.height() > 8:
             self.resize(self.size().boundedTo(room - frame))

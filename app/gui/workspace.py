@@ -58,8 +58,8 @@ class Workspace(QWidget):
         cost_tab = _tab_bar("Cost title", "Cost")
         cost_tab.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.below = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
-        self.below.addWidget(_headed(cost_tab, self.cost_options, self.cost))
-        self.below.addWidget(_headed(self.tabs, self.tab_options, self._stack))
+        self.below.addWidget(_with_heading(cost_tab, self.cost_options, self.cost))
+        self.below.addWidget(_with_heading(self.tabs, self.tab_options, self._stack))
         self.below.setSizes([400, 520])
         self._above = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._above.addWidget(self.canvas)
@@ -73,12 +73,12 @@ class Workspace(QWidget):
         self.banner = Banner(self, store)
 
         self._pins, self._usual_sizes = 0, list[int]()
-        self.tabs.currentChanged.connect(self._turn_page)
+        self.tabs.currentChanged.connect(self._show_page)
         Redraw(self, self._arrange).run()
         store.data_replaced.connect(lambda: self.make_room(False))
         store.searcher.ranked.connect(lambda: self.show_tab("Best"))
         Redraw(self, self._offer_tabs).run()
-        self._turn_page()
+        self._show_page()
 
     @property
     def tab(self) -> str:
@@ -115,7 +115,7 @@ class Workspace(QWidget):
             self.show_tab("Pins")
 
     def _arrange(self) -> None:
-        """A plane wants a squarish canvas, so its tiles go beside it."""
+        """Put the basis plot beside the canvas for two inputs, and otherwise below it."""
         project, weighted = self.store.project, self.store.view.weighted
         inputs = project.data.inputs
         # An equation's terms have no weights to leave out.
@@ -126,7 +126,7 @@ class Workspace(QWidget):
             self._above.setOrientation(wanted)
             self._above.setSizes(_SIDE_BY_SIDE if inputs == 2 else _STACKED)
 
-    def _turn_page(self) -> None:
+    def _show_page(self) -> None:
         if self.tab not in self.pages:
             self.pages[self.tab] = self._builders[self.tab]()
             self._stack.addWidget(self.pages[self.tab])
@@ -226,7 +226,7 @@ def _tab_bar(name: str, *titles: str) -> QTabBar:
     return bar
 
 
-def _headed(bar: QTabBar, options: QToolButton, body: QWidget) -> QWidget:
+def _with_heading(bar: QTabBar, options: QToolButton, body: QWidget) -> QWidget:
     heading = row(bar, options, spacing=0)
     heading.setStretch(0, 1)  # a bar with no room to spare scrolls to a new tab, and stays there
     heading.setContentsMargins(8, 0, 10, 0)

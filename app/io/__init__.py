@@ -1,1 +1,1 @@
-"""Tables in, projects kept, results out. No Qt."""
+"""Reading tables, saving projects and exporting results."""

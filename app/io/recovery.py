@@ -13,7 +13,7 @@ _STATE, _TABLE = "state.zip", "table.zip"
 
 
 def keep(project: Project, folder: Path) -> None:
-    """A folder serves one table for life."""
+    """Write the project into this folder, which only ever holds one table."""
     if not (folder / _TABLE).exists():
         write_members(table_members(project.source.table), folder / _TABLE)
     write_members(state_members(project), folder / _STATE)

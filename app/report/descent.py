@@ -35,8 +35,8 @@ def divergence(run: Run) -> str:
 
 
 def outcome(run: Run) -> str:
-    """Nothing while a run is simply under way."""
-    steps, gap = f"{run.steps[-1]:,} step{'s' * (run.steps[-1] != 1)}", short(run.gap, 2)
+    """A sentence on how the run ended or stalled; empty while it is under way."""
+    steps, gap = f"{run.steps[-1]:,} step{'s' if run.steps[-1] != 1 else ''}", short(run.gap, 2)
     if run.stop == "diverged":
         return divergence(run)
     if run.stop == "converged":

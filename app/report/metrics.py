@@ -1,4 +1,4 @@
-"""The figures of a fit by name, for the results panel and the report."""
+"""The labels and formats of the metrics, for the results panel and the report."""
 
 from collections.abc import Callable
 from typing import NamedTuple

@@ -45,7 +45,7 @@ def to_place(value: float, step: float) -> str:
     return f"{rounded:.{max(digits - size, 0)}f}"
 
 
-def justified(value: float, error: float) -> str:
+def to_error(value: float, error: float) -> str:
     """To the second digit of its error, but to three digits at least; to six if it has none."""
     if not (0 < error < math.inf and math.isfinite(value)):
         return short(value, 6)
@@ -58,7 +58,7 @@ def error_text(error: float) -> str:
 
 
 def with_error(value: float, error: float) -> str:
-    text = justified(value, error)
+    text = to_error(value, error)
     return f"{text} ± {error_text(error)}" if 0 < error < math.inf else text
 
 

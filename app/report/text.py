@@ -5,7 +5,7 @@ import numpy as np
 from app.pipeline import Analysis
 from app.report.descent import outcome
 from app.report.metrics import metrics_for
-from app.report.numbers import DASH, coordinate, error_text, justified, percent, short, to_place
+from app.report.numbers import DASH, coordinate, error_text, percent, short, to_error, to_place
 from app.report.record import Readings, Record, as_record
 from app.report.typeset import equation_lines
 
@@ -19,8 +19,9 @@ def as_text(file: str, analysis: Analysis, readings: Readings) -> str:
     used = len(project.names) + len(roles) - 1
     total = len(project.source.table.columns)
     lines = [
-        f"{file}: {analysis.metrics.count:,} points" + f" ({project.edits})" * bool(project.edits),
-        "; ".join(roles) + f" ({used} of {total} columns)" * (total > used),
+        f"{file}: {analysis.metrics.count:,} points"
+        + (f" ({project.edits})" if project.edits else ""),
+        "; ".join(roles) + (f" ({used} of {total} columns)" if total > used else ""),
     ]
     if project.source.table.notes:
         lines.append("Read with: " + "; ".join(project.source.table.notes))
@@ -28,7 +29,7 @@ def as_text(file: str, analysis: Analysis, readings: Readings) -> str:
         lines.append("Class 0 is “{}” and class 1 is “{}”".format(*project.labels))
     lines.append("")
     if project.spec.basis:
-        automatic = " (automatic)" * (project.spec.lam is None)
+        automatic = " (automatic)" if project.spec.lam is None else ""
         lines.append(f"{project.spec.function.describe()}; λ = {short(fit.lam)}{automatic}")
     lines += [line.replace("\u00a0", " ") for line in equation_lines(analysis)]
     if descent and descent.stop == "converged":
@@ -66,7 +67,7 @@ def _readings_text(analysis: Analysis, record: Record, interval: str) -> list[st
             _height(row["y"], row["confidence"]),
             _interval(row["confidence"]),
             _interval(row["prediction"]),
-            "extrapolated" * row["extrapolated"],
+            ("extrapolated" if row["extrapolated"] else ""),
         ]
         for row in record["predictions"]
     ]
@@ -81,20 +82,20 @@ def _readings_text(analysis: Analysis, record: Record, interval: str) -> list[st
 
 def _estimate(value: float | None, std_error: float | None) -> list[str]:
     error = np.nan if std_error is None else std_error
-    return [DASH if value is None else justified(value, error), error_text(error)]
+    return [DASH if value is None else to_error(value, error), error_text(error)]
 
 
 def _height(y: float | None, ends: list[float] | None) -> str:
     """A digit more than its interval has."""
     if y is None or ends is None or ends[0] == ends[1]:
         return short(y, 12)
-    return justified(y, (ends[1] - ends[0]) / 40)
+    return to_error(y, (ends[1] - ends[0]) / 40)
 
 
 def _interval(ends: list[float] | None) -> str:
     if ends is None:
         return DASH
-    return " to ".join(justified(end, (ends[1] - ends[0]) / 4) for end in ends)
+    return " to ".join(to_error(end, (ends[1] - ends[0]) / 4) for end in ends)
 
 
 def _table(rows: list[list[str]]) -> list[str]:

@@ -119,7 +119,7 @@ def _sum(weights: Floats, names: list[str], digits: int) -> str:
     text = ""
     for weight, name in zip(weights.tolist(), names, strict=True):
         term = short(abs(weight), digits) + ("" if name == BIAS else f"\u00a0{name}")
-        sign = (" −\u00a0" if weight < 0 else " +\u00a0") if text else "−" * (weight < 0)
+        sign = (" −\u00a0" if weight < 0 else " +\u00a0") if text else ("−" if weight < 0 else "")
         text += sign + term if weight else ""
     return text or "0"
 

@@ -9,7 +9,8 @@ from core.inference.metrics import class_metrics
 from core.inference.uncertainty import Uncertainty
 from core.models.likelihood import Assessment, Likelihood, Residuals, Solution, scores_and_variances
 from core.numerics.arrays import Floats
-from core.solvers.logistic import sigmoid
+from core.solvers.logistic import sigmoid, solve_logistic
+from core.solvers.scaling import Scaling
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,16 @@ class Bernoulli(Likelihood):
 
     def mean_slope(self, mean: Floats) -> Floats:
         return mean * (1 - mean)
+
+    def solve_ridge(
+        self, scaling: Scaling, sample: Sample, lam: float | None, warm_start: Fit | None
+    ) -> Fit:
+        if warm_start is None:
+            return solve_logistic(scaling, sample, lam)
+        same_basis = warm_start.predictor.domain is scaling.reduction.predictor.domain
+        start = warm_start.coefficients if same_basis and not warm_start.separated else None
+        # Searching for λ takes a dozen fits, so it is held.
+        return solve_logistic(scaling, sample, warm_start.lam if lam is None else lam, start)
 
     def assess(self, solution: Solution, sample: Sample) -> Assessment:
         scores, variance = scores_and_variances(solution, sample)

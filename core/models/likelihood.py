@@ -11,6 +11,7 @@ from core.functions.predictor import Fit
 from core.inference.metrics import Metrics
 from core.inference.uncertainty import Uncertainty
 from core.numerics.arrays import Floats
+from core.solvers.scaling import Scaling
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +81,12 @@ class Likelihood(ABC):
     def summarise(self, solution: Solution, sample: Sample) -> Assessment:
         """As much of `assess` as needs no pass over the points; `sample` may be compressed."""
         return Assessment(solution)
+
+    @abstractmethod
+    def solve_ridge(
+        self, scaling: Scaling, sample: Sample, lam: float | None, warm_start: Fit | None
+    ) -> Fit:
+        """The minimum of the mean loss plus (λ/2) Σ wⱼ². A λ of None is automatic."""
 
     @abstractmethod
     def assess(self, solution: Solution, sample: Sample) -> Assessment:

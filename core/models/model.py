@@ -43,36 +43,36 @@ class Model:
         sample: Sample,
         domain: Domain,
         points: Callable[[], Sample] | None = None,
-        near: Fit | None = None,
-        like: Scaling | None = None,
+        warm_start: Fit | None = None,
+        fixed_scaling: Scaling | None = None,
     ) -> Solution:
         """Minimise the cost with the sample's own weights.
 
-        `points` gives the rows that a compressed sample stands for. `near` is a fit of almost the
-        same data, and `like` a scaling whose means and standard deviations are to be kept.
+        `points` gives the rows that a compressed sample stands for. `warm_start` is a fit of
+        almost the same data. `fixed_scaling` lends its means and standard deviations.
         """
         if isinstance(self.function, Equation):
-            fit: Fit = fit_equation(self.function, sample, domain, near)
+            fit: Fit = fit_equation(self.function, sample, domain, warm_start)
             return Solution(fit, None, fit)
         assert isinstance(self.function, Basis)
-        scaling = _scaling(sample, self.function, domain, self.scale, like)
-        fit = self.penalty.minimise(self.likelihood, scaling, sample, near)
+        scaling = _scaling(sample, self.function, domain, self.scale, fixed_scaling)
+        fit = self.penalty.minimise(self.likelihood, scaling, sample, warm_start)
         objective = self.likelihood.objective(scaling, fit, points or (lambda: sample))
         return Solution(fit, objective, fit)
 
     def reweight(self, sample: Sample, domain: Domain, plain: Solution) -> Solution:
         """From `solve`'s solution to the likelihood's own. `sample` is every point."""
-        like = plain.objective.scaling if plain.objective else None
+        fixed_scaling = plain.objective.scaling if plain.objective else None
 
-        def refit(changed: Sample, lam: float | None, near: Solution) -> Solution:
-            return self.with_lambda(lam).solve(changed, domain, None, near.fit, like)
+        def refit(changed: Sample, lam: float | None, warm_start: Solution) -> Solution:
+            return self.with_lambda(lam).solve(changed, domain, None, warm_start.fit, fixed_scaling)
 
         return self.likelihood.reweight(sample, plain, self.penalty.lam, refit)
 
 
 @cached_on_data(2)
 def _scaling(
-    sample: Sample, basis: Basis, domain: Domain, on: bool, like: Scaling | None
+    sample: Sample, basis: Basis, domain: Domain, on: bool, fixed_scaling: Scaling | None
 ) -> Scaling:
     """Cached, so that a change of λ does not reduce the problem again."""
-    return Scaling(reduce_problem(LinearPredictor(basis, domain), sample), on, like)
+    return Scaling(reduce_problem(LinearPredictor(basis, domain), sample), on, fixed_scaling)

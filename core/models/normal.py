@@ -11,6 +11,8 @@ from core.inference.metrics import curve_metrics, leave_one_out_error
 from core.inference.uncertainty import curve_uncertainty
 from core.models.likelihood import Assessment, Likelihood, Residuals, Solution, scores_and_variances
 from core.solvers.refinement import can_refine, refine
+from core.solvers.ridge import solve_ridge
+from core.solvers.scaling import Scaling
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,11 @@ class Normal(Likelihood):
 
     error_bars: bool = False  # whether the points' weights come from them
     absolute_sigma: bool = False  # whether those are taken as they are, not scaled to the scatter
+
+    def solve_ridge(
+        self, scaling: Scaling, sample: Sample, lam: float | None, warm_start: Fit | None
+    ) -> Fit:
+        return solve_ridge(scaling, lam)
 
     def summarise(self, solution: Solution, sample: Sample) -> Assessment:
         fit, absolute = solution.fit, self.error_bars and self.absolute_sigma

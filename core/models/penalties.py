@@ -7,8 +7,6 @@ from core.data.points import Sample
 from core.functions.predictor import Fit
 from core.models.likelihood import Likelihood
 from core.solvers.evidence import FEWEST_POINTS, blended_lambda
-from core.solvers.logistic import solve_logistic
-from core.solvers.ridge import solve_ridge
 from core.solvers.scaling import Scaling
 
 MOST_LAMBDA = 1e100
@@ -21,9 +19,9 @@ class Penalty(ABC):
 
     @abstractmethod
     def minimise(
-        self, likelihood: Likelihood, scaling: Scaling, sample: Sample, near: Fit | None
+        self, likelihood: Likelihood, scaling: Scaling, sample: Sample, warm_start: Fit | None
     ) -> Fit:
-        """The minimum of the mean loss plus this. `near` is a fit of almost the same data."""
+        """The minimum of the mean loss plus this. `warm_start` is a fit of like data."""
 
 
 @dataclass(frozen=True)
@@ -31,20 +29,12 @@ class Ridge(Penalty):
     """(λ/2) Σ wⱼ², on the scaled weights without the bias."""
 
     def minimise(
-        self, likelihood: Likelihood, scaling: Scaling, sample: Sample, near: Fit | None
+        self, likelihood: Likelihood, scaling: Scaling, sample: Sample, warm_start: Fit | None
     ) -> Fit:
-        lam, start = self.lam, None
-        if near and not likelihood.is_least_squares:
-            lam = near.lam if lam is None else lam  # searching for it takes a dozen fits
-            same_basis = near.predictor.domain is scaling.reduction.predictor.domain
-            start = near.coefficients if same_basis and not near.separated else None
-
-        def solve(lam: float | None) -> Fit:
-            if likelihood.is_least_squares:
-                return solve_ridge(scaling, lam)
-            return solve_logistic(scaling, sample, lam, start)
-
-        fit = solve(lam)
-        if lam is None and self.blended and FEWEST_POINTS <= sample.count < 2 * FEWEST_POINTS:
-            return solve(blended_lambda(fit.lam, sample.count))
+        fit = likelihood.solve_ridge(scaling, sample, self.lam, warm_start)
+        if self.lam is None and self.blended and FEWEST_POINTS <= sample.count < 2 * FEWEST_POINTS:
+            lam = blended_lambda(fit.lam, sample.count)
+            if warm_start and fit.lam == warm_start.lam:  # it was held, and is blended already
+                return fit
+            return likelihood.solve_ridge(scaling, sample, lam, warm_start)
         return fit

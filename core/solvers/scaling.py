@@ -21,7 +21,7 @@ class Scaling:
 
     reduction: Reduction
     on: bool
-    like: "Scaling | None" = None  # use its means and sds, so that reweighting does not move them
+    fixed: "Scaling | None" = None  # lends its means and sds, which reweighting must not move
 
     @property
     def _form(self) -> Form:
@@ -52,8 +52,8 @@ class Scaling:
     @cached_property
     def _unscale(self) -> Floats:
         """The matrix from weights of scaled features to weights of unscaled ones."""
-        if self.like:
-            return self.like._unscale
+        if self.fixed:
+            return self.fixed._unscale
         predictor = self.reduction.predictor
         bias, matrix = int(predictor.bias), np.eye(predictor.size)
         if self.on and predictor.basis.standardised:

@@ -2,7 +2,7 @@ import pytest
 
 from app.document.table import Column
 from app.io.typed_values import NumberError, parse_number, parse_value
-from app.report.numbers import exact, justified, near_one, short
+from app.report.numbers import exact, near_one, short, to_error
 
 DATES = Column("day", None, "date")
 
@@ -22,7 +22,7 @@ DATES = Column("day", None, "date")
     ],
 )
 def test_values_are_rounded_to_what_their_errors_justify(value, error, text):
-    assert justified(value, error) == text
+    assert to_error(value, error) == text
 
 
 def test_short_forms():

@@ -1,4 +1,4 @@
-"""The strips of words around the plots: the hint above, the banner over, and the status below."""
+"""The hint bar, the message banner and the status bar."""
 
 from functools import partial
 
@@ -22,7 +22,7 @@ _TOOL_HINTS = {
 
 
 class HintBar(QWidget):
-    """The example's point; or, when there is one, what can be done with the selection."""
+    """Shows the example's hint, or else the actions for the selected points."""
 
     def __init__(self, store: Store) -> None:
         super().__init__()
@@ -43,8 +43,8 @@ class HintBar(QWidget):
         self.setFixedHeight(24)
         self._redraw = Redraw(self, self._draw)
 
-    def offer(self, action: QAction, for_selection: bool) -> None:
-        """As a link that shows while the action is enabled."""
+    def add_action_link(self, action: QAction, for_selection: bool) -> None:
+        """Add a link that is visible while the action is enabled."""
         made = link(action.iconText(), action.whatsThis(), action.trigger)
         self._row.addWidget(made)
         self._links.append((made, action, for_selection))
@@ -58,7 +58,7 @@ class HintBar(QWidget):
     def _draw(self) -> None:
         project, view = self._store.project, self._store.view
         count = len(view.selection)
-        selected = f"{count:,} point{'s' * (count != 1)} selected"
+        selected = f"{count:,} point{'s' if count != 1 else ''} selected"
         self.hint.setText(selected if count else project.source.hint or _model_hint(self._store))
         for made, action, for_selection in self._links:
             made.setVisible(action.isEnabled() and for_selection == bool(count))

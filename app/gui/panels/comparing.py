@@ -66,7 +66,7 @@ class PinsTable(StoreTable):
                 ]
                 labels = [metric.label] * len(fits)
                 fields.append(Field(_COMPARED[metric.field], texts.__getitem__, labels.__getitem__))
-        remove = Field("", lambda row: "×" * bool(row), lambda row: "Unpin" * bool(row))
+        remove = Field("", lambda row: "×" if row else "", lambda row: "Unpin" if row else "")
         self.cells.fill(len(fits), [*fields, remove])
         self.widen_first_column()
 

@@ -113,7 +113,9 @@ class DataPanel(QWidget):
     def _draw(self) -> None:
         project = self._store.project
         source, roles, data = project.source, project.roles, project.data
-        self.title.setText(f"{source.table.name}, {data.count:,} point{'s' * (data.count != 1)}")
+        self.title.setText(
+            f"{source.table.name}, {data.count:,} point{'s' if data.count != 1 else ''}"
+        )
         self.edits.setText(project.edits)
         self._edited.setVisible(bool(project.edits and len(data.base.points)))
         self.absolute.setChecked(project.options.absolute_sigma)
@@ -124,7 +126,7 @@ class DataPanel(QWidget):
         self._read.setVisible(source.measured)
         self._columns.setVisible(source.measured)
         numeric = [(c.title, i) for i, c in enumerate(columns) if c.kind != "text"]
-        several = [(", ".join(project.names), roles.x)] * (len(roles.x) > 1)
+        several = [(", ".join(project.names), roles.x)] if len(roles.x) > 1 else []
         self.x_picker.offer(several + [(title, (i,)) for title, i in numeric], roles.x)
         self.y_picker.offer(
             [(c.title, i) for i, c in enumerate(columns)] if roles.classes else numeric, roles.y

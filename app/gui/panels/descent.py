@@ -91,7 +91,7 @@ class DescentPanel(QWidget):
         )
 
     def _pick(self, name: str) -> None:
-        """A rate that suits one method says nothing of the next."""
+        """Change the method, and return the rate to automatic."""
         project = self._store.project
         self._store.edit(
             project.with_descent(method=OPTIMISERS[name](), rate=None), "Change method"

@@ -145,7 +145,7 @@ class FormulaBox(QWidget):
         self.parameters.setVisible(bool(rows))
 
     def _apply(self) -> bool:
-        """A formula with a fault in it never reaches the project, so the last good fit stays."""
+        """Put the typed formula into the project; or, if it is invalid, mark the error."""
         self._pause.stop()
         project, text = self._store.project, self.entry.text()
         old = project.spec.function
@@ -191,7 +191,7 @@ class FormulaBox(QWidget):
             self._store.post(str(error))
 
     def _lock(self, parameter: Parameter, on: bool) -> None:
-        """With no start given, it locks where the fit has put it."""
+        """Lock the parameter at its start, or else at its fitted value."""
         analysis, start = self._store.analysis, parameter.start
         if start is None and analysis and parameter.name in analysis.fit.predictor.terms:
             start = float(analysis.fit.weights[analysis.fit.predictor.terms.index(parameter.name)])
@@ -222,7 +222,7 @@ class FormulaBox(QWidget):
 
 
 def _retyped(old: Function, text: str, names: tuple[str, ...]) -> Function:
-    """What was set for a name stays as long as the name does."""
+    """The function for this text, keeping the settings of parameters that it still has."""
     if not isinstance(old, Equation):
         terms = Custom(text)
         terms.check_names(names)

@@ -23,7 +23,7 @@ from app.gui.widgets.controls import (
 )
 from app.io.typed_values import parse_limit, parse_number, parse_value
 from app.pipeline import Analysis
-from app.report.numbers import coordinate, justified, percent, with_error
+from app.report.numbers import coordinate, percent, to_error, with_error
 from core.errors import BasisFitError
 
 _MOST_LISTED = 12
@@ -133,11 +133,11 @@ def _height(analysis: Analysis, typed: str, guides: dict[str, object]) -> str:
     predicted, level = analysis.predict_intervals(x.T), percent(project.options.level)
     inside = bool(analysis.fit.predictor.domain.covers(x)[0])
     error = float(np.ptp(predicted.confidence)) / 2 / analysis.uncertainty.quantile(analysis.level)
-    lines = [f"{analysis.model.likelihood.symbol} = {justified(float(predicted.y[0]), error)}"]
+    lines = [f"{analysis.model.likelihood.symbol} = {to_error(float(predicted.y[0]), error)}"]
     for name, ends in ((level, predicted.confidence), ("A new point", predicted.prediction)):
         if np.isfinite(ends).all():
             lines.append(
-                f"{name}: " + " to ".join(justified(end, error) for end in ends[:, 0].tolist())
+                f"{name}: " + " to ".join(to_error(end, error) for end in ends[:, 0].tolist())
             )
     if len(columns) == 1:
         guides["read_at"] = float(x[0, 0])
@@ -145,7 +145,8 @@ def _height(analysis: Analysis, typed: str, guides: dict[str, object]) -> str:
     if not inside:
         levels_off = analysis.fit.predictor.levels_off
         lines.append(
-            "Extrapolated" + ": out here this basis levels off, whatever the data do." * levels_off
+            "Extrapolated"
+            + (": out here this basis levels off, whatever the data do." if levels_off else "")
         )
     return "\n".join(lines)
 
@@ -157,7 +158,11 @@ def _places(analysis: Analysis, typed: str, guides: dict[str, object]) -> str:
     if found is None or not len(found):
         return "At every x." if found is None else "The curve does not reach it within the data."
     listed = [coordinate(place, x, domain.length * 1e-5) for place in found[:_MOST_LISTED].tolist()]
-    return "x = " + ";  ".join(listed) + f";  … {len(found)} in all" * (len(found) > _MOST_LISTED)
+    return (
+        "x = "
+        + ";  ".join(listed)
+        + (f";  … {len(found)} in all" if len(found) > _MOST_LISTED else "")
+    )
 
 
 def _area(analysis: Analysis, start: str, end: str, guides: dict[str, object]) -> str:

@@ -1,4 +1,4 @@
-"""The Fit panel: the equation, the figures, and what the fit has to say."""
+"""The Fit panel: the equation, the metrics and the notices."""
 
 from collections.abc import Callable
 
@@ -83,7 +83,7 @@ class ResultsPanel(QWidget):
         self._late.timeout.connect(lambda: self._draw(late=True))
 
     def shown(self, field: str) -> str:
-        """As it is shown."""
+        """The displayed text of this metric."""
         index = [metric.field for metric in self._metrics].index(field)
         return self._rows[index][1].text()
 

@@ -14,7 +14,7 @@ from app.gui.theme import series_colours
 from app.gui.widgets.controls import STRETCH, Label, column, link, row
 from app.gui.widgets.tables import Field, Readout
 from app.pipeline import Analysis
-from app.report.numbers import DASH, error_text, justified, percent, short
+from app.report.numbers import DASH, error_text, percent, short, to_error
 from app.report.typeset import readable, shown_form
 
 
@@ -36,7 +36,7 @@ class _WeightsView(Readout):
             self._panel.light(current)
 
     def share_width(self) -> None:
-        """The names get what they need, up to a share, and the numbers the rest."""
+        """Size the first column to its names, and divide the rest among the numbers."""
         fields, rows, width = self.cells.fields, self.cells.rowCount(), self.viewport().width()
         if not (fields and rows and fields[0].text):
             return
@@ -90,7 +90,7 @@ class WeightsPanel(QWidget):
         current = (
             analysis and analysis.metrics and analysis.project.has_same_fit_as(self._store.project)
         )
-        self._heading.setText(title + " …" * bool(analysis and not current))
+        self._heading.setText(title + (" …" if analysis and not current else ""))
         self.intervals.setText("Errors" if self.intervals.isChecked() else "Intervals")
         self.copy.setEnabled(analysis is not None)
         if analysis is None:
@@ -116,7 +116,7 @@ class WeightsPanel(QWidget):
             )
 
         def interval(i: int) -> str:
-            texts = [justified(end, errors[i]) for end in ends[i]]
+            texts = [to_error(end, errors[i]) for end in ends[i]]
             return DASH if DASH in texts else " to ".join(texts)
 
         def tip(i: int) -> str:
@@ -124,7 +124,7 @@ class WeightsPanel(QWidget):
 
         fields = [
             Field("term", name, tip, swatch=colours.get, left=True),
-            Field("value", lambda i: justified(weights[i], errors[i]), tip),
+            Field("value", lambda i: to_error(weights[i], errors[i]), tip),
             Field(level, interval, tip)
             if self.intervals.isChecked()
             else Field("± error", lambda i: error_text(errors[i]), tip),

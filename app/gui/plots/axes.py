@@ -6,14 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetricsF
+from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
 from app.gui.plots.frame import LINEAR, Frame, LogWithZero, Ticks
 from app.gui.plots.marks import Mark, Rules
+from app.gui.shield import shielded
 from app.gui.theme import Theme, font
 
 
+@shielded
 class Axis(pg.AxisItem):  # type: ignore[misc]
     """Shows the ticks that it is given, so that the grid and the labels cannot disagree."""
 
@@ -37,6 +39,12 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         mode = self.cacheMode()
         self.setCacheMode(QGraphicsItem.CacheMode.NoCache)
         self.setCacheMode(mode)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        """Directly: recording a QPicture first takes half as long again, and Qt caches this."""
+        painter.setFont(font(11))
+        if specs := self.generateDrawSpecs(painter):
+            self.drawPicture(painter, *specs)
 
     def set_title(self, title: str, colour: str) -> None:
         self._title, self._colour = title, colour

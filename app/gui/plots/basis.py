@@ -58,7 +58,7 @@ class BasisPlot(Plot):
         weighted = view.weighted or not linear
         term = "φ(z)" if form == "centred" else "φ(x)"
         self.set_axes(view.theme, "", (f"w · {term}" if weighted else term) if linear else "terms")
-        # The range holds the exact fit too, so that descent grows into a still frame.
+        # The range holds the exact fit too, so that the axes change little during descent.
         x = np.linspace(domain.low[0], domain.high[0], 4 * len(coefficients) + 40)
         whole = exact.predictor.parts(x[None], exact.coefficients, weighted, form)[1]
         x = self._canvas.frame.xs(spacing=2 if len(coefficients) < 60 else 1)

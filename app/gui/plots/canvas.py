@@ -1,4 +1,4 @@
-"""The canvas: the data and the fit, under the user's hand."""
+"""The interactive plot of the data and the fit."""
 
 from functools import partial
 
@@ -37,14 +37,18 @@ class Canvas(ScenePlot):
         self.store, self._player = store, player
         super().__init__("Canvas", partial(Worker, store.jobs))
         self.box.setMouseEnabled(True, True)
-        self._batch, self._guides, self._note = self.layer(), self.layer(), self.layer()
+        self._batch, self._guides, self._note = (
+            self.layer(),
+            self.layer(),
+            self.layer(anchored=True),
+        )
         self._hover = self.layer()
         self._gesture: Gesture | None = None
         self._press: QMouseEvent | None = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
         self.setAccessibleDescription("The data and the fit. Arrow keys pan; plus and minus zoom.")
-        store.data_replaced.connect(self._start_afresh)
+        store.data_replaced.connect(self._reset_for_new_data)
         self.show_all()
         self.redraw_with(self._draw)
         self.redraw_with(self._draw_hover)
@@ -57,7 +61,7 @@ class Canvas(ScenePlot):
         self.fit_view(self.scene_now())
 
     def reveal(self, point: Points) -> None:
-        """A point that was typed in may lie outside the view."""
+        """Show all the data, if this point is outside the view."""
         x, y = self.scene_now().markers.places(point)
         if not self.holds(QPointF(self.frame.across(x)[0], self.frame.down(y)[0])):
             self.show_all()
@@ -105,7 +109,9 @@ class Canvas(ScenePlot):
             self._guides.set(overlays.guides, analysis, view)
         else:
             self._guides.put()
-        note = Note(self._absence(), view.theme.muted, size=15, backing=view.theme.paper)
+        note = Note(
+            self._reason_for_no_curve(), view.theme.muted, size=15, backing=view.theme.paper
+        )
         self._note.put(*[note] if note.text else [])
         if self._gesture is None:
             self.viewport().setCursor(_CURSORS.get(view.tool, Qt.CursorShape.CrossCursor))
@@ -156,21 +162,21 @@ class Canvas(ScenePlot):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._gesture and self._press is None:
             super().mouseReleaseEvent(event)
-        self._let_go()
+        self._end_gesture()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = None
         self.pointed.emit("")
 
-    def _let_go(self) -> None:
+    def _end_gesture(self) -> None:
         gesture, self._gesture = self._gesture, None
         if gesture:
             gesture.release()
 
-    def _start_afresh(self) -> None:
+    def _reset_for_new_data(self) -> None:
         if self._gesture:
             self._gesture.dragging = True  # so that letting go is not a click on the new data
-            self._let_go()
+            self._end_gesture()
         self._pointer = None
         self.forget_points()
         self.setFocus()
@@ -217,7 +223,7 @@ class Canvas(ScenePlot):
         )
 
     def _batch_rows(self) -> RowSet | None:
-        """The points that the step on show looked at."""
+        """The mini-batch of the step that is shown."""
         run, record, analysis = self._player.run, self._player.shown, self.store.analysis
         if not (run and record and record.state.step and analysis):
             return None
@@ -227,7 +233,7 @@ class Canvas(ScenePlot):
             return None
         return RowSet(np.sort(used_rows(analysis.data)[batch[:1000]]))
 
-    def _absence(self) -> str:
+    def _reason_for_no_curve(self) -> str:
         """Why there is no curve."""
         project, failure = self.store.project, self.store.fitter.failure
         if self.store.analysis or failure is None:

@@ -1,4 +1,4 @@
-"""Cost against iteration. Dragging along it travels in time."""
+"""Cost against iteration. A drag along it selects a step."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from app.gui.plots.captions import BOTTOM_LEFT, TOP_RIGHT, Key, Note, legend
-from app.gui.plots.frame import COUNTING, LINEAR, LOG, Frame, padded, rounded_out
+from app.gui.plots.frame import LINEAR, LOG, LOG_STEPS, Frame, padded, rounded_out
 from app.gui.plots.marks import Dots, Mark, Path, Symbol, level_line
 from app.gui.plots.plot import Plot
 from app.gui.shield import shielded
@@ -80,7 +80,7 @@ class CostPlot(Plot):
         elif player.forecast:
             self._show_forecast(player.forecast)
         else:
-            self.set_range((0, 3.2), (0, 1.1), COUNTING, LINEAR)
+            self.set_range((0, 3.2), (0, 1.1), LOG_STEPS, LINEAR)
             self._lines.put(Note("The cost of each step of descent appears here", theme.faint))
 
     def _show_search(self, search: Fit) -> None:
@@ -92,17 +92,21 @@ class CostPlot(Plot):
 
     def _show_forecast(self, forecast: Run) -> None:
         own, theme = self._trace_of_forecast(forecast), self.theme
-        lines, captions = self._race(own)
-        if not captions and (outlook := _outlook(forecast)):
+        lines, captions = self._earlier_run_marks(own)
+        if not captions and (outlook := _forecast_caption(forecast)):
             captions = [Note(outlook, theme.muted, TOP_RIGHT, backing=theme.paper)]
         lines.append(_Line(own, faded(theme.descent, 0.75), 2.0))
         self._show(lines, forecast.problem.objective.minimum, captions)
 
     def _show_run(self, run: Run) -> None:
         own, colour, forecast = Trace.of(run), self.theme.descent, self._player.forecast
-        lines, captions = self._race(own)
+        lines, captions = self._earlier_run_marks(own)
         upto = self._player.index + 1
-        ahead = self._trace_of_forecast(forecast) if forecast and _foretells(forecast, run) else own
+        ahead = (
+            self._trace_of_forecast(forecast)
+            if forecast and _follows_forecast(forecast, run)
+            else own
+        )
         if ahead is not own or upto < len(own.steps):
             lines.append(_Line(ahead, faded(colour, 0.3), 2.0))
         taken = Trace("", own.steps[:upto], own.costs[:upto])
@@ -110,8 +114,8 @@ class CostPlot(Plot):
         present = taken.steps[-1], taken.costs[-1]
         self._show(lines, run.problem.objective.minimum, captions, present)
 
-    def _race(self, own: Trace) -> tuple[list[_Line], list[Mark]]:
-        """The earlier runs, and the legend that tells them from the present one."""
+    def _earlier_run_marks(self, own: Trace) -> tuple[list[_Line], list[Mark]]:
+        """The earlier runs, and the legend that names them."""
         itself = own.label, own.costs[0]
         earlier = [
             trace for trace in self._player.earlier_runs if (trace.label, trace.costs[0]) != itself
@@ -132,7 +136,7 @@ class CostPlot(Plot):
         dot: tuple[float, float] | None = None,
     ) -> None:
         theme, style = self.theme, self.cost_style
-        x_scale = COUNTING if style.log_steps else LINEAR
+        x_scale = LOG_STEPS if style.log_steps else LINEAR
         y_scale = LOG if style.log_cost else LINEAR
         costs = np.concatenate([line.trace.costs for line in lines])
         # A logarithmic axis cannot reach zero; below this, what is left is rounding.
@@ -181,15 +185,15 @@ def _marks(
     return marks + extras
 
 
-def _outlook(forecast: Run) -> str:
+def _forecast_caption(forecast: Run) -> str:
     if forecast.is_diverging:
         return "Descent diverges at this rate"
     steps = forecast.steps[-1]
-    arrival = f"Descent converges in {steps:,} step{'s' * (steps != 1)}"
+    arrival = f"Descent converges in {steps:,} step{'s' if steps != 1 else ''}"
     return arrival if forecast.stop == "converged" else ""
 
 
-def _foretells(forecast: Run, run: Run) -> bool:
+def _follows_forecast(forecast: Run, run: Run) -> bool:
     """Whether the run is still on the forecast's path."""
     same_start = forecast.problem is run.problem and forecast.costs[0] == run.costs[0]
     return same_start and run.is_unchanged and run.steps[-1] < FORECAST_STEPS

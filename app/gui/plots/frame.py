@@ -39,8 +39,8 @@ class Scale:
         return tuple((place, _trimmed(to_place(place, step))) for place in places)
 
 
-class _Brief(Scale):
-    """For values around zero, in a margin that cannot grow."""
+class _Compact(Scale):
+    """A linear axis with labels of at most five characters, or else in scientific notation."""
 
     def ticks(self, low: float, high: float, most: float) -> Ticks:
         ticks = super().ticks(low, high, most)
@@ -98,7 +98,7 @@ class LogWithZero(Scale):
         return (*zero, *LOG.ticks(max(low, self.zero + self.gap), high, most))
 
 
-class _Counting(Scale):
+class _LogSteps(Scale):
     """Logarithmic, but with room for step 0."""
 
     def to_view(self, values: Floats | float) -> Floats:
@@ -136,8 +136,8 @@ class _Calendar(Scale):
         return tuple(ticks)
 
 
-LINEAR, BRIEF, LOG = Scale(), _Brief(), _Logarithmic()
-COUNTING, CALENDAR = _Counting(), _Calendar()
+LINEAR, COMPACT, LOG = Scale(), _Compact(), _Logarithmic()
+LOG_STEPS, CALENDAR = _LogSteps(), _Calendar()
 
 
 def _trimmed(label: str) -> str:
@@ -147,7 +147,7 @@ def _trimmed(label: str) -> str:
 
 @lru_cache(maxsize=64)
 def ticks_for(scale: Scale, low: float, high: float, pixels: float, upright: bool) -> Ticks:
-    """As many as there is room for."""
+    """As many ticks as fit on an axis this many pixels long."""
     if upright:
         most = max(pixels / 34, 2.6)
         ticks = scale.ticks(low, high, most)

@@ -17,7 +17,7 @@ _UNIT_VECTORS = pg.Point(1, 0), pg.Point(0, 1)
 
 @shielded
 class _FillsThePlot(pg.GraphicsObject):  # type: ignore[misc]
-    """Knows that it is in pixels and spans the plot. Finding that out costs as much as drawing."""
+    """Knows that it is in pixels and spans the plot, so no bounds are worked out from its data."""
 
     bounds_in_pixels = QRectF()
 

@@ -123,7 +123,7 @@ def _slice(forecast: Run, pair: tuple[int, int] | None, names: tuple[str, ...]) 
     if chosen is None or chosen[0] == chosen[1] or max(chosen) >= objective.size:
         plane = Plane.of_path(objective, forecast.weights(objective))
         return _Slice(plane, ("main direction of the path", "second direction"), forecast)
-    across, up = (names[index] + " (scaled)" * objective.scaling.on for index in chosen)
+    across, up = (names[index] + (" (scaled)" if objective.scaling.on else "") for index in chosen)
     return _Slice(Plane.of_weights(objective, *chosen), (across, up), forecast)
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from inspect import isfunction
 from typing import Any
@@ -22,12 +23,15 @@ class Layer(pg.ItemGroup):  # type: ignore[misc]
     """Its items are in the pixels of the frame that they were made for.
 
     Its transform takes those to the view box's units, so they stay with the data in a pan.
-    A `cached` layer keeps its pixels, which pays while others move over it.
+    A `cached` layer keeps its pixels, which pays while others move over it. An `anchored` one
+    stays where it is in a pan, and is told only the size of the frame.
     """
 
-    def __init__(self, cached: bool, make_worker: Callable[[], Worker] | None) -> None:
+    def __init__(
+        self, cached: bool, anchored: bool, make_worker: Callable[[], Worker] | None
+    ) -> None:
         super().__init__()
-        self._cached, self._make_worker = cached, make_worker
+        self._cached, self._anchored, self._make_worker = cached, anchored, make_worker
         self._draw: Callable[..., Sequence[Mark]] = _fixed
         self._inputs: tuple[object, ...] = ((),)
         self._slow = False
@@ -60,6 +64,8 @@ class Layer(pg.ItemGroup):  # type: ignore[misc]
             self._prepared = {frame: self._draw(*self._inputs, frame)}
 
     def refresh(self, frame: Frame) -> None:
+        if self._anchored:
+            frame = replace(frame, left=0, right=1, bottom=0, top=1)
         wanted = () if self._inputs == ((),) else (self._draw, *self._inputs, frame)
         if wanted == self._shown:
             return
@@ -73,7 +79,7 @@ class Layer(pg.ItemGroup):  # type: ignore[misc]
         self._show(frame, self._prepared.pop(frame, ()) or draw())
 
     def _show(self, frame: Frame, marks: Sequence[Mark]) -> None:
-        if marks and frame != self._placed_for:
+        if marks and frame != self._placed_for and not self._anchored:
             self._placed_for = frame
             across = (frame.right - frame.left) / frame.width
             down = (frame.bottom - frame.top) / frame.height

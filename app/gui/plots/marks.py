@@ -301,7 +301,10 @@ def rgba(rgb: NDArray[Any], opacity: Floats | float = 1.0) -> Bytes:
 
 @dataclass(frozen=True, eq=False)
 class Image:
-    """`pixels` is (rows, columns) of positions in `colours`; without those, it is RGBA itself."""
+    """`pixels` is (rows, columns) of positions in `colours`; without those, it is RGBA itself.
+
+    A position past the last colour is clear.
+    """
 
     pixels: Bytes
     colours: Bytes | None = None
@@ -317,11 +320,11 @@ class Image:
         if self.sampled and not self.box:
             dy, dx = np.divide([box.height(), box.width()], 2 * np.array(self.pixels.shape) - 2)
             box = box.adjusted(-dx, -dy, dx, dy)
-        if self.colours is not None:  # a position past the last colour is clear
-            item.setLookupTable(np.pad(self.colours, [(0, 256 - len(self.colours)), (0, 0)]), False)
-        else:
-            item.setLookupTable(None, False)
-        item.setImage(self.pixels, autoLevels=False, axisOrder="row-major", rect=box)
+        pixels = self.pixels
+        if self.colours is not None:  # quicker than an ImageItem's lookup table
+            table = np.vstack([self.colours, np.zeros((1, 4), np.uint8)]).view(np.uint32)
+            pixels = table.take(pixels[..., None], mode="clip").view(np.uint8)
+        item.setImage(pixels, autoLevels=False, axisOrder="row-major", rect=box)
 
 
 def contour_lines(

@@ -1,4 +1,4 @@
-"""Marks that answer the hand: the bell under the cursor, read-off guides, and halos."""
+"""Overlays: the predictive density at the cursor, read-off guides, and selection halos."""
 
 import numpy as np
 from PySide6.QtCore import QPointF
@@ -18,7 +18,7 @@ _BELL_PIXELS = 44.0
 
 
 def bell(analysis: Analysis, place: QPointF, theme: Theme, frame: Frame) -> list[Mark]:
-    """p(y given x), standing sideways on the curve."""
+    """The density of y at the cursor's x, drawn sideways from the curve."""
     x = float(frame.x_at(place.x()))
     predicted = analysis.predict_intervals(x)
     y, sd = float(predicted.y[0]), float(predicted.sd[0])

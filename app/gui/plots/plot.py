@@ -11,7 +11,7 @@ from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QNativeGestureE
 from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsItem, QGraphicsView
 
 from app.gui.plots.axes import Axis, grid
-from app.gui.plots.frame import BRIEF, Extent, Frame, Scale, Ticks, drawable, ticks_for
+from app.gui.plots.frame import COMPACT, Extent, Frame, Scale, Ticks, drawable, ticks_for
 from app.gui.plots.items import SceneWithoutHover
 from app.gui.plots.layer import Layer
 from app.gui.shield import shielded
@@ -68,11 +68,14 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.box.sigResized.connect(self._resized)
         self.box.sigRangeChangedManually.connect(self._moved_by_user)
 
-    def layer(self, cached: bool = False) -> Layer:
-        """A new one, above the rest."""
-        layer = Layer(cached and not self.for_print, self.make_worker)
+    def layer(self, cached: bool = False, anchored: bool = False) -> Layer:
+        """A new one, above the others; anchored ones are above all."""
+        layer = Layer(cached and not self.for_print, anchored, self.make_worker)
         layer.setZValue(len(self.layers) + 1)
-        self.box.addItem(layer, ignoreBounds=True)
+        if anchored:
+            layer.setParentItem(self.box)
+        else:
+            self.box.addItem(layer, ignoreBounds=True)
         self.layers.append(layer)
         return layer
 
@@ -118,7 +121,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._reframe(replace(frame, x_scale=x_scale, y_scale=y_scale))
 
     def follow_x(self, leader: "Plot", y: Extent) -> None:
-        self.set_range((leader.frame.left, leader.frame.right), y, leader.frame.x_scale, BRIEF)
+        self.set_range((leader.frame.left, leader.frame.right), y, leader.frame.x_scale, COMPACT)
 
     def set_pixel_ratio(self, pixel_ratio: float) -> None:
         self._reframe(replace(self.frame, pixel_ratio=pixel_ratio))

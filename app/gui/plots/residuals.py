@@ -1,4 +1,4 @@
-"""What the fit misses, point by point."""
+"""The residual plot."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +8,7 @@ import numpy as np
 from app.gui.plots.canvas import Canvas
 from app.gui.plots.captions import TOP_RIGHT, Note
 from app.gui.plots.cloud import MOST_DOTS, QUICK_POINTS, Group, cloud, dot_size
-from app.gui.plots.frame import BRIEF, LINEAR, Frame, padded, rounded_out
+from app.gui.plots.frame import COMPACT, LINEAR, Frame, padded, rounded_out
 from app.gui.plots.marks import Dots, Mark, Symbol, level_line
 from app.gui.plots.plot import Plot
 from app.gui.plots.scene_plot import DescentCurve
@@ -43,7 +43,7 @@ class ResidualView(Plot):
             self.follow_x(leader, y_extent)
         else:
             x_extent = rounded_out(padded(np.array(residuals.extent), 0, 0))
-            self.set_range(x_extent, y_extent, LINEAR, BRIEF)
+            self.set_range(x_extent, y_extent, LINEAR, COMPACT)
         self.points.set(_points, residuals, theme, slow=len(residuals.values) > QUICK_POINTS)
 
 

@@ -1,4 +1,4 @@
-"""A plot that shows a scene. The canvas adds the hand to it, and a figure prints it."""
+"""A plot that shows a scene. `Canvas` adds mouse input to it, and `Figure` exports it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ class ScenePlot(Plot):
         self.halos = self.layer()
         self._base_points, self._edited_points = self.layer(cached=True), self.layer()
         self._exact, self._descent = self.layer(), self.layer()
-        self._legend, self._overlay = self.layer(), self.layer()
+        self._legend, self._overlay = self.layer(anchored=True), self.layer(anchored=True)
 
     def fit_view(self, scene: Scene) -> None:
         self.set_range(*scene.extent(self.frame), *scene.scales())
@@ -83,7 +83,7 @@ class ScenePlot(Plot):
             self._outside.put()
 
     def forget_points(self) -> None:
-        """Other data are coming: the old picture must not linger while theirs is made."""
+        """Remove the points at once, since those of the next data may be slow to draw."""
         self._base_points.clear()
 
 

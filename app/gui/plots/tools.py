@@ -99,7 +99,7 @@ class Pointing(Gesture):
         super().__init__(canvas, place)
         self._label = label
         self._row = row_at(canvas.scene_now(), canvas.frame, place)
-        self._grip: QPointF | None = None
+        self._offset: QPointF | None = None
         self.pans = self._row is None
 
     def drag(self, place: QPointF) -> None:
@@ -107,12 +107,12 @@ class Pointing(Gesture):
         if self._row is None:
             return
         point = project.data.point(self._row)
-        if self._grip is None:
+        if self._offset is None:
             x, y = self.canvas.scene_now().markers.places(point)
-            self._grip = QPointF(frame.across(x)[0], frame.down(y)[0]) - self.start
+            self._offset = QPointF(frame.across(x)[0], frame.down(y)[0]) - self.start
             self.store.begin_gesture()
             self.store.fitter.hold_domain()
-        to = place + self._grip
+        to = place + self._offset
         across, down = np.clip([[to.x()], [to.y()]], 0, [[frame.width], [frame.height]])
         moved = replace(self.points_at(across, down, float(point.y[0])), sigma=point.sigma)
         self.store.edit(project.with_data(project.data.moved(self._row, moved)), "Move point")
@@ -133,23 +133,23 @@ class Spraying(Gesture):
         super().__init__(canvas, place)
         self._label, self._random = label, np.random.default_rng()
         self._timer = QTimer(self.store, interval=45)
-        self._timer.timeout.connect(self._puff)
+        self._timer.timeout.connect(self._spray_once)
         self._timer.start()
         self.store.begin_gesture()
-        self._puff()
+        self._spray_once()
 
     def move(self, place: QPointF) -> None:
         far = (place - self.start).manhattanLength() > SPRAY_RADIUS
         self.last = place
         if far:
-            self._puff()
+            self._spray_once()
 
     def release(self) -> None:
         self._timer.stop()
         self._timer.deleteLater()
         super().release()
 
-    def _puff(self) -> None:
+    def _spray_once(self) -> None:
         self.start = self.last
         if self.canvas.holds(self.last):
             across, down = self._random.normal(0, SPRAY_RADIUS / 2, (2, 2))

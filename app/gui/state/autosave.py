@@ -68,7 +68,7 @@ class Autosave(QObject):
         self.recheck = Redraw(self, self._schedule).request
 
     def close(self) -> None:
-        """After the lanes have closed, and the user has saved or discarded the work."""
+        """After the workers have closed, and the user has saved or discarded the work."""
         self._timer.stop()
         for slot in self._slots.values():
             slot.release()

@@ -1,4 +1,4 @@
-"""The one file that knows about threads."""
+"""Background threads, with progress and cancelling."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -44,13 +44,13 @@ class Job:
 
 
 def debounce(seconds: float) -> None:
-    """In a job: wait for the hand to rest, and end at once if newer work arrives."""
+    """In a job: wait this long, and cancel the job if a newer one arrives meanwhile."""
     _thread.job.superseded.wait(seconds)
     checkpoint()
 
 
 class Jobs(QObject):
-    """The lanes of one window."""
+    """The workers of one window."""
 
     started = Signal()
     failed = Signal(str)
@@ -74,7 +74,7 @@ class Jobs(QObject):
 class Worker(QObject):
     """A thread that does one job at a time, and hands the results to the GUI thread.
 
-    A new job replaces earlier ones, unless the lane `queues`. In a `live` lane the running job may
+    A new job replaces earlier ones, unless the worker `queues`. If `live`, the running job may
     still give its first result, so that the picture moves during a drag.
     """
 
@@ -87,8 +87,8 @@ class Worker(QObject):
         self.jobs: list[Job] = []
         self._all, self._live, self._queues = jobs, live, queues
         self._executor = ThreadPoolExecutor(max_workers=1)
-        self._mail: SimpleQueue[tuple[Job, Callable[[Any], None], Any]] = SimpleQueue()
-        self._posted.connect(self._open_mail, Qt.ConnectionType.QueuedConnection)
+        self._results: SimpleQueue[tuple[Job, Callable[[Any], None], Any]] = SimpleQueue()
+        self._posted.connect(self._deliver_results, Qt.ConnectionType.QueuedConnection)
 
     def run(
         self,
@@ -121,7 +121,7 @@ class Worker(QObject):
         self.jobs.append(job)
         self._executor.submit(self._do, job, work)
         if wait and not held_up and job.answered.wait(wait):
-            self._open_mail()
+            self._deliver_results()
         if title:
             self._all.started.emit()
 
@@ -130,7 +130,7 @@ class Worker(QObject):
         self._supersede(cancel=True)
 
     def cancel(self, job: Job) -> None:
-        """At the user's wish. In a lane that queues, the other jobs go on."""
+        """Cancel for the user. In a worker that queues, the other jobs go on."""
         if self._queues:
             job.cancelled = True
             job.superseded.set()
@@ -139,7 +139,7 @@ class Worker(QObject):
         self.cancelled.emit()
 
     def retire(self) -> None:
-        """For a lane whose owner is going: its thread ends, without being waited for."""
+        """For a worker whose owner is going: its thread ends, without being waited for."""
         self.drop()
         self._executor.shutdown(wait=False)
 
@@ -172,13 +172,13 @@ class Worker(QObject):
             self._post(job, self.jobs.remove, job)
 
     def _post(self, job: Job, receive: Callable[[Any], None], value: Any) -> None:
-        self._mail.put((job, receive, value))
+        self._results.put((job, receive, value))
         self._posted.emit()
         job.answered.set()
 
-    def _open_mail(self) -> None:
-        while not self._mail.empty():
-            job, receive, value = self._mail.get()
+    def _deliver_results(self) -> None:
+        while not self._results.empty():
+            job, receive, value = self._results.get()
             if value is job or not job.cancelled:
                 receive(value)
 

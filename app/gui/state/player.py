@@ -23,7 +23,7 @@ FORECAST_STEPS = 1000
 _SLICE = 0.002  # seconds of stepping in one frame
 _FORECAST_SECONDS = 1.5  # classes on many points get fewer steps, not a long wait
 _FORECAST_EVERY = 0.09
-_SLOW_FORECAST = 0.03  # one that takes longer would not end between two moves of the hand
+_SLOW_FORECAST = 0.03  # seconds; a slower forecast cannot finish between two events of a drag
 _MOST_EARLIER_RUNS = 5
 
 
@@ -51,7 +51,7 @@ class Player(QObject):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._store, self._settings = store, store.project.descent
-        self.seed, self._owed, self._ticked, self._limit = 0, 0.0, 0.0, MOST_STEPS
+        self.seed, self._steps_due, self._ticked, self._limit = 0, 0.0, 0.0, MOST_STEPS
         self._stepping, self._forecasting = Worker(store.jobs), Worker(store.jobs)
         self._frames = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=16)
         self._frames.timeout.connect(self._tick)
@@ -68,7 +68,7 @@ class Player(QObject):
 
     @property
     def index(self) -> int:
-        """Of the record on show."""
+        """The position in the run of the record that is shown."""
         last = len(self.run.records) - 1 if self.run else 0
         return last if self._cursor is None else self._cursor
 
@@ -85,7 +85,7 @@ class Player(QObject):
         run = self._resumed()
         if run:
             self._limit = (run.steps[-1] // MOST_STEPS + 1) * MOST_STEPS
-            self._owed, self._ticked = 0.5, time.perf_counter()
+            self._steps_due, self._ticked = 0.5, time.perf_counter()
             self._frames.start()
             self.running = True
 
@@ -112,7 +112,7 @@ class Player(QObject):
                 self._advance(self.run, wanted, seconds=60)
 
     def seek(self, step: float) -> None:
-        """At rest, this makes a run of the forecast."""
+        """Show this step. If there is no run, the forecast becomes one."""
         self.pause()
         if self.run is None and self.forecast and self.forecast.problem is self.problem:
             self.run = self.forecast.copy()
@@ -174,7 +174,7 @@ class Player(QObject):
             self._forecast_soon()
 
     def _forecast_soon(self) -> None:
-        """After the curve has been painted; and while a hand moves, only now and then."""
+        """Schedule a forecast for after the next paint, and less often during a drag."""
         since = time.perf_counter() - self._forecast_at
         if self._forecast_took > _SLOW_FORECAST and since < 4 * _FORECAST_EVERY:
             self._forecast_timer.start(60)  # put off again by each move
@@ -203,7 +203,7 @@ class Player(QObject):
             self.toggle()
 
     def _resumed(self) -> Run | None:
-        """The run, cut back to the moment on show; a new one if there is none."""
+        """The run, cut back to the step that is shown; a new one if there is none."""
         if self.run is None and self.problem:
             self.run = self._settings.start(self.problem, self.seed)
         elif self.run and self._cursor is not None:
@@ -216,9 +216,9 @@ class Player(QObject):
         if run is None or self._stepping.jobs:
             return
         # Each second multiplies the count of steps, so ten and a million are both worth watching.
-        self._owed += min(now - self._ticked, 0.1) * self.speed * (3 + 0.75 * run.steps[-1])
+        self._steps_due += min(now - self._ticked, 0.1) * self.speed * (3 + 0.75 * run.steps[-1])
         self._ticked = now
-        steps, self._owed = divmod(self._owed, 1)
+        steps, self._steps_due = divmod(self._steps_due, 1)
         if steps:
             self._advance(run, min(run.steps[-1] + int(steps), self._limit), _SLICE)
 
@@ -271,6 +271,6 @@ def _forecast(problem: DescentProblem, settings: DescentSettings, seed: int) -> 
 
 
 def _same_weights(one: DescentProblem, other: DescentProblem) -> bool:
-    """Whether the weights of one mean anything to the other."""
+    """Whether both have the same terms, so that weights carry over."""
     a, b = (problem.objective.scaling.reduction.predictor for problem in (one, other))
     return type(a.basis) is type(b.basis) and a.terms == b.terms

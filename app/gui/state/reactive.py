@@ -41,7 +41,7 @@ class Observable(Generic[Value]):
         fields = vars(instance)
         fields[self._name] = value
         for reader in fields.pop(self._readers, ()):
-            if reader in _running:  # its own assignment is no news to it
+            if reader in _running:  # a redraw's own assignment does not schedule it again
                 fields.setdefault(self._readers, {})[reader] = None
             elif isValid(reader):
                 reader.request()
@@ -119,6 +119,7 @@ class _Queue(QObject):
         finally:
             if self._waiting:  # one view's fault must not stop the others
                 self._wake()
+        QCoreApplication.sendPostedEvents()  # paint now, before any timer takes its turn
 
     def _wake(self) -> None:
         urgent = Qt.EventPriority.HighEventPriority.value

@@ -22,7 +22,7 @@ from core.numerics.caching import clear_cache
 
 @dataclass(frozen=True)
 class Message:
-    """Trouble or news for the banner, perhaps with a button that is the way out."""
+    """A message for the banner, with an optional button and its action."""
 
     text: str
     button: str = ""
@@ -127,7 +127,7 @@ class Store(QObject):
         if project.data is not old.data:
             self.searcher.ranking = ()
         if project.data.base is not old.data.base:
-            clear_cache(old.data.base)  # the undo history keeps the points, but not what they gave
+            clear_cache(old.data.base)  # undo keeps the points, but not the cached results
         if (view := self.view.following(old, project)) is not self.view:
             self.view = view
         self.fitter.follow(project)

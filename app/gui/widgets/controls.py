@@ -61,7 +61,7 @@ class Label(QLabel):
             self.setMinimumWidth(40)
 
     def say(self, text: str) -> None:
-        """Takes no room when there is nothing to say."""
+        """Set the text, and hide the label if it is empty."""
         self.setText(text)
         if self.isHidden() == bool(text) and self.parentWidget():
             self.setVisible(bool(text))
@@ -130,13 +130,15 @@ class LineEdit(QLineEdit):
             self.setFixedWidth(width)
 
     def display(self, text: str) -> None:
-        """Never while the user is typing in it."""
+        """Set the text, unless the user is typing in it."""
         if text != self.text() and not (self.hasFocus() and self.isModified()):
             self.setText(text)
             self.setCursorPosition(0)
 
 
-def _wired(button: QAbstractButton, text: str, tip: str, act: Callable[..., object]) -> None:
+def _set_up_button(
+    button: QAbstractButton, text: str, tip: str, act: Callable[..., object]
+) -> None:
     button.setText(text)
     describe(button, text, tip)
     # A click leaves the focus alone, so that Space still runs descent afterwards.
@@ -146,7 +148,7 @@ def _wired(button: QAbstractButton, text: str, tip: str, act: Callable[..., obje
 
 def button(text: str, tip: str, act: Callable[[], object]) -> QPushButton:
     made = QPushButton()
-    _wired(made, text, tip, act)
+    _set_up_button(made, text, tip, act)
     return made
 
 
@@ -155,7 +157,7 @@ def link(text: str, tip: str, act: Callable[..., object], toggles: bool = False)
     made.setProperty("role", "link")
     made.setCheckable(toggles)
     made.setCursor(Qt.CursorShape.PointingHandCursor)
-    _wired(made, text, tip, act)
+    _set_up_button(made, text, tip, act)
     return made
 
 
@@ -184,7 +186,7 @@ def add_choice(menu: QMenu, text: str, chosen: bool, act: Callable[[], object]) 
 
 def check(text: str, tip: str, act: Callable[[bool], object]) -> QCheckBox:
     made = QCheckBox()
-    _wired(made, text, tip, act)
+    _set_up_button(made, text, tip, act)
     return made
 
 
@@ -215,7 +217,7 @@ def column(*parts: QWidget | QLayout | None, spacing: int = 4) -> QVBoxLayout:
 
 
 def boxed(layout: QLayout) -> QWidget:
-    """So that a group can be hidden as one."""
+    """A widget that holds this layout, so that the group can be hidden as one."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget
@@ -229,7 +231,7 @@ def labelled(text: str, *controls: QWidget, width: int = 48) -> QWidget:
 
 
 class TableView(QTableView):
-    """A quiet table: no grid lines, no row numbers, whole rows."""
+    """A table with no grid lines or row numbers, which selects whole rows."""
 
     def __init__(self, name: str) -> None:
         super().__init__()

@@ -119,7 +119,7 @@ class SliderControl(QWidget):
             self.box.setFixedWidth(44)
             self.setLayout(row(Label(name), self.slider, self.box, spacing=8))
         else:
-            heading = row(Label(name), self.note, *[self.auto] * automatic, self.box)
+            heading = row(Label(name), self.note, *([self.auto] if automatic else []), self.box)
             self.setLayout(column(heading, self.slider, spacing=0))
         self.slider.sliderPressed.connect(store.begin_gesture)
         self.slider.sliderReleased.connect(store.end_gesture)

@@ -144,7 +144,7 @@ class StoreTable(TableView):
 
 @shielded
 class Readout(TableView):
-    """Cells that change on every frame, painted directly: Qt's way asks seven things of each."""
+    """A read-only table painted directly, since Qt's delegate queries seven roles for each cell."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -184,7 +184,7 @@ class Readout(TableView):
 
 
 def _shortened(text: str, metrics: QFontMetrics, width: int) -> str:
-    """A number loses digits, never its exponent."""
+    """Shorten text to this width. A number loses digits, never its exponent."""
     try:
         forms = [
             " to ".join(short(float(end), digits) for end in text.split(" to "))

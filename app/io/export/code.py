@@ -38,7 +38,7 @@ def as_code(analysis: Analysis, language: str) -> str:
         np.column_stack([domain.probe, domain.least, domain.greatest]),
         tolerance,
     )
-    return LANGUAGES[language](formula)
+    return _WRITERS[language](formula)
 
 
 def _weighted(weight: float, text: str) -> Expression:
@@ -52,21 +52,21 @@ def _remarks(analysis: Analysis) -> list[str]:
     """Users' text is quoted, with every line break escaped, so that it stays in its comment."""
     project, domain = analysis.project, analysis.fit.predictor.domain
     remarks = [f"Data: {_quoted(project.source.table.name)}, {analysis.data.count} points"]
-    remarks[0] += f" ({project.edits})" * bool(project.edits)
+    remarks[0] += f" ({project.edits})" if project.edits else ""
     remarks.append(
         f"Model: {_quoted(project.spec.function.describe())}, lambda = {short(analysis.fit.lam)}"
     )
     for index, (symbol, column) in enumerate(
         zip(symbols(domain.inputs), project.x_columns, strict=True)
     ):
-        days = ", in days since 1970-01-01" * (column.kind == "date")
+        days = ", in days since 1970-01-01" if column.kind == "date" else ""
         limits = f"{domain.least[index]:.15g} to {domain.greatest[index]:.15g}"
         remarks.append(f"{symbol} is {_quoted(column.title)}{days}; fitted from {limits}")
     return [*remarks, f"The result is {_result(project)}"]
 
 
 def _rounding_remarks(analysis: Analysis, tolerance: float) -> list[str]:
-    """No way of writing a fit is more exact than its own sum."""
+    """A remark, if rounding in the fit's own sum exceeds the tolerance."""
     predictor, sizes = analysis.fit.predictor, np.abs(analysis.fit.coefficients)
     if not isinstance(predictor, LinearPredictor):
         return []
@@ -119,7 +119,9 @@ def _python(formula: Listing) -> str:
 
 
 def _c(formula: Listing) -> str:
-    calls = {name: f"{'f' * (name in ('abs', 'min', 'max'))}{name}({{}})" for name in FUNCTIONS}
+    calls = {
+        name: f"{'f' if name in ('abs', 'min', 'max') else ''}{name}({{}})" for name in FUNCTIONS
+    }
     calls["step"] = "({} >= 0.0 ? 1.0 : 0.0)"
     style = Style(repr, _identifiers(formula), calls, power="pow({}, {})")
     body = [
@@ -136,7 +138,7 @@ def _c(formula: Listing) -> str:
     return "\n".join([*head, "", "#include <math.h>", "", signature, "{", *_indented(body), "}"])
 
 
-LANGUAGES: dict[str, Callable[[Listing], str]] = {
+_WRITERS: dict[str, Callable[[Listing], str]] = {
     "python": _python,
     "c": _c,
     "excel": as_excel,

@@ -9,6 +9,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from app.document.table import Column
+from app.io.export.listing import ExportError
 from app.pipeline import Analysis
 from app.report.numbers import percent
 from core.numerics.arrays import Floats
@@ -19,12 +20,14 @@ Columns = list[tuple[str, Any]]
 
 
 def write_sheet(analysis: Analysis, kind: str, stream: BinaryIO, separator: str = ",") -> None:
-    columns = SHEETS[kind](analysis)
+    columns = _WRITERS[kind](analysis)
     rows = len(columns[0][1])
     if analysis.project.edits:
         note = pa.array([f"data {analysis.project.edits}"][:rows], pa.string())
         columns.append(("note", pa.concat_arrays([note, pa.nulls(rows - len(note), pa.string())])))
-    table = pa.table([cells for _, cells in columns], names=[inert(name) for name, _ in columns])
+    table = pa.table(
+        [cells for _, cells in columns], names=[as_plain_cell(name) for name, _ in columns]
+    )
     if separator == ",":  # without this Excel reads a file in the system's code page
         stream.write(codecs.BOM_UTF8)
     with csv.CSVWriter(
@@ -34,12 +37,14 @@ def write_sheet(analysis: Analysis, kind: str, stream: BinaryIO, separator: str 
             writer.write(table[part])
 
 
-def inert(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+def as_plain_cell(text: str) -> str:
+    """Prefix a quote to text that a spreadsheet would run as a formula."""
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _curve(analysis: Analysis) -> Columns:
+    if analysis.data.inputs > 1:
+        raise ExportError("There is no single curve for several inputs. Export the points.")
     project, domain = analysis.project, analysis.fit.predictor.domain
     x = np.linspace(domain.low[0], domain.high[0], _CURVE_ROWS)
     predicted, level = analysis.predict_intervals(x), percent(project.options.level)
@@ -63,7 +68,7 @@ def _points(analysis: Analysis) -> Columns:
     points = data.base.points[base_rows].joined(data.edited)[order]
     used = np.concatenate([data.base_rows.used[base_rows], data.edited_used])[order]
     edit = np.where(rows >= in_table, 2, np.arange(len(rows)) >= len(base_rows))[order]
-    fitted, labels = analysis.predict(points.x.T), [*map(inert, project.labels)]
+    fitted, labels = analysis.predict(points.x.T), [*map(as_plain_cell, project.labels)]
     y = _words(labels, points.y) if labels else _numbers(points.y)
     return [
         *map(_named, project.x_columns, points.x),
@@ -79,7 +84,7 @@ def _points(analysis: Analysis) -> Columns:
 def _weights(analysis: Analysis) -> Columns:
     weights, (low, high), level = analysis.weights, analysis.intervals.T, percent(analysis.level)
     return [
-        ("term", pa.array([*map(inert, analysis.fit.predictor.terms)], pa.string())),
+        ("term", pa.array([*map(as_plain_cell, analysis.fit.predictor.terms)], pa.string())),
         ("value", _numbers(weights)),
         ("standard error", _numbers(analysis.std_errors)),
         (f"{level} low", _numbers(low)),
@@ -87,7 +92,7 @@ def _weights(analysis: Analysis) -> Columns:
     ]
 
 
-SHEETS: dict[str, Callable[[Analysis], Columns]] = {
+_WRITERS: dict[str, Callable[[Analysis], Columns]] = {
     "curve": _curve,
     "points": _points,
     "weights": _weights,

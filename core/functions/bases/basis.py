@@ -47,7 +47,7 @@ class Basis(Function):
     is_linear = True
     formula: ClassVar[str]  # the sum that follows w₀
     standardised: ClassVar[bool] = False  # bounded families are only centred
-    levels_off: ClassVar[bool] = False  # outside the data, whatever they do
+    levels_off: ClassVar[bool] = False  # whether it is flat outside the range of the data
     penalised_difference: ClassVar[int] = 0  # 0 penalises the weights themselves
 
     def __post_init__(self) -> None:

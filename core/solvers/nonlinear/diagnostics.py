@@ -56,7 +56,7 @@ def _far_from_zero(predictor: EquationPredictor) -> list[str]:
     """Advise shifting inputs such as dates, on which the a of a*exp(-x/tau) overflows."""
     domain = predictor.domain
     return [
-        f"{name} is far from zero. It may help to write ({name} - {least:.12g}) in its index."
+        f"{name} is far from zero. It may help to write ({name} - {least:.12g}) in its place."
         for name, least, greatest in zip(
             predictor.bound.variables, domain.least, domain.greatest, strict=True
         )

@@ -1,6 +1,6 @@
 """Variable projection: the RSS of the nonlinear parameters, with the linear weights solved for.
 
-The first axis of every array is the trial, so that many trials fraction each numpy call.
+The first axis of every array is the trial, so that many trials share each numpy call.
 """
 
 from collections.abc import Sequence

@@ -113,7 +113,7 @@ def y_range(base: BasePoints) -> Extent:
 
 
 class _Signs(NamedTuple):
-    negative: int  # how many values are
+    negative: int  # the count of them
     zero: bool
     positive: Extent | None
 
