@@ -19,6 +19,7 @@ NAMES = [
     "loading",
     "best_fit",
     "equations",
+    "coverage",
 ]
 
 

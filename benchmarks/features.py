@@ -18,6 +18,7 @@ from benchmarks.gestures import summary
 from core.descent.optimisers import Stochastic
 from core.functions.bases import Custom, Gaussian, Polynomial
 from core.functions.equation import Equation
+from core.models import NOISES
 
 MILLION = 1_000_000
 SINE = ModelSpec(Equation("a*sin(w*x + p) + c"))
@@ -67,9 +68,15 @@ def drags(driver: Driver):
         "an equation": (*noisy_curve(1000), SINE),
         "custom terms": (*noisy_curve(1000), ModelSpec(Custom("x, sin(x), cos(x)"))),
     }
-    for name, case in cases.items():
+    runs = [(name, case, "equal") for name, case in cases.items()]
+    x, y = noisy_curve(1000)
+    growing = x, (3 + np.sin(x)) * (1 + (y - np.sin(x)) / 2)
+    for name, spec in (("25 Gaussians", ModelSpec(Gaussian(25), None)), ("an equation", SINE)):
+        runs += [(f"{name}, {noise} noise", (*growing, spec), noise) for noise in NOISES]
+    for name, case, noise in runs:
         driver.open(*case)
-        start = driver.spot(0.3, 0.04)
+        driver.store.edit(driver.store.project.with_options(noise=noise), "")
+        start = driver.spot(0.3, 0.3 if case[-1] is not True else 0.04)
         QTest.mouseClick(driver.canvas.viewport(), LEFT, pos=start)
         driver.settle()
         times = driver.drag(start, 60)
@@ -93,6 +100,9 @@ def actions(driver: Driver, folder: Path, count: int):
 
     def choose(spec):
         return lambda: store.edit(store.project.with_spec(spec), "")
+
+    def choose_noise(name):
+        return lambda: store.edit(store.project.with_options(noise=name), "")
 
     def select_and_exclude():
         store.set_view(tool="select")
@@ -136,9 +146,9 @@ def actions(driver: Driver, folder: Path, count: int):
         ),
         "pin": command("Pin this fit"),
         "a second of stochastic descent": descend_stochastically,
+        **{f"noise: {name}": choose_noise(name) for name in reversed(NOISES)},
         "error bars": partial(window.data.sigma.setCurrentIndex, 3),
-        "robust fit": window.model.switches["robust"].click,
-        "custom terms": lambda: (store.undo_stack.undo(), choose(ModelSpec(Custom("x, sin(x)")))()),
+        "custom terms": choose(ModelSpec(Custom("x, sin(x)"))),
         "equation": choose(SINE),
         "save": command("Save"),
         "copy the figure": command("Copy figure"),

@@ -19,7 +19,7 @@ from core.formula.inputs import symbols
 from core.functions.bases import Basis, Polynomial
 from core.functions.equation import Equation, Parameter
 from core.functions.function import Function
-from core.models import MOST_LAMBDA, Model, Ridge, likelihood_for
+from core.models import MOST_LAMBDA, Huber, Model, Ridge, check_noise, likelihood_for
 from core.numerics.caching import clear_cache
 from core.result import FitResult
 
@@ -32,7 +32,9 @@ def fit(
     model: Function | type[Basis] | str | None = None,
     *,
     sigma: ArrayLike | None = None,
+    sigma_x: ArrayLike | None = None,
     absolute_sigma: bool = False,
+    noise: str = "auto",
     range: tuple[float, float] | None = None,
     lam: float | Auto | None = None,
     bias: bool = True,
@@ -60,9 +62,13 @@ def fit(
     if classify:
         y, labels = as_classes(y)
     count = columns.shape[1]
-    bars = sigma if sigma is None or np.ndim(sigma) else np.full(count, sigma)
-    errors = None if bars is None else as_column(bars, "sigma", count)
-    data = Dataset.of(Points(columns, as_column(y, "y", count), errors))
+    _require(sigma_x is None or sigma is not None, "sigma_x needs sigma")
+    bars = [
+        as_column(values if np.ndim(values) else np.full(count, values), name, count)
+        for name, values in (("sigma", sigma), ("sigma_x", sigma_x))
+        if values is not None
+    ]
+    data = Dataset.of(Points(columns, as_column(y, "y", count), *bars))
     data = data.limited_to(None if range is None else (min(range), max(range)))
     names = symbols(data.inputs)
 
@@ -79,13 +85,18 @@ def fit(
     if isinstance(model, Function) and not model.is_linear:
         plain = lam is None and bias and scale and not classify
         _require(plain, "an equation takes no lam, bias, scale or classify")
-    _require(not (classify and (robust or sigma is not None)), "classes take no robust or sigma")
+    _require(not robust or noise in ("auto", Huber.name), "robust is a noise, so takes no other")
+    noise = Huber.name if robust else noise
+    _require(
+        not classify or (noise == "auto" and not bars), "classes take no noise, robust or sigma"
+    )
+    check_noise(noise, len(bars))
     _require(not absolute_sigma or sigma is not None, "absolute_sigma needs sigma")
     _require(lam in (None, "auto") or _within(lam, 0, MOST_LAMBDA), "lam is 0 to 1e100, or 'auto'")
     _require(_within(level, 0, 100) and level not in (0, 1, 100), "level is such as 0.95 or 95")
     descent = _descent(solver, learning_rate, steps, batch_size, random_start)
 
-    likelihood = likelihood_for(classify, robust, sigma is not None, absolute_sigma)
+    likelihood = likelihood_for(classify, noise, len(bars), absolute_sigma)
     function = model if isinstance(model, Function) else Polynomial(1)
     chosen = Model(function, likelihood, Ridge(function.default_lambda), bias, scale)
     problem = FitProblem(chosen, data, names, level / 100 if level > 1 else level, _skipped(data))

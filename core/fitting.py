@@ -16,6 +16,7 @@ from core.data.sampling import (
     preview_sample,
     quick_sample,
 )
+from core.data.survey import Survey
 from core.errors import FitError
 from core.functions.predictor import Fit
 from core.functions.screening import check_magnitudes, undefined_notice, where_defined
@@ -57,6 +58,9 @@ class FitProblem:
         if not data.count:
             raise FitError(" ".join(["There are no points to fit.", *notices]))
         check_magnitudes(data, self.names)
+        if data.edited.sigma_x is not None and data.inputs > 1:
+            raise FitError("Error bars in x need a curve of one input.")
+        survey = Survey(data)
         points, held = partial(whole_sample, data), anchor.predictor.domain if anchor else None
 
         def result(found: Assessment, final: bool = False) -> FitResult:
@@ -69,7 +73,7 @@ class FitProblem:
         if many and data.inputs == 1 and likelihood.is_least_squares and model.function.is_linear:
             coarse, domain = self.quick_sample(data)
             domain = held or domain
-            limits = model.function.panel_limits(domain)
+            limits = model.panel_limits(data.count, domain)
         if limits:
             compression = compress(data.base_rows)
             if pause and not compression.is_refined_for(limits):
@@ -79,7 +83,8 @@ class FitProblem:
             if pause and likelihood.reweights:
                 yield result(Assessment(solution))
             elif pause:
-                yield result(likelihood.summarise(solution, sample))
+                found = likelihood.summarise(solution, sample)
+                yield result(likelihood.with_noise(found, survey, sample.unit_sigma))
                 if anchor:
                     return  # a pass over every point would only hold up the drag
         elif many and pause:
@@ -91,5 +96,5 @@ class FitProblem:
         if not limits:
             domain = domain_for(points())
             solution = model.solve(points(), domain, points, anchor)
-        solution = model.reweight(points(), domain, solution)
-        yield result(likelihood.assess(solution, points()), final=anchor is None)
+        found = likelihood.assess(model.reweight(points(), domain, solution, survey), points())
+        yield result(likelihood.with_noise(found, survey, points().unit_sigma), anchor is None)

@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core.data.dataset import Dataset, whole_sample
+from core.data.dataset import Dataset, used_rows, whole_sample
 from core.data.inputs import as_inputs
+from core.data.sampling import FEW_POINTS
 from core.descent.objective import Objective
 from core.descent.problem import MOST_STEPS
 from core.descent.run import Run
@@ -18,12 +19,16 @@ from core.errors import FitError
 from core.functions.bases.basis import Form
 from core.functions.predictor import Fit
 from core.inference import readoff
+from core.inference.derived import Quantity
 from core.inference.metrics import Metrics
-from core.inference.uncertainty import SIDES, Estimate, Prediction, Uncertainty, has_errors
+from core.inference.profile import Profiler
+from core.inference.uncertainty import SIDES, Estimate, Prediction, Uncertainty, Unknown, has_errors
 from core.models import Model, Residuals
 from core.models.likelihood import Solution
-from core.numerics.arrays import Floats
+from core.numerics.arrays import Floats, Indices
+from core.numerics.caching import cached_on_data
 from core.numerics.progress import blocks
+from core.solvers.nonlinear.subsampling import stratified_sample
 
 
 class DivergenceError(FitError):
@@ -47,6 +52,7 @@ class FitResult:
     uncertainty: Uncertainty = field(default_factory=Uncertainty)
     metrics: Metrics | None = None
     residuals: Residuals | None = None
+    outlier_positions: Indices = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     final: bool = False  # it is not a preview
     data_notices: tuple[str, ...] = ()
     run: Run | None = None  # the descent that these weights come from, if any
@@ -80,8 +86,19 @@ class FitResult:
 
     @property
     def intervals(self) -> Floats:
-        """The weights' confidence intervals, as (weights, 2)."""
-        return self.estimates("plain")[2]
+        """Of the weights, as (weights, 2). An end that is never reached is ±inf."""
+        return self.intervals_in("plain")
+
+    @property
+    def noise(self) -> str | None:
+        """The kind that the intervals use; None for classes."""
+        return self.uncertainty.kind if self.model.likelihood.is_least_squares else None
+
+    @property
+    def outliers(self) -> Indices:
+        """The rows of the points that plainly distort the fit."""
+        positions = self.outlier_positions
+        return used_rows(self.data)[positions] if len(positions) else positions
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -93,17 +110,42 @@ class FitResult:
         """What descent minimises; a rough preview has none."""
         return self.solution.objective if self.metrics else None
 
-    def estimates(self, form: Form) -> tuple[Floats, Floats, Floats]:
-        """The weights of the functions of this form, their standard errors and their intervals."""
-        fit, weights, errors = self.fit, self.weights, self.std_errors
-        if form != "plain":
-            weights = fit.predictor.weights(fit.coefficients, form)
-            factor = fit.predictor.weights(fit.covariance_factor, form)
-            unscaled = np.hypot.reduce(factor, axis=1, initial=0.0)
-            errors = np.where(np.isnan(errors), np.nan, self.uncertainty.scale * unscaled)
+    def estimates(self, form: Form) -> tuple[Floats, Floats]:
+        """The weights of the functions of this form, and their standard errors."""
+        if form == "plain":
+            return self.weights, self.std_errors
+        weights = self.fit.predictor.weights(self.fit.coefficients, form)
+        return weights, self._errors(self.fit.covariance_factor, form)
+
+    def intervals_in(self, form: Form) -> Floats:
+        """An equation's are profile intervals, which take many refits the first time."""
+        if profiler := self._profiler:
+            return profiler.intervals
+        weights, errors = self.estimates(form)
+        if self.uncertainty.mixing is not None:
+            errors = self._errors(self.uncertainty.factor(self.fit), form)
         with np.errstate(over="ignore", invalid="ignore"):  # high powers of x may not fit a float
-            ends = weights + SIDES * self.uncertainty.quantile(self.level) * errors
-        return weights, errors, ends.T
+            ends = (weights + SIDES * self.uncertainty.quantile(self.level) * errors).T
+        return np.where(np.isfinite(ends), ends, np.nan)
+
+    def derive(self, text: str, with_interval: bool = True) -> Estimate:
+        """A formula of the parameters. Its standard error is by the delta method."""
+        fit, quantity = self.fit, Quantity.of(text, self.fit)
+        value, gradient, errors = quantity.value, quantity.gradient(), self.std_errors
+        if not math.isfinite(value):
+            return Estimate(math.nan, math.nan)
+        # A locked parameter has no error of its own, and adds none.
+        used = np.flatnonzero((gradient != 0) & (fit.covariance_factor != 0).any(axis=1))
+        if np.isnan(errors[used]).any() or not np.isfinite(gradient).all():
+            return Estimate(value, math.nan)
+        by_weights = fit.predictor.weights(np.eye(len(gradient)))[used]
+        linear = self._estimate(value, gradient[used] @ by_weights)
+        if not with_interval:  # which may take many refits
+            return Estimate(*linear[:2])
+        if len(used) == 1 and np.ptp(ends := self.intervals[used[0]]) > 0:
+            return linear._replace(interval=quantity.range_over(int(used[0]), ends))
+        profiled = self._profiler and self._profiler.of_formula(quantity.formula, value, gradient)
+        return linear._replace(interval=profiled) if profiled else linear
 
     def predict(self, x: ArrayLike) -> Floats:
         """For classes, the probability of class 1."""
@@ -122,14 +164,30 @@ class FitResult:
     def area(self, start: float, end: float) -> Estimate:
         """Either limit may be infinite. Raises FitError if the integral does not exist."""
         if start == end:
-            return Estimate(0.0, 0.0)
+            return Estimate(0.0, 0.0, (0.0, 0.0))
         rule = readoff.area_rule(self.predict, self._curve.predictor, start, end)
         return self._weighted_sum(*rule, [start, end])
 
     def reaches(self, y: float) -> Floats | None:
         """Every x within the data at which the curve reaches y; None if that is all of them."""
         domain = self._curve.predictor.domain
-        return readoff.crossings(self.predict, y, domain.low[0], domain.high[0])
+        return readoff.crossings(self.predict, np.array([y]), domain.low[0], domain.high[0])[0]
+
+    def unknowns(self, y: ArrayLike) -> list[Unknown]:
+        """As `reaches` for each y, with the ranges of x over which each band holds it."""
+        domain, levels = self._curve.predictor.domain, np.atleast_1d(np.asarray(y, dtype=float))
+        found = readoff.crossings(self.predict, levels, domain.low[0], domain.high[0])
+        counts = [0 if x is None else len(x) for x in found]
+        x = np.concatenate([np.empty(0), *(each for each in found if each is not None)])
+
+        def ranges(band: str) -> list[Floats]:
+            def edges(at: Floats) -> Floats:
+                return np.asarray(getattr(self.predict_intervals(at), band))
+
+            ends = readoff.held_ranges(edges, domain, x, np.repeat(levels, counts))
+            return np.split(ends.T, np.cumsum(counts)[:-1])
+
+        return list(map(Unknown, found, ranges("confidence"), ranges("prediction")))
 
     def descend(self, settings: DescentSettings, steps: int | None = None) -> Self:
         """The result for the weights at which descent stops. It has errors only if it converged."""
@@ -145,9 +203,37 @@ class FitResult:
         found = self.model.likelihood.assess(
             replace(self.solution, fit=fit), whole_sample(self.data)
         )
-        if run.stop != "converged":
-            found = found._replace(uncertainty=Uncertainty(noise=found.uncertainty.noise))
-        return replace(self, run=run, **found._asdict())
+        errors = (
+            self.uncertainty if run.stop == "converged" else Uncertainty(kind=self.uncertainty.kind)
+        )
+        return replace(
+            self,
+            run=run,
+            solution=found.solution,
+            uncertainty=errors,
+            metrics=found.metrics,
+            residuals=found.residuals,
+        )
+
+    @property
+    def _profiler(self) -> Profiler | None:
+        if self.model.function.is_linear or not self.uncertainty.scale > 0:
+            return None
+        return _profiler(self.solution, self.model, self.data, self.uncertainty, self.level)
+
+    def _errors(self, factor: Floats, form: Form) -> Floats:
+        unscaled = np.hypot.reduce(self.fit.predictor.weights(factor, form), axis=1, initial=0.0)
+        return np.where(np.isnan(self.std_errors), np.nan, self.uncertainty.scale * unscaled)
+
+    def _estimate(self, value: float, gradient: Floats) -> Estimate:
+        """By the delta method, from the gradient by the coefficients."""
+        fit, uncertainty = self.fit, self.uncertainty
+        error, allowed = (
+            uncertainty.scale * math.hypot(*(gradient @ factor))
+            for factor in (fit.covariance_factor, uncertainty.factor(fit))
+        )
+        reach = uncertainty.quantile(self.level) * allowed
+        return Estimate(value, error, (value - reach, value + reach))
 
     @property
     def _curve(self) -> Fit:
@@ -167,5 +253,18 @@ class FitResult:
                 fit.predictor.design(x[None, rows], fit.coefficients) @ slopes[rows]
                 for rows in blocks(len(x), len(fit.coefficients))
             )
-            error = self.uncertainty.scale * math.hypot(*(gradient @ fit.covariance_factor))
-            return Estimate(float(y @ factors), error)
+            return self._estimate(float(y @ factors), np.asarray(gradient))
+
+
+@cached_on_data(1)
+def _profiler(
+    solution: Solution, model: Model, data: Dataset, uncertainty: Uncertainty, level: float
+) -> Profiler:
+    """Many points, or those of a robust fit, are thinned and put on the curve: the expected RSS."""
+    fit, sample = solution.fit, solution.working or whole_sample(data)
+    factor = uncertainty.scale * uncertainty.factor(fit)
+    if sample.count > FEW_POINTS or model.likelihood.resists_outliers:
+        sample = stratified_sample(sample, FEW_POINTS, np.random.default_rng(0))
+        sample = replace(sample, y=fit.predict(sample.x))
+        fit = model.solve(sample, fit.predictor.domain, None, fit).fit
+    return Profiler(fit, sample, factor, uncertainty.quantile(level))

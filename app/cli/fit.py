@@ -27,6 +27,7 @@ from app.report.text import as_text
 from core.descent.optimisers import OPTIMISERS, Stochastic
 from core.errors import BasisFitError, FitError
 from core.functions.equation import Equation
+from core.models import Huber, check_noise
 from core.numerics.arrays import Floats
 from core.result import DivergenceError
 
@@ -103,6 +104,8 @@ def _fit(file: str, project: Project, options: Namespace) -> None:
         _range(options.area, project, parse_limit) if options.area else None,
     )
     analysis = analyse(project)
+    for text in options.derive:  # one that was typed here must have a value
+        analysis.derive(text, with_interval=False)
     if options.solver:
         analysis = analysis.descend(project.descent, options.steps)
     if options.plot:
@@ -115,7 +118,7 @@ def _fit(file: str, project: Project, options: Namespace) -> None:
         elif options.at or options.reach or options.area or not (options.export or options.plot):
             print(as_text(file, analysis, readings), end="\n" * min(len(options.files), 2))
         else:
-            for notice in notices(analysis):
+            for notice in notices(analysis, has_intervals=options.export not in LANGUAGES):
                 tell(file, notice)
             if options.export:
                 _export(analysis, options.export)
@@ -127,20 +130,27 @@ def _project(file: str, content: Path | bytes, options: Namespace) -> Project:
     source = saved.source if saved else read_source(content, read_options(options), name)
     table = source.table
     x = tuple(find_column(table, name) for name in options.x)
-    y, sigma = (None if n is None else find_column(table, n) for n in (options.y, options.sigma))
+    named = options.y, options.sigma, options.sigma_x
+    y, sigma, sigma_x = (None if n is None else find_column(table, n) for n in named)
     if saved:
         old = saved.roles
         y, sigma = old.y if y is None else y, old.sigma if sigma is None else sigma
-        roles = default_roles(table, x or old.x, y, sigma, options.classify or old.classes)
+        sigma_x = old.sigma_x if sigma_x is None else sigma_x
+        roles = default_roles(table, x or old.x, y, sigma, options.classify or old.classes, sigma_x)
         project = saved if roles == old else saved.with_roles(roles)
     else:
-        project = Project.of(source, default_roles(table, x, y, sigma, options.classify))
+        project = Project.of(source, default_roles(table, x, y, sigma, options.classify, sigma_x))
 
     _check_project(project, options)
     project = _with_rows(project, options)
-    old_options = project.options  # the search needs these two
-    bias, robust = old_options.bias and not options.no_bias, old_options.robust or options.robust
-    project = project.with_options(bias=bias, robust=robust)
+    if options.no_bias:  # the search needs this, and the noise
+        project = project.with_options(bias=False)
+    if noise := Huber.name if options.robust else options.noise:
+        try:
+            check_noise(noise, len(project.roles.error_bars))
+        except FitError as error:
+            raise UsageError(str(error)) from None
+        project = project.with_options(noise=noise)
     if options.spec:
         if isinstance(options.spec.function, Equation):
             options.spec.function.check_settings(project.names)
@@ -169,6 +179,7 @@ def _check_project(project: Project, options: Namespace) -> None:
         sigma=project.data.edited.sigma is not None,
         errors=intervals or options.plot is not None,
         intervals=intervals,
+        parameters=bool(reports or options.reach or options.area or options.export == "weights"),
     )
 
 
@@ -191,6 +202,7 @@ def _with_switches(project: Project, options: Namespace) -> Project:
         scale=old.scale and not options.no_scale,
         absolute_sigma=old.absolute_sigma or options.absolute_sigma,
         level=options.level or old.level,
+        quantities=tuple(dict.fromkeys([*old.quantities, *options.derive])),
     )
     if options.solver is None:
         return project

@@ -16,12 +16,20 @@ from core.errors import BasisFitError
 from core.formula import FormulaError
 from core.functions.bases import FAMILIES, Basis, Polynomial
 from core.functions.equation import Equation, Parameter
+from core.models import NOISES, Huber
 from core.models.penalties import MOST_LAMBDA
 
 AUTO = "auto"
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_MAY_START_WITH_A_DASH = ("--at", "--equation", "--terms", "--lambda", "--learning-rate")
+_MAY_START_WITH_A_DASH = (
+    "--at",
+    "--equation",
+    "--terms",
+    "--derive",
+    "--lambda",
+    "--learning-rate",
+)
 _FAMILY_SETTINGS = {field.name: family for family in FAMILIES.values() for field in fields(family)}
 _SETTINGS = " ".join(_FAMILY_SETTINGS)
 
@@ -37,16 +45,17 @@ _NEEDS = {
         f"basis {_SETTINGS} best lambda no-bias no-scale solver",
         "a basis: an equation is the whole model, and is fitted by its own search",
     ),
-    "curve": ("robust sigma equation", "a curve, not classes"),
+    "curve": ("noise robust sigma sigma-x equation", "a curve, not classes"),
     "no_search": (_SETTINGS, "a named model: --best chooses the settings itself"),
     "text": ("separator encoding", "a text file"),
     "workbook": ("sheet", "a workbook"),
     "header": ("header-row", "a text file or a workbook"),
     "table": ("decimal date-order", "a table, not a project"),
     "dates": ("date-order", "a column of dates"),
-    "one_input": ("reach area variable", "a curve of one input"),
-    "sigma": ("absolute-sigma", "--sigma"),
+    "one_input": ("reach area variable sigma-x", "a curve of one input"),
+    "sigma": ("absolute-sigma sigma-x", "--sigma"),
     "errors": ("absolute-sigma", "an output that shows errors"),
+    "parameters": ("derive", "the report, --json or --export weights"),
     "intervals": ("level", "an output that shows intervals"),
 }
 
@@ -84,6 +93,8 @@ def parse(arguments: list[str]) -> argparse.Namespace:
             curve=not options.classify,
             no_search=not options.best,
         )
+        if options.robust and options.noise not in (None, Huber.name):
+            raise UsageError(f"--robust is --noise {Huber.name}, and so takes no other noise")
         options.spec = _named_model(options)
     except BasisFitError as error:
         parser.error(str(error))
@@ -131,6 +142,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--at", action="append", default=[], metavar="X", help="predict here; 1,2 for two inputs")
     add("--reach", type=_finite, action="append", default=[], metavar="Y", help="find x for this y")
     add("--area", nargs=2, metavar=("FROM", "TO"), help="integrate the curve; a limit may be inf")
+    add("--derive", action="append", default=[], metavar="FORMULA", help="'half = ln(2)*tau'")
     add("--level", type=_level, metavar="P", help="of the intervals, as 0.95 or 95")
     add("--plot", type=_figure_path, metavar="OUT", help="save a figure: .png, .svg or .pdf")
     add("--dpi", type=_whole(10), metavar="N", help="of a PNG figure; default 300")
@@ -144,6 +156,7 @@ def _add_data_options(add: Callable[..., object]) -> None:
     add("--x", action="append", default=[], metavar="COL", help="name or position; may be repeated")
     add("--y", metavar="COL")
     add("--sigma", metavar="COL", help="the error bars")
+    add("--sigma-x", metavar="COL", help="error bars in x")
     add("--absolute-sigma", action="store_true", help="take σ as absolute, not as relative")
     add("--range", nargs=2, metavar=("FROM", "TO"), help="fit only this range of x")
     add(
@@ -169,7 +182,8 @@ def _add_model_options(add: Callable[..., object]) -> None:
     add("--lambda", type=_or_auto(_not_negative), metavar="L|auto", help="the penalty")
     add("--no-bias", action="store_true")
     add("--no-scale", action="store_true")
-    add("--robust", action="store_true", help="Huber's loss, which resists outliers")
+    add("--noise", type=str.lower, choices=list(NOISES), help="how points scatter; default auto")
+    add("--robust", action="store_true", help="the same as --noise outliers: Huber's loss")
     add("--best", action="store_true", help="choose the model; the default if none is named")
     add("--classify", action="store_true", help="logistic regression; y holds two labels")
 

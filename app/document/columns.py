@@ -21,12 +21,20 @@ class ColumnError(BasisFitError):
 
 @dataclass(frozen=True)
 class Roles:
-    """Which columns are x, y and σ, as positions from 0."""
+    """Which columns are x, y and the error bars, as positions from 0."""
 
     x: tuple[int, ...]
     y: int
     sigma: int | None = None
     classes: bool = False
+    sigma_x: int | None = None  # only with `sigma`
+
+    @property
+    def error_bars(self) -> tuple[int, ...]:
+        """The columns of σ, and then of σx, as far as they are set."""
+        if self.sigma is None:
+            return ()
+        return (self.sigma,) if self.sigma_x is None else (self.sigma, self.sigma_x)
 
 
 def find_column(table: Table, wanted: str) -> int:
@@ -53,19 +61,29 @@ def default_roles(
     y: int | None = None,
     sigma: int | None = None,
     classes: bool = False,
+    sigma_x: int | None = None,
 ) -> Roles:
     """Fill in the roles that are not given."""
     columns = table.columns
     named = {column.name.strip().casefold(): i for i, column in reversed(list(enumerate(columns)))}
-    by_name = named.get("y") if named.get("y") not in (*x, sigma) else None
+    by_name = named.get("y") if named.get("y") not in (*x, sigma, sigma_x) else None
     if y is None and classes and (by_name is None or not has_two_labels(columns[by_name])):
         y = label_column(table, x)
         y = len(columns) - 1 if y is None and by_name is None else y  # so that its fault is named
     y = by_name if y is None else y
-    if not x and "x" in named and named["x"] not in (y, sigma) and (not classes or y == by_name):
+    if (
+        not x
+        and "x" in named
+        and named["x"] not in (y, sigma, sigma_x)
+        and (not classes or y == by_name)
+    ):
         x = (named["x"],)
 
-    free = [i for i in range(len(columns)) if i not in (*x, y, sigma) and _is_plottable(columns[i])]
+    free = [
+        i
+        for i in range(len(columns))
+        if i not in (*x, y, sigma, sigma_x) and _is_plottable(columns[i])
+    ]
     needed = (not x) + (y is None)
     counter = next((i for i in free[: needed + classes] if _counts_rows(columns[i])), None)
     if counter is not None and len(free) > needed:
@@ -76,7 +94,7 @@ def default_roles(
     if not x:
         both = classes and y is not None and len(free) == 2
         x, free = (tuple(free), []) if both else ((free[0],), free[1:])
-    return Roles(x, free[0] if y is None else y, sigma, classes)
+    return Roles(x, free[0] if y is None else y, sigma, classes, sigma_x)
 
 
 def first_roles(table: Table) -> Roles:
@@ -111,8 +129,8 @@ def class_labels(column: Column) -> tuple[str, str]:
 
 
 def points_of(table: Table, roles: Roles) -> Points:
-    numeric = [*roles.x, *([] if roles.classes else [roles.y]), roles.sigma]
-    for column in (table.columns[i] for i in numeric if i is not None):
+    numeric = [*roles.x, *([] if roles.classes else [roles.y]), *roles.error_bars]
+    for column in (table.columns[i] for i in numeric):
         if column.kind == "text":
             advice = " For two classes, fit classes instead." if len(column.labels) == 2 else ""
             raise ColumnError(f"The column “{column.name}” holds text, not numbers.{advice}")
@@ -122,7 +140,7 @@ def points_of(table: Table, roles: Roles) -> Points:
     if roles.classes:
         second = _label_values(table.columns[roles.y])[1]
         return Points(x, np.where(np.isfinite(y), y == second, np.nan))
-    return Points(x, y, None if roles.sigma is None else table.columns[roles.sigma].values)
+    return Points(x, y, *(table.columns[index].values for index in roles.error_bars))
 
 
 def describe_skipped(table: Table, roles: Roles, rows: Indices) -> str:
@@ -135,15 +153,16 @@ def describe_skipped(table: Table, roles: Roles, rows: Indices) -> str:
 
 
 def _fault(table: Table, roles: Roles, row: int) -> str:
-    for index in (*roles.x, roles.y, roles.sigma):
-        if index is not None:
-            name, value = table.columns[index].name, table.columns[index].values[row]
-            if np.isnan(value):
-                return f"no number for {name}"
-            if abs(value) >= LARGEST_VALUE:
-                size = "infinite" if np.isinf(value) else f"past the limit of {LARGEST_VALUE:g}"
-                return f"{name} is {size}"
-    # The loop ends on σ, which is all that can still be at fault.
+    for index in (*roles.x, roles.y, *roles.error_bars):
+        name, value = table.columns[index].name, table.columns[index].values[row]
+        if np.isnan(value):
+            return f"no number for {name}"
+        if abs(value) >= LARGEST_VALUE:
+            size = "infinite" if np.isinf(value) else f"past the limit of {LARGEST_VALUE:g}"
+            return f"{name} is {size}"
+    value = table.columns[roles.error_bars[0]].values[row]
+    if value >= SMALLEST_VALUE:
+        return "σx is negative"
     return f"σ is below the limit of {SMALLEST_VALUE:g}" if value > 0 else "σ is not positive"
 
 

@@ -1,8 +1,9 @@
 """A project is data and settings. It is frozen: every edit makes a new one."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from core.descent.settings import DescentSettings
 from core.functions.bases import FAMILIES, Basis, Gaussian, Polynomial
 from core.functions.equation import Equation
 from core.functions.function import Function
-from core.models import likelihood_for
+from core.models import Auto, Normal, likelihood_for
 from core.models.model import Model
 from core.models.penalties import Ridge
 from core.numerics.arrays import Floats
@@ -61,9 +62,10 @@ class Options:
 
     scale: bool = True
     bias: bool = True
-    robust: bool = False
+    noise: str = Normal.name
     absolute_sigma: bool = False
     level: float = 0.95
+    quantities: tuple[str, ...] = ()  # formulas of the parameters
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +81,8 @@ class Project:
 
     @staticmethod
     def of(source: Source, roles: Roles, **settings: Any) -> "Project":
+        if source.measured:
+            settings.setdefault("options", Options(noise=Auto.name))
         project = Project(source, roles, Dataset.of(points_of(source.table, roles)), **settings)
         return project._with_a_family_that_fits()
 
@@ -108,10 +112,8 @@ class Project:
     @cached_property
     def model(self) -> Model:
         roles, options = self.roles, self.options
-        error_bars = self.data.edited.sigma is not None
-        likelihood = likelihood_for(
-            roles.classes, options.robust, error_bars, options.absolute_sigma
-        )
+        bars = len(self.data.edited.error_bars)
+        likelihood = likelihood_for(roles.classes, options.noise, bars, options.absolute_sigma)
         penalty = Ridge(self.spec.lam, blended=self.data.base_rows.count < FEWEST_POINTS)
         return Model(self.spec.function, likelihood, penalty, options.bias, options.scale)
 
@@ -139,7 +141,7 @@ class Project:
         return (self.data, self.spec, self.options) == (other.data, other.spec, other.options)
 
     def has_same_axes_as(self, other: "Project") -> bool:
-        roles = replace(self.roles, sigma=other.roles.sigma)
+        roles = replace(self.roles, sigma=other.roles.sigma, sigma_x=other.roles.sigma_x)
         return self.source is other.source and roles == other.roles
 
     def with_data(self, data: Dataset) -> "Project":
@@ -178,7 +180,7 @@ class Project:
         fit_range = old.base_rows.fit_range if roles.x[0] == self.roles.x[0] else None
         if same_y and set(roles.x) <= set(self.roles.x):
             x = old.edited.x[[self.roles.x.index(column) for column in roles.x]]
-            edited = Points(x, old.edited.y, _sigma_of_rows(base, old))
+            edited = Points(x, old.edited.y, *_error_bars_of_rows(base, old))
             base_rows = replace(old.base_rows, base=base, fit_range=fit_range)
             data = Dataset(base_rows, edited, old.edited_rows)
         else:
@@ -200,9 +202,9 @@ class Project:
     def has_points(self, points: Points) -> bool:
         """Whether its columns hold these values, before any edit."""
         own = self.data.base.points
-        return all(
-            a is b if a is None or b is None else np.array_equal(a, b, equal_nan=True)
-            for a, b in ((own.x, points.x), (own.y, points.y), (own.sigma, points.sigma))
+        ours, theirs = ([each.x, each.y, *each.error_bars] for each in (own, points))
+        return len(ours) == len(theirs) and all(
+            map(partial(np.array_equal, equal_nan=True), ours, theirs)
         )
 
     def dropped_from(self, old: "Project") -> str:
@@ -244,13 +246,12 @@ def _listed(changes: dict[str, int]) -> str:
     return ", ".join(f"{count:,} {kind}" for kind, count in changes.items())
 
 
-def _sigma_of_rows(base: BasePoints, old: Dataset) -> Floats | None:
-    if base.points.sigma is None:
-        return None
+def _error_bars_of_rows(base: BasePoints, old: Dataset) -> Iterator[Floats]:
     in_table = old.edited_rows < len(base.points)
-    sigma = np.full(len(in_table), base.typical_sigma)
-    sigma[in_table] = base.points.sigma[old.edited_rows[in_table]]
-    return sigma
+    for column, typical in zip(base.points.error_bars, base.typical_bars, strict=True):
+        bars = np.full(len(in_table), typical)
+        bars[in_table] = column[old.edited_rows[in_table]]
+        yield bars
 
 
 def generated(

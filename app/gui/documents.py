@@ -107,9 +107,11 @@ class Documents(QObject):
                 store.saved.record(project.source, file)
             elif continues:
                 store.saved.inherit(continues, project)
+                if store.searcher.chose(continues):
+                    store.searcher.remember(project)
             elif is_new_table:
                 store.saved.mark_disposable(project)
-                store.searcher.found |= {project.spec}
+                store.searcher.remember(project)
             store.end_gesture()
             is_superseded = continues is old and not project.dropped_from(old)
             store.edit(project, "Reload" if like else "Open", discards=is_superseded)
@@ -280,5 +282,5 @@ def _same_columns(like: Project, source: Source) -> Roles:
         return find_column(source.table, name)
 
     old = like.roles
-    sigma = None if old.sigma is None else moved(old.sigma)
-    return Roles(tuple(map(moved, old.x)), moved(old.y), sigma, old.classes)
+    sigma, sigma_x = (None if index is None else moved(index) for index in (old.sigma, old.sigma_x))
+    return Roles(tuple(map(moved, old.x)), moved(old.y), sigma, old.classes, sigma_x)

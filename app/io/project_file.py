@@ -26,11 +26,13 @@ from core.descent.settings import DescentSettings
 from core.errors import BasisFitError
 from core.functions.bases import FAMILIES
 from core.functions.equation import Equation, Parameter
+from core.models import NOISES, Huber, Normal
 from core.numerics.progress import checkpoint
 
 SUFFIX = ".basisfit"
 STATE_NAME = "project.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_ERROR_BARS = ("sigma", "sigma_x")
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -65,7 +67,7 @@ def load_project(content: Path | bytes, *further: Path) -> Project:
                     f"{name} was saved by a newer BasisFit (format {state['version']}; this "
                     f"one reads up to {FORMAT_VERSION}). Upgrade to open it."
                 )
-            return _read_project(state, read)
+            return _read_project(_migrated(state), read)
     except ReadError:
         raise
     except OSError as error:
@@ -109,11 +111,11 @@ def state_members(project: Project) -> Members:
             "rows": data.edited_rows,
             "x": data.edited.x,
             "y": data.edited.y,
-            "sigma": data.edited.sigma,
+            **dict(zip(_ERROR_BARS, data.edited.error_bars, strict=False)),
             "lifted": base_rows.removed.rows,
             "excluded": base_rows.excluded.rows,
         }
-        members |= {f"fits/{index}/{k}.npy": v for k, v in arrays.items() if v is not None}
+        members |= {f"fits/{index}/{k}.npy": v for k, v in arrays.items()}
         descent = asdict(fit.descent) | {"name": fit.descent.method.name}
         fits.append(
             {
@@ -165,6 +167,14 @@ def _members(*files: Path | io.BytesIO) -> Iterator[Any]:
         yield read
 
 
+def _migrated(state: dict[str, Any]) -> dict[str, Any]:
+    if state["version"] == 1:
+        for options in (fit["options"] for fit in state["fits"]):
+            options["noise"] = {True: Huber.name, False: Normal.name}[options.pop("robust", False)]
+            options["quantities"] = []
+    return state
+
+
 def _read_project(state: dict[str, Any], read: Any) -> Project:
     origin, described = state["source"], read("table.json")
     lines = _checked(read("table/lines.npy"), "i", -1)
@@ -201,9 +211,11 @@ def _read_fit(
     if roles not in bases:
         bases[roles] = BasePoints(points_of(source.table, roles))
     base, rows = bases[roles], _checked(read("rows"), "i", -1)
-    sigma = None if base.points.sigma is None else _checked(read("sigma"), "f", len(rows))
+    bars = [
+        _checked(read(name), "f", len(rows)) for name in _ERROR_BARS[: len(base.points.error_bars)]
+    ]
     x = _checked(read("x"), "f", len(roles.x), len(rows))
-    edited = Points(x, _checked(read("y"), "f", len(rows)), sigma)
+    edited = Points(x, _checked(read("y"), "f", len(rows)), *bars)
     removed, excluded = (RowSet(_checked(read(name), "i", -1)) for name in ("lifted", "excluded"))
     low_and_high = fit["fit_range"] and (float(fit["fit_range"][0]), float(fit["fit_range"][1]))
     data = Dataset(BaseRows(base, removed, excluded, low_and_high), edited, rows)
@@ -211,7 +223,10 @@ def _read_fit(
     spec, *other_specs = map(_read_spec, fit["models"])
     method = _settings(OPTIMISERS[fit["descent"]["name"]], fit["descent"]["method"])
     descent = {"method": method, **{k: fit["descent"][k] for k in ("rate", "random_start")}}
-    options = _settings(Options, fit["options"])
+    quantities = tuple(map(str, fit["options"].pop("quantities")))
+    options = replace(_settings(Options, fit["options"]), quantities=quantities)
+    if options.noise not in NOISES:
+        raise ValueError(f"the noise is {options.noise}")
     if not 0 < options.level < 1:
         raise ValueError(f"the level is {options.level}")
     return Project(

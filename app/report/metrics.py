@@ -32,8 +32,19 @@ _LIKELIHOOD = Metric(
 )
 _EDF = Metric("edf", "Effective parameters", "How many weights are really free; λ lowers it.")
 _CHI_SQUARED = Metric(
-    "chi_squared_per_dof", "χ² per degree of freedom", "Near 1 if the error bars match the scatter."
+    "chi_squared_per_dof",
+    "χ² per degree of freedom",
+    "Near 1 if the error bars match the scatter.",
+    False,
 )
+_WEIGHTED_LABELS = {
+    "r_squared": "Weighted R²",
+    "rmse": "Weighted RMS error",
+    "loo_rmse": "Weighted leave-one-out",
+    "beta": "β at the mean weight",
+    "noise_sd": "s at the mean weight",
+    "rss": "Weighted sum of squares",
+}
 _COMPARING = [
     Metric("aicc", "AICc", "Akaike's criterion for small samples; lower is better.", False, _long),
     Metric("bic", "BIC", "The Bayesian information criterion; lower is better.", False, _long),
@@ -63,4 +74,6 @@ _CLASSES = [
 def metrics_for(project: Project) -> list[Metric]:
     if project.roles.classes:
         return [*_CLASSES, *_COMPARING]
-    return [*_CURVE, *([] if project.roles.sigma is None else [_CHI_SQUARED]), *_COMPARING]
+    labels = _WEIGHTED_LABELS if project.model.likelihood.is_weighted else {}
+    curve = [each._replace(label=labels.get(each.field, each.label)) for each in _CURVE]
+    return [*curve, *([] if project.roles.sigma is None else [_CHI_SQUARED]), *_COMPARING]

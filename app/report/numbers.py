@@ -62,6 +62,18 @@ def with_error(value: float, error: float) -> str:
     return f"{text} ± {error_text(error)}" if 0 < error < math.inf else text
 
 
+def interval_text(low: float, high: float, value: float) -> str:
+    """An interval about `value`. Each end has the digits that its own distance warrants."""
+    if math.isnan(low) or math.isnan(high):
+        return DASH
+    if math.isinf(low) and math.isinf(high):
+        return "no limits"
+    first, last = (to_error(end, abs(end - value) / 2) for end in (low, high))
+    if math.isinf(high):
+        return f"from {first}, no upper limit"
+    return f"up to {last}, no lower limit" if math.isinf(low) else f"{first} to {last}"
+
+
 def coordinate(value: float, column: Column, step: float) -> str:
     """A value of this column, exact to about `step`."""
     if column.kind != "date" or not -719_000 < value < 2_900_000:

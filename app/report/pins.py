@@ -35,12 +35,22 @@ def why_not_comparable(one: Analysis, other: Analysis) -> str:
         and np.array_equal(edited[0].y, edited[1].y)
     ):
         return "other points"
-    if one.project.roles.sigma != other.project.roles.sigma or not np.array_equal(
+    if one.project.roles.error_bars != other.project.roles.error_bars or not np.array_equal(
         edited[0].precision(), edited[1].precision()
     ):
         return "other error bars"
-    same_loss = type(one.model.likelihood) is type(other.model.likelihood)
-    return "" if same_loss else "another loss"
+    return "" if _weighting(one) == _weighting(other) else "another loss"
+
+
+def _weighting(fit: Analysis) -> str:
+    likelihood = fit.model.likelihood
+    if likelihood.resists_outliers:
+        return "robust"
+    return (
+        f"{likelihood.name} noise"
+        if likelihood.reweights and fit.data.edited.sigma_x is None
+        else ""
+    )
 
 
 def _model(fit: Analysis) -> list[str]:
@@ -51,7 +61,7 @@ def _model(fit: Analysis) -> list[str]:
 
 def _details(fit: Analysis) -> list[str]:
     project = fit.project
-    function, sigma = project.spec.function, project.roles.sigma
+    function, columns = project.spec.function, project.source.table.columns
     parts = []
     if isinstance(function, Equation):
         for p in function.parameters:
@@ -62,8 +72,9 @@ def _details(fit: Analysis) -> list[str]:
     else:
         parts += [] if project.options.bias else ["no bias"]
         parts += [] if project.options.scale else ["unscaled"]
-    parts += ["robust"] if fit.model.likelihood.reweights else []
-    parts += [] if sigma is None else [f"σ = {project.source.table.columns[sigma].name}"]
+    parts += filter(None, [_weighting(fit)])
+    for symbol, index in zip(("σ", "σx"), project.roles.error_bars, strict=False):
+        parts.append(f"{symbol} = {columns[index].name}")
     parts.append(f"{fit.data.count:,} points")
     if moved := fit.data.changes().get("moved"):
         parts.append(f"{moved:,} moved")

@@ -1,5 +1,7 @@
 """A fit as the JSON record of `basisfit fit`."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
@@ -7,8 +9,11 @@ import numpy as np
 
 from app.pipeline import Analysis
 from app.report.descent import outcome
+from app.report.noise import found_noise, noise_notice, outlier_lines, outlier_notice
+from core.errors import BasisFitError
+from core.inference.derived import quantity_name
 from core.inference.metrics import finite
-from core.inference.uncertainty import Estimate
+from core.inference.uncertainty import Estimate, Unknown
 from core.numerics.arrays import Floats
 
 Record = dict[str, Any]
@@ -26,13 +31,13 @@ class Readings(NamedTuple):
 def as_record(file: str, analysis: Analysis, readings: Readings) -> Record:
     project, fit, descent = analysis.project, analysis.fit, analysis.run
     assert analysis.metrics is not None
-    columns, sigma = project.source.table.columns, project.roles.sigma
+    bars = [project.source.table.columns[index].title for index in project.roles.error_bars]
     basis = project.spec.basis
     record = {
         "file": file,
         "x": list(project.names),
         "y": project.y_column.title,
-        "sigma": None if sigma is None else columns[sigma].title,
+        **dict(zip(("sigma", "sigma_x"), [*bars, None, None], strict=False)),
         "rows_skipped": _skipped(analysis),
         "basis": project.spec.family,
         "count": None,
@@ -40,8 +45,12 @@ def as_record(file: str, analysis: Analysis, readings: Readings) -> Record:
         **(asdict(basis) if basis else {"equation": project.spec.function.describe()}),
         "lambda": fit.lam,
         **{_RENAMED.get(name, name): value for name, value in asdict(analysis.metrics).items()},
+        "noise": analysis.noise,
+        "correlation_length": analysis.solution.correlation_length,
+        "outliers": outlier_lines(analysis),
         "level": project.options.level,
         "coefficients": _coefficients(analysis),
+        "derived": [{"name": name, **_estimate(found)} for name, found in derived(analysis)],
         "predictions": _predictions(analysis, readings.at),
         "notices": notices(analysis),
     }
@@ -57,7 +66,7 @@ def as_record(file: str, analysis: Analysis, readings: Readings) -> Record:
             "gap": descent.gap,
         }
     if readings.levels:
-        record["reaches"] = [{"y": y, "x": _reaches(analysis, y)} for y in readings.levels]
+        record["reaches"] = list(map(_reach, readings.levels, analysis.unknowns(readings.levels)))
     if readings.area:
         record["area"] = _estimate(analysis.area(*readings.area))
     return record
@@ -68,19 +77,31 @@ def _skipped(analysis: Analysis) -> int:
     return unusable + analysis.project.data.count - analysis.data.count
 
 
-def notices(analysis: Analysis) -> list[str]:
-    run = analysis.run
-    return [*analysis.notices, *([outcome(run)] if run and run.stop != "converged" else [])]
+def notices(analysis: Analysis, has_intervals: bool = True) -> list[str]:
+    run, found = analysis.run, list(analysis.notices)
+    if has_intervals and (kind := found_noise(analysis)):
+        found.append(f"{noise_notice(analysis)} --noise {kind} weights the fit too.")
+    if notice := outlier_notice(analysis):
+        found.append(f"{notice} Leave a line out with --exclude, or use --noise outliers.")
+    for text in analysis.project.options.quantities:
+        try:
+            analysis.derive(text, with_interval=False)
+        except BasisFitError as error:
+            found.append(f"There is no value for {text}. {error}")
+    return [*found, *([outcome(run)] if run and run.stop != "converged" else [])]
+
+
+def derived(analysis: Analysis) -> Iterator[tuple[str, Estimate]]:
+    """The project's quantities, by name, but for any that was written for another model."""
+    for text in analysis.project.options.quantities:
+        with suppress(BasisFitError):
+            yield quantity_name(text), analysis.derive(text)
 
 
 def _coefficients(analysis: Analysis) -> list[Record]:
-    rows = zip(
-        analysis.terms, *(part.tolist() for part in analysis.estimates("plain")), strict=True
-    )
-    return [
-        {"term": term, **_estimate(Estimate(value, error)), "interval": _pair(ends)}
-        for term, value, error, ends in rows
-    ]
+    parts = (part.tolist() for part in (analysis.weights, analysis.std_errors, analysis.intervals))
+    rows = zip(analysis.terms, map(Estimate, *parts), strict=True)
+    return [{"term": term, **_estimate(estimate)} for term, estimate in rows]
 
 
 def _predictions(analysis: Analysis, at: Floats) -> list[Record]:
@@ -100,14 +121,19 @@ def _predictions(analysis: Analysis, at: Floats) -> list[Record]:
     return records
 
 
-def _reaches(analysis: Analysis, level: float) -> list[float] | None:
-    found = analysis.reaches(level)
-    return None if found is None else found.tolist()
+def _reach(level: float, found: Unknown) -> Record:
+    bands = {"confidence": found.confidence, "prediction": found.prediction}
+    if found.x is None:
+        return {"y": level, "x": None, **dict.fromkeys(bands)}
+    ranges = {name: list(map(_pair, ends.tolist())) for name, ends in bands.items()}
+    return {"y": level, "x": found.x.tolist(), **ranges}
 
 
 def _estimate(estimate: Estimate) -> Record:
-    return {name: finite(value) for name, value in estimate._asdict().items()}
+    value, error, ends = estimate
+    return {"value": finite(value), "std_error": finite(error), "interval": _pair(ends)}
 
 
-def _pair(ends: list[float]) -> list[float] | None:
-    return ends if np.isfinite(ends).all() else None
+def _pair(ends: Sequence[float]) -> list[float | None] | None:
+    """An end that is never reached is null."""
+    return None if np.isnan(ends).any() else list(map(finite, ends))

@@ -5,9 +5,20 @@ import numpy as np
 from app.pipeline import Analysis
 from app.report.descent import outcome
 from app.report.metrics import metrics_for
-from app.report.numbers import DASH, coordinate, error_text, percent, short, to_error, to_place
+from app.report.noise import chi_squared_line, found_noise
+from app.report.numbers import (
+    DASH,
+    coordinate,
+    error_text,
+    interval_text,
+    percent,
+    short,
+    to_error,
+    to_place,
+)
 from app.report.record import Readings, Record, as_record
 from app.report.typeset import equation_lines
+from core.models import Normal
 
 
 def as_text(file: str, analysis: Analysis, readings: Readings) -> str:
@@ -16,6 +27,7 @@ def as_text(file: str, analysis: Analysis, readings: Readings) -> str:
     assert analysis.metrics is not None
     roles = [f"x = {', '.join(project.names)}", f"y = {record['y']}"]
     roles += [f"σ = {record['sigma']}"] if record["sigma"] else []
+    roles += [f"σx = {record['sigma_x']}"] if record["sigma_x"] else []
     used = len(project.names) + len(roles) - 1
     total = len(project.source.table.columns)
     lines = [
@@ -32,16 +44,23 @@ def as_text(file: str, analysis: Analysis, readings: Readings) -> str:
         automatic = " (automatic)" if project.spec.lam is None else ""
         lines.append(f"{project.spec.function.describe()}; λ = {short(fit.lam)}{automatic}")
     lines += [line.replace("\u00a0", " ") for line in equation_lines(analysis)]
+    if analysis.noise not in (None, Normal.name):
+        length = record["correlation_length"]
+        lines.append(
+            f"Noise: {analysis.noise}" + (f", over a length of {short(length)}" if length else "")
+        )
     if descent and descent.stop == "converged":
         lines.append(f"Descent at rate {short(descent.problem.rate)}. {outcome(descent)}")
 
     interval = f"{percent(project.options.level)} interval"
     weights = [
-        [row["term"], *_estimate(row["value"], row["std_error"]), _interval(row["interval"])]
-        for row in record["coefficients"]
+        [row.get("term") or row["name"], *_estimate(row), _interval(row["interval"], row["value"])]
+        for row in record["coefficients"] + record["derived"]
     ]
     lines += _table([["term", "value", "± error", interval], *weights])
     lines += _table([[f.label, f.text(analysis.metrics)] for f in metrics_for(project)])
+    if test := chi_squared_line(analysis.metrics):
+        lines += ["", test]
     lines += _readings_text(analysis, record, interval)
     lines += ["", *(f"Note: {notice}" for notice in record["notices"])]
     printable = ("".join(c if c.isprintable() else " " for c in line) for line in lines)
@@ -61,12 +80,17 @@ def _readings_text(analysis: Analysis, record: Record, interval: str) -> list[st
             for v, c in values
         )
 
+    def span(ends: list[float | None] | None, x: float) -> str:
+        if ends and columns[0].kind == "date":
+            return " to ".join("no limit" if end is None else place(end) for end in ends)
+        return _interval(ends, x)
+
     rows = [
         [
             place(row["x"]),
             _height(row["y"], row["confidence"]),
-            _interval(row["confidence"]),
-            _interval(row["prediction"]),
+            _interval(row["confidence"], row["y"]),
+            _interval(row["prediction"], row["y"]),
             ("extrapolated" if row["extrapolated"] else ""),
         ]
         for row in record["predictions"]
@@ -75,27 +99,38 @@ def _readings_text(analysis: Analysis, record: Record, interval: str) -> list[st
     for reach in record.get("reaches", []):
         found = "every x" if reach["x"] is None else "; ".join(map(place, reach["x"])) or "no x"
         lines += ["", f"Within the data, the curve reaches {reach['y']:g} at: {found}"]
+        ranges = zip(
+            reach["x"] or [], reach["confidence"] or [], reach["prediction"] or [], strict=True
+        )
+        if rows := [[place(x), span(a, x), span(b, x)] for x, a, b in ranges if a]:
+            lines += _table([["x", interval, "for a new point"], *rows])
     if "area" in record:
-        lines += ["", "Area: " + " ± ".join(_estimate(**record["area"]))]
+        area = record["area"]
+        allowed = f"; {interval} {_interval(area['interval'], area['value'])}"
+        lines += [
+            "",
+            "Area: " + " ± ".join(_estimate(area)) + (allowed if found_noise(analysis) else ""),
+        ]
     return lines
 
 
-def _estimate(value: float | None, std_error: float | None) -> list[str]:
-    error = np.nan if std_error is None else std_error
+def _estimate(row: Record) -> list[str]:
+    value, error = row["value"], np.nan if row["std_error"] is None else row["std_error"]
     return [DASH if value is None else to_error(value, error), error_text(error)]
 
 
 def _height(y: float | None, ends: list[float] | None) -> str:
     """A digit more than its interval has."""
-    if y is None or ends is None or ends[0] == ends[1]:
+    if y is None or ends is None or None in ends or ends[0] == ends[1]:
         return short(y, 12)
     return to_error(y, (ends[1] - ends[0]) / 40)
 
 
-def _interval(ends: list[float] | None) -> str:
-    if ends is None:
+def _interval(ends: list[float | None] | None, value: float | None) -> str:
+    if ends is None or value is None:
         return DASH
-    return " to ".join(to_error(end, (ends[1] - ends[0]) / 4) for end in ends)
+    low, high = ends
+    return interval_text(-np.inf if low is None else low, np.inf if high is None else high, value)
 
 
 def _table(rows: list[list[str]]) -> list[str]:

@@ -12,8 +12,8 @@ import numpy as np
 
 from core.data.dataset import BasePoints, BaseRows, Dataset
 from core.data.points import Points, Sample
-from core.numerics.arrays import Floats, Indices, Mask
-from core.numerics.caching import cached_on_data
+from core.numerics.arrays import Floats, Indices, Mask, stable_order
+from core.numerics.caching import cached_on_data, clear_cache
 from core.numerics.gauss_rules import NODES, gauss_rules
 from core.numerics.progress import checkpoint
 
@@ -182,6 +182,16 @@ def compress(base_rows: BaseRows) -> Compression:
     return Compression(whole.points, kept, whole.panels)._cut(np.empty(0, dtype=np.int64), stale)
 
 
+def compress_sample(sample: Sample, limits: PanelLimits, order: Indices) -> Sample:
+    """For rows that are not a dataset's own, such as reweighted ones. `order` sorts x."""
+    data = Dataset.of(Points(sample.x, sample.y, 1 / np.sqrt(sample.weight))[order])
+    rows = compress(data.base_rows).refined_for(limits).sample(data)
+    clear_cache(data.base)
+    mean = rows.unit_sigma**-2  # the weight that was scaled to 1
+    weight, unexplained = rows.weight * mean, rows.unexplained * mean
+    return replace(sample, x=rows.x, y=rows.y, weight=weight, unexplained=unexplained)
+
+
 @dataclass(frozen=True, eq=False)
 class _Order:
     rows: Indices  # the base's usable rows, by x
@@ -196,14 +206,18 @@ class _Order:
 
 
 @cached_on_data(1)
+def sorted_rows(base: BasePoints) -> Indices:
+    """The usable rows, by the first input."""
+    rows, x = np.flatnonzero(base.usable).astype(np.int32), base.points.x[0]
+    return rows[stable_order(x if len(rows) == len(x) else x[rows])]
+
+
+@cached_on_data(1)
 def _compress_base(base: BasePoints) -> tuple[_Order, Compression]:
-    rows = np.flatnonzero(base.usable).astype(np.int32)
-    points = base.points if len(rows) == len(base.points) else base.points[rows]
+    rows = sorted_rows(base)
+    in_order = len(rows) == len(base.points) and (rows[1:] > rows[:-1]).all()
+    points = base.points if in_order else base.points[rows]
     x = points.x[0]
-    if (x[1:] < x[:-1]).any():
-        by_x = np.argsort(x)
-        rows, points = rows[by_x], points[by_x]
-        x = points.x[0]
     whole = np.zeros(min(len(x), 1), dtype=_PANEL)
     whole["stop"] = len(x)
     compression = Compression(points, None, whole)

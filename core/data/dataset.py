@@ -51,12 +51,11 @@ class BasePoints:
         return self.points.usable()
 
     @cached_property
-    def typical_sigma(self) -> float:
-        """The median σ, which is given to added points."""
-        sigma = self.points.sigma
-        if sigma is None or not self.usable.any():
-            return 1.0
-        return float(np.median(sigma[self.usable][:: len(sigma) // 10_000 + 1]))
+    def typical_bars(self) -> list[float]:
+        """The median of each kind of error bar, which is given to added points."""
+        step = len(self.points) // 10_000 + 1
+        known = [bars[self.usable][::step] for bars in self.points.error_bars]
+        return [float(np.median(bars)) if len(bars) else 1.0 for bars in known]
 
 
 @dataclass(frozen=True)
@@ -166,9 +165,9 @@ class Dataset:
         return self.base.points[in_base[self.base_rows.shown[in_base]]].joined(edited)
 
     def added(self, x: Floats, y: Floats) -> "Dataset":
-        sigma = None if self.edited.sigma is None else np.full(len(y), self.base.typical_sigma)
+        bars = (np.full(len(y), typical) for typical in self.base.typical_bars)
         rows = np.concatenate([self.edited_rows, self.next_row + np.arange(len(y))])
-        return Dataset(self.base_rows, self.edited.joined(Points(x, y, sigma)), rows)
+        return Dataset(self.base_rows, self.edited.joined(Points(x, y, *bars)), rows)
 
     def moved(self, row: int, point: Points) -> "Dataset":
         rows = np.array([row])
@@ -210,9 +209,14 @@ def used_rows(data: Dataset) -> Indices:
 
 @cached_on_data(1)
 def whole_sample(data: Dataset) -> Sample:
+    return whole_points(data).sample()
+
+
+def whole_points(data: Dataset) -> Points:
+    """The points that the fit uses."""
     base, base_rows, edited = data.base.points, data.base_rows, data.edited[data.edited_used]
     if base_rows.count == len(base):
-        return base.joined(edited).sample()
+        return base.joined(edited)
 
     def gathered(old: Floats, new: Floats) -> Floats:
         """A block at a time, so that no second copy of large data is made."""
@@ -224,10 +228,8 @@ def whole_sample(data: Dataset) -> Sample:
         values[..., done:] = new
         return values
 
-    sigma = None
-    if base.sigma is not None and edited.sigma is not None:
-        sigma = gathered(base.sigma, edited.sigma)
-    return Points(gathered(base.x, edited.x), gathered(base.y, edited.y), sigma).sample()
+    bars = map(gathered, base.error_bars, edited.error_bars)
+    return Points(gathered(base.x, edited.x), gathered(base.y, edited.y), *bars)
 
 
 def thinned_sample(data: Dataset, most: int) -> Sample:

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from core.numerics.arrays import EPSILON, Floats, Indices, Mask
+from core.numerics.arrays import EPSILON, Floats, Indices, Mask, stable_order
+from core.numerics.autoregression import whiten
 from core.numerics.progress import blocks
 
 LARGEST_VALUE = 1e140  # beyond this a sum of squares overflows
@@ -14,26 +15,30 @@ SMALLEST_VALUE = 1e-140  # and below this it underflows
 
 @dataclass(frozen=True, eq=False)
 class Points:
-    """`x` is (inputs, points); `y` and the optional error bars `sigma` are (points,)."""
+    """`x` is (inputs, points); `y` and the optional error bars in y and in x are (points,)."""
 
     x: Floats
     y: Floats
     sigma: Floats | None = None
+    sigma_x: Floats | None = None  # only with `sigma`
 
     def __len__(self) -> int:
         return len(self.y)
 
+    @property
+    def error_bars(self) -> list[Floats]:
+        """Those that it has, in the order of the fields."""
+        return [bars for bars in (self.sigma, self.sigma_x) if bars is not None]
+
     def __getitem__(self, rows: Indices | Mask | slice) -> "Points":
-        sigma = None if self.sigma is None else self.sigma[rows]
-        return Points(np.stack([column[rows] for column in self.x]), self.y[rows], sigma)
+        x = np.stack([column[rows] for column in self.x])
+        return Points(x, self.y[rows], *(bars[rows] for bars in self.error_bars))
 
     def joined(self, other: "Points") -> "Points":
         if not len(other):
             return self
-        sigma = None
-        if self.sigma is not None and other.sigma is not None:
-            sigma = np.concatenate([self.sigma, other.sigma])
-        return Points(np.hstack([self.x, other.x]), np.concatenate([self.y, other.y]), sigma)
+        bars = map(np.concatenate, zip(self.error_bars, other.error_bars, strict=False))
+        return Points(np.hstack([self.x, other.x]), np.concatenate([self.y, other.y]), *bars)
 
     def usable(self) -> Mask:
         """Which points have every value, and a positive error bar, within the limits."""
@@ -42,6 +47,8 @@ class Points:
             usable &= np.abs(column) < LARGEST_VALUE
         if self.sigma is not None:
             usable &= (self.sigma >= SMALLEST_VALUE) & (self.sigma < LARGEST_VALUE)
+        if self.sigma_x is not None:
+            usable &= (self.sigma_x >= 0) & (self.sigma_x < LARGEST_VALUE)
         return usable
 
     def precision(self) -> Floats:
@@ -53,7 +60,8 @@ class Points:
             return Sample(self.x, self.y, np.broadcast_to(1.0, len(self)), len(self))
         precision = self.precision()
         log_precision = float(np.log(precision).sum())
-        return Sample.of(self.x, self.y, precision, len(self), log_precision=log_precision)
+        sample = Sample.of(self.x, self.y, precision, len(self), log_precision=log_precision)
+        return replace(sample, sigma_x=self.sigma_x)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +77,9 @@ class Sample:
     count: int
     unexplained: float = 0.0
     unit_sigma: float = 1.0  # the error bar of a point of weight 1
-    log_weight: float = 0.0  # Σ ln(weight) over the points
+    log_weight: float = 0.0  # ln of the determinant of the points' weight matrix
+    sigma_x: Floats | None = None
+    correlation: Floats | None = None  # of each row's noise with that of the row before
 
     @staticmethod
     def of(
@@ -88,6 +98,19 @@ class Sample:
     def reweighted(self, factors: Floats) -> "Sample":
         return replace(self, weight=self.weight * factors)
 
+    def with_sd(self, sd: Floats) -> "Sample":
+        """The same points, with these error bars in place of their own."""
+        return Points(self.x, self.y, sd).sample()
+
+    def with_correlation(self, rho: Floats) -> "Sample":
+        log_weight = self.log_weight - float(np.log1p(-rho * rho).sum())
+        return replace(self, correlation=rho, log_weight=log_weight)
+
+    def in_order(self) -> "Sample":
+        """Sorted by the first input, with replicates in the order of their rows."""
+        order = stable_order(self.x[0])
+        return replace(self, x=self.x[:, order], y=self.y[order], weight=self.weight[order])
+
     def mean(self, values: Floats) -> Floats:
         """The weighted mean along the last axis; exact for constant values."""
         first = values[..., :1]
@@ -97,7 +120,11 @@ class Sample:
     @cached_property
     def centred_squares(self) -> float:
         """Σ (y − ȳ)²."""
-        return self.weighted_squares(self.y, float(self.mean(self.y))) + self.unexplained
+        mean = float(self.mean(self.y))
+        if self.correlation is not None:
+            ones, rest = self._whitened(np.ones(1)), self._whitened(self.y - mean)
+            mean += float(ones @ rest / (ones @ ones))
+        return self.weighted_squares(self.y, mean) + self.unexplained
 
     @cached_property
     def squares(self) -> float:
@@ -105,8 +132,14 @@ class Sample:
         return self.weighted_squares(self.y) + self.unexplained
 
     def weighted_squares(self, values: Floats, about: float = 0.0) -> float:
+        if self.correlation is not None:
+            return float(np.square(self._whitened(values - about)).sum())
         parts = (self.weight[rows] @ (values[rows] - about) ** 2 for rows in blocks(len(values), 1))
         return float(sum(parts))
+
+    def _whitened(self, values: Floats) -> Floats:
+        assert self.correlation is not None
+        return whiten(values * np.sqrt(self.weight), self.correlation)
 
     @property
     def rounding_squares(self) -> float:

@@ -79,7 +79,10 @@ class Objective(ABC):
         x = np.column_stack([domain.probe, domain.least, domain.greatest])
         features = self.scaling.to_solve.T @ self.scaling.reduction.predictor.design(x)
         steepest = float((features**2).sum(axis=0).max())
-        return self._loss_curvature * steepest * float(self.points().weight.max())
+        weight, rho = self.points().weight, self.points().correlation
+        if rho is not None and len(rho) > 1:
+            weight = weight[1:] / (1 - rho[1:] ** 2)
+        return self._loss_curvature * steepest * float(weight.max())
 
     def penalty_cost(self, weights: Floats) -> float:
         penalised = self._penalty @ weights
@@ -87,7 +90,13 @@ class Objective(ABC):
 
     def batch_gradient(self, weights: Floats, rows: Indices) -> Floats:
         features, sample = self._design.at(rows), self._design.sample
-        slopes = self._loss_slope(weights.dot(features), sample.y[rows]) * sample.weight[rows]
+        y, weight = sample.y[rows], sample.weight[rows]
+        if sample.correlation is not None:  # a row is then a point's innovation
+            rho = sample.correlation[rows]
+            share = rho * np.sqrt(sample.weight[rows - 1] / weight)
+            features = features - share * self._design.at(rows - 1)
+            y, weight = y - share * sample.y[rows - 1], weight / (1 - rho * rho)
+        slopes = self._loss_slope(weights.dot(features), y) * weight
         return np.asarray(features.dot(slopes) / len(rows) + self._penalty_hessian.dot(weights))
 
     @abstractmethod

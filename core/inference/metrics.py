@@ -8,6 +8,7 @@ import numpy as np
 from core.data.points import Sample
 from core.functions.predictor import Fit
 from core.numerics.arrays import Floats
+from core.numerics.chi_squared import upper_tail
 from core.solvers.logistic import cross_entropy, sigmoid
 
 NO_FREEDOM = 1e-9  # degrees of freedom below this are rounding
@@ -33,6 +34,9 @@ class Metrics:
     beta: float | None = None
     loo_rmse: float | None = None
     chi_squared_per_dof: float | None = None
+    chi_squared: float | None = None
+    dof: float | None = None  # of χ²
+    p_value: float | None = None  # the chance of a greater χ², if model and error bars are right
     # Classes
     log_loss: float | None = None
     accuracy: float | None = None
@@ -60,7 +64,7 @@ def curve_metrics(fit: Fit, sample: Sample, noise: float, error_bars: bool) -> M
     if rss:
         log_beta = math.log(count) - math.log(rss)
         log_likelihood = (count * (log_beta - math.log(2 * math.pi) - 1) + sample.log_weight) / 2
-    has_chi_squared = error_bars and dof > NO_FREEDOM
+    chi_squared = finite(rss / sample.unit_sigma**2) if error_bars and dof > NO_FREEDOM else None
     return Metrics(
         count,
         max(fit.cost - (fit.loss - rss) / count, 0.0),
@@ -72,7 +76,10 @@ def curve_metrics(fit: Fit, sample: Sample, noise: float, error_bars: bool) -> M
         rmse=math.sqrt(rss / count),
         noise_sd=finite(noise),
         beta=finite(count / rss) if rss else None,
-        chi_squared_per_dof=finite(rss / sample.unit_sigma**2 / dof) if has_chi_squared else None,
+        chi_squared_per_dof=None if chi_squared is None else chi_squared / dof,
+        chi_squared=chi_squared,
+        dof=None if chi_squared is None else round(dof, 9),
+        p_value=None if chi_squared is None else upper_tail(chi_squared, dof),
     )
 
 

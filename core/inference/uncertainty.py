@@ -1,7 +1,7 @@
 """Standard errors and intervals, from a fit's covariance."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from core.data.points import Sample
 from core.functions.predictor import Fit, Predictor
 from core.inference.metrics import NO_FREEDOM, residual_squares
+from core.inference.scatter import Scatter
 from core.numerics.arrays import Floats, Mask
 from core.numerics.student import two_sided_quantile
 
@@ -18,6 +19,7 @@ SIDES = np.array([[-1.0], [1.0]])
 class Estimate(NamedTuple):
     value: float
     std_error: float  # NaN where there is none
+    interval: tuple[float, float] = (math.nan, math.nan)
 
 
 class Prediction(NamedTuple):
@@ -29,30 +31,57 @@ class Prediction(NamedTuple):
     sd: Floats  # of the predictive distribution
 
 
-@dataclass(frozen=True)
+class Unknown(NamedTuple):
+    """The x at which a curve reaches some y. Each interval is (len(x), 2), and may reach ±inf."""
+
+    x: Floats | None  # None if that is every x
+    confidence: Floats
+    prediction: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class Uncertainty:
-    """The weights' covariance is scale² A⁻¹; a new point of weight 1 also scatters by `noise`."""
+    """The coefficients' covariance is scale² A⁻¹, and a new point scatters by noise × `scatter`.
+
+    Where the fit was not weighted for its noise, the intervals use scale² F M Mᵀ Fᵀ instead, with
+    A⁻¹ = F Fᵀ and M the `mixing`. Standard errors never do.
+    """
 
     scale: float = math.nan
     noise: float = math.nan
     dof: float = math.inf
+    noise_dof: float | None = None  # where the noise is known better or worse than the errors
+    scatter: Scatter = field(default_factory=Scatter)
+    kind: str = "equal"  # the name of the noise
+    mixing: Floats | None = None
 
     def quantile(self, level: float) -> float:
         """How many standard errors an interval reaches to each side."""
-        quantile = two_sided_quantile(level, self.dof)
-        return quantile if math.isfinite(quantile) else math.nan
+        return _quantile(level, self.dof)
 
     def errors(self, fit: Fit) -> Floats:
         return self.scale * fit.unscaled_errors
 
+    def factor(self, fit: Fit) -> Floats:
+        """The covariance factor that the intervals use, before `scale`."""
+        return fit.covariance_factor if self.mixing is None else fit.covariance_factor @ self.mixing
+
+    def noise_at(self, x: Floats, fitted: Floats) -> Floats:
+        return self.noise * self.scatter.at(x, fitted)
+
     def predict(self, fit: Fit, x: Floats, level: float) -> Prediction:
         """On the scale of the scores, for x of shape (inputs, points)."""
-        y, variance = fit.predict_with_variance(x)
+        y, variance = replace(fit, covariance_factor=self.factor(fit)).predict_with_variance(x)
         with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
             error = np.where(has_errors(fit.predictor, x), self.scale * np.sqrt(variance), np.nan)
-            sd = np.hypot(error, self.noise)
-            sides = SIDES * self.quantile(level)
-            return Prediction(y, y + sides * error, y + sides * sd, sd)
+            noise, reach = self.noise_at(x, y), self.quantile(level) * error
+            wider = np.hypot(reach, _quantile(level, self.noise_dof or self.dof) * noise)
+            return Prediction(y, y + SIDES * reach, y + SIDES * wider, np.hypot(error, noise))
+
+
+def _quantile(level: float, dof: float) -> float:
+    quantile = two_sided_quantile(level, dof)
+    return quantile if math.isfinite(quantile) else math.nan
 
 
 def has_errors(predictor: Predictor, x: Floats) -> Mask:

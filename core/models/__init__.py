@@ -1,17 +1,44 @@
 """A model is a function, a likelihood and a penalty."""
 
+from core.errors import FitError
 from core.models.bernoulli import Bernoulli
+from core.models.correlated import Correlated
 from core.models.huber import Huber
 from core.models.likelihood import Likelihood, Residuals
 from core.models.model import LAMBDA, Model
-from core.models.normal import Normal
+from core.models.normal import Auto, Normal
+from core.models.orthogonal import Orthogonal
 from core.models.penalties import MOST_LAMBDA, Ridge
+from core.models.weighted import Counts, Proportional, Varying
 
 __all__ = [
-    "LAMBDA", "MOST_LAMBDA", "Bernoulli", "Huber", "Likelihood", "Model", "Normal", "Residuals",
-    "Ridge", "likelihood_for",
+    "LAMBDA", "MOST_LAMBDA", "NOISES", "Auto", "Bernoulli", "Huber", "Likelihood", "Model",
+    "Normal", "Residuals", "Ridge", "check_noise", "likelihood_for", "noises_for",
 ]  # fmt: skip
 
+NOISES: dict[str, type[Normal]] = {
+    kind.name: kind for kind in (Auto, Normal, Proportional, Counts, Varying, Correlated, Huber)
+}
 
-def likelihood_for(classes: bool, robust: bool, error_bars: bool, absolute: bool) -> Likelihood:
-    return Bernoulli() if classes else (Huber if robust else Normal)(error_bars, absolute)
+
+def noises_for(bars: int) -> list[str]:
+    """The kinds of noise that go with no error bars (0), those in y (1), or those in x too (2)."""
+    if bars > 1:
+        return [Auto.name, Normal.name]
+    return [name for name, kind in NOISES.items() if kind.takes_error_bars or not bars]
+
+
+def check_noise(noise: str, bars: int) -> None:
+    if noise not in noises_for(bars):
+        why = ("", "Error bars set the weights. With them, ", "With error bars in x, ")[bars]
+        raise FitError(
+            f"{why}{'the' if why else 'The'} noise is one of: {', '.join(noises_for(bars))}."
+        )
+
+
+def likelihood_for(classes: bool, noise: str, bars: int, absolute: bool) -> Likelihood:
+    """Error bars take the place of a noise that does not go with them."""
+    if classes:
+        return Bernoulli()
+    kind = Orthogonal if bars > 1 else NOISES[noise] if noise in noises_for(bars) else Auto
+    return kind(bars > 0, absolute)

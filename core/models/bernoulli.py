@@ -15,6 +15,7 @@ from core.solvers.scaling import Scaling
 
 @dataclass(frozen=True)
 class Bernoulli(Likelihood):
+    name = "classes"
     symbol = "p"
     loss_name = "cross-entropy"
     loss_formula = "Σ −y ln p − (1−y) ln(1−p)"

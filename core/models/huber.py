@@ -2,71 +2,122 @@
 
 import math
 from dataclasses import dataclass, replace
-from statistics import NormalDist
 
 import numpy as np
 
 from core.data.points import Sample
+from core.data.survey import Survey
 from core.functions.predictor import Fit
 from core.inference.metrics import NO_FREEDOM
 from core.inference.uncertainty import Uncertainty
 from core.models.likelihood import Refit, Solution
 from core.models.normal import Normal
-from core.numerics.arrays import Floats
+from core.noise.outliers import MEDIAN_DEVIATION
+from core.numerics.arrays import TINY, Floats
 
 THRESHOLD = 1.345  # in units of s, the robust estimate of the noise
 _WINSORISING_LIMIT = 3.0  # likewise
-_MEDIAN_DEVIATION = NormalDist().inv_cdf(0.75)  # 0.6745
 _MOST_ROUNDS = 200
-_LAMBDA_ROUNDS = (3, 30)  # the fewest and most in which an automatic λ is chosen again
-_LAMBDA_TOLERANCE = 0.02
-# Of s. Each is far below the standard errors, which shrink only as the root of the count.
-_TOLERANCE, _LARGE_TOLERANCE, _LARGE_COUNT = 1e-10, 1e-7, 50_000
+_LAMBDA_ROUNDS, _LAMBDA_TOLERANCE = 30, 0.02
+_MOST_CELLS = 4_000_000  # points × weights, for rounds on a design that is kept in memory
+_GUARD = 1e-14  # keeps a normal matrix invertible
+_EXACT, _PENALISED = 1e-10, 1e-6  # the mean change in a residual, over s
+_ROUGH = 0.1  # of a standard error, with too many cells; the next change would be a fifth of it
 
 
 @dataclass(frozen=True)
 class Huber(Normal):
-    reweights = True
+    name = "outliers"
+    reweights = resists_outliers = True
 
     def reweight(
-        self, sample: Sample, plain: Solution, lam: float | None, refit: Refit
+        self, sample: Sample, plain: Solution, lam: float | None, refit: Refit, survey: Survey
     ) -> Solution:
         rounding = math.sqrt(sample.rounding_squares / sample.count)
-        tolerance = _TOLERANCE if sample.count < _LARGE_COUNT else _LARGE_TOLERANCE
-        sizes, scale = _deviations(sample, plain.fit)
+        fitted = plain.fit.predict(sample.x)
+        sizes, scale = _deviations(sample, fitted)
         if scale <= rounding:  # the plain fit already passes through most points
             return plain
-        last, choosing, lam = plain, lam is None, plain.fit.lam
+        is_small = sample.count * len(plain.fit.coefficients) <= _MOST_CELLS
+        tolerance = _EXACT if lam == 0 else _PENALISED
+        tolerance = tolerance if is_small else _ROUGH * math.sqrt(plain.fit.edf / sample.count)
+        # `base` is the unweighted fit of `pulled`, at the present λ.
+        last, base, pulled, choosing = plain, plain, sample, lam is None
         for count in range(_MOST_ROUNDS):
-            factors = THRESHOLD * scale / np.maximum(sizes, THRESHOLD * scale)
-            if choosing:
-                earlier, lam = lam, refit(winsorised(sample, last.fit), None, last).fit.lam
-                settled = abs(lam / earlier - 1) < _LAMBDA_TOLERANCE and count > _LAMBDA_ROUNDS[0]
-                choosing = not settled and count + 1 < _LAMBDA_ROUNDS[1]
-            last = refit(sample.reweighted(factors), lam, last)
-            previous, (sizes, scale) = sizes, _deviations(sample, last.fit)
-            if scale <= rounding or np.abs(sizes - previous).mean() <= tolerance * scale:
+            if is_small and (count == 0 or base.objective):
+                fitted = _converged(sample, base.fit, pulled.y, fitted, tolerance / 4, rounding)
+                sizes, scale = _deviations(sample, fitted)
+            if choosing and (is_small or count):
+                earlier, pulled = base.fit.lam, winsorised(sample, fitted)
+                base = refit(pulled, None, last)
+                changed = abs(base.fit.lam / earlier - 1) > _LAMBDA_TOLERANCE
+                choosing = changed and count < _LAMBDA_ROUNDS
+                if is_small:
+                    continue
+            factors = _factors(sizes, scale)
+            last = refit(sample.reweighted(factors), base.fit.lam, last)
+            fitted = last.fit.predict(sample.x)
+            previous, (sizes, scale) = sizes, _deviations(sample, fitted)
+            settled = np.abs(sizes - previous).mean() <= tolerance * scale
+            if scale <= rounding or (settled and (count or not choosing)):
                 break
-        # With the distant points pulled in, plain least squares has the same solution, and its A
-        # is the one that Huber's errors need.
-        fitted = last.fit.predict(sample.x)
-        same = refit(replace(sample, y=fitted + factors * (sample.y - fitted)), lam, last).fit
+        if base.objective is None:
+            # With the distant points pulled in, plain least squares has the same solution, and
+            # an equation's A there is the one that Huber's errors need.
+            base = refit(replace(sample, y=fitted + factors * (sample.y - fitted)), lam, last)
         exact = scale <= rounding
         uncertainty = Uncertainty(0.0, 0.0) if exact else _uncertainty(sizes, scale, plain.fit.edf)
         fit = replace(
             last.fit,
-            covariance_factor=same.covariance_factor,
-            unscaled_errors=same.unscaled_errors,
-            edf=same.edf,
+            covariance_factor=base.fit.covariance_factor,
+            unscaled_errors=base.fit.unscaled_errors,
+            edf=base.fit.edf,
             history=plain.fit.history,  # the later rounds only polish
         )
         return Solution(fit, last.objective, last.fit, factors, uncertainty)
 
 
-def _deviations(sample: Sample, fit: Fit) -> tuple[Floats, float]:
+def _converged(
+    sample: Sample, base: Fit, y: Floats, fitted: Floats, tolerance: float, rounding: float
+) -> Floats:
+    """The fitted values after the same rounds on the problem linearised about `base`, y's fit.
+
+    In the coordinates that whiten A, a round needs only the points beyond the threshold.
+    """
+    root, features = np.sqrt(sample.weight), base.predictor.design(sample.x, base.coefficients)
+    start = base.predictor.predict_from(features, sample.x, base.coefficients)
+    design = base.covariance_factor.T @ features * root
+    residuals, now = (sample.y - start) * root, (sample.y - fitted) * root
+    pull = design @ ((sample.y - y) * root)
+    for _ in range(_MOST_ROUNDS):
+        sizes = np.abs(now)
+        scale = _scale(sizes)
+        if scale <= rounding:
+            break
+        far = np.flatnonzero(sizes > THRESHOLD * scale)
+        columns = design[:, far]
+        lost = columns * (1 - _factors(sizes[far], scale))
+        normal = (1 + _GUARD) * np.eye(len(design)) - lost @ columns.T
+        previous = now
+        now = residuals - np.linalg.solve(normal, pull - lost @ residuals[far]) @ design
+        if np.abs(now - previous).mean() <= tolerance * scale:
+            break
+    return np.asarray(sample.y - now / root)
+
+
+def _factors(sizes: Floats, scale: float) -> Floats:
+    limit = max(THRESHOLD * scale, TINY)
+    return np.asarray(limit / np.maximum(sizes, limit))
+
+
+def _scale(sizes: Floats) -> float:
+    return float(np.median(sizes)) / MEDIAN_DEVIATION
+
+
+def _deviations(sample: Sample, fitted: Floats) -> tuple[Floats, float]:
     """The sizes of the weighted residuals, and s from their median."""
-    sizes = np.abs(sample.y - fit.predict(sample.x)) * np.sqrt(sample.weight)
-    return sizes, float(np.median(sizes)) / _MEDIAN_DEVIATION
+    sizes = np.abs(sample.y - fitted) * np.sqrt(sample.weight)
+    return sizes, _scale(sizes)
 
 
 def _uncertainty(sizes: Floats, scale: float, edf: float) -> Uncertainty:
@@ -80,9 +131,9 @@ def _uncertainty(sizes: Floats, scale: float, edf: float) -> Uncertainty:
     return Uncertainty(correction * influence * scale / inside, scale, count - edf)
 
 
-def winsorised(sample: Sample, fit: Fit) -> Sample:
+def winsorised(sample: Sample, fitted: Floats) -> Sample:
     """With gross outliers pulled in towards a robust fit, so that evidence can be taken on it."""
-    fitted, root_weight = fit.predict(sample.x), np.sqrt(sample.weight)
+    root_weight = np.sqrt(sample.weight)
     residuals = (sample.y - fitted) * root_weight
-    limit = _WINSORISING_LIMIT * float(np.median(np.abs(residuals))) / _MEDIAN_DEVIATION
+    limit = _WINSORISING_LIMIT * _scale(np.abs(residuals))
     return replace(sample, y=fitted + np.clip(residuals, -limit, limit) / root_weight)

@@ -6,11 +6,14 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
 from core.data.points import Sample
+from core.data.survey import Survey
 from core.descent.objective import Objective
 from core.functions.predictor import Fit
 from core.inference.metrics import Metrics
+from core.inference.scatter import Scatter, place_of
 from core.inference.uncertainty import Uncertainty
-from core.numerics.arrays import Floats
+from core.noise.outliers import NONE
+from core.numerics.arrays import Floats, Indices
 from core.solvers.scaling import Scaling
 
 
@@ -23,6 +26,10 @@ class Solution:
     weighted: Fit  # the last fit of a reweighted problem, whose leverages apply
     factors: Floats | float = 1.0  # what reweighting multiplied the points' weights by
     uncertainty: Uncertainty | None = None  # where it does not follow from the RSS
+    working: Sample | None = None  # what `fit` is the least-squares fit of, if not the points
+    scatter: Scatter | None = None  # the error bars of `working`, at any x
+    scatter_parameters: float = 0.0
+    correlation_length: float | None = None
 
 
 # Solves a sample at a λ (None is automatic), starting from a solution of nearly the same problem.
@@ -40,7 +47,7 @@ class Residuals:
 
     @staticmethod
     def of(sample: Sample, fitted: Floats) -> "Residuals":
-        against, values = sample.x[0] if len(sample.x) == 1 else fitted, sample.y - fitted
+        against, values = place_of(sample.x, fitted), sample.y - fitted
         extent = float(against.min()), float(against.max())
         return Residuals(against, values, extent, float(max(values.max(), -values.min())))
 
@@ -50,12 +57,14 @@ class Assessment(NamedTuple):
     uncertainty: Uncertainty = Uncertainty()
     metrics: Metrics | None = None
     residuals: Residuals | None = None
+    outliers: Indices = NONE.positions  # those that distort the fit, among the fitted points
 
 
 @dataclass(frozen=True)
 class Likelihood(ABC):
     """A new kind of noise is a subclass, usually of `Normal`."""
 
+    name: ClassVar[str]  # as an option, and in projects
     symbol: ClassVar[str]  # for the mean, as in y = … or p = …
     loss_name: ClassVar[str]
     loss_formula: ClassVar[str]
@@ -63,6 +72,13 @@ class Likelihood(ABC):
     objective: ClassVar[type[Objective]]
     is_least_squares: ClassVar[bool]  # and so it can be solved in one step, on compressed data
     reweights: ClassVar[bool] = False
+    resists_outliers: ClassVar[bool] = False
+    takes_error_bars: ClassVar[bool] = False
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether its sums of squares weight the points unequally."""
+        return False
 
     def mean(self, scores: Floats) -> Floats:
         """The inverse link: from the function's values to the scale of y."""
@@ -73,7 +89,7 @@ class Likelihood(ABC):
         return 1.0
 
     def reweight(
-        self, sample: Sample, plain: Solution, lam: float | None, refit: Refit
+        self, sample: Sample, plain: Solution, lam: float | None, refit: Refit, survey: Survey
     ) -> Solution:
         """Go on from the unweighted solution to this likelihood's. `sample` is every point."""
         return plain
@@ -81,6 +97,10 @@ class Likelihood(ABC):
     def summarise(self, solution: Solution, sample: Sample) -> Assessment:
         """As much of `assess` as needs no pass over the points; `sample` may be compressed."""
         return Assessment(solution)
+
+    def with_noise(self, found: Assessment, survey: Survey, unit_sigma: float) -> Assessment:
+        """Add what the points, one by one, say of the noise."""
+        return found
 
     @abstractmethod
     def solve_ridge(

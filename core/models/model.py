@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from core.data.compression import PanelLimits, compress_sample
 from core.data.domain import Domain
 from core.data.points import Sample
+from core.data.sampling import FEW_POINTS
+from core.data.survey import Survey
 from core.functions.bases import Basis
 from core.functions.equation import Equation
 from core.functions.function import Function
@@ -12,6 +15,7 @@ from core.functions.predictor import Fit, LinearPredictor
 from core.models.likelihood import Likelihood, Solution
 from core.models.normal import Normal
 from core.models.penalties import Penalty, Ridge
+from core.numerics.arrays import Indices, stable_order
 from core.numerics.caching import cached_on_data
 from core.solvers.nonlinear.fitting import fit_equation
 from core.solvers.reduction import reduce_problem
@@ -60,14 +64,24 @@ class Model:
         objective = self.likelihood.objective(scaling, fit, points or (lambda: sample))
         return Solution(fit, objective, fit)
 
-    def reweight(self, sample: Sample, domain: Domain, plain: Solution) -> Solution:
+    def reweight(self, sample: Sample, domain: Domain, plain: Solution, survey: Survey) -> Solution:
         """From `solve`'s solution to the likelihood's own. `sample` is every point."""
         fixed_scaling = plain.objective.scaling if plain.objective else None
+        limits = self.panel_limits(sample.count, domain)
 
         def refit(changed: Sample, lam: float | None, warm_start: Solution) -> Solution:
-            return self.with_lambda(lam).solve(changed, domain, None, warm_start.fit, fixed_scaling)
+            rows = changed
+            if limits and changed.correlation is None:
+                rows = compress_sample(changed, limits, _order(sample))
+            model = self.with_lambda(lam)
+            return model.solve(rows, domain, lambda: changed, warm_start.fit, fixed_scaling)
 
-        return self.likelihood.reweight(sample, plain, self.penalty.lam, refit)
+        return self.likelihood.reweight(sample, plain, self.penalty.lam, refit, survey)
+
+    def panel_limits(self, count: int, domain: Domain) -> PanelLimits | None:
+        """What a compression of so many points must meet; None if they are not to be compressed."""
+        suits = count > FEW_POINTS and domain.inputs == 1 and self.likelihood.is_least_squares
+        return self.function.panel_limits(domain) if suits else None
 
 
 @cached_on_data(2)
@@ -76,3 +90,8 @@ def _scaling(
 ) -> Scaling:
     """Cached, so that a change of λ does not reduce the problem again."""
     return Scaling(reduce_problem(LinearPredictor(basis, domain), sample), on, fixed_scaling)
+
+
+@cached_on_data(1)
+def _order(sample: Sample) -> Indices:
+    return stable_order(sample.x[0])

@@ -4,28 +4,41 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core.data.dataset import whole_sample
 from core.data.points import Sample
+from core.data.survey import Survey
 from core.descent.objective import SquaredError
 from core.functions.predictor import Fit
 from core.inference.metrics import curve_metrics, leave_one_out_error
+from core.inference.scatter import Scatter, TabulatedScatter
 from core.inference.uncertainty import curve_uncertainty
 from core.models.likelihood import Assessment, Likelihood, Residuals, Solution, scores_and_variances
+from core.noise.diagnosis import diagnose
+from core.noise.outliers import find_outliers
+from core.numerics.arrays import Floats, Indices, stable_order
 from core.solvers.refinement import can_refine, refine
 from core.solvers.ridge import solve_ridge
 from core.solvers.scaling import Scaling
 
+_WILD = 4.0  # sds of the noise that was found; a nearer point is a part of that noise
+
 
 @dataclass(frozen=True)
 class Normal(Likelihood):
+    name = "equal"
     symbol = "y"
     loss_name = "sum-of-squares error"
     loss_formula = "Σ (ŷ − y)²"
     error_name = "RMS error"
     objective = SquaredError
-    is_least_squares = True
+    is_least_squares = takes_error_bars = True
 
     error_bars: bool = False  # whether the points' weights come from them
     absolute_sigma: bool = False  # whether those are taken as they are, not scaled to the scatter
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.error_bars or (self.reweights and not self.resists_outliers)
 
     def solve_ridge(
         self, scaling: Scaling, sample: Sample, lam: float | None, warm_start: Fit | None
@@ -37,27 +50,58 @@ class Normal(Likelihood):
         estimated = solution.uncertainty or curve_uncertainty(fit, sample)
         uncertainty = curve_uncertainty(fit, sample, absolute_sigma=True) if absolute else estimated
         metrics = curve_metrics(fit, sample, estimated.noise, self.error_bars)
+        uncertainty = replace(uncertainty, kind=self.name if self.reweights else Normal.name)
+        if solution.scatter:
+            dof = uncertainty.dof / (1 + solution.scatter_parameters)
+            noise = uncertainty.noise / sample.unit_sigma
+            uncertainty = replace(uncertainty, noise=noise, dof=dof, scatter=solution.scatter)
         return Assessment(solution, uncertainty, metrics)
 
     def assess(self, solution: Solution, sample: Sample) -> Assessment:
-        fit, exact = solution.fit, solution.weighted is solution.fit
+        fit, working = solution.fit, solution.working or sample
+        exact = solution.weighted is fit and solution.working is None
         refined = exact and can_refine(fit, sample.count)
         if refined:
             fit = refine(fit, sample)
-        fitted, variance = scores_and_variances(replace(solution, fit=fit), sample)
-        residuals = Residuals.of(sample, fitted)
+        if working.correlation is None:
+            fitted, variance = scores_and_variances(replace(solution, fit=fit), working)
+        else:  # a point's neighbours know of its noise, so leaving it out would test nothing
+            fitted, variance = fit.predict(working.x), None
+        residuals = Residuals.of(working, fitted)
         del fitted  # at ten million points every array counts
         if not refined:
-            rss = sample.weighted_squares(residuals.values)
+            rss = working.weighted_squares(residuals.values)
             # A reweighted fit keeps the cost of its last problem, which is what descent sees.
             cost = fit.cost + (rss - fit.loss) / sample.count if exact else fit.cost
             fit = replace(fit, loss=rss, cost=cost)
-        solution, uncertainty, metrics, _ = self.summarise(replace(solution, fit=fit), sample)
-        assert metrics is not None
-        if not metrics.rss:  # what an exact fit misses is only rounding
+        found = self.summarise(replace(solution, fit=fit), working)
+        assert found.metrics is not None
+        if not found.metrics.rss:  # what an exact fit misses is only rounding
             residuals = replace(residuals, values=np.zeros_like(residuals.values), largest=0.0)
-        left_out = leave_one_out_error(sample, residuals.values, variance, solution.factors)
-        return Assessment(solution, uncertainty, replace(metrics, loo_rmse=left_out), residuals)
+        outliers = found.outliers
+        if variance is not None:
+            left_out = leave_one_out_error(working, residuals.values, variance, solution.factors)
+            found = found._replace(metrics=replace(found.metrics, loo_rmse=left_out))
+        if not self.resists_outliers:
+            outliers = _outliers(fit, working, residuals.values)
+        if working.x is not sample.x:  # it was moved, or sorted
+            residuals = Residuals.of(sample, fit.predict(sample.x))
+            if working.correlation is not None and len(outliers):
+                outliers = np.sort(stable_order(sample.x[0])[outliers])
+        return found._replace(residuals=residuals, outliers=outliers)
+
+    def with_noise(self, found: Assessment, survey: Survey, unit_sigma: float) -> Assessment:
+        """With error bars, a new point has those of its neighbours."""
+        if not self.error_bars:
+            return found
+        bars = self._error_bars(found.solution.fit, survey.spread.sample(unit_sigma), unit_sigma)
+        noise = found.uncertainty.noise * unit_sigma
+        noise /= found.solution.working.unit_sigma if found.solution.working else unit_sigma
+        return found._replace(uncertainty=replace(found.uncertainty, noise=noise, scatter=bars))
+
+    def _error_bars(self, fit: Fit, sample: Sample, unit_sigma: float) -> Scatter:
+        """In units of `unit_sigma`."""
+        return TabulatedScatter.of_weights(sample, fit)
 
     def validation_errors(self, fit: Fit, sample: Sample) -> tuple[float, float | None]:
         training = (fit.loss / sample.count) ** 0.5
@@ -65,3 +109,37 @@ class Normal(Likelihood):
             return training, training / (1 - fit.edf / sample.count)
         fitted, variance = fit.predict_with_variance(sample.x)
         return training, leave_one_out_error(sample, sample.y - fitted, variance)
+
+
+@dataclass(frozen=True)
+class Auto(Normal):
+    """Ordinary least squares, whose intervals allow for other noise if the residuals show it."""
+
+    name = "auto"
+
+    def with_noise(self, found: Assessment, survey: Survey, unit_sigma: float) -> Assessment:
+        found = super().with_noise(found, survey, unit_sigma)
+        if not found.uncertainty.scale > 0 or (self.error_bars and self.absolute_sigma):
+            return found
+        fit = found.solution.fit
+        uncertainty = diagnose(fit, found.uncertainty, survey, unit_sigma, self.error_bars)
+        outliers = found.outliers
+        if uncertainty.kind != Normal.name and len(outliers):
+            points = whole_sample(survey.data)
+            predicted = uncertainty.predict(fit, points.x[:, outliers], 0.5)
+            outliers = outliers[np.abs(points.y[outliers] - predicted.y) > _WILD * predicted.sd]
+            outliers = outliers if len(outliers) == len(found.outliers) else outliers[:0]
+        return found._replace(uncertainty=uncertainty, outliers=outliers)
+
+
+def _outliers(fit: Fit, sample: Sample, residuals: Floats) -> Indices:
+    root = np.sqrt(sample.weight)
+
+    def design(rows: Indices) -> Floats:
+        if sample.correlation is not None:  # leverages do not apply
+            return np.zeros((0, len(rows)))
+        features = fit.predictor.design(sample.x[:, rows], fit.coefficients)
+        return np.asarray(fit.covariance_factor.T @ features * root[rows])
+
+    found = find_outliers(residuals * root, sample.count - fit.edf, design)
+    return found.positions if found.distort else found.positions[:0]

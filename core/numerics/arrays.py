@@ -17,3 +17,11 @@ GRAM_RESOLUTION = 1e-12  # the smallest relative sum of squares that a Gram matr
 def triangular_factor(matrix: Floats) -> Floats:
     """R of the QR decomposition."""
     return cast(Floats, np.linalg.qr(matrix, mode="r"))
+
+
+def stable_order(values: Floats) -> Indices:
+    """As a stable argsort, which is several times slower and so is used only for ties."""
+    if (values[1:] >= values[:-1]).all():
+        return np.arange(len(values))
+    order = np.argsort(values)
+    return order if np.diff(values[order]).all() else np.argsort(values, kind="stable")

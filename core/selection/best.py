@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.data.dataset import Dataset
 from core.data.domain import Domain
 from core.data.points import Sample
 from core.data.sampling import preview_sample, spans_decades
+from core.data.survey import Survey
 from core.errors import FitError
 from core.fitting import FitProblem
 from core.functions.bases import Custom, Polynomial, Spline
@@ -27,8 +29,8 @@ def best_models(problem: FitProblem, family: str | None = None) -> list[Candidat
         raise FitError("There are no points to fit.")
     check_magnitudes(data, problem.names)
     sample, domain = problem.quick_sample(data, SEARCHED_POINTS)
-    if likelihood.reweights:
-        sample = _without_outliers(problem.model, preview_sample(data, SEARCHED_POINTS), domain)
+    if likelihood.resists_outliers:
+        sample = _without_outliers(problem.model, data, domain)
     classes = not likelihood.is_least_squares
     found = rank_models(sample, domain, classes, [family] if family else None)
     wanted = len(found)
@@ -42,11 +44,13 @@ def best_models(problem: FitProblem, family: str | None = None) -> list[Candidat
     return [replace(each, evidence=each.evidence - found[0].evidence) for each in found[:wanted]]
 
 
-def _without_outliers(model: Model, sample: Sample, domain: Domain) -> Sample:
+def _without_outliers(model: Model, data: Dataset, domain: Domain) -> Sample:
     """Winsorised about a robust fit that is flexible enough to follow most shapes."""
+    sample = preview_sample(data, SEARCHED_POINTS)
     if domain.inputs == 1 and sample.count >= FEWEST_POINTS:
         pilot = replace(model, function=Spline(int(np.clip(sample.count // 4, 6, 40))))
     else:
         pilot = replace(model, function=Polynomial(2 if domain.inputs == 2 else 1))
     pilot = replace(pilot, scale=True).with_lambda(pilot.function.default_lambda)
-    return winsorised(sample, pilot.reweight(sample, domain, pilot.solve(sample, domain)).fit)
+    robust = pilot.reweight(sample, domain, pilot.solve(sample, domain), Survey(data))
+    return winsorised(sample, robust.fit.predict(sample.x))

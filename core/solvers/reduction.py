@@ -47,7 +47,7 @@ class Reduction:
             sizes = np.hypot.reduce(self.factor @ features[bias:], axis=0, initial=0)
             return (
                 self.design_means @ features if bias else self.means,
-                sizes / self.total_weight** 0.5,
+                sizes / self.total_weight**0.5,
             )
 
 
@@ -56,7 +56,8 @@ def reduce_problem(predictor: LinearPredictor, sample: Sample) -> Reduction:
     triangle, shifts = _shifted_qr(predictor, sample)
     if not np.isfinite(triangle).all():
         raise FitError("The features overflow on these data. Try a lower count.")
-    mass = float(sample.weight.sum())
+    is_whitened = bias and sample.correlation is not None
+    mass = float(triangle[0, 0] ** 2 if is_whitened else sample.weight.sum())
     means = shifts + triangle[0, 1:] / triangle[0, 0] if bias else shifts
     factor, target = triangle[bias:, bias:-1], triangle[bias:, -1]
 
@@ -98,5 +99,5 @@ def _shifted_qr(predictor: LinearPredictor, sample: Sample) -> tuple[Floats, Flo
             block[0] = 1.0
             block[1:] -= shifts[:, None]
 
-    triangle = blocked_qr(np.zeros((0, width)), sample.weight, fill)
+    triangle = blocked_qr(np.zeros((0, width)), sample.weight, fill, sample.correlation)
     return np.vstack([triangle, np.zeros((width - len(triangle), width))]), shifts

@@ -46,7 +46,13 @@ def test_figures_errors_and_bands_equal_statsmodels(table, fit, basis, weighted,
 
     weights = SIGMA**-2 / np.mean(SIGMA**-2) if weighted else np.ones(60)
     expected = sm.WLS(Y, design(X), weights).fit()
-    options = ["--lambda=0", "--level=90", *["--sigma=s"] * weighted, *["--no-bias"] * (not bias)]
+    options = [
+        "--lambda=0",
+        "--level=90",
+        "--noise=equal",
+        *["--sigma=s"] * weighted,
+        *["--no-bias"] * (not bias),
+    ]
     record = fit(table(x=X, y=Y, s=SIGMA), *flags(basis), *options, *(f"--at={x}" for x in AT))
     assert record["values"] == pytest.approx(expected.params, rel=1e-9)
     assert record["errors"] == pytest.approx(expected.bse, rel=1e-9)
@@ -64,7 +70,8 @@ def test_figures_errors_and_bands_equal_statsmodels(table, fit, basis, weighted,
         "bic": expected.bic,
     }
     assert {name: record[name] for name in wanted} == pytest.approx(wanted, rel=1e-9)
-    bands = expected.get_prediction(design(AT), weights=np.ones(2))
+    between = np.interp(AT, np.sort(X), weights[np.argsort(X)] ** -0.5)
+    bands = expected.get_prediction(design(AT), weights=between**-2)
     for name, observed in (("confidence", False), ("prediction", True)):
         found = np.array([row[name] for row in record["predictions"]])
         assert found == pytest.approx(bands.conf_int(obs=observed, alpha=0.1), rel=1e-8)

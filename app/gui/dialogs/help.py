@@ -12,6 +12,7 @@ from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import column
 from app.pipeline import Analysis
+from app.report.noise import found_noise
 from app.report.numbers import short
 from app.report.typeset import equation_lines
 from core.descent.objective import Objective
@@ -31,6 +32,14 @@ _GESTURES = [
     ("Point at a weight", "Light up its basis function"),
     ("Space", "Run or pause descent"),
 ]
+_NOISE_LINES = {
+    "proportional": "sd ∝ ŷ",
+    "counts": "sd ∝ √ŷ",
+    "varying": "ln sd is a smooth function of x.",
+    "correlated": "Neighbours correlate as exp(−distance / ℓ).",
+    "outliers": "A residual beyond 1.345 s has the weight 1.345 s / |residual|.",
+}
+_SANDWICH = "The fit is not weighted for it, so the intervals use the covariance A⁻¹ΦᵀΣΦA⁻¹."
 
 
 class _Page(QDialog):
@@ -86,6 +95,12 @@ def _sections(analysis: Analysis) -> Iterable[str]:
     weights = ", each term times its point's weight" if weighted else ""
     error = f"E = {likelihood.loss_formula} = {short(loss, 6)}{weights}"
     yield _section(f"The {likelihood.loss_name}", error)
+    if analysis.noise not in (None, "equal"):
+        yield _section(
+            "The noise",
+            _NOISE_LINES[analysis.noise or ""],
+            *[_SANDWICH] if found_noise(analysis) else [],
+        )
     if objective is None:
         yield _section("The cost", f"J = E/m = {short(fit.cost, 6)}")
         return

@@ -177,7 +177,7 @@ class ImportDialog(QDialog):
         self._cells.fill(min(len(table.lines), 200), [line, *fields])
         old = self._roles
         try:
-            fits = old and max(*old.x, old.y, old.sigma or 0) < len(table.columns)
+            fits = old and max(*old.x, old.y, *old.error_bars) < len(table.columns)
             self._roles = old if old and fits else first_roles(table)
         except BasisFitError as error:
             self.verdict.setText(str(error))

@@ -60,6 +60,7 @@ class DataPanel(QWidget):
         )
         self.y_picker = Picker("y", "The column to fit.", lambda i: self._pick(y=i))
         self.sigma = Picker("σ", "A column of error bars, which weight the fit.", self._pick_sigma)
+        self.sigma_x = Picker("σx", "A column of error bars in x.", self._pick_sigma_x)
         self.kind = Picker(
             "Fit", "Fit a curve, or the boundary between two classes.", self.set_classes
         )
@@ -81,11 +82,19 @@ class DataPanel(QWidget):
             column(labelled("x", self.x_picker, self.inputs), labelled("y", self.y_picker))
         )
         self._sigma = labelled("σ", self.sigma, self.absolute)
+        self._sigma_x = labelled("σx", self.sigma_x)
         self._range = labelled("Range", *self.limits, whole)
         heading = row(Label("DATA", "heading"), self.title, spacing=8)
         notes = column(heading, self._read, self._edited, spacing=0)
         self.setLayout(
-            column(notes, self._columns, self._sigma, self._range, labelled("Fit", self.kind))
+            column(
+                notes,
+                self._columns,
+                self._sigma,
+                self._sigma_x,
+                self._range,
+                labelled("Fit", self.kind),
+            )
         )
         self._redraw = Redraw(self, self._draw, throttled=True)
 
@@ -133,6 +142,9 @@ class DataPanel(QWidget):
         )
         self.sigma.offer([("None", None), *numeric], roles.sigma)
         self._sigma.setVisible(len(numeric) > 2 and not roles.classes and source.measured)
+        self.sigma_x.offer([("None", None), *numeric], roles.sigma_x)
+        is_possible = roles.sigma is not None and len(roles.x) == 1 and len(numeric) > 3
+        self._sigma_x.setVisible(is_possible or roles.sigma_x is not None)
         self.absolute.setVisible(roles.sigma is not None)
         self.inputs.setVisible(len(columns) > 2)
         self.kind.offer(
@@ -169,10 +181,16 @@ class DataPanel(QWidget):
             y = old.x[0] if old.y in x else old.y
         x = x or tuple(old.y if index == y else index for index in old.x)
         self.confirmed = project.source
-        self._store.change_roles(replace(old, x=x, y=y))
+        sigma_x = old.sigma_x if x == old.x else None  # it was of the old x
+        self._store.change_roles(replace(old, x=x, y=y, sigma_x=sigma_x))
 
     def _pick_sigma(self, index: int | None) -> None:
-        self._store.change_roles(replace(self._store.project.roles, sigma=index))
+        old = self._store.project.roles
+        sigma_x = None if index is None else old.sigma_x
+        self._store.change_roles(replace(old, sigma=index, sigma_x=sigma_x))
+
+    def _pick_sigma_x(self, index: int | None) -> None:
+        self._store.change_roles(replace(self._store.project.roles, sigma_x=index))
 
     def _revert(self) -> None:
         project = self._store.project

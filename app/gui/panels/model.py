@@ -4,7 +4,7 @@ from functools import lru_cache, partial
 
 from PySide6.QtWidgets import QWidget
 
-from app.document.project import FUNCTION_TYPES
+from app.document.project import FUNCTION_TYPES, Project
 from app.gui.panels.formula import FormulaBox
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
@@ -12,11 +12,18 @@ from app.gui.widgets.controls import STRETCH, Label, Picker, button, check, colu
 from app.gui.widgets.icons import icon
 from app.gui.widgets.slider import SliderControl, SliderRange
 from app.io.typed_values import NumberError
+from app.pipeline import Analysis
 from core.data.domain import Domain
 from core.functions.bases import FAMILIES, Basis
 from core.functions.bases.basis import MOST_FEATURES
+from core.models import Auto, Normal, noises_for
 from core.models.penalties import MOST_LAMBDA
 
+_NOISE_TIP = """How the points scatter about the curve.
+Auto: an ordinary fit, with intervals that allow for what the residuals show.
+Equal: the same everywhere. Proportional: as the curve. Counts: as its root.
+Varying: smoothly along x. Correlated: neighbours miss the same way.
+Outliers: Huber's loss, so that wild points pull less."""
 _LAMBDAS = SliderRange(1e-10, 100, from_zero=True)
 _MOST_SLID_FEATURES = 300  # more can be typed in
 
@@ -45,9 +52,10 @@ class ModelPanel(QWidget):
                     "Give features mean 0 and a like size, so λ and descent treat them evenly.",
                 ),
                 ("bias", "Bias", "Add a constant w₀, which λ never penalises."),
-                ("robust", "Robust", "Use Huber's loss, so that outliers pull less."),
             )
         }
+        self.noise = Picker("Noise", _NOISE_TIP, self._pick_noise)
+        self._noise = labelled("Noise", self.noise)
         self.best = button(
             "Find best fit",
             "Search families, counts, widths and λ for the greatest evidence.",
@@ -61,6 +69,7 @@ class ModelPanel(QWidget):
                 *self.sliders.values(),
                 self.lam,
                 row(*self.switches.values(), STRETCH, spacing=7),
+                self._noise,
                 self.best,
             )
         )
@@ -94,11 +103,26 @@ class ModelPanel(QWidget):
         )
         for name, switch in self.switches.items():
             switch.setChecked(getattr(project.options, name))
-            switch.setVisible(not project.roles.classes if name == "robust" else basis is not None)
+            switch.setVisible(basis is not None)
+        self._offer_noise(project, analysis)
         self.best.setEnabled(project.data.count > 0)
         wand = icon("best", self._store.view.theme.text)
         if self.best.icon().cacheKey() != wand.cacheKey():
             self.best.setIcon(wand)
+
+    def _offer_noise(self, project: Project, analysis: Analysis | None) -> None:
+        labels = {name: name.capitalize() for name in noises_for(len(project.roles.error_bars))}
+        chosen = project.options.noise if project.options.noise in labels else Auto.name
+        if project.roles.error_bars:
+            labels[Normal.name] = "Error bars"
+        if analysis and analysis.metrics and analysis.project.options == project.options:
+            found = labels.get(analysis.noise or "") if chosen == Auto.name else None
+            labels[Auto.name] += f": {found.lower()}" if found else ""
+        self.noise.offer([(label, name) for name, label in labels.items()], chosen)
+        self._noise.setVisible(not project.roles.classes)
+
+    def _pick_noise(self, noise: str) -> None:
+        self._store.edit(self._store.project.with_options(noise=noise), "Change noise")
 
     def _pick(self, family: str) -> None:
         self._store.edit(self._store.project.with_family(family), "Change basis")

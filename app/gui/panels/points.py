@@ -68,7 +68,7 @@ class PointsTable(StoreTable):
         def line(row: int) -> str:
             return f"{table.lines[row]}" if row < len(table.lines) else "new"
 
-        sigma = [] if project.roles.sigma is None else [table.columns[project.roles.sigma]]
+        sigma = [table.columns[index] for index in project.roles.error_bars]
         columns = [*project.x_columns, project.y_column, *sigma]
         first = Field(
             "line",
@@ -101,11 +101,10 @@ class PointsTable(StoreTable):
             return
         values = _values(data.point(row))
         if not len(values):  # a new point, which counts once all its values are typed
-            sigma = [] if data.edited.sigma is None else [data.base.typical_sigma]
-            values = np.array([np.nan] * (data.inputs + 1) + sigma)
+            values = np.array([np.nan] * (data.inputs + 1) + data.base.typical_bars)
         values[place] = value
         x, y, rest = np.split(values, [data.inputs, data.inputs + 1])
-        point = Points(x[:, None], y, rest if len(rest) else None)
+        point = Points(x[:, None], y, *rest[:, None])
         self.store.edit(project.with_data(data.moved(row, point)), "Edit point")
         if point.usable()[0]:
             self._reveal(point)
@@ -123,4 +122,4 @@ class PointsTable(StoreTable):
 
 
 def _values(point: Points) -> np.typing.NDArray[np.floating]:
-    return np.concatenate([point.x.ravel(), point.y, [] if point.sigma is None else point.sigma])
+    return np.concatenate([point.x.ravel(), point.y, *point.error_bars])

@@ -20,6 +20,7 @@ from app.gui.widgets.controls import (
 )
 from app.pipeline import Analysis
 from app.report.metrics import Metric, metrics_for
+from app.report.noise import chi_squared_line, found_noise, noise_notice, outlier_notice
 from app.report.numbers import DASH, percent
 from app.report.typeset import equation_lines
 
@@ -49,6 +50,14 @@ class ResultsPanel(QWidget):
         self.penalise = button(
             "Use λ = 0.001", "A small penalty keeps the weights finite.", self._penalise
         )
+        self.noise_notice, self.outlier_notice = (
+            Label(role="notice", wraps=True) for _ in range(2)
+        )
+        self.chi_squared = Label(wraps=True)
+        self.weight = button(
+            "Weight the fit too", "Fit with the noise that was found.", self._weight
+        )
+        self.exclude = button("Exclude", "Leave the ringed points out of the fit.", self._exclude)
         self.copy = button(
             "Copy equation",
             "Copy it as Python, at full precision; Export has other forms.",
@@ -72,7 +81,12 @@ class ResultsPanel(QWidget):
                 self.equation,
                 self.notices,
                 self.penalise,
+                self.outlier_notice,
+                self.exclude,
+                self.noise_notice,
+                self.weight,
                 grid,
+                self.chi_squared,
                 self._level_row,
                 self.confusion,
                 row(self.copy, self.pin),
@@ -112,11 +126,32 @@ class ResultsPanel(QWidget):
         self.notices.say("\n".join(trouble or (analysis.notices if analysis else ())))
         fit = analysis.fit if analysis else None
         self.penalise.setVisible(fit is not None and fit.separated and not fit.lam)
+        self._show_noise(current)
         self.confusion.setVisible(bool(project.labels))
         if project.labels:
             self.confusion.fill(project.labels, current)
         for each in (self.copy, self.pin):
             each.setEnabled(analysis is not None and failure is None)
+
+    def _show_noise(self, analysis: Analysis | None) -> None:
+        self.noise_notice.say(noise_notice(analysis) if analysis else "")
+        self.weight.setVisible(bool(self.noise_notice.text()))
+        self.outlier_notice.say(outlier_notice(analysis) if analysis else "")
+        self.exclude.setText(
+            "Exclude it" if analysis and len(analysis.outliers) == 1 else "Exclude them"
+        )
+        self.exclude.setVisible(bool(self.outlier_notice.text()))
+        self.chi_squared.say(chi_squared_line(analysis.metrics) if analysis else "")
+
+    def _weight(self) -> None:
+        if (analysis := self._store.fitter.current) and (kind := found_noise(analysis)):
+            self._store.edit(self._store.project.with_options(noise=kind), "Change noise")
+
+    def _exclude(self) -> None:
+        if analysis := self._store.fitter.current:
+            project = self._store.project
+            data = project.data.excluding(analysis.outliers)
+            self._store.edit(project.with_data(data), "Exclude outliers")
 
     def _name_rows(self, metrics: list[Metric]) -> None:
         if metrics != self._metrics:

@@ -1,21 +1,26 @@
 """The table of weights. A row has its function's colour, and lights it up when pointed at."""
 
 import io
+from functools import partial
 
 from PySide6.QtCore import QEvent, QModelIndex
 from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QWidget
 
+from app.gui.panels.quantities import QuantitiesPanel
 from app.gui.shield import shielded
+from app.gui.state.jobs import Worker
 from app.gui.state.player import Player
-from app.gui.state.reactive import Redraw
+from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
 from app.gui.theme import series_colours
 from app.gui.widgets.controls import STRETCH, Label, column, link, row
 from app.gui.widgets.tables import Field, Readout
 from app.pipeline import Analysis
-from app.report.numbers import DASH, error_text, percent, short, to_error
+from app.report.noise import found_noise
+from app.report.numbers import error_text, interval_text, percent, short, to_error
 from app.report.typeset import readable, shown_form
+from core.numerics.arrays import Floats
 
 
 @shielded
@@ -43,7 +48,7 @@ class _WeightsView(Readout):
         texts = map(fields[0].text, {*range(min(rows, 36)), rows - 1})
         widest = max(map(self.fontMetrics().horizontalAdvance, texts))
         names = min(widest + 24, width - 48 * (len(fields) - 1))
-        shares = [1.05, 2.0 if self._panel.intervals.isChecked() else 0.9, 1.1][: len(fields) - 1]
+        shares = [1.05, 2.0 if self._panel.shows_intervals else 0.9, 1.1][: len(fields) - 1]
         self.setColumnWidth(0, names)
         for index, share in enumerate(shares, 1):
             self.setColumnWidth(index, int((width - names) * share / sum(shares)))
@@ -66,23 +71,35 @@ class _WeightsView(Readout):
 
 
 class WeightsPanel(QWidget):
+    wants_intervals = Observable[bool | None]()  # None until the user says
+    _profile = Observable[tuple[Analysis, Floats] | None]()  # an equation's, once they are known
+
     def __init__(self, store: Store, player: Player) -> None:
         super().__init__()
         self._store, self._player = store, player
+        self._worker, self.shows_intervals = Worker(store.jobs), False
+        self._profiling: Analysis | None = None
         self._heading = Label("WEIGHTS", "heading")
-        redraw = Redraw(self, self._draw, throttled=True)
+        Redraw(self, self._draw, throttled=True)
         self.intervals = link(
-            "Intervals", "Switch between standard errors and intervals.", redraw.request, True
+            "Intervals", "Switch between standard errors and intervals.", self._switch
         )
         self.copy = link("Copy", "Copy the weights and their errors at full precision.", self._copy)
         self.table = _WeightsView(self)
         heading = row(self._heading, STRETCH, self.intervals, self.copy)
-        self.setLayout(column(heading, self.table, spacing=0))
+        self.quantities = QuantitiesPanel(store)
+        layout = column(heading, self.table, self.quantities, spacing=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        store.data_replaced.connect(partial(setattr, self, "wants_intervals", None))
 
     def light(self, index: QModelIndex) -> None:
         self.table.lit_row = index.row() if index.isValid() else None
         self.table.viewport().update()
         self._store.set_view(lit_term=self.table.lit_row)
+
+    def _switch(self) -> None:
+        self.wants_intervals = not self.shows_intervals
 
     def _draw(self) -> None:
         analysis = self._store.analysis
@@ -91,7 +108,10 @@ class WeightsPanel(QWidget):
             analysis and analysis.metrics and analysis.project.has_same_fit_as(self._store.project)
         )
         self._heading.setText(title + (" …" if analysis and not current else ""))
-        self.intervals.setText("Errors" if self.intervals.isChecked() else "Intervals")
+        # Intervals lead where the standard errors would mislead.
+        leads = bool(analysis and found_noise(analysis))
+        self.shows_intervals = leads if self.wants_intervals is None else self.wants_intervals
+        self.intervals.setText("Errors" if self.shows_intervals else "Intervals")
         self.copy.setEnabled(analysis is not None)
         if analysis is None:
             self.table.cells.fill(0, [])
@@ -99,10 +119,25 @@ class WeightsPanel(QWidget):
         self.table.cells.fill(len(analysis.fit.weights), self._fields(analysis))
         self.table.share_width()
 
+    def _intervals(self, analysis: Analysis) -> Floats | None:
+        """An equation's take many refits, so they follow the curve."""
+        if analysis.model.function.is_linear:
+            return analysis.intervals_in(shown_form(analysis))
+        if self._profile and self._profile[0] is analysis:
+            return self._profile[1]
+        if not analysis.final:
+            self._worker.drop()
+        elif self._profiling is not analysis:
+            receive = partial(setattr, self, "_profile")
+            self._worker.run(lambda: (analysis, analysis.intervals), receive, "Profiling")
+        self._profiling = analysis
+        return None
+
     def _fields(self, analysis: Analysis) -> list[Field]:
         predictor, theme = analysis.fit.predictor, self._store.view.theme
         form = shown_form(analysis)
-        weights, errors, ends = (values.tolist() for values in analysis.estimates(form))
+        weights, errors = (values.tolist() for values in analysis.estimates(form))
+        ends = self._intervals(analysis)
         names, terms = predictor.weight_names, predictor.terms_in(form)
         level = percent(analysis.project.options.level)
         lit, _ = predictor.parts(predictor.domain.low[:, None], analysis.fit.coefficients, False)
@@ -116,8 +151,7 @@ class WeightsPanel(QWidget):
             )
 
         def interval(i: int) -> str:
-            texts = [to_error(end, errors[i]) for end in ends[i]]
-            return DASH if DASH in texts else " to ".join(texts)
+            return "…" if ends is None else interval_text(ends[i, 0], ends[i, 1], weights[i])
 
         def tip(i: int) -> str:
             return f"{name(i)} = {short(weights[i], 17)}\n{level} interval: {interval(i)}"
@@ -126,7 +160,7 @@ class WeightsPanel(QWidget):
             Field("term", name, tip, swatch=colours.get, left=True),
             Field("value", lambda i: to_error(weights[i], errors[i]), tip),
             Field(level, interval, tip)
-            if self.intervals.isChecked()
+            if self.shows_intervals
             else Field("± error", lambda i: error_text(errors[i]), tip),
         ]
         record = self._player.shown

@@ -28,13 +28,12 @@ class BasisPlot(Plot):
         super().__init__("Basis functions")
         self._store, self._canvas = store, canvas
         self._functions = self.layer()
-        self._redraw = self.redraw_with(self._draw)
+        self.redraw_with(self._draw)
 
     def _draw(self) -> None:
         store, descending = self._store, self._canvas.descending()
         analysis, view = store.analysis, store.view
         inputs = (analysis.project if analysis else store.project).data.inputs
-        self._redraw.throttled = inputs == 2  # tiles are mostly numbers
         self.fixed_margin = self._canvas.margin if inputs == 1 else None
         if analysis is None:
             self.set_axes(view.theme, "", "φ(x)", bare=inputs > 1)

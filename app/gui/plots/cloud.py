@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from app.gui.plots.frame import Frame
-from app.gui.plots.marks import Bars, Dots, Image, Mark, Symbol, rgb_of, rgba
+from app.gui.plots.marks import Bars, Dots, HorizontalBars, Image, Mark, Symbol, rgb_of, rgba
 from app.gui.theme import viridis, viridis_colour
 from core.numerics.arrays import Floats, Indices, Mask
 from core.numerics.progress import blocks
@@ -27,6 +27,7 @@ class Group(NamedTuple):
     only: Mask | None = None
     shades: Floats | None = None
     sticks: tuple[Floats, Floats, str] | None = None  # their two ends, and their colour
+    reach: Floats | None = None  # of horizontal bars, in that colour
 
 
 def dot_size(count: int) -> float:
@@ -83,7 +84,8 @@ def _dots(group: Group, rows: Indices) -> list[Mark]:
         return []
     if group.sticks:
         start, end, colour = group.sticks
-        return [Bars(x, start[rows], end[rows], colour), Dots(x, y, symbol)]
+        across = [] if group.reach is None else [HorizontalBars(x, y, group.reach[rows], colour)]
+        return [Bars(x, start[rows], end[rows], colour), *across, Dots(x, y, symbol)]
     if group.shades is None:
         return [Dots(x, y, symbol)]
     shades = np.rint(np.clip(group.shades[rows], 0, 1) * _SHADES) / _SHADES

@@ -45,7 +45,7 @@ class Markers:
         if points.sigma is None or len(points.x) > 1:
             return group
         ends = points.y - points.sigma, points.y + points.sigma
-        return group._replace(sticks=(*ends, faded(self.theme.point, 0.55)))
+        return group._replace(sticks=(*ends, faded(self.theme.point, 0.55)), reach=points.sigma_x)
 
 
 @dataclass(frozen=True)

@@ -225,7 +225,27 @@ class Bars:
 
     def show(self, item: pg.ErrorBarItem, frame: Frame) -> None:
         start, end = (_clipped(frame, y, missing=math.inf) for y in (self.start, self.end))
-        item.setData(x=frame.across(self.x), y=start, top=end - start, pen=pen(self.colour))
+        item.setData(
+            x=frame.across(self.x), y=start, top=end - start, right=None, pen=pen(self.colour)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class HorizontalBars:
+    """Error bars in x."""
+
+    x: Floats
+    y: Floats
+    reach: Floats
+    colour: str
+    item_type = pg.ErrorBarItem
+
+    def show(self, item: pg.ErrorBarItem, frame: Frame) -> None:
+        ends = frame.across(np.array([self.x - self.reach, self.x + self.reach]))
+        start, end = np.clip(np.nan_to_num(ends, nan=-_BEYOND), -_BEYOND, frame.width + _BEYOND)
+        item.setData(
+            x=start, y=frame.down(self.y), top=None, right=end - start, pen=pen(self.colour)
+        )
 
 
 @dataclass(frozen=True)

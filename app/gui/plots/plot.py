@@ -57,7 +57,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)  # so that a dropped file reaches the window
-        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
+        # Qt shifts the dashes of a line that is repainted in part.
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
         self.viewport().setAutoFillBackground(False)  # the scene fills its own
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setOptimizationFlag(QGraphicsView.OptimizationFlag.DontAdjustForAntialiasing)
@@ -187,6 +188,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         ranges = [[frame.left, frame.right], [frame.bottom, frame.top]]
         if ranges != self.box.viewRange():
             self.box.setRange(xRange=ranges[0], yRange=ranges[1])
+        for axis, ends in zip(self.axes.values(), ranges, strict=True):
+            if axis.range != ends:  # a ViewBox passes on no tiny change, which can lose an end tick
+                axis.setRange(*ends)
         if frame == self.frame and not force:
             return
         self.frame = frame

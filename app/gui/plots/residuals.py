@@ -1,5 +1,6 @@
 """The residual plot."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -9,7 +10,7 @@ from app.gui.plots.canvas import Canvas
 from app.gui.plots.captions import TOP_RIGHT, Note
 from app.gui.plots.cloud import MOST_DOTS, QUICK_POINTS, Group, cloud, dot_size
 from app.gui.plots.frame import COMPACT, LINEAR, Frame, padded, rounded_out
-from app.gui.plots.marks import Dots, Mark, Symbol, level_line
+from app.gui.plots.marks import Dots, Mark, Symbol, band, level_line
 from app.gui.plots.plot import Plot
 from app.gui.plots.scene_plot import DescentCurve
 from app.gui.state.jobs import Worker
@@ -18,7 +19,10 @@ from app.gui.state.store import Store
 from app.gui.theme import Theme, faded
 from app.pipeline import Analysis
 from core.data.dataset import whole_sample
+from core.inference.uncertainty import SIDES
 from core.models.likelihood import Residuals
+from core.numerics.arrays import Floats
+from core.numerics.student import two_sided_quantile
 
 
 class ResidualView(Plot):
@@ -36,8 +40,10 @@ class ResidualView(Plot):
         assert residuals is not None
         one_input = project.data.inputs == 1
         self.set_axes(theme, project.names[0] if one_input else "predicted", "residual")
-        self.zero.set(_zero, theme)
-        reach = max(residuals.largest, reach) or 1.0
+        self.zero.set(_scatter, analysis, theme)
+        probe = analysis.fit.predictor.domain.probe
+        usual = float(np.nan_to_num(np.median(_noise_reach(analysis, probe)[0])))
+        reach = max(residuals.largest, reach, 1.1 * usual) or 1.0
         y_extent = rounded_out((-reach, reach))
         if one_input:
             self.follow_x(leader, y_extent)
@@ -75,8 +81,25 @@ class ResidualPlot(ResidualView):
         self._descent.put(*[descent] if descent else [])
 
 
-def _zero(theme: Theme, frame: Frame) -> list[Mark]:
-    return [level_line(frame, 0, theme.exact, dashed=False)]
+def _scatter(analysis: Analysis, theme: Theme, frame: Frame) -> list[Mark]:
+    """Zero, and about it the range that the fitted noise gives a point, at the intervals' level."""
+    zero = level_line(frame, 0, theme.exact, dashed=False)
+    along = frame.xs(*analysis.residuals.extent, 3) if analysis.residuals else np.empty(0)
+    if len(along) < 3 or not analysis.uncertainty.noise > 0:
+        return [zero]
+    if analysis.data.inputs == 1:
+        reach = _noise_reach(analysis, along[None])[0]
+    else:
+        reach, fitted = _noise_reach(analysis, analysis.fit.predictor.domain.probe)
+        reach = np.interp(along, np.sort(fitted), reach[np.argsort(fitted)])
+    return [*band(frame, along, SIDES * reach, faded(theme.exact, 0.085)), zero]
+
+
+def _noise_reach(analysis: Analysis, x: Floats) -> tuple[Floats, Floats]:
+    """Half of that range, and the fitted values."""
+    fitted = analysis.fit.predict(x)
+    sd = analysis.uncertainty.noise_at(x, fitted)
+    return two_sided_quantile(analysis.level, math.inf) * sd, fitted
 
 
 def _points(residuals: Residuals, theme: Theme, frame: Frame) -> list[Mark]:

@@ -10,7 +10,7 @@ from app.gui.plots.captions import Key, legend
 from app.gui.plots.cloud import MOST_DOTS, QUICK_POINTS, cloud
 from app.gui.plots.frame import Frame
 from app.gui.plots.markers import Markers
-from app.gui.plots.marks import Area, Bars, Mark
+from app.gui.plots.marks import Area, Bars, Dots, Mark, Symbol
 from app.gui.plots.plot import Plot
 from app.gui.plots.scenes import CurveScene, Scene
 from app.gui.plots.scenes.plane import PlaneScene
@@ -38,6 +38,7 @@ class ScenePlot(Plot):
         self._backdrop, self._outside, self._sticks = self.layer(), self.layer(), self.layer()
         self.halos = self.layer()
         self._base_points, self._edited_points = self.layer(cached=True), self.layer()
+        self._rings = self.layer()
         self._exact, self._descent = self.layer(), self.layer()
         self._legend, self._overlay = self.layer(anchored=True), self.layer(anchored=True)
 
@@ -64,6 +65,11 @@ class ScenePlot(Plot):
         else:
             self._sticks.put()
         keys = scene.keys() if scene.project.data.count else []
+        if analysis and len(analysis.outliers) and not self.frame.for_print:
+            self._rings.set(_rings, scene)
+            keys.append(Key("Outlier", _ring(scene, 3)))
+        else:
+            self._rings.put()
         if scene.shows_inputs and keys:
             keys += map(Key, descriptions(fits) if pins else (), colours)
             keys += [Key(f"Descent, step {descending.step:,}", theme.descent)] if descending else []
@@ -115,6 +121,16 @@ def _fits(scene: Scene, fits: Sequence[tuple[Analysis, str]], frame: Frame) -> l
 
 def _descent(scene: Scene, descending: DescentCurve, frame: Frame) -> list[Mark]:
     return scene.line(frame, descending.predictor, descending.coefficients, scene.theme.descent)
+
+
+def _ring(scene: Scene, margin: float) -> Symbol:
+    return Symbol(None, scene.theme.danger, scene.markers.size + margin, edge_width=1.6)
+
+
+def _rings(scene: Scene, frame: Frame) -> list[Mark]:
+    assert scene.analysis is not None
+    points = scene.analysis.data.points(scene.analysis.outliers[:MOST_DOTS])
+    return [Dots(*scene.markers.places(points), _ring(scene, 9))]
 
 
 def _sticks(scene: Scene, frame: Frame) -> list[Mark]:

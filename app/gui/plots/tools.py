@@ -114,7 +114,11 @@ class Pointing(Gesture):
             self.store.fitter.hold_domain()
         to = place + self._offset
         across, down = np.clip([[to.x()], [to.y()]], 0, [[frame.width], [frame.height]])
-        moved = replace(self.points_at(across, down, float(point.y[0])), sigma=point.sigma)
+        moved = replace(
+            self.points_at(across, down, float(point.y[0])),
+            sigma=point.sigma,
+            sigma_x=point.sigma_x,
+        )
         self.store.edit(project.with_data(project.data.moved(self._row, moved)), "Move point")
 
     def click(self) -> None:

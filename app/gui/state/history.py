@@ -1,5 +1,6 @@
 """Undo and redo, by snapshots of the whole project."""
 
+import sys
 from collections.abc import Callable
 
 from PySide6.QtGui import QUndoCommand
@@ -36,7 +37,13 @@ class Edit(QUndoCommand):
         return True
 
     def undo(self) -> None:
-        self._switch(self._before, False)
+        self._go_to(self._before, False)
 
     def redo(self) -> None:
-        self._switch(self._after, self._discards)
+        self._go_to(self._after, self._discards)
+
+    def _go_to(self, project: Project, discards: bool) -> None:
+        try:
+            self._switch(project, discards)
+        except Exception as error:  # PySide crashes if the stack's signals find one pending
+            sys.excepthook(type(error), error, error.__traceback__)

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
+from weakref import ref
 
 from PySide6.QtCore import QObject, Signal
 
-from app.document.project import ModelSpec, Project
+from app.document.project import ModelSpec, Project, Source
 from app.gui.state.jobs import FRAME_WAIT, Jobs, Worker
 from app.gui.state.reactive import Observable
 from app.pipeline import rank, with_best, with_candidate
@@ -19,7 +20,7 @@ class Searcher(QObject):
     """`apply` gets the project with the winner, and the undo step that this is to join."""
 
     ranking = Observable[tuple["Candidate", ...]](())
-    found = Observable[frozenset[ModelSpec]](frozenset())  # chosen by it, not by the user
+    found = Observable[frozenset[tuple[ref[Source], ModelSpec]]](frozenset())
     ranked = Signal()
 
     def __init__(self, jobs: Jobs, apply: Callable[[Project, object], None]) -> None:
@@ -41,10 +42,17 @@ class Searcher(QObject):
         self.pending_step, accept = step, partial(self._accept, step)
         self._worker.run(partial(with_best, project), accept, "Finding the best fit", FRAME_WAIT)
 
+    def remember(self, project: Project) -> None:
+        self.found |= {(ref(project.source), project.spec)}
+
+    def chose(self, project: Project) -> bool:
+        """Whether the search, and not the user, chose this model for this table."""
+        return (ref(project.source), project.spec) in self.found
+
     def stop(self) -> None:
         self._worker.drop()
         self.pending_step = None
 
     def _accept(self, step: object | None, project: Project) -> None:
-        self.found |= {project.spec}
+        self.remember(project)
         self._apply(project, step)

@@ -102,7 +102,7 @@ class Store(QObject):
             return
         self._push(project, "Change columns", step)
         self.report_dropped(old, "Changing the columns")
-        if old.spec in self.searcher.found or roles.classes != old.roles.classes:
+        if self.searcher.chose(old) or roles.classes != old.roles.classes:
             self.searcher.search_again(project, step)
 
     def report_dropped(self, old: Project, cause: str) -> None:

@@ -12,6 +12,7 @@ from app.document.table import Column
 from app.io.export.listing import ExportError
 from app.pipeline import Analysis
 from app.report.numbers import percent
+from app.report.record import derived
 from core.numerics.arrays import Floats
 from core.numerics.progress import blocks
 
@@ -73,7 +74,7 @@ def _points(analysis: Analysis) -> Columns:
     return [
         *map(_named, project.x_columns, points.x),
         (project.y_column.title, y),
-        *([] if points.sigma is None else [("sigma", _numbers(points.sigma))]),
+        *zip(("sigma", "sigma x"), map(_numbers, points.error_bars), strict=False),
         (_fitted_title(analysis), _numbers(fitted)),
         ("residual", _numbers(points.y - fitted)),
         ("used", _words(["no", "yes"], used)),
@@ -82,11 +83,16 @@ def _points(analysis: Analysis) -> Columns:
 
 
 def _weights(analysis: Analysis) -> Columns:
-    weights, (low, high), level = analysis.weights, analysis.intervals.T, percent(analysis.level)
+    names, level = analysis.terms.copy(), percent(analysis.level)
+    rows = np.column_stack([analysis.weights, analysis.std_errors, analysis.intervals])
+    for name, (value, error, ends) in derived(analysis):
+        names.append(name)
+        rows = np.vstack([rows, [value, error, *ends]])
+    values, errors, low, high = rows.T
     return [
-        ("term", pa.array([*map(as_plain_cell, analysis.fit.predictor.terms)], pa.string())),
-        ("value", _numbers(weights)),
-        ("standard error", _numbers(analysis.std_errors)),
+        ("term", pa.array([*map(as_plain_cell, names)], pa.string())),
+        ("value", _numbers(values)),
+        ("standard error", _numbers(errors)),
         (f"{level} low", _numbers(low)),
         (f"{level} high", _numbers(high)),
     ]

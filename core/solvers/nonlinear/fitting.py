@@ -91,7 +91,9 @@ def _jacobian_factor(
     def fill(block: Floats, rows: slice) -> None:
         block[:] = predictor.design(sample.x[:, rows], values)
 
-    triangle = blocked_qr(np.zeros((len(values), len(values))), sample.weight, fill)
+    triangle = blocked_qr(
+        np.zeros((len(values), len(values))), sample.weight, fill, sample.correlation
+    )
     if not np.isfinite(triangle).all():
         raise FitError("The equation overflows on these data. Shift or rescale x.")
     linear = np.array([name in separation.linear for name in predictor.terms])

@@ -3,7 +3,7 @@
 The first axis of every array is the trial, so that many trials share each numpy call.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -57,8 +57,7 @@ class Projection:
             _fill(block, self.separation.parts(self._values(trials, rows)))
             np.subtract(self.sample.y[rows], block[:, -1], out=block[:, -1])
 
-        # Starting from zeros leaves a zero column's row empty, so later columns lose nothing.
-        triangle = blocked_qr(np.zeros((len(trials), width, width)), self.sample.weight, fill)
+        triangle = self._triangles(len(trials), width, fill)
         usable = np.isfinite(triangle).all(axis=(1, 2))
         triangle[~usable] = 0.0
         weights, free = _bounded_least_squares(triangle, self.separation.linear_limits)
@@ -82,7 +81,7 @@ class Projection:
             without_overflow(block[:, linear:-1])
 
         width = linear + trials.shape[1] + 1
-        triangle = blocked_qr(np.zeros((len(trials), width, width)), self.sample.weight, fill)
+        triangle = self._triangles(len(trials), width, fill)
         usable = np.isfinite(rss) & np.isfinite(triangle).all(axis=(1, 2))
         triangle[~usable] = 0.0
         sizes = column_norms(triangle)
@@ -98,6 +97,11 @@ class Projection:
         local = self.linearise(position[None])
         effect = column_norms(local.jacobian)[0] * np.where(position, np.abs(position), np.inf)
         return bool((effect > _LEAST_EFFECT * np.sqrt(local.rss) + 100 * local.rounding).all())
+
+    def _triangles(self, count: int, width: int, fill: Callable[[Floats, slice], None]) -> Floats:
+        # Starting from zeros leaves a zero column's row empty, so later columns lose nothing.
+        zeros = np.zeros((count, width, width))
+        return blocked_qr(zeros, self.sample.weight, fill, self.sample.correlation)
 
     def _values(self, trials: Floats, rows: slice) -> dict[str, Floats]:
         values = self.separation.bound.input_values(self.sample.x[:, rows])

@@ -49,4 +49,4 @@ def _with_ends(sample: Sample, rows: Indices) -> Indices:
 
 def _rows(sample: Sample, rows: Indices, weight: Floats) -> Sample:
     weight = weight * (sample.weight.sum() / weight.sum())
-    return replace(sample, x=sample.x[:, rows], y=sample.y[rows], weight=weight)
+    return replace(sample, x=sample.x[:, rows], y=sample.y[rows], weight=weight, correlation=None)

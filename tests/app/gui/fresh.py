@@ -27,6 +27,8 @@ from tests.app.gui.user import User, pixels_of
 # What the user has chosen that is neither in the project nor in the View.
 CHOICES = {
     "window.data": ["confirmed"],
+    "window.weights": ["wants_intervals"],
+    "window.weights.quantities": ["adding"],
     "store.searcher": ["ranking", "found"],
     "player": ["speed", "earlier_runs"],
     "workspace.basis": ["slice_input"],
@@ -81,7 +83,7 @@ def _imitate(twin, user):
     page, model = (each.workspace.pages[user.workspace.tab] for each in (twin, user))
     for name in {"setting", "pair"} & set(vars(type(model))):
         setattr(page, name, getattr(model, name))
-    for panel in ("results", "weights", "read_off"):
+    for panel in ("results", "read_off"):
         _imitate_controls(getattr(twin.window, panel), getattr(user.window, panel))
     twin.window.resize(user.window.size())
     twin.settle()

@@ -149,13 +149,14 @@ def test_the_points_table_edits_excludes_and_adds(user):
     assert user.data.base_rows.excluded.rows.tolist() == [5]
 
 
-def test_error_bars_and_the_robust_switch(user, table, fit):
+def test_error_bars_and_the_noise_of_outliers(user, table, fit):
     x, y = noisy_sine()
     path = table(x=x, y=y + 9 * (x == x[0]), s=0.1 + x / 20)
     user.drop(path)
     user.pick("σ", "s")
     user.pick("Basis", "Spline")
-    user.press("Robust")
+    user.pick("Noise", "Outliers")
+    user.press("More", user.window.results)
     expected = fit(path, "--sigma=s", "--basis=spline", "--robust")
     assert user.fit.weights.tolist() == expected["values"]
     shown = user.window.results.shown("chi_squared_per_dof")

@@ -32,6 +32,7 @@ def worked_project():
     )
     text = "day;t;<b>y;err;kind\n" + "\n".join(rows) + "\n2024-02-01;20;;0.1;a\n"
     project = Project.of(read_source(text.encode(), ReadOptions(separator=";")), Roles((1,), 2, 3))
+    project = project.with_options(noise="equal")
     data = project.data.added(np.array([[0.1 + 0.2]]), np.array([1 / 3])).removed(np.array([4]))
     data = data.moved(2, Points(np.array([[2.5]]), np.array([0.7]), np.array([0.3])))
     project = project.with_data(data).with_spec(ModelSpec(Fourier(2, 18.8), 1e-5)).pinned()
@@ -41,7 +42,7 @@ def worked_project():
         ModelSpec(Spline(7, 2), None)
     )
     project = project.with_data(data.excluding(np.array([7, 21])).limited_to((0.2, 17.5)))
-    project = project.with_options(robust=True, level=0.9, absolute_sigma=True)
+    project = project.with_options(noise="outliers", level=0.9, absolute_sigma=True)
     return project.with_descent(method=Stochastic(4), rate=0.01, random_start=True)
 
 
@@ -70,6 +71,14 @@ def saved(tmp_path):
 
 def test_a_project_comes_back_bit_for_bit(saved):
     assert_same(load_project(saved), worked_project())
+
+
+def test_errors_in_x_noise_and_quantities_come_back(tmp_path):
+    project = worked_project().with_roles(Roles((1,), 2, 3, sigma_x=3))
+    project = project.with_options(noise="auto", quantities=("q = 2*w1",))
+    save_project(project, tmp_path / "new.basisfit")
+    assert_same(load_project(tmp_path / "new.basisfit"), project)
+    assert len(project.data.edited.sigma_x) == 2
 
 
 def test_a_version_1_file_opens_whole():
@@ -108,11 +117,12 @@ def rewritten(path, change):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda state: state.update(version=2), "newer BasisFit"),
+        (lambda state: state.update(version=3), "newer BasisFit"),
         (lambda state: state.pop("fits"), "damaged"),
         (lambda state: state["fits"][0]["roles"].update(y=99), "damaged"),
         (lambda state: state["fits"][0]["options"].update(level="high"), "damaged"),
         (lambda state: state["fits"][0]["options"].update(level=7.0), "damaged"),
+        (lambda state: state["fits"][0]["options"].update(noise="pink"), "damaged"),
         (lambda state: state["fits"][0]["models"][0]["settings"].update(count=10**9), "200"),
     ],
 )

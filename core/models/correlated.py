@@ -1,0 +1,51 @@
+"""Normal noise in which neighbours in x correlate: generalised least squares."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.data.points import Sample
+from core.data.sampling import FEW_POINTS
+from core.data.survey import Survey
+from core.models.likelihood import Refit, Solution
+from core.models.normal import Normal
+from core.noise.correlation import fit_length, gaps_between, neighbour_correlations
+from core.noise.linearised import Linearised
+
+_MOST_ROUNDS = 8
+_EXACT, _ROUGH = 1e-5, 0.1  # in ln ℓ
+
+
+@dataclass(frozen=True)
+class Correlated(Normal):
+    """The correlation is exp(−distance / ℓ) along the first input, with ℓ by REML."""
+
+    name = "correlated"
+    reweights = True
+
+    def reweight(
+        self, sample: Sample, plain: Solution, lam: float | None, refit: Refit, survey: Survey
+    ) -> Solution:
+        runs = survey.runs.sample(sample.unit_sigma)
+        problem = Linearised.of(plain.fit, runs)
+        if problem.dof < 2 or plain.fit.loss <= sample.rounding_squares:
+            return plain
+        ordered = sample.in_order()
+        spacing = float(np.ptp(sample.x[0])) / (sample.count - 1) or 1.0
+        gaps, run_gaps = gaps_between(ordered.x[0], spacing), gaps_between(runs.x[0], spacing)
+        few = sample.count <= FEW_POINTS
+        length = fit_length(problem, run_gaps, _EXACT if few and lam == 0 else _ROUGH / 2).length
+        last = plain
+        for _ in range(_MOST_ROUNDS):
+            working = ordered.with_correlation(neighbour_correlations(gaps, length))
+            earlier, last = last.fit, refit(working, lam, last)
+            # Only a new Jacobian, or a smoother curve, can change the estimate.
+            moved = plain.objective is None or abs(last.fit.edf - earlier.edf) > 1
+            if not (few and moved):
+                break
+            again = fit_length(Linearised.of(last.fit, runs), run_gaps, _ROUGH / 10).length
+            if abs(math.log(again / length)) < _ROUGH:
+                break
+            length = again
+        return replace(last, working=working, correlation_length=length)

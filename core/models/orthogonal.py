@@ -1,0 +1,98 @@
+"""Error bars in x as well as y: orthogonal distance regression."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.data.points import Sample
+from core.data.sampling import FEW_POINTS
+from core.data.survey import Survey
+from core.functions.predictor import Fit
+from core.inference.scatter import Scatter
+from core.models.likelihood import Refit, Solution
+from core.models.normal import Normal
+from core.numerics.arrays import EPSILON, Floats
+
+_MOST_ROUNDS = 200
+_EXACT, _ROUGH = 1e-8, 3e-3  # the RMS change in δ, in error bars
+_SLOPE_STEP = 1e-4  # of σx, for a central difference
+_MOST_HALVINGS = 8
+_STALLED = "The fit with errors in x did not converge; the curve may bend within one error bar."
+
+
+@dataclass(frozen=True)
+class Orthogonal(Normal):
+    """Minimises Σ ((y − f(x + δ)) / σy)² + (δ / σx)², by Gauss–Newton with every δ eliminated.
+
+    Each round fits the points (x + δ, y + f′δ), with the variance σy² + f′²σx².
+    """
+
+    reweights = True
+
+    def reweight(
+        self, sample: Sample, plain: Solution, lam: float | None, refit: Refit, survey: Survey
+    ) -> Solution:
+        assert sample.sigma_x is not None
+        x, sigma_x, sigma_y = (
+            sample.x[0],
+            sample.sigma_x,
+            sample.unit_sigma / np.sqrt(sample.weight),
+        )
+        tolerance = _ROUGH if lam != 0 or sample.count > FEW_POINTS else _EXACT
+        last, shifts, fitted = plain, np.zeros(len(x)), plain.fit.predict(sample.x)
+        slopes = _slopes(last.fit, x, sigma_x)
+        for _ in range(_MOST_ROUNDS):
+            y, sd = sample.y + slopes * shifts, np.hypot(sigma_y, slopes * sigma_x)
+            working = replace(sample.with_sd(sd), x=(x + shifts)[None], y=y)
+            last = refit(working, lam, last)
+            earlier, fitted = fitted, last.fit.predict(working.x)
+            moved = np.abs(fitted - earlier) / sd
+            slopes = _slopes(last.fit, x + shifts, sigma_x)
+            misses = sample.y + slopes * shifts - fitted
+            wanted = slopes * sigma_x**2 * misses / (sigma_y**2 + (slopes * sigma_x) ** 2)
+            steps, fitted = _downhill(last.fit, sample, sigma_y, shifts, wanted - shifts, fitted)
+            change = moved + np.abs(steps) / np.where(sigma_x > 0, sigma_x, 1.0)
+            if change @ change <= tolerance**2 * len(x):
+                return replace(last, working=working)
+            shifts = shifts + steps
+            slopes = _slopes(last.fit, x + shifts, sigma_x)
+        fit = replace(last.fit, converged=False, notices=(*last.fit.notices, _STALLED))
+        return replace(last, fit=fit, working=working)
+
+    def _error_bars(self, fit: Fit, sample: Sample, unit_sigma: float) -> Scatter:
+        assert sample.sigma_x is not None
+        across = _slopes(fit, sample.x[0], sample.sigma_x) * sample.sigma_x / unit_sigma
+        weight = 1 / (1 / sample.weight + across**2)
+        return super()._error_bars(fit, replace(sample, weight=weight), unit_sigma)
+
+
+def _slopes(fit: Fit, x: Floats, sigma_x: Floats) -> Floats:
+    """0 where the curve has none."""
+    step = np.maximum(_SLOPE_STEP * sigma_x, 1e-7 * fit.predictor.domain.length)
+    step = np.maximum(step, 4 * EPSILON * np.abs(x))
+    low, high = x - step, x + step
+    slopes: Floats = (fit.predict(high[None]) - fit.predict(low[None])) / (high - low)
+    return np.nan_to_num(slopes)
+
+
+def _downhill(
+    fit: Fit, sample: Sample, sigma_y: Floats, shifts: Floats, steps: Floats, fitted: Floats
+) -> tuple[Floats, Floats]:
+    """The steps in δ, each halved until it lowers its own point's term; and the curve there."""
+    assert sample.sigma_x is not None
+    sigma_x = np.where(sample.sigma_x > 0, sample.sigma_x, 1.0)
+    before = ((sample.y - fitted) / sigma_y) ** 2 + (shifts / sigma_x) ** 2
+    rows, fitted = np.arange(len(steps)), fitted.copy()
+    for _ in range(_MOST_HALVINGS):
+        trial = shifts[rows] + steps[rows]
+        values = fit.predict(sample.x[:, rows] + trial)
+        after = ((sample.y[rows] - values) / sigma_y[rows]) ** 2 + (trial / sigma_x[rows]) ** 2
+        # It must gain a part of what it would on a line, so that δ cannot swing across a bend.
+        lower = after <= before[rows] * (1 + 1e-9) + 1e-12 - (steps[rows] / sigma_x[rows]) ** 2 / 2
+        fitted[rows[lower]] = values[lower]
+        rows = rows[~lower]
+        if not len(rows):
+            break
+        steps[rows] /= 2
+    steps[rows] = 0.0
+    return steps, fitted

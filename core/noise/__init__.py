@@ -1,0 +1,1 @@
+"""Estimate from a fit's residuals how the points scatter about it."""
