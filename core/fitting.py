@@ -96,5 +96,6 @@ class FitProblem:
         if not limits:
             domain = domain_for(points())
             solution = model.solve(points(), domain, points, anchor)
-        found = likelihood.assess(model.reweight(points(), domain, solution, survey), points())
+        solution = model.reweight(points(), domain, solution, survey, anchor is not None)
+        found = likelihood.assess(solution, points())
         yield result(likelihood.with_noise(found, survey, points().unit_sigma), anchor is None)

@@ -128,6 +128,7 @@ class FitResult:
             ends = (weights + SIDES * self.uncertainty.quantile(self.level) * errors).T
         return np.where(np.isfinite(ends), ends, np.nan)
 
+    @np.errstate(all="ignore")  # an interval may reach as far as floats do
     def derive(self, text: str, with_interval: bool = True) -> Estimate:
         """A formula of the parameters. Its standard error is by the delta method."""
         fit, quantity = self.fit, Quantity.of(text, self.fit)
@@ -262,7 +263,8 @@ def _profiler(
 ) -> Profiler:
     """Many points, or those of a robust fit, are thinned and put on the curve: the expected RSS."""
     fit, sample = solution.fit, solution.working or whole_sample(data)
-    factor = uncertainty.scale * uncertainty.factor(fit)
+    with np.errstate(over="ignore"):  # the error of a parameter that has no effect
+        factor = uncertainty.scale * uncertainty.factor(fit)
     if sample.count > FEW_POINTS or model.likelihood.resists_outliers:
         sample = stratified_sample(sample, FEW_POINTS, np.random.default_rng(0))
         sample = replace(sample, y=fit.predict(sample.x))

@@ -13,6 +13,8 @@ from core.functions.predictor import Fit
 from core.numerics.arrays import Floats
 from core.solvers.nonlinear.profile import profile_interval
 
+_ROUNDING_MARGIN = 100
+
 
 @dataclass(frozen=True, eq=False)
 class Profiler:
@@ -33,14 +35,15 @@ class Profiler:
         return self.fit.predictor
 
     @cached_property
+    @np.errstate(all="ignore")
     def intervals(self) -> Floats:
         """(parameters, 2); NaN for a parameter with no standard error."""
         bound, values = self._predictor.bound, self.fit.weights
         found = np.full((len(values), 2), np.nan)
         for index in np.flatnonzero(np.isfinite(self.fit.unscaled_errors)).tolist():
             reach, rise = self._reach_and_rise(np.eye(len(values))[index])
-            found[index] = values[index] + reach
-            if rise > 100 * self.sample.rounding_squares:
+            found[index] = values[index] - reach, values[index] + reach
+            if rise:
                 found[index] = profile_interval(bound, self.sample, values, index, reach, rise)
         return found
 
@@ -52,9 +55,8 @@ class Profiler:
         reach, rise = self._reach_and_rise(gradient)
         for index, name in enumerate(bound.parameters):
             slope, limits = derivative(formula, name), bound.equation.parameter(name)
-            is_free = not limits.locked and limits.high - limits.low == np.inf == limits.high
-            is_free &= limits.low == -np.inf and rise > 100 * self.sample.rounding_squares
-            if is_free and gradient[index] and name not in names_in(slope):
+            is_free = not limits.locked and (limits.low, limits.high) == (-np.inf, np.inf)
+            if rise and is_free and gradient[index] and name not in names_in(slope):
                 rest = Binary("-", Name(name), substitute(formula, {name: ZERO}))
                 expression = substitute(bound.expression, {name: Binary("/", rest, slope)})
                 values[index] = value
@@ -63,6 +65,11 @@ class Profiler:
         return None
 
     def _reach_and_rise(self, gradient: Floats) -> tuple[float, float]:
+        """The linear interval's half-width, and the rise in RSS; that is 0 if it is unusable."""
         reach = self.quantile * float(np.hypot.reduce(gradient @ self.factor, initial=0.0))
         unscaled = float(np.hypot.reduce(gradient @ self.fit.covariance_factor, initial=0.0))
-        return reach, (reach / unscaled) ** 2 if unscaled else 0.0
+        rise = float(np.square(np.divide(reach, unscaled)))
+        return (
+            reach,
+            rise if _ROUNDING_MARGIN * self.sample.rounding_squares < rise < np.inf else 0.0,
+        )

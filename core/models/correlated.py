@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.data.points import Sample
 from core.data.sampling import FEW_POINTS
-from core.data.survey import Survey
-from core.models.likelihood import Refit, Solution
+from core.models.likelihood import Reweighting, Solution
 from core.models.normal import Normal
 from core.noise.correlation import fit_length, gaps_between, neighbour_correlations
 from core.noise.linearised import Linearised
@@ -24,25 +22,23 @@ class Correlated(Normal):
     name = "correlated"
     reweights = True
 
-    def reweight(
-        self, sample: Sample, plain: Solution, lam: float | None, refit: Refit, survey: Survey
-    ) -> Solution:
-        runs = survey.runs.sample(sample.unit_sigma)
-        problem = Linearised.of(plain.fit, runs)
-        if problem.dof < 2 or plain.fit.loss <= sample.rounding_squares:
-            return plain
+    def reweight(self, start: Reweighting) -> Solution:
+        sample, last, problem = start.sample, start.plain, start.linearised()
+        if problem is None:
+            return last
+        runs = problem.sample
         ordered = sample.in_order()
         spacing = float(np.ptp(sample.x[0])) / (sample.count - 1) or 1.0
         gaps, run_gaps = gaps_between(ordered.x[0], spacing), gaps_between(runs.x[0], spacing)
-        few = sample.count <= FEW_POINTS
-        length = fit_length(problem, run_gaps, _EXACT if few and lam == 0 else _ROUGH / 2).length
-        last = plain
+        length = fit_length(problem, run_gaps, _EXACT if start.is_exact else _ROUGH / 2).length
         for _ in range(_MOST_ROUNDS):
             working = ordered.with_correlation(neighbour_correlations(gaps, length))
-            earlier, last = last.fit, refit(working, lam, last)
+            earlier, last = last.fit, start.refit(working, start.lam, last)
             # Only a new Jacobian, or a smoother curve, can change the estimate.
-            moved = plain.objective is None or abs(last.fit.edf - earlier.edf) > 1
-            if not (few and moved):
+            moved = (start.is_exact and last.objective is None) or abs(
+                last.fit.edf - earlier.edf
+            ) > 1
+            if not moved or sample.count > FEW_POINTS:
                 break
             again = fit_length(Linearised.of(last.fit, runs), run_gaps, _ROUGH / 10).length
             if abs(math.log(again / length)) < _ROUGH:

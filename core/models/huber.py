@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.data.points import Sample
-from core.data.survey import Survey
 from core.functions.predictor import Fit
 from core.inference.metrics import NO_FREEDOM
 from core.inference.uncertainty import Uncertainty
-from core.models.likelihood import Refit, Solution
+from core.models.likelihood import Reweighting, Solution
 from core.models.normal import Normal
 from core.noise.outliers import MEDIAN_DEVIATION
 from core.numerics.arrays import TINY, Floats
@@ -18,11 +17,11 @@ from core.numerics.arrays import TINY, Floats
 THRESHOLD = 1.345  # in units of s, the robust estimate of the noise
 _WINSORISING_LIMIT = 3.0  # likewise
 _MOST_ROUNDS = 200
-_LAMBDA_ROUNDS, _LAMBDA_TOLERANCE = 30, 0.02
+_LAMBDA_ROUNDS, _LAMBDA_TOLERANCE = 12, 0.02
 _MOST_CELLS = 4_000_000  # points × weights, for rounds on a design that is kept in memory
 _GUARD = 1e-14  # keeps a normal matrix invertible
 _EXACT, _PENALISED = 1e-10, 1e-6  # the mean change in a residual, over s
-_ROUGH = 0.1  # of a standard error, with too many cells; the next change would be a fifth of it
+_ROUGH = 0.1  # of a standard error, for a preview or more cells; a next round moves far less
 
 
 @dataclass(frozen=True)
@@ -30,9 +29,8 @@ class Huber(Normal):
     name = "outliers"
     reweights = resists_outliers = True
 
-    def reweight(
-        self, sample: Sample, plain: Solution, lam: float | None, refit: Refit, survey: Survey
-    ) -> Solution:
+    def reweight(self, start: Reweighting) -> Solution:
+        sample, plain, lam, refit = start.sample, start.plain, start.lam, start.refit
         rounding = math.sqrt(sample.rounding_squares / sample.count)
         fitted = plain.fit.predict(sample.x)
         sizes, scale = _deviations(sample, fitted)
@@ -40,11 +38,12 @@ class Huber(Normal):
             return plain
         is_small = sample.count * len(plain.fit.coefficients) <= _MOST_CELLS
         tolerance = _EXACT if lam == 0 else _PENALISED
-        tolerance = tolerance if is_small else _ROUGH * math.sqrt(plain.fit.edf / sample.count)
+        if start.is_preview or not is_small:
+            tolerance = _ROUGH * math.sqrt(plain.fit.edf / sample.count)
         # `base` is the unweighted fit of `pulled`, at the present λ.
         last, base, pulled, choosing = plain, plain, sample, lam is None
         for count in range(_MOST_ROUNDS):
-            if is_small and (count == 0 or base.objective):
+            if is_small and last is plain:
                 fitted = _converged(sample, base.fit, pulled.y, fitted, tolerance / 4, rounding)
                 sizes, scale = _deviations(sample, fitted)
             if choosing and (is_small or count):
@@ -61,7 +60,7 @@ class Huber(Normal):
             settled = np.abs(sizes - previous).mean() <= tolerance * scale
             if scale <= rounding or (settled and (count or not choosing)):
                 break
-        if base.objective is None:
+        if base.objective is None and not start.is_preview:
             # With the distant points pulled in, plain least squares has the same solution, and
             # an equation's A there is the one that Huber's errors need.
             base = refit(replace(sample, y=fitted + factors * (sample.y - fitted)), lam, last)
@@ -89,7 +88,7 @@ def _converged(
     design = base.covariance_factor.T @ features * root
     residuals, now = (sample.y - start) * root, (sample.y - fitted) * root
     pull = design @ ((sample.y - y) * root)
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MOST_ROUNDS // 4):
         sizes = np.abs(now)
         scale = _scale(sizes)
         if scale <= rounding:

@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
 from core.data.points import Sample
+from core.data.sampling import FEW_POINTS
 from core.data.survey import Survey
 from core.descent.objective import Objective
 from core.functions.predictor import Fit
 from core.inference.metrics import Metrics
 from core.inference.scatter import Scatter, place_of
 from core.inference.uncertainty import Uncertainty
+from core.noise.linearised import Linearised
 from core.noise.outliers import NONE
 from core.numerics.arrays import Floats, Indices
 from core.solvers.scaling import Scaling
@@ -34,6 +36,29 @@ class Solution:
 
 # Solves a sample at a λ (None is automatic), starting from a solution of nearly the same problem.
 Refit = Callable[[Sample, float | None, Solution], Solution]
+
+
+@dataclass(frozen=True, eq=False)
+class Reweighting:
+    """What a likelihood needs to go on from the unweighted solution."""
+
+    sample: Sample  # every point
+    plain: Solution
+    lam: float | None
+    refit: Refit
+    survey: Survey
+    is_preview: bool = False
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether to iterate to many digits, and not just to a small share of a standard error."""
+        return self.lam == 0 and self.sample.count <= FEW_POINTS and not self.is_preview
+
+    def linearised(self) -> Linearised | None:
+        """The plain fit's problem on the survey; None if it leaves no noise to estimate."""
+        problem = Linearised.of(self.plain.fit, self.survey.runs.sample(self.sample.unit_sigma))
+        has_noise = problem.dof >= 2 and self.plain.fit.loss > self.sample.rounding_squares
+        return problem if has_noise else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,11 +113,9 @@ class Likelihood(ABC):
         """The derivative of `mean` by the score."""
         return 1.0
 
-    def reweight(
-        self, sample: Sample, plain: Solution, lam: float | None, refit: Refit, survey: Survey
-    ) -> Solution:
-        """Go on from the unweighted solution to this likelihood's. `sample` is every point."""
-        return plain
+    def reweight(self, start: Reweighting) -> Solution:
+        """Go on from the unweighted solution to this likelihood's."""
+        return start.plain
 
     def summarise(self, solution: Solution, sample: Sample) -> Assessment:
         """As much of `assess` as needs no pass over the points; `sample` may be compressed."""

@@ -12,7 +12,7 @@ from core.functions.bases import Basis
 from core.functions.equation import Equation
 from core.functions.function import Function
 from core.functions.predictor import Fit, LinearPredictor
-from core.models.likelihood import Likelihood, Solution
+from core.models.likelihood import Likelihood, Reweighting, Solution
 from core.models.normal import Normal
 from core.models.penalties import Penalty, Ridge
 from core.numerics.arrays import Indices, stable_order
@@ -64,7 +64,14 @@ class Model:
         objective = self.likelihood.objective(scaling, fit, points or (lambda: sample))
         return Solution(fit, objective, fit)
 
-    def reweight(self, sample: Sample, domain: Domain, plain: Solution, survey: Survey) -> Solution:
+    def reweight(
+        self,
+        sample: Sample,
+        domain: Domain,
+        plain: Solution,
+        survey: Survey,
+        is_preview: bool = False,
+    ) -> Solution:
         """From `solve`'s solution to the likelihood's own. `sample` is every point."""
         fixed_scaling = plain.objective.scaling if plain.objective else None
         limits = self.panel_limits(sample.count, domain)
@@ -76,7 +83,9 @@ class Model:
             model = self.with_lambda(lam)
             return model.solve(rows, domain, lambda: changed, warm_start.fit, fixed_scaling)
 
-        return self.likelihood.reweight(sample, plain, self.penalty.lam, refit, survey)
+        return self.likelihood.reweight(
+            Reweighting(sample, plain, self.penalty.lam, refit, survey, is_preview)
+        )
 
     def panel_limits(self, count: int, domain: Domain) -> PanelLimits | None:
         """What a compression of so many points must meet; None if they are not to be compressed."""

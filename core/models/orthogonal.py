@@ -5,11 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.data.points import Sample
-from core.data.sampling import FEW_POINTS
-from core.data.survey import Survey
 from core.functions.predictor import Fit
 from core.inference.scatter import Scatter
-from core.models.likelihood import Refit, Solution
+from core.models.likelihood import Reweighting, Solution
 from core.models.normal import Normal
 from core.numerics.arrays import EPSILON, Floats
 
@@ -29,22 +27,22 @@ class Orthogonal(Normal):
 
     reweights = True
 
-    def reweight(
-        self, sample: Sample, plain: Solution, lam: float | None, refit: Refit, survey: Survey
-    ) -> Solution:
+    @np.errstate(over="ignore", invalid="ignore")  # a step that overflows is not taken
+    def reweight(self, start: Reweighting) -> Solution:
+        sample, plain = start.sample, start.plain
         assert sample.sigma_x is not None
         x, sigma_x, sigma_y = (
             sample.x[0],
             sample.sigma_x,
             sample.unit_sigma / np.sqrt(sample.weight),
         )
-        tolerance = _ROUGH if lam != 0 or sample.count > FEW_POINTS else _EXACT
+        tolerance = _EXACT if start.is_exact else _ROUGH
         last, shifts, fitted = plain, np.zeros(len(x)), plain.fit.predict(sample.x)
         slopes = _slopes(last.fit, x, sigma_x)
         for _ in range(_MOST_ROUNDS):
             y, sd = sample.y + slopes * shifts, np.hypot(sigma_y, slopes * sigma_x)
             working = replace(sample.with_sd(sd), x=(x + shifts)[None], y=y)
-            last = refit(working, lam, last)
+            last = start.refit(working, start.lam, last)
             earlier, fitted = fitted, last.fit.predict(working.x)
             moved = np.abs(fitted - earlier) / sd
             slopes = _slopes(last.fit, x + shifts, sigma_x)

@@ -1,61 +1,37 @@
 """Normal noise of unequal size, by iteratively reweighted least squares."""
 
 import math
-from abc import abstractmethod
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
 
-from core.data.points import Sample
-from core.data.sampling import FEW_POINTS
-from core.data.survey import Survey
-from core.inference.scatter import PowerScatter
-from core.models.likelihood import Refit, Solution
+from core.models.likelihood import Reweighting, Solution
 from core.models.normal import Normal
-from core.noise.linearised import Linearised
 from core.noise.variance import fit_power, fit_smooth, power_scatter
 
 _MOST_ROUNDS = 60
 _EXACT = 1e-8  # relative, in the sds
-_ROUGH = 0.02  # enough with a penalty or many points: the fit moves by that share of its error
+_ROUGH = 0.02  # the fit then moves by about that share of its error
 
 
 @dataclass(frozen=True)
-class _Weighted(Normal):
-    reweights = True
-    takes_error_bars = False
-
-    def reweight(
-        self, sample: Sample, plain: Solution, lam: float | None, refit: Refit, survey: Survey
-    ) -> Solution:
-        problem = Linearised.of(plain.fit, survey.runs.sample(sample.unit_sigma))
-        if problem.dof < 1 or plain.fit.loss <= sample.rounding_squares:
-            return plain
-        return self._weighted(sample, problem, plain, lam, refit)
-
-    @abstractmethod
-    def _weighted(
-        self, sample: Sample, problem: Linearised, plain: Solution, lam: float | None, refit: Refit
-    ) -> Solution: ...
-
-
-@dataclass(frozen=True)
-class _Power(_Weighted):
+class _Power(Normal):
     """sd ∝ |ŷ| to a power. This is the quasi-likelihood fit with the identity link."""
 
+    reweights, takes_error_bars = True, False
     power: ClassVar[float]
 
-    def _weighted(
-        self, sample: Sample, problem: Linearised, plain: Solution, lam: float | None, refit: Refit
-    ) -> Solution:
-        tolerance = _ROUGH if lam != 0 or sample.count > FEW_POINTS else _EXACT
-        start = fit_power(problem, self.power, tolerance / 10).scatter
-        assert isinstance(start, PowerScatter)
-        sd, last, change, share = start.at(sample.x, sample.y), plain, math.inf, 1.0
+    def reweight(self, start: Reweighting) -> Solution:
+        sample, last, problem = start.sample, start.plain, start.linearised()
+        if problem is None:
+            return last
+        tolerance = _EXACT if start.is_exact else _ROUGH
+        sd = fit_power(problem, self.power, tolerance / 2).scatter.at(sample.x, sample.y)
+        change, share = math.inf, 1.0
         for _ in range(_MOST_ROUNDS):
             working = sample.with_sd(sd)
-            last = refit(working, lam, last)
+            last = start.refit(working, start.lam, last)
             fitted = last.fit.predict(sample.x)
             scatter = power_scatter(self.power, sample.y, fitted)
             steps = np.log(scatter.at(sample.x, fitted) / sd)
@@ -78,16 +54,20 @@ class Counts(_Power):
 
 
 @dataclass(frozen=True)
-class Varying(_Weighted):
+class Varying(Normal):
     """ln sd is a smooth function of x."""
 
     name = "varying"
+    reweights, takes_error_bars = True, False
 
-    def _weighted(
-        self, sample: Sample, problem: Linearised, plain: Solution, lam: float | None, refit: Refit
-    ) -> Solution:
-        scatter, _, _, parameters = fit_smooth(problem)
+    def reweight(self, start: Reweighting) -> Solution:
+        sample, plain, problem = start.sample, start.plain, start.linearised()
+        if problem is None:
+            return plain
+        found = fit_smooth(problem)
         fitted = sample.y if len(sample.x) == 1 else plain.fit.predict(sample.x)
-        working = sample.with_sd(scatter.at(sample.x, fitted))
-        last = refit(working, lam, plain)
-        return replace(last, working=working, scatter=scatter, scatter_parameters=parameters)
+        working = sample.with_sd(found.scatter.at(sample.x, fitted))
+        last = start.refit(working, start.lam, plain)
+        return replace(
+            last, working=working, scatter=found.scatter, scatter_parameters=found.parameters
+        )

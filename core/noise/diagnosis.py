@@ -22,7 +22,7 @@ POWERS = {"proportional": 1.0, "counts": 0.5}
 _DECISIVE = {"proportional": 2.4, "counts": 2.4, "varying": 3.4, "correlated": 2.0}
 _STRICTER = 0.4  # with each e-fold of points beyond 15, which show a true correlation more plainly
 _WORTH_FITTING = 1.3  # a score test's z; below this no kind comes near to decisive
-_FEWEST_DOF = 6
+_FEWEST_DOF, _MANY = 6, 500
 _TOLERANCE = 0.05  # relative, in an sd or in ℓ
 _LEAST_DOF = 4.0  # of a correlated fit's intervals
 
@@ -59,7 +59,7 @@ def diagnose(
         noise_dof = max(textbook.dof * (1 - rho**2) / (1 + rho**2), 2 * _LEAST_DOF)
         found = replace(textbook, noise=noise, dof=dof, noise_dof=noise_dof, kind=kind)
         return replace(found, mixing=_sandwich(fit, found, survey, unit_sigma, length))
-    scatter, variance, _, parameters = variances[kind]
+    scatter, variance, _, parameters, _ = variances[kind]
     dof = problem.dof / (1 + parameters)
     found = Uncertainty(textbook.scale, math.sqrt(variance), dof, dof, scatter, kind)
     return replace(found, mixing=_sandwich(fit, found, survey, unit_sigma, None))
@@ -73,6 +73,10 @@ def _variance_fits(
     y = problem.sample.y
     powers = POWERS if y.min() >= 0 or y.max() <= 0 else {}
     found = {kind: fit_power(problem, power, _TOLERANCE) for kind, power in powers.items()}
+    best = max(found.values(), key=lambda each: each.evidence, default=None)
+    explains = best and _variance_score(problem, best.residuals, leverages) < _WORTH_FITTING
+    if explains and len(y) >= _MANY:
+        return found
     return found | {"varying": fit_smooth(problem)}
 
 
@@ -88,7 +92,7 @@ def _variance_score(problem: Linearised, residuals: Floats, leverages: Floats) -
     trends -= trends.mean(axis=1, keepdims=True)
     scores = trends @ sizes / (np.linalg.norm(trends, axis=1) * sizes.std() + TINY)
     # With many points a mild pattern is plain, so a higher bar loses nothing and saves the fits.
-    return float(np.abs(scores).max()) - (1.0 if len(sizes) > 200 else 0.0)
+    return float(np.abs(scores).max()) - (1.0 if len(sizes) >= _MANY else 0.0)
 
 
 def _correlation_score(problem: Linearised, residuals: Floats, gaps: Floats) -> float:

@@ -11,6 +11,7 @@ from core.numerics.student import two_sided_quantile
 MEDIAN_DEVIATION = 0.6744897501960817  # of the standard normal distribution
 _FALSE_ALARMS = 1e-3  # the share of clean data sets that get an outlier
 _SUSPECT = 2.5  # robust sds
+_MANY, _FAR = 200, 4.0  # among so many points, an outlier is over so many robust sds away
 _MOST_SHARE = 0.2  # of the degrees of freedom; more are noise of another kind
 _FEWEST_DOF = 5
 _MOST_ROUNDS = 8
@@ -41,6 +42,8 @@ def find_outliers(residuals: Floats, dof: float, design: Callable[[Indices], Flo
     if dof < _FEWEST_DOF or not rss:
         return NONE
     robust = float(np.median(sizes[:: len(sizes) // 20_000 + 1])) / MEDIAN_DEVIATION
+    if len(sizes) >= _MANY and sizes.max() < _FAR * robust:
+        return NONE
     # A far point at the edge drags the fit with it, so the largest are suspect whatever their size.
     suspects = np.flatnonzero(sizes >= min(_SUSPECT * robust, sizes.max()))
     suspects = suspects[np.argsort(-sizes[suspects], kind="stable")[: int(_MOST_SHARE * dof)]]
@@ -56,7 +59,7 @@ def find_outliers(residuals: Floats, dof: float, design: Callable[[Indices], Flo
         misses = deleted / np.sqrt(rest / freedom * (1 + (rotated**2).sum(axis=0)))
         # Each further outlier is picked from what the others leave, and so needs a stricter test.
         chance = _FALSE_ALARMS / len(sizes) / min(len(suspects), 10) ** 2
-        far = np.abs(misses) > two_sided_quantile(1 - chance, freedom)
+        far = np.abs(misses) > two_sided_quantile(1 - chance, int(freedom))
         if far.all():
             order, shift = np.argsort(suspects), float(np.sqrt(pull @ pull * freedom / rest))
             return Outliers(suspects[order], misses[order], rss / rest, shift)

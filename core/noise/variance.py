@@ -23,6 +23,7 @@ class VarianceFit(NamedTuple):
     variance: float  # where the scatter is 1
     evidence: float
     parameters: float  # how many the scatter has, in effect
+    residuals: Floats  # over their sds
 
 
 def power_scatter(power: float, y: Floats, fitted: Floats) -> PowerScatter:
@@ -48,14 +49,16 @@ def fit_power(problem: Linearised, power: float, tolerance: float) -> VarianceFi
     # An unweighted fit may be far out where y is small, so the first weights lean on y itself.
     start = np.maximum(np.abs(y), np.abs(problem.fitted) / 30)
     sd = power_scatter(power, y, np.zeros(1)).at(x, start)
-    for _ in range(_MOST_ROUNDS if tolerance < 0.01 else 5):
+    for _ in range(_MOST_ROUNDS if tolerance < 1e-3 else 5):
         problem = problem.moved(problem.refit(sd).step, is_linear)
         scatter = power_scatter(power, y, problem.fitted)
         old, sd = sd, scatter.at(x, problem.fitted)
         if np.abs(sd / old - 1).max() < tolerance:
             break
     refit = problem.refit(sd)
-    return VarianceFit(replace(scatter, mean=problem.fit), refit.variance, refit.evidence, 0.0)
+    return VarianceFit(
+        replace(scatter, mean=problem.fit), refit.variance, refit.evidence, 0.0, refit.residuals
+    )
 
 
 def fit_smooth(problem: Linearised) -> VarianceFit:
@@ -88,7 +91,9 @@ def fit_smooth(problem: Linearised) -> VarianceFit:
         if longest < _SMOOTH_TOLERANCE:
             break
     scatter = TabulatedScatter(places, sds)
-    return VarianceFit(scatter, refit.variance, refit.evidence - float(occam), parameters)
+    return VarianceFit(
+        scatter, refit.variance, refit.evidence - float(occam), parameters, refit.residuals
+    )
 
 
 def _terms(ranks: Floats, dof: int) -> Floats:

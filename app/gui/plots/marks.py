@@ -27,6 +27,7 @@ Bytes = NDArray[np.uint8]
 
 _BEYOND = 40.0  # pixels past the edge at which a wild curve is cut off
 _FAR = 30_000.0  # Qt's rasteriser is unreliable past ±2¹⁵ pixels
+_OFF_A_TIE = 1e-3  # pixels; or rounding would decide which pixel a clicked point snaps to
 _ARROW_SPACING = 110.0  # pixels
 _MOST_JOINED = 160  # Qt strokes a longer thick path far more slowly than its separate segments
 _THINNEST_PRINTED = 0.7
@@ -288,7 +289,7 @@ class Dots:
         options = self.symbol.options(frame)
         if self.fills:
             options["brush"] = list(map(brush, compress(self.fills, seen)))
-        item.set_dots(across[seen], down[seen], **options)
+        item.set_dots(across[seen] + _OFF_A_TIE, down[seen] + _OFF_A_TIE, **options)
 
 
 def edge_arrows(frame: Frame, x: Floats, y: Floats, colour: str) -> list[Mark]:

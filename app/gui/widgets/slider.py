@@ -110,6 +110,7 @@ class SliderControl(QWidget):
         super().__init__()
         self._store, self._name, self._choose = store, name, choose
         self._slider_range, self._value = SliderRange(0, 1, whole=True), 0.0
+        self._text = ""
         self.slider, self.box = Slider(), LineEdit(f"{name} value", "", 64)
         self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.note = ElidedLabel(role="caption")
@@ -152,7 +153,8 @@ class SliderControl(QWidget):
         if not slider.isSliderDown():
             slider.setValue(self._slider_range.position(value or 0))
         slider.blockSignals(False)
-        self.box.display("" if value is None else short(value, 3 if auto else 6))
+        self._text = "" if value is None else short(value, 3 if auto else 6)
+        self.box.display(self._text)
         edge = None if danger is None else self._slider_range.position(danger)
         if edge != slider.danger:
             slider.danger = edge
@@ -183,5 +185,5 @@ class SliderControl(QWidget):
                 value = round(value)
             self._choose(value)
         except BasisFitError as error:
-            self.box.display(short(self._value, 3 if self.auto.isChecked() else 6))
+            self.box.display(self._text)
             self._store.post(str(error))
