@@ -6,7 +6,8 @@ import unicodedata
 import numpy as np
 
 from app.pipeline import Analysis
-from app.report.numbers import short, to_place, with_error
+from app.report.noise import found_noise
+from app.report.numbers import interval_text, percent, short, to_error, to_place, with_error
 from core.data.domain import Domain
 from core.formula import parse_formula
 from core.formula.inputs import symbols
@@ -79,6 +80,15 @@ def parameter_lines(analysis: Analysis) -> list[str]:
     """An equation's fitted values; the weights of a basis are too many to list."""
     if isinstance(analysis.fit.predictor, LinearPredictor):
         return []
+    if found_noise(analysis):  # the standard errors would mislead
+        named = zip(
+            analysis.terms, analysis.weights.tolist(), analysis.intervals.tolist(), strict=True
+        )
+        return [
+            f"{readable(name)} = {to_error(value, (high - low) / 4)} "
+            f"({percent(analysis.level)}: {interval_text(low, high, value)})"
+            for name, value, (low, high) in named
+        ]
     rows = zip(analysis.fit.predictor.terms, analysis.fit.weights, analysis.std_errors, strict=True)
     return [f"{readable(name)} = {with_error(value, error)}" for name, value, error in rows]
 

@@ -72,7 +72,7 @@ class _WeightsView(Readout):
 
 class WeightsPanel(QWidget):
     wants_intervals = Observable[bool | None]()  # None until the user says
-    _profile = Observable[tuple[Analysis, Floats] | None]()  # an equation's, once they are known
+    _profile = Observable[Floats | None]()  # an equation's, once they are known
 
     def __init__(self, store: Store, player: Player) -> None:
         super().__init__()
@@ -113,6 +113,9 @@ class WeightsPanel(QWidget):
         self.shows_intervals = leads if self.wants_intervals is None else self.wants_intervals
         self.intervals.setText("Errors" if self.shows_intervals else "Intervals")
         self.copy.setEnabled(analysis is not None)
+        if self._profiling and self._profiling is not analysis:
+            self._worker.drop()
+            self._profiling = self._profile = None
         if analysis is None:
             self.table.cells.fill(0, [])
             return
@@ -123,15 +126,10 @@ class WeightsPanel(QWidget):
         """An equation's take many refits, so they follow the curve."""
         if analysis.model.function.is_linear:
             return analysis.intervals_in(shown_form(analysis))
-        if self._profile and self._profile[0] is analysis:
-            return self._profile[1]
-        if not analysis.final:
-            self._worker.drop()
-        elif self._profiling is not analysis:
-            receive = partial(setattr, self, "_profile")
-            self._worker.run(lambda: (analysis, analysis.intervals), receive, "Profiling")
-        self._profiling = analysis
-        return None
+        if analysis.final and self._profiling is None:
+            self._profiling, receive = analysis, partial(setattr, self, "_profile")
+            self._worker.run(lambda: analysis.intervals, receive, "Finding the intervals")
+        return self._profile
 
     def _fields(self, analysis: Analysis) -> list[Field]:
         predictor, theme = analysis.fit.predictor, self._store.view.theme
