@@ -261,12 +261,15 @@ class FitResult:
 def _profiler(
     solution: Solution, model: Model, data: Dataset, uncertainty: Uncertainty, level: float
 ) -> Profiler:
-    """Many points, or those of a robust fit, are thinned and put on the curve: the expected RSS."""
+    """Where the points' own RSS is slow, or does not suit the noise, the expected RSS stands in."""
     fit, sample = solution.fit, solution.working or whole_sample(data)
     with np.errstate(over="ignore"):  # the error of a parameter that has no effect
         factor = uncertainty.scale * uncertainty.factor(fit)
-    if sample.count > FEW_POINTS or model.likelihood.resists_outliers:
+    is_unweighted = uncertainty.mixing is not None
+    if sample.count > FEW_POINTS or is_unweighted or model.likelihood.resists_outliers:
         sample = stratified_sample(sample, FEW_POINTS, np.random.default_rng(0))
         sample = replace(sample, y=fit.predict(sample.x))
+        if is_unweighted:
+            sample = sample.with_sd(uncertainty.scatter.at(sample.x, sample.y))
         fit = model.solve(sample, fit.predictor.domain, None, fit).fit
     return Profiler(fit, sample, factor, uncertainty.quantile(level))

@@ -19,9 +19,14 @@ def found_noise(analysis: Analysis) -> str | None:
 
 
 def noise_notice(analysis: Analysis) -> str:
-    kind = found_noise(analysis)
+    kind, second = found_noise(analysis), analysis.uncertainty.second_kind
+    if not kind:
+        return ""
+    also = (
+        " Neighbours correlate too." if second == "correlated" else " The scatter is unequal too."
+    )
     allowance = "Intervals and bands allow for that; standard errors do not."
-    return f"{_FINDINGS[kind]} {allowance}" if kind else ""
+    return f"{_FINDINGS[kind]}{also if second else ''} {allowance}"
 
 
 def outlier_lines(analysis: Analysis) -> list[int | None]:

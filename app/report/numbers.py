@@ -63,12 +63,15 @@ def with_error(value: float, error: float) -> str:
 
 
 def interval_text(low: float, high: float, value: float) -> str:
-    """An interval about `value`. Each end has the digits that its own distance warrants."""
+    """An interval about `value`. An end that is far further off has fewer digits."""
     if math.isnan(low) or math.isnan(high):
         return DASH
     if math.isinf(low) and math.isinf(high):
         return "no limits"
-    first, last = (to_error(end, abs(end - value) / 2) for end in (low, high))
+    errors = [abs(end - value) / 2 for end in (low, high)]
+    if max(errors) < 10 * min(errors):
+        errors = [min(errors)] * 2
+    first, last = map(to_error, (low, high), errors)
     if math.isinf(high):
         return f"from {first}, no upper limit"
     return f"up to {last}, no lower limit" if math.isinf(low) else f"{first} to {last}"

@@ -33,7 +33,9 @@ class ReadingTable(NamedTuple):
 
     def value(self, row: int) -> str:
         _, _, found, ends = self.rows[row]
-        if self.found.kind == "date" and math.isfinite(found):
+        if math.isnan(found):
+            return ""
+        if self.found.kind == "date":
             return coordinate(found, self.found, self.step)
         return to_error(found, (ends[1] - ends[0]) / 4)
 

@@ -54,6 +54,7 @@ class Uncertainty:
     scatter: Scatter = field(default_factory=Scatter)
     kind: str = "equal"  # the name of the noise
     mixing: Floats | None = None
+    second_kind: str = ""  # a lesser one that was found beside it
 
     def quantile(self, level: float) -> float:
         """How many standard errors an interval reaches to each side."""

@@ -31,11 +31,13 @@ def gaps_between(x: Floats, spacing: float) -> Floats:
     return np.where(gaps > 0, gaps, spacing)
 
 
-def fit_length(problem: Linearised, gaps: Floats, tolerance: float) -> CorrelationFit:
+def fit_length(
+    problem: Linearised, gaps: Floats, tolerance: float, sd: Floats | None = None
+) -> CorrelationFit:
     """ℓ by REML: a coarse grid, then parabolic interpolation until ln ℓ is within `tolerance`."""
 
     def trial(log_length: float) -> CorrelationFit:
-        refit = problem.refit(rho=neighbour_correlations(gaps, math.exp(log_length)))
+        refit = problem.refit(sd, neighbour_correlations(gaps, math.exp(log_length)))
         return CorrelationFit(math.exp(log_length), refit.variance, refit.evidence)
 
     near = float(np.partition(gaps, len(gaps) // 10)[len(gaps) // 10])

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from core.data.survey import Survey
 from core.functions.predictor import Fit
 from core.inference.scatter import place_of
 from core.inference.uncertainty import Uncertainty
-from core.noise.correlation import fit_length, neighbour_correlations
+from core.noise.correlation import CorrelationFit, fit_length, neighbour_correlations
 from core.noise.linearised import Linearised
 from core.noise.outliers import find_outliers
 from core.noise.variance import VarianceFit, fit_power, fit_smooth
@@ -27,6 +28,31 @@ _TOLERANCE = 0.05  # relative, in an sd or in ℓ
 _LEAST_DOF = 4.0  # of a correlated fit's intervals
 
 
+class _Rival(NamedTuple):
+    margin: float  # in log evidence, beyond what is decisive
+    kinds: tuple[str, ...]  # the stronger first; none for equal noise
+    unequal: VarianceFit | None = None
+    correlated: CorrelationFit | None = None
+
+    def uncertainty(self, textbook: Uncertainty) -> Uncertainty:
+        """With fewer degrees of freedom, since the noise was estimated."""
+        kind, second = (*self.kinds, "")[:2]
+        found = replace(textbook, kind=kind, second_kind=second)
+        if self.unequal:
+            scatter, variance, _, parameters, _ = self.unequal
+            dof = textbook.dof / (1 + parameters)
+            found = replace(found, noise=math.sqrt(variance), dof=dof, scatter=scatter)
+        if self.correlated:
+            rho = math.exp(-1 / self.correlated.length)
+            found = replace(
+                found,
+                noise=math.sqrt(self.correlated.variance),
+                dof=max(found.dof * (1 - rho) / (1 + rho), _LEAST_DOF),
+                noise_dof=max(found.dof * (1 - rho**2) / (1 + rho**2), 2 * _LEAST_DOF),
+            )
+        return found
+
+
 def diagnose(
     fit: Fit, textbook: Uncertainty, survey: Survey, unit_sigma: float, error_bars: bool
 ) -> Uncertainty:
@@ -39,30 +65,34 @@ def diagnose(
         return textbook
     equal, gaps = problem.refit(), np.diff(survey.runs.ranks).astype(float)
     leverages = equal.leverages()
+    # The residuals of a flexible curve show patterns by chance more often.
+    to_beat = equal.evidence + 2 * max(len(problem.design) - 3, 0) / len(leverages)
+    correlation_cost = _DECISIVE["correlated"] + _STRICTER * math.log(max(len(gaps) / 15, 1))
+
+    def correlation(residuals: Floats, sd: Floats | None) -> CorrelationFit | None:
+        if survey.data.inputs > 1 or _correlation_score(problem, residuals, gaps) < _WORTH_FITTING:
+            return None
+        return fit_length(problem, gaps, _TOLERANCE, sd)
+
+    rivals = [_Rival(max(_outlier_margin(problem, equal.residuals), 0.0), ())]
+    alone = -math.inf
+    if correlated := correlation(equal.residuals, None):
+        alone = correlated.evidence - correlation_cost - to_beat
+        rivals.append(_Rival(alone, ("correlated",), None, correlated))
     variances = {} if error_bars else _variance_fits(problem, equal.residuals, leverages)
-    evidence = {kind: found.evidence for kind, found in variances.items()}
-    if (
-        survey.data.inputs == 1
-        and _correlation_score(problem, equal.residuals, gaps) > _WORTH_FITTING
-    ):
-        correlated = fit_length(problem, gaps, _TOLERANCE)
-        evidence["correlated"] = correlated.evidence - _STRICTER * math.log(max(len(gaps) / 15, 1))
-    margins = {kind: value - equal.evidence - _DECISIVE[kind] for kind, value in evidence.items()}
-    kind = max(margins, key=margins.__getitem__, default="")
-    if not kind or margins[kind] < max(_outlier_margin(problem, equal.residuals), 0.0):
+    margins = {kind: each.evidence - _DECISIVE[kind] - to_beat for kind, each in variances.items()}
+    if margins and margins[kind := max(margins, key=margins.__getitem__)] > 0:
+        rivals.append(_Rival(margins[kind], (kind,), variances[kind]))
+        sd = variances[kind].scatter.at(problem.sample.x, problem.fitted)
+        if both := correlation(variances[kind].residuals, sd):
+            gain = both.evidence - problem.refit(sd).evidence - correlation_cost
+            kinds = (kind, "correlated") if margins[kind] > alone else ("correlated", kind)
+            rivals.append(_Rival(margins[kind] + gain, kinds, variances[kind], both))
+    best = max(rivals, key=lambda rival: rival.margin)
+    if not best.kinds:
         return textbook
-    if kind == "correlated":
-        rho = math.exp(-1 / correlated.length)
-        noise, length = math.sqrt(correlated.variance), correlated.length
-        independent = textbook.dof * (1 - rho) / (1 + rho)
-        dof = max(independent, _LEAST_DOF)
-        noise_dof = max(textbook.dof * (1 - rho**2) / (1 + rho**2), 2 * _LEAST_DOF)
-        found = replace(textbook, noise=noise, dof=dof, noise_dof=noise_dof, kind=kind)
-        return replace(found, mixing=_sandwich(fit, found, survey, unit_sigma, length))
-    scatter, variance, _, parameters, _ = variances[kind]
-    dof = problem.dof / (1 + parameters)
-    found = Uncertainty(textbook.scale, math.sqrt(variance), dof, dof, scatter, kind)
-    return replace(found, mixing=_sandwich(fit, found, survey, unit_sigma, None))
+    found = best.uncertainty(textbook)
+    return replace(found, mixing=_sandwich(fit, found, survey, unit_sigma, best))
 
 
 def _variance_fits(
@@ -117,7 +147,7 @@ def _outlier_margin(problem: Linearised, residuals: Floats) -> float:
 
 
 def _sandwich(
-    fit: Fit, found: Uncertainty, survey: Survey, unit_sigma: float, length: float | None
+    fit: Fit, found: Uncertainty, survey: Survey, unit_sigma: float, rival: _Rival
 ) -> Floats:
     """M with M Mᵀ = Z Σ Zᵀ + s² (I − Z Zᵀ), for Z = Fᵀ Φᵀ √W. The second term is the penalty's."""
     sample, ranks = survey.spread.sample(unit_sigma), survey.spread.ranks
@@ -125,16 +155,18 @@ def _sandwich(
     counts = np.diff(edges)  # how many points each row stands for
     features = fit.predictor.design(sample.x, fit.coefficients)
     design = fit.covariance_factor.T @ features * np.sqrt(sample.weight * counts)
-    if length is None:
+    noisy = design
+    if rival.unequal:
         fitted = fit.predictor.predict_from(features, sample.x, fit.coefficients)
-        noisy = design * found.scatter.at(sample.x, fitted)
-        middle: Floats = noisy @ noisy.T
-    else:
+        noisy = design * rival.unequal.scatter.at(sample.x, fitted)
+    if rival.correlated:
         # A row's mean noise has the long-run variance of the points that it stands for.
-        noisy = design * np.sqrt(np.tanh(counts / 2 / length) / math.tanh(0.5 / length))
-        middle = correlated_gram(
-            noisy, neighbour_correlations((counts[1:] + counts[:-1]) / 2, length)
-        )
+        length = rival.correlated.length
+        noisy = noisy * np.sqrt(np.tanh(counts / 2 / length) / math.tanh(0.5 / length))
+        rho = neighbour_correlations((counts[1:] + counts[:-1]) / 2, length)
+        middle = correlated_gram(noisy, rho)
+    else:
+        middle = noisy @ noisy.T
     unseen, axes = np.linalg.eigh(np.eye(len(design)) - design @ design.T)
     prior = (axes * np.maximum(unseen, 0.0)) @ axes.T if fit.lam else 0.0
     squares, axes = np.linalg.eigh(middle * (found.noise / found.scale) ** 2 + prior)

@@ -17,6 +17,13 @@ def test_auto_is_the_default_and_keeps_the_ordinary_values(table, fit):
     assert fit(path, "--count=1", "--robust") == fit(path, "--count=1", "--noise=outliers")
 
 
+def test_auto_gives_two_exponentials_limits(reference_data, fit):
+    equation = "--equation=A*exp(-a*x)+B*exp(-b*x)"
+    record = fit(reference_data / "lab" / "Indometh.csv", "--x=time", "--y=conc", equation)
+    assert record["noise"] == "proportional"
+    assert all(abs(end) < 20 for row in record["coefficients"] for end in row["interval"])
+
+
 def test_an_outlier_is_named_by_its_line(table, fit):
     path = table(x=X, y=np.where(np.arange(40) == 7, -999, X + 0.1 * NORMAL))
     assert fit(path, "--count=1")["outliers"] == [9]

@@ -157,6 +157,16 @@ def test_auto_keeps_ordinary_values_and_gives_the_true_sandwich_interval(kind, c
     assert np.ptp(result.intervals, axis=1) / 2 / 1.96 == pytest.approx(true_errors, rel=0.2)
 
 
+def test_auto_allows_for_noise_that_both_grows_and_drifts():
+    x, design = np.linspace(1, 10, 600), np.vander(np.linspace(1, 10, 600), 3, True)
+    sd, length = 0.2 * x**2, 3 * (x[1] - x[0])
+    result = fit(x, 3 * x**2 + sd * drifting(x, length, np.random.default_rng(9)), Polynomial(2))
+    assert {result.noise, result.uncertainty.second_kind} == {"proportional", "correlated"}
+    loads = np.linalg.pinv(design) * sd
+    true_errors = np.sqrt(np.diag(loads @ np.exp(-np.abs(x[:, None] - x) / length) @ loads.T))
+    assert np.ptp(result.intervals, axis=1) / 2 / 1.96 == pytest.approx(true_errors, rel=0.25)
+
+
 def test_auto_gives_the_textbook_intervals_on_equal_noise():
     result, expected = (
         fit(X, TRUTH + NORMAL, Polynomial(2)),

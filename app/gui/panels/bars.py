@@ -76,7 +76,7 @@ class HintBar(QWidget):
 
 
 def _model_hint(store: Store) -> str:
-    found = store.searcher.chose(store.project)
+    found = store.searcher.is_best(store.project)
     return f"The best fit by evidence: {store.project.spec.function.describe()}" if found else ""
 
 

@@ -3,9 +3,9 @@
 import io
 from functools import partial
 
-from PySide6.QtCore import QEvent, QModelIndex
+from PySide6.QtCore import QEvent, QModelIndex, QSize
 from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHeaderView, QWidget
 
 from app.gui.panels.quantities import QuantitiesPanel
 from app.gui.shield import shielded
@@ -30,10 +30,12 @@ class _WeightsView(Readout):
         self._panel = panel
         self.setMouseTracking(True)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.setMinimumHeight(64)
         self.setProperty("role", "flat")
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.entered.connect(panel.light)
+
+    def sizeHint(self) -> QSize:
+        """It takes only the room that is spare."""
+        return QSize(0, self.minimumHeight())
 
     def currentChanged(self, current: QModelIndex, previous: QModelIndex) -> None:  # type: ignore[override]
         super().currentChanged(current, previous)
@@ -121,6 +123,9 @@ class WeightsPanel(QWidget):
             return
         self.table.cells.fill(len(analysis.fit.weights), self._fields(analysis))
         self.table.share_width()
+        # An equation's few parameters are its answer, so other panels do not squeeze them out.
+        rows = 2 if analysis.model.function.is_linear else min(len(analysis.weights), 5)
+        self.table.setMinimumHeight(24 + 21 * rows)
 
     def _intervals(self, analysis: Analysis) -> Floats | None:
         """An equation's take many refits, so they follow the curve."""

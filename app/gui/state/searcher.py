@@ -7,7 +7,7 @@ from weakref import ref
 
 from PySide6.QtCore import QObject, Signal
 
-from app.document.project import ModelSpec, Project, Source
+from app.document.project import Project
 from app.gui.state.jobs import FRAME_WAIT, Jobs, Worker
 from app.gui.state.reactive import Observable
 from app.pipeline import rank, with_best, with_candidate
@@ -20,7 +20,7 @@ class Searcher(QObject):
     """`apply` gets the project with the winner, and the undo step that this is to join."""
 
     ranking = Observable[tuple["Candidate", ...]](())
-    found = Observable[frozenset[tuple[ref[Source], ModelSpec]]](frozenset())
+    found = Observable[frozenset[tuple[object, ...]]](frozenset())
     ranked = Signal()
 
     def __init__(self, jobs: Jobs, apply: Callable[[Project, object], None]) -> None:
@@ -43,11 +43,15 @@ class Searcher(QObject):
         self._worker.run(partial(with_best, project), accept, "Finding the best fit", FRAME_WAIT)
 
     def remember(self, project: Project) -> None:
-        self.found |= {(ref(project.source), project.spec)}
+        self.found |= {_key(project)[:2], _key(project)}
 
     def chose(self, project: Project) -> bool:
         """Whether the search, and not the user, chose this model for this table."""
-        return (ref(project.source), project.spec) in self.found
+        return _key(project)[:2] in self.found
+
+    def is_best(self, project: Project) -> bool:
+        """Whether it also chose it for these columns, and with this bias."""
+        return _key(project) in self.found
 
     def stop(self) -> None:
         self._worker.drop()
@@ -56,3 +60,7 @@ class Searcher(QObject):
     def _accept(self, step: object | None, project: Project) -> None:
         self.remember(project)
         self._apply(project, step)
+
+
+def _key(project: Project) -> tuple[object, ...]:
+    return ref(project.source), project.spec, project.roles, project.options.bias

@@ -101,6 +101,10 @@ def test_profile_intervals_and_a_quantity_follow_the_fit(user, table):
     answer = user.window.weights.quantities.answers[0]
     assert answer.text() == "= 1.31 ± 0.50\n95%: 0.383 to 5.28"
     assert_as_drawn_from_nothing(user)
+    user.press("More", user.window.read_off)
+    user.type("Read at y", "15")
+    assert answer.parentWidget().rect().contains(answer.geometry())
+    assert answer.height() >= 2 * answer.fontMetrics().height()
     user.type("Formula", "A*(1-exp(-x/tau))")
     assert "“k” is not a parameter" in answer.text()
     user.press("Remove")
