@@ -30,6 +30,7 @@ class ReadingTable(NamedTuple):
     level: float
     step: float  # to which dates are shown
     rows: list[Reading]
+    finds_x: bool = False
 
     def value(self, row: int) -> str:
         _, _, found, ends = self.rows[row]
@@ -94,7 +95,7 @@ def read_levels(analysis: Analysis, typed: list[str], parse: Parser) -> ReadingT
             flag = flag or ("open interval" if np.isinf(ends[index]).any() else "")
             rows.append(Reading(text, flag, at, tuple(ends[index])))
     step = analysis.fit.predictor.domain.length * 1e-5
-    return ReadingTable(project.mean_title, project.x_columns[0], analysis.level, step, rows)
+    return ReadingTable(project.mean_title, project.x_columns[0], analysis.level, step, rows, True)
 
 
 def _unread(text: str) -> Reading:

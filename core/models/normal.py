@@ -82,6 +82,7 @@ class Normal(Likelihood):
         if variance is not None:
             left_out = leave_one_out_error(working, residuals.values, variance, solution.factors)
             found = found._replace(metrics=replace(found.metrics, loo_rmse=left_out))
+        del variance
         if not self.resists_outliers:
             outliers = _outliers(fit, working, residuals.values)
         if working.x is not sample.x:  # it was moved, or sorted
@@ -133,13 +134,12 @@ class Auto(Normal):
 
 
 def _outliers(fit: Fit, sample: Sample, residuals: Floats) -> Indices:
-    root = np.sqrt(sample.weight)
-
     def design(rows: Indices) -> Floats:
         if sample.correlation is not None:  # leverages do not apply
             return np.zeros((0, len(rows)))
         features = fit.predictor.design(sample.x[:, rows], fit.coefficients)
-        return np.asarray(fit.covariance_factor.T @ features * root[rows])
+        return np.asarray(fit.covariance_factor.T @ features * np.sqrt(sample.weight[rows]))
 
-    found = find_outliers(residuals * root, sample.count - fit.edf, design)
+    weighted = residuals * np.sqrt(sample.weight) if np.ptp(sample.weight) else residuals
+    found = find_outliers(weighted, sample.count - fit.edf, design)
     return found.positions if found.distort else found.positions[:0]

@@ -25,7 +25,7 @@ _STRICTER = 0.4  # with each e-fold of points beyond 15, which show a true corre
 _WORTH_FITTING = 1.3  # a score test's z; below this no kind comes near to decisive
 _FEWEST_DOF, _MANY = 6, 500
 _TOLERANCE = 0.05  # relative, in an sd or in ℓ
-_LEAST_DOF = 4.0  # of a correlated fit's intervals
+_LEAST_DOF = 3.0  # of a correlated fit's intervals
 
 
 class _Rival(NamedTuple):

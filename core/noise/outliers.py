@@ -13,6 +13,7 @@ _FALSE_ALARMS = 1e-3  # the share of clean data sets that get an outlier
 _SUSPECT = 2.5  # robust sds
 _MANY, _FAR = 200, 4.0  # among so many points, an outlier is over so many robust sds away
 _MOST_SHARE = 0.2  # of the degrees of freedom; more are noise of another kind
+_MOST_SUSPECTS = 20_000  # bounds the memory of their design
 _FEWEST_DOF = 5
 _MOST_ROUNDS = 8
 _INFLATION = 1.2  # of the RSS
@@ -38,15 +39,18 @@ def find_outliers(residuals: Floats, dof: float, design: Callable[[Indices], Flo
 
     `design` gives Fᵀφ at some positions, weighted as the residuals are.
     """
-    sizes, rss = np.abs(residuals), float(residuals @ residuals)
+    count, rss = len(residuals), float(residuals @ residuals)
     if dof < _FEWEST_DOF or not rss:
         return NONE
-    robust = float(np.median(sizes[:: len(sizes) // 20_000 + 1])) / MEDIAN_DEVIATION
-    if len(sizes) >= _MANY and sizes.max() < _FAR * robust:
+    largest = float(max(residuals.max(), -residuals.min()))
+    robust = float(np.median(np.abs(residuals[:: count // 20_000 + 1]))) / MEDIAN_DEVIATION
+    if count >= _MANY and largest < _FAR * robust:
         return NONE
-    # A far point at the edge drags the fit with it, so the largest are suspect whatever their size.
-    suspects = np.flatnonzero(sizes >= min(_SUSPECT * robust, sizes.max()))
-    suspects = suspects[np.argsort(-sizes[suspects], kind="stable")[: int(_MOST_SHARE * dof)]]
+    # A far point at the edge drags the fit with it, so the largest is suspect whatever its size.
+    limit = min(_SUSPECT * robust, largest)
+    suspects = np.flatnonzero((residuals >= limit) | (residuals <= -limit))
+    by_size = np.argsort(-np.abs(residuals[suspects]), kind="stable")
+    suspects = suspects[by_size[: min(int(_MOST_SHARE * dof), _MOST_SUSPECTS)]]
     columns = design(suspects)
     for _ in range(_MOST_ROUNDS):
         if not len(suspects):
@@ -58,7 +62,7 @@ def find_outliers(residuals: Floats, dof: float, design: Callable[[Indices], Flo
         rest = max(rss - float(residuals[suspects] @ deleted), 1e-14 * rss)
         misses = deleted / np.sqrt(rest / freedom * (1 + (rotated**2).sum(axis=0)))
         # Each further outlier is picked from what the others leave, and so needs a stricter test.
-        chance = _FALSE_ALARMS / len(sizes) / min(len(suspects), 10) ** 2
+        chance = _FALSE_ALARMS / count / min(len(suspects), 10) ** 2
         far = np.abs(misses) > two_sided_quantile(1 - chance, int(freedom))
         if far.all():
             order, shift = np.argsort(suspects), float(np.sqrt(pull @ pull * freedom / rest))

@@ -24,4 +24,5 @@ def stable_order(values: Floats) -> Indices:
     if (values[1:] >= values[:-1]).all():
         return np.arange(len(values))
     order = np.argsort(values)
-    return order if np.diff(values[order]).all() else np.argsort(values, kind="stable")
+    ordered = values[order]
+    return order if (ordered[1:] > ordered[:-1]).all() else np.argsort(values, kind="stable")

@@ -62,6 +62,7 @@ class FormulaBox(QWidget):
         )
         self._variable_row = labelled("Input", self.variable)
         self.parameters, self._cells = TableView("Parameters"), TableModel(self)
+        self._listed: tuple[list[Parameter], str] | None = None
         self.parameters.setModel(self._cells)
         self.parameters.setProperty("role", "flat")
         self.parameters.setEditTriggers(TableView.EditTrigger.AllEditTriggers)
@@ -109,7 +110,13 @@ class FormulaBox(QWidget):
         self.variable.offer([(name, name) for name in bound.candidates], bound.variables[0])
         given = {parameter.name: parameter for parameter in equation.parameters}
         rows = [given.get(name, Parameter(name)) for name in bound.parameters]
+        self.parameters.setVisible(bool(rows))
+        listed = rows, self._store.view.theme.faint
+        if listed != self._listed:  # repainting the table at each frame would slow a drag
+            self._listed = listed
+            self._fill_table(*listed)
 
+    def _fill_table(self, rows: list[Parameter], faint: str) -> None:
         def field(title: str, name: str, unset: str) -> Field:
             def typed(index: int) -> str:
                 value = getattr(rows[index], name)
@@ -118,7 +125,7 @@ class FormulaBox(QWidget):
             return Field(
                 title,
                 text=lambda i: short(getattr(rows[i], name), 4) if typed(i) else unset,
-                colour=lambda i: None if typed(i) else self._store.view.theme.faint,
+                colour=lambda i: None if typed(i) else faint,
                 typed=typed,
                 change=lambda i, text: self._type_parameter(rows[i], name, text),
             )
@@ -142,7 +149,6 @@ class FormulaBox(QWidget):
         self.parameters.setFixedHeight(
             self.parameters.horizontalHeader().sizeHint().height() + 21 * min(len(rows), 8) + 4
         )
-        self.parameters.setVisible(bool(rows))
 
     def _apply(self) -> bool:
         """Put the typed formula into the project; or, if it is invalid, mark the error."""
