@@ -20,9 +20,14 @@ def triangular_factor(matrix: Floats) -> Floats:
 
 
 def stable_order(values: Floats) -> Indices:
-    """As a stable argsort, which is several times slower and so is used only for ties."""
+    """As a stable argsort, which is several times slower."""
+    count = len(values)
     if (values[1:] >= values[:-1]).all():
-        return np.arange(len(values))
+        return np.arange(count)
     order = np.argsort(values)
-    ordered = values[order]
-    return order if (ordered[1:] > ordered[:-1]).all() else np.argsort(values, kind="stable")
+    tied = np.diff(values[order]) == 0
+    if tied.any():  # sort again, by each run of ties and then by position
+        order[1:] += np.cumsum(~tied) * count
+        order.sort()
+        order %= count
+    return order

@@ -9,6 +9,7 @@ from scipy import optimize, stats
 
 from benchmarks import coverage
 from core import Custom, FitError, Fourier, Gaussian, Polynomial, Sigmoid, Spline, fit
+from core.numerics.arrays import stable_order
 from core.numerics.chi_squared import upper_tail
 
 X = np.sort(np.random.default_rng(1).uniform(1, 10, 80))
@@ -219,6 +220,11 @@ def test_clean_or_growing_noise_has_no_outliers():
         x = np.geomspace(0.1, 10, count)
         for sd in (1, 0.3 * x if count > 15 else 1):
             assert not len(fit(x, 3 * x + sd * random.normal(size=count), Polynomial(1)).outliers)
+
+
+@pytest.mark.parametrize("values", [[], [1.0], [2.0, 2.0, 1.0], np.round(NORMAL), NORMAL, X])
+def test_replicates_keep_the_order_of_their_rows(values):
+    assert stable_order(np.array(values)).tolist() == np.argsort(values, kind="stable").tolist()
 
 
 def test_a_noise_that_error_bars_rule_out_is_refused():
