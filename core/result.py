@@ -171,13 +171,12 @@ class FitResult:
 
     def reaches(self, y: float) -> Floats | None:
         """Every x within the data at which the curve reaches y; None if that is all of them."""
-        domain = self._curve.predictor.domain
-        return readoff.crossings(self.predict, np.array([y]), domain.low[0], domain.high[0])[0]
+        return self._crossings(np.array([y]))[0]
 
     def unknowns(self, y: ArrayLike) -> list[Unknown]:
         """As `reaches` for each y, with the ranges of x over which each band holds it."""
         domain, levels = self._curve.predictor.domain, np.atleast_1d(np.asarray(y, dtype=float))
-        found = readoff.crossings(self.predict, levels, domain.low[0], domain.high[0])
+        found = self._crossings(levels)
         counts = [0 if x is None else len(x) for x in found]
         x = np.concatenate([np.empty(0), *(each for each in found if each is not None)])
 
@@ -221,6 +220,10 @@ class FitResult:
         if self.model.function.is_linear or not self.uncertainty.scale > 0:
             return None
         return _profiler(self.solution, self.model, self.data, self.uncertainty, self.level)
+
+    def _crossings(self, levels: Floats) -> list[Floats | None]:
+        domain = self._curve.predictor.domain
+        return readoff.crossings(self.predict, levels, domain.low[0], domain.high[0])
 
     def _errors(self, factor: Floats, form: Form) -> Floats:
         unscaled = np.hypot.reduce(self.fit.predictor.weights(factor, form), axis=1, initial=0.0)

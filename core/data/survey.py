@@ -10,7 +10,7 @@ from core.data.compression import sorted_rows
 from core.data.dataset import BaseRows, Dataset, whole_points
 from core.data.points import Points, Sample
 from core.data.sampling import FEW_POINTS
-from core.numerics.arrays import Indices
+from core.numerics.arrays import Indices, stable_order
 from core.numerics.caching import cached_on_data
 
 _RUNS, _RUN_LENGTH = 500, 4
@@ -48,7 +48,7 @@ class Survey:
         if self.data.base_rows.count > FEW_POINTS:  # the few edited points change little
             return _of_base(self.data.base_rows)
         points = whole_points(self.data)
-        return _choose(points, np.argsort(points.x[0], kind="stable"))
+        return _choose(points, stable_order(points.x[0]))
 
 
 @cached_on_data(2)

@@ -19,6 +19,7 @@ __all__ = [
 NOISES: dict[str, type[Normal]] = {
     kind.name: kind for kind in (Auto, Normal, Proportional, Counts, Varying, Correlated, Huber)
 }
+_REFUSALS = ("The", "Error bars set the weights. With them, the", "With error bars in x, the")
 
 
 def noises_for(bars: int) -> list[str]:
@@ -30,15 +31,14 @@ def noises_for(bars: int) -> list[str]:
 
 def check_noise(noise: str, bars: int) -> None:
     if noise not in noises_for(bars):
-        why = ("", "Error bars set the weights. With them, ", "With error bars in x, ")[bars]
-        raise FitError(
-            f"{why}{'the' if why else 'The'} noise is one of: {', '.join(noises_for(bars))}."
-        )
+        raise FitError(f"{_REFUSALS[bars]} noise is one of: {', '.join(noises_for(bars))}.")
 
 
 def likelihood_for(classes: bool, noise: str, bars: int, absolute: bool) -> Likelihood:
     """Error bars take the place of a noise that does not go with them."""
     if classes:
         return Bernoulli()
-    kind = Orthogonal if bars > 1 else NOISES[noise] if noise in noises_for(bars) else Auto
+    if bars > 1:
+        return Orthogonal(True, absolute)
+    kind = NOISES[noise] if noise in noises_for(bars) else Auto
     return kind(bars > 0, absolute)

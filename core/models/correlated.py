@@ -35,10 +35,9 @@ class Correlated(Normal):
             working = ordered.with_correlation(neighbour_correlations(gaps, length))
             earlier, last = last.fit, start.refit(working, start.lam, last)
             # Only a new Jacobian, or a smoother curve, can change the estimate.
-            moved = (start.is_exact and last.objective is None) or abs(
-                last.fit.edf - earlier.edf
-            ) > 1
-            if not moved or sample.count > FEW_POINTS:
+            relinearised = start.is_exact and last.objective is None
+            smoothed = abs(last.fit.edf - earlier.edf) > 1
+            if not (relinearised or smoothed) or sample.count > FEW_POINTS:
                 break
             again = fit_length(Linearised.of(last.fit, runs), run_gaps, _ROUGH / 10).length
             if abs(math.log(again / length)) < _ROUGH:

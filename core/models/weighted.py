@@ -2,13 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 
 from core.models.likelihood import Reweighting, Solution
 from core.models.normal import Normal
-from core.noise.variance import fit_power, fit_smooth, power_scatter
+from core.noise.variance import POWERS, fit_power, fit_smooth, power_scatter
 
 _MOST_ROUNDS = 60
 _EXACT = 1e-8  # relative, in the sds
@@ -20,20 +19,20 @@ class _Power(Normal):
     """sd ∝ |ŷ| to a power. This is the quasi-likelihood fit with the identity link."""
 
     reweights, takes_error_bars = True, False
-    power: ClassVar[float]
 
     def reweight(self, start: Reweighting) -> Solution:
         sample, last, problem = start.sample, start.plain, start.linearised()
         if problem is None:
             return last
+        power = POWERS[self.name]
         tolerance = _EXACT if start.is_exact else _ROUGH
-        sd = fit_power(problem, self.power, tolerance / 2).scatter.at(sample.x, sample.y)
+        sd = fit_power(problem, power, tolerance / 2).scatter.at(sample.x, sample.y)
         change, share = math.inf, 1.0
         for _ in range(_MOST_ROUNDS):
             working = sample.with_sd(sd)
             last = start.refit(working, start.lam, last)
             fitted = last.fit.predict(sample.x)
-            scatter = power_scatter(self.power, sample.y, fitted)
+            scatter = power_scatter(power, sample.y, fitted)
             steps = np.log(scatter.at(sample.x, fitted) / sd)
             earlier, change = change, math.sqrt(float(steps @ steps) / len(steps))
             if change < tolerance or share < _ROUGH:
@@ -45,12 +44,12 @@ class _Power(Normal):
 
 @dataclass(frozen=True)
 class Proportional(_Power):
-    name, power = "proportional", 1.0
+    name = "proportional"
 
 
 @dataclass(frozen=True)
 class Counts(_Power):
-    name, power = "counts", 0.5
+    name = "counts"
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,10 @@ from core.inference.uncertainty import Uncertainty
 from core.noise.correlation import CorrelationFit, fit_length, neighbour_correlations
 from core.noise.linearised import Linearised
 from core.noise.outliers import find_outliers
-from core.noise.variance import VarianceFit, fit_power, fit_smooth
+from core.noise.variance import POWERS, VarianceFit, fit_power, fit_smooth
 from core.numerics.arrays import TINY, Floats
 from core.numerics.autoregression import correlated_gram
 
-POWERS = {"proportional": 1.0, "counts": 0.5}
 # The log evidence, over that of equal noise, at which each kind is decisive. By simulation they
 # raise a false alarm on 2 or 3 data sets in 100 between them.
 _DECISIVE = {"proportional": 2.4, "counts": 2.4, "varying": 3.4, "correlated": 2.0}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.data.points import Sample
-from core.functions.predictor import Fit
+from core.functions.predictor import Fit, LinearPredictor
 from core.numerics.arrays import GRAM_RESOLUTION, TINY, Floats
 from core.numerics.autoregression import whiten
 
@@ -72,11 +72,11 @@ class Linearised:
         evidence = -(self.dof * math.log(variance) + log_determinant) / 2
         return Refit(step, variance, evidence, residuals, design, root)
 
-    def moved(self, step: Floats, is_linear: bool) -> "Linearised":
+    def moved(self, step: Floats) -> "Linearised":
         """After a Gauss–Newton step; unchanged if the function has no value there."""
         x, root = self.sample.x, np.sqrt(self.sample.weight)
         fit = replace(self.fit, coefficients=self.fit.coefficients + self.directions @ step)
-        if is_linear:
+        if isinstance(fit.predictor, LinearPredictor):
             return replace(self, fit=fit, fitted=self.fitted + step @ self.design / root)
         fitted = fit.predictor.predict(x, fit.coefficients)
         design = self.directions.T @ fit.predictor.design(x, fit.coefficients) * root

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.functions.predictor import LinearPredictor
 from core.inference.scatter import PowerScatter, Scatter, TabulatedScatter, place_of
 from core.noise.linearised import Linearised
 from core.numerics.arrays import TINY, Floats
 
+POWERS = {"proportional": 1.0, "counts": 0.5}  # of |ŷ|, in the sd
 _MOST_ROUNDS = 30
 _SMOOTH_ROUNDS, _SMOOTH_TOLERANCE = 12, 0.03  # the second is in ln variance
 _MOST_TERMS = 16
@@ -45,12 +45,11 @@ def power_scatter(power: float, y: Floats, fitted: Floats) -> PowerScatter:
 def fit_power(problem: Linearised, power: float, tolerance: float) -> VarianceFit:
     """By iteratively reweighted least squares, until the sds change by less than `tolerance`."""
     x, y = problem.sample.x, problem.sample.y
-    is_linear = isinstance(problem.fit.predictor, LinearPredictor)
     # An unweighted fit may be far out where y is small, so the first weights lean on y itself.
     start = np.maximum(np.abs(y), np.abs(problem.fitted) / 30)
     sd = power_scatter(power, y, np.zeros(1)).at(x, start)
     for _ in range(_MOST_ROUNDS if tolerance < 1e-3 else 5):
-        problem = problem.moved(problem.refit(sd).step, is_linear)
+        problem = problem.moved(problem.refit(sd).step)
         scatter = power_scatter(power, y, problem.fitted)
         old, sd = sd, scatter.at(x, problem.fitted)
         if np.abs(sd / old - 1).max() < tolerance:
