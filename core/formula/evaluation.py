@@ -68,6 +68,9 @@ class Program:
         self._steps: list[tuple[int, Operation, list[int]]] = []
         self._results = [fold(expression, self._slot) for expression in expressions]
 
+    def __len__(self) -> int:
+        return len(self._results)
+
     def __call__(self, values: Values) -> list[Floats]:
         """Each result has the shape that the values it uses broadcast to."""
         results = dict(self._numbers)

@@ -7,14 +7,26 @@ skeleton of placeholders, which holds none of the typed text and is never execut
 import ast
 import re
 from difflib import get_close_matches
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from core.formula.evaluation import FUNCTIONS, evaluate
+from core.formula.peaks import PEAK_SHAPES
 from core.formula.tokens import FormulaError, Token, tokenise
-from core.formula.tree import Binary, Call, Expression, Name, Negate, Number, Operator, names_in
+from core.formula.tree import (
+    Binary,
+    Call,
+    Expression,
+    Name,
+    Negate,
+    Number,
+    Operator,
+    names_in,
+    substitute,
+)
 
 MOST_LEVELS = 50
 
@@ -22,7 +34,7 @@ _SYNONYMS = {"ln": "log", "power": "pow", "fabs": "abs", "minimum": "min", "maxi
 _SYNONYMS |= {f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "cosh")}
 _TWO_ARGUMENTS = ("min", "max", "fmod", "pow")
 # These may also be parameters, as in min + (max - min)/(1 + x/k).
-_ALSO_NAMES = ("min", "max", "minimum", "maximum", "fmod", "step", "pow", "power")
+_ALSO_NAMES = ("min", "max", "minimum", "maximum", "fmod", "step", "pow", "power", *PEAK_SHAPES)
 _FACTOR_NAME = re.compile(r"pi|\w[0-9]*|\w_\w+")  # before a bracket, others look like functions
 _OPERAND_ENDS = ("number", "name", ")")
 _SKELETON = {"number": "_", "name": "_", "call": "_", "^": "**", "implicit": "@", "group": "_("}
@@ -49,6 +61,9 @@ def parse_formula(text: str, limited: bool = True) -> Expression:
         message = "This must be one formula, with no comma; decimals take a point."
         raise FormulaError(message, comma, comma + 1)
     return first[2]
+
+
+_definition = cache(parse_formula)
 
 
 def parse_terms(text: str) -> list[Term]:
@@ -99,7 +114,7 @@ def _sides(tokens: list[Token]) -> tuple[list[Token], list[Token]]:
 
 def _function(token: Token) -> str | None:
     name = _SYNONYMS.get(token.text.lower(), token.text.lower())
-    return name if name in FUNCTIONS or name == "pow" else None
+    return name if name in (*FUNCTIONS, *PEAK_SHAPES, "pow") else None
 
 
 def _completed(tokens: list[Token]) -> list[Token]:
@@ -138,7 +153,7 @@ def _name_or_call(token: Token, following: Token) -> Token:
     elif function := _function(token):
         return token._replace(kind="call", text=function)
     elif following.start == token.end and not _FACTOR_NAME.fullmatch(name):
-        near = get_close_matches(name, FUNCTIONS, 1, 0.65)
+        near = get_close_matches(name, [*FUNCTIONS, *PEAK_SHAPES], 1, 0.65)
         guess = f" Did you mean {near[0]}?" if near else ""
         raise token.error(
             f"There is no function called {name}.{guess} To multiply, write {name}*(…)."
@@ -219,6 +234,12 @@ class _Builder:
 
     def _call(self, node: ast.Call, arguments: list[Expression]) -> Expression:
         token = self._token(node)
+        if token.kind == "call" and token.text in PEAK_SHAPES:
+            names, definition = PEAK_SHAPES[token.text]
+            if len(arguments) != len(names):
+                message = f"Write it as {token.text}({', '.join(names)})."
+                raise FormulaError(message, *self.span(node))
+            return substitute(_definition(definition), dict(zip(names, arguments, strict=True)))
         wanted = 2 if token.text in _TWO_ARGUMENTS else 1
         if len(arguments) != wanted:
             subject = "A bracket" if token.kind == "group" else token.text

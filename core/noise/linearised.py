@@ -26,25 +26,10 @@ class Refit(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Linearised:
-    """The directions that the data determine are free, and those that the penalty sets are held."""
-
-    fit: Fit
+class LinearProblem:
     sample: Sample
-    directions: Floats  # (coefficients, free)
     design: Floats  # (free, rows), weighted, and orthonormal where it was made
     fitted: Floats
-
-    @staticmethod
-    def of(fit: Fit, sample: Sample) -> "Linearised":
-        design = fit.predictor.design(sample.x, fit.coefficients)
-        fitted = fit.predictor.predict_from(design, sample.x, fit.coefficients)
-        design = fit.covariance_factor.T @ design * np.sqrt(sample.weight)
-        squares, axes = np.linalg.eigh(design @ design.T)
-        free = squares > GRAM_RESOLUTION * squares.max(initial=0.0)
-        free[: max(len(free) - math.ceil(1.1 * fit.edf), 0)] = False
-        axes = axes[:, free] / np.sqrt(squares[free])
-        return Linearised(fit, sample, fit.covariance_factor @ axes, axes.T @ design, fitted)
 
     @property
     def dof(self) -> int:
@@ -71,6 +56,25 @@ class Linearised:
         log_determinant += 2 * float(np.log(root.diagonal()).sum())
         evidence = -(self.dof * math.log(variance) + log_determinant) / 2
         return Refit(step, variance, evidence, residuals, design, root)
+
+
+@dataclass(frozen=True, eq=False)
+class Linearised(LinearProblem):
+    """The directions that the data determine are free, and those that the penalty sets are held."""
+
+    fit: Fit
+    directions: Floats  # (coefficients, free)
+
+    @staticmethod
+    def of(fit: Fit, sample: Sample) -> "Linearised":
+        design = fit.predictor.design(sample.x, fit.coefficients)
+        fitted = fit.predictor.predict_from(design, sample.x, fit.coefficients)
+        design = fit.covariance_factor.T @ design * np.sqrt(sample.weight)
+        squares, axes = np.linalg.eigh(design @ design.T)
+        free = squares > GRAM_RESOLUTION * squares.max(initial=0.0)
+        free[: max(len(free) - math.ceil(1.1 * fit.edf), 0)] = False
+        axes = axes[:, free] / np.sqrt(squares[free])
+        return Linearised(sample, axes.T @ design, fitted, fit, fit.covariance_factor @ axes)
 
     def moved(self, step: Floats) -> "Linearised":
         """After a Gauss–Newton step; unchanged if the function has no value there."""

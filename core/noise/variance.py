@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.inference.scatter import PowerScatter, Scatter, TabulatedScatter, place_of
-from core.noise.linearised import Linearised
+from core.noise.linearised import Linearised, LinearProblem
 from core.numerics.arrays import TINY, Floats
 
 POWERS = {"proportional": 1.0, "counts": 0.5}  # of |ŷ|, in the sd
@@ -60,7 +60,7 @@ def fit_power(problem: Linearised, power: float, tolerance: float) -> VarianceFi
     )
 
 
-def fit_smooth(problem: Linearised) -> VarianceFit:
+def fit_smooth(problem: LinearProblem) -> VarianceFit:
     """ln variance is a cosine series in the rank of x, as smooth as the evidence prefers.
 
     Each round is one step of Fisher scoring on the restricted likelihood.

@@ -1,17 +1,28 @@
 """Levenberg–Marquardt on the nonlinear parameters, vectorised over many starting points."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
 from core.numerics.arrays import Floats, Indices, Mask
+from core.numerics.progress import checkpoint
 from core.solvers.nonlinear.projection import COLLINEAR, Linearisation, Projection, column_norms
+from core.solvers.nonlinear.separation import Limits
 
 _MOST_DAMPING = 1e8  # damping at which no step is left to try
 _CONVERGED = 1e-7  # converged if a Gauss–Newton step would gain less than this fraction
 _PRUNE_EVERY = 5  # steps between prunings of the trials
 _DAMPING = 1e-2  # the initial damping, relative to the Jacobian's scaled columns
 _LEAST_DAMPING = 1e-30  # above zero, so that it can grow again
+
+
+class Problem(Protocol):
+    @property
+    def limits(self) -> Limits: ...
+
+    def linearise(self, trials: Floats, which: Indices) -> Linearisation:
+        """`which` says which of the starts each trial began as."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,13 +63,34 @@ def minimise(
         if len(active):
             active = search.step(active, tolerance)
     order = np.argsort(search.state.rss, kind="stable")
-    return [search.outcome(trial) for trial in order if np.isfinite(search.state.rss[trial])]
+    has_kinks, is_finite = problem.separation.has_kinks, np.isfinite(search.state.rss)
+    return [search.outcome(trial, has_kinks) for trial in order if is_finite[trial]]
+
+
+def minimise_each(
+    problem: Problem, starts: Floats, steps: int, tolerance: float, hopeless: float = np.inf
+) -> Floats:
+    """Where each trial ends. One is left early if its RSS stays `hopeless` times the least."""
+    search = _Search(problem, starts, _DAMPING)
+    active: Indices = np.flatnonzero(np.isfinite(search.state.rss))
+    for step in range(steps):
+        if step >= _PRUNE_EVERY - 2:
+            rss = search.state.rss
+            active = active[rss[active] - search.gap[active] <= hopeless * rss.min()]
+        if not len(active):
+            break
+        checkpoint()
+        active = search.step(active, tolerance)
+    return search.positions
 
 
 class _Search:
-    def __init__(self, problem: Projection, starts: Floats, damping: float) -> None:
-        self.problem, self.limits = problem, problem.separation.limits
-        self.positions, self.state = starts.copy(), problem.linearise(starts)
+    def __init__(self, problem: Problem, starts: Floats, damping: float) -> None:
+        self.problem, self.limits = problem, problem.limits
+        self.positions, self.state = (
+            starts.copy(),
+            problem.linearise(starts, np.arange(len(starts))),
+        )
         self.damping = np.full(len(starts), damping)
         self.scales = np.zeros(starts.shape)
         self.gap = np.full(len(starts), np.inf)  # what a full step would gain
@@ -82,7 +114,7 @@ class _Search:
             moves, expected, gap, squares = (a[unfinished] for a in (moves, expected, gap, squares))
 
         trials = self.limits.clip(self.positions[active] + moves)
-        new = self.problem.linearise(trials)
+        new = self.problem.linearise(trials, active)
         gain, noise = now.rss - new.rss, now.rounding * np.sqrt(now.rss)
         # Near the minimum the gain is lost in rounding, so a smaller gradient counts as progress.
         nearer = (expected < noise) & (gain > -noise) & (np.square(new.target).sum(axis=1) < gap)
@@ -97,11 +129,11 @@ class _Search:
         pace = self.history[max(len(self.history) - 1 - _PRUNE_EVERY, 0)][1][active] / rss[active]
         return np.compress(rss[active] <= rss.min() * pace**4, active)
 
-    def outcome(self, trial: int) -> TrialResult:
+    def outcome(self, trial: int, has_kinks: bool) -> TrialResult:
         visited = [(at[trial], rss[trial]) for at, rss, moved in self.history if moved[trial]]
         path, costs = map(np.array, zip(*visited, strict=True))
         slack = _CONVERGED * costs[-1] + (8 * self.state.rounding[trial]) ** 2
-        at_kink = self.problem.separation.has_kinks and self.damping[trial] > 1
+        at_kink = has_kinks and self.damping[trial] > 1
         converged = bool(self.gap[trial] <= slack or at_kink)
         return TrialResult(path, costs, self.state.weights[trial], converged)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.data.points import Sample
-from core.numerics.arrays import EPSILON, TINY, Floats, Mask, triangular_factor
+from core.numerics.arrays import EPSILON, TINY, Floats, Indices, Mask, triangular_factor
 from core.numerics.qr import blocked_qr
 from core.solvers.nonlinear.separation import Limits, Separation
 
@@ -41,6 +41,10 @@ class Projection:
     sample: Sample
 
     @property
+    def limits(self) -> Limits:
+        return self.separation.limits
+
+    @property
     def rss_rounding(self) -> float:
         """Differences in RSS up to this are rounding, with a wide margin."""
         return 1000 * self.sample.rounding_squares
@@ -66,7 +70,7 @@ class Projection:
         rss += np.square(EPSILON * (triangle[:, :, :-1] * weights[:, None])).sum(axis=(1, 2))
         return LinearSolution(weights, free, np.where(usable & np.isfinite(rss), rss, np.inf))
 
-    def linearise(self, trials: Floats) -> Linearisation:
+    def linearise(self, trials: Floats, which: Indices | None = None) -> Linearisation:
         """The RSS and Kaufman's Jacobian, from which the linear columns are projected out."""
         separation, linear = self.separation, len(self.separation.linear)
         weights, free, rss = self.solve(trials)

@@ -1,6 +1,6 @@
 """Separate an equation into offset + Σ weight × column: linear and nonlinear parameters."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -9,6 +9,7 @@ from core.formula import Program, derivative
 from core.formula.calculus import simplified
 from core.formula.tree import ZERO, Binary, Call, Expression, Name, fold, names_in, substitute, walk
 from core.functions.equation.binding import BoundEquation
+from core.functions.equation.settings import Parameter
 from core.numerics.arrays import Floats, Mask
 
 _KINKED = ("abs", "min", "max", "step")
@@ -18,8 +19,7 @@ _MOST_ORDERS = 6
 class Limits:
     """Bounds and starting values of some parameters; a start that was not given is NaN."""
 
-    def __init__(self, bound: BoundEquation, names: list[str]) -> None:
-        settings = [bound.equation.parameter(name) for name in names]
+    def __init__(self, settings: Sequence[Parameter]) -> None:
         self.low = np.array([p.low for p in settings], float)
         self.high = np.array([p.high for p in settings], float)
         self.start = np.array([p.start for p in settings], float)
@@ -40,8 +40,8 @@ class Separation:
         self.bound = bound
         self.linear = _linear_names(expression, free)
         self.nonlinear = [name for name in free if name not in self.linear]
-        self.linear_limits = Limits(bound, self.linear)
-        self.limits = Limits(bound, self.nonlinear)
+        self.linear_limits = Limits([*map(bound.equation.parameter, self.linear)])
+        self.limits = Limits([*map(bound.equation.parameter, self.nonlinear)])
         self.columns = [derivative(expression, name) for name in self.linear]
         self.offset = _without(expression, self.linear)
         self.parts = Program([*self.columns, self.offset])

@@ -1,0 +1,53 @@
+"""Named laws. An equation is a law if its text is that law's, so nothing else need be stored."""
+
+import re
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from core.functions.laws.law import MOST_DEGREE, NO_BASELINE, Law, baseline
+from core.functions.laws.sums import JUMPS, SMOOTH_SUMS, every_sum, seasons
+from core.functions.laws.table import GROUPS, LAWS
+
+__all__ = ["LAWS", "Law", "NamedLaw", "law_of", "offered_laws"]
+
+
+class NamedLaw(NamedTuple):
+    law: Law
+    degree: int  # of the baseline
+
+    @property
+    def title(self) -> str:
+        return self.law.title(self.degree)
+
+
+@lru_cache(maxsize=32)
+def law_of(text: str) -> NamedLaw | None:
+    """Spaces, and a number that is taken from x, make no difference."""
+    key = _key(text)
+    for degree in range(MOST_DEGREE, NO_BASELINE - 1, -1):
+        tail = _key(baseline(degree))
+        if key.endswith(tail) and (law := _by_formula().get(key.removesuffix(tail))):
+            return NamedLaw(law, degree)
+    return None
+
+
+def offered_laws() -> dict[str, list[NamedLaw]]:
+    """By group: the table, and the shortest of each kind of sum."""
+    groups = {
+        group: [NamedLaw(law, law.usual_degree) for law in laws] for group, laws in GROUPS.items()
+    }
+    sums = [
+        NamedLaw(terms.law(2 if terms.single.name in LAWS else 1), terms.degrees[0])
+        for terms in (*SMOOTH_SUMS, JUMPS)
+    ]
+    waves = [NamedLaw(seasons(2), 0), NamedLaw(seasons(2), 2), NamedLaw(seasons(2, 1), NO_BASELINE)]
+    return groups | {"Sums of like terms": sums + waves}
+
+
+def _key(text: str) -> str:
+    return re.sub(r"\(x[-+][\d.]+(e[-+]\d+)?\)|\bt\b", "x", "".join(text.split()))
+
+
+@cache
+def _by_formula() -> dict[str, Law]:
+    return {_key(law.formula): law for law in (*every_sum(), *LAWS.values())}

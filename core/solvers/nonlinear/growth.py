@@ -1,0 +1,50 @@
+"""Grow a sum of like terms one at a time: add the term that helps most, or split one in two."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.numerics.arrays import TINY, Floats
+from core.solvers.nonlinear.separable import Sum, Target, Trial
+
+_SPLIT = 0.35  # each half of a split term differs from it by this share of its size
+_WIDEST_SPLIT = 0.1  # of a parameter's range
+_COLLINEAR = 1e-6  # a new term must have this share of its squares outside the old ones
+
+
+def longer(target: Target, trial: Trial, pool: Floats, one_sign: bool = False) -> list[Trial]:
+    """Starts with one more term: the best from `pool`, (guesses, parameters), and the best split."""
+    model = trial.model
+    assert isinstance(model, Sum)
+    terms = trial.position.reshape(model.count, len(model.names))
+    grown, old = replace(model, count=model.count + 1), target.baseline[: trial.baseline]
+    if model.count:
+        old = np.vstack([old, model.columns(trial.position[None], target.x)[0]])
+    axes, triangle = np.linalg.qr((old * target.root).T)
+    y = target.y * target.root
+    residuals = y - axes @ (y @ axes)
+
+    new = model.columns(pool, target.x)[:, 0] * target.root
+    squares, pulls = np.einsum("ij,ij->i", new, new), new @ residuals
+    outside = squares - np.square(new @ axes).sum(axis=1)
+    gains = np.where(outside > _COLLINEAR * squares + TINY, pulls**2 / outside, 0.0)
+    if one_sign and model.count:
+        gains[pulls * (y @ axes[:, -1]) * triangle[-1, -1] < 0] = 0.0
+    starts = [np.append(terms, pool[np.nan_to_num(gains).argmax()])]
+    if model.count:
+        splits = _splits(target, model, terms)
+        rss = target.screen(grown.columns(splits, target.x), trial.baseline)[1]
+        starts.append(splits[rss.argmin()])
+    return [Trial(grown, start, trial.baseline) for start in starts]
+
+
+def _splits(target: Target, model: Sum, terms: Floats) -> Floats:
+    """Each term in turn as two, moved apart along each of its parameters in turn."""
+    columns, find_slopes = model.linearise(terms.reshape(1, -1), target.x)
+    slopes = np.linalg.norm(find_slopes(np.ones((1, model.count)))[0], axis=1).reshape(terms.shape)
+    steps = np.fmin(_SPLIT * np.linalg.norm(columns[0], axis=1)[:, None] / slopes, _WIDEST_SPLIT)
+    splits = np.tile(np.vstack([terms, terms[:1]]), (terms.size, 1, 1))
+    for split, (term, axis) in zip(splits, np.ndindex(terms.shape), strict=True):
+        split[-1] = terms[term]
+        split[[term, -1], axis] += steps[term, axis] * np.array([-1, 1])
+    return np.clip(splits.reshape(terms.size, -1), 0, 1)
