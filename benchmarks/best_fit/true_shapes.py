@@ -1,4 +1,4 @@
-"""True curves on 0 ≤ x ≤ 1 for the best-fit benchmark."""
+"""True curves on 0 ≤ x ≤ 1."""
 
 from collections.abc import Callable
 
@@ -67,4 +67,42 @@ HELD_OUT: dict[str, Shape] = {
     "arch": lambda x: np.sqrt(1.02 - (2 * x - 1) ** 2),
     "catenary": lambda x: np.cosh(5 * (x - 0.45)),
     "potential well": lambda x: (x + 0.9) ** -12 - 2 * (x + 0.9) ** -6,
+}
+
+# The sets below are split alternately. A dilution series spans x from 0.0001 to 1.
+DILUTIONS: dict[str, Shape] = {
+    "inhibition": lambda x: 1 / (1 + x / 0.02),
+    "steep inhibition": lambda x: 0.1 + 1 / (1 + (x / 0.008) ** 2.5),
+    "shallow activation": lambda x: 0.2 + x**0.7 / (0.01**0.7 + x**0.7),
+    "late activation": lambda x: x**1.3 / (0.2**1.3 + x**1.3),
+    "hormesis": lambda x: (1 + 150 * x) / (1 + (x / 0.01) ** 2),
+    "bell": lambda x: x / (0.002 + x) / (1 + x / 0.15),
+    "two phases": lambda x: 0.5 / (1 + (x / 0.001) ** 1.5) + 0.5 / (1 + (x / 0.15) ** 2),
+    "asymmetric rise": lambda x: 1 - (1 + (x / 0.004) ** 2) ** -0.3,
+    "survival": lambda x: np.exp(-((x / 0.03) ** 0.8)),
+    "logarithmic response": lambda x: np.log1p(x / 0.002),
+}
+
+NARROW_PEAKS: dict[str, Shape] = {
+    "narrow peak": lambda x: _bump(x, 0.37, 0.012),
+    "narrow dip": lambda x: 1 - 0.7 / (1 + ((x - 0.61) / 0.012) ** 2),
+    "spike on a decay": lambda x: np.exp(-3 * x) + 0.6 * _bump(x, 0.55, 0.01),
+    "spike on a hill": lambda x: _bump(x, 0.45, 0.25) + _bump(x, 0.7, 0.012),
+    "doublet": lambda x: _bump(x, 0.46, 0.014) + 0.7 * _bump(x, 0.52, 0.014),
+    "shoulder": lambda x: _bump(x, 0.3, 0.015) + 0.4 * _bump(x, 0.345, 0.025),
+    "four lines": lambda x: sum(c / (1 + ((x - c) / 0.01) ** 2) for c in (0.3, 0.42, 0.66, 0.87)),
+    "five peaks": lambda x: sum((1.2 - c) * _bump(x, c, 0.013) for c in (0.1, 0.3, 0.4, 0.7, 0.8)),
+    "tailing peak": lambda x: np.exp(-(x - 0.3) / 0.04 - np.logaddexp(0, -(x - 0.3) / 0.006)),
+    "derivative peak": lambda x: (x - 0.53) * _bump(x, 0.53, 0.018),
+}
+
+JUMPS: dict[str, Shape] = {
+    "jump on a slope": lambda x: x + 0.6 * (x > 0.38),
+    "drop on a curve": lambda x: x**2 - 0.5 * (x > 0.66),
+    "staircase": lambda x: np.floor(3.7 * x + 0.2),
+    "levels": lambda x: 1.0 * (x > 0.21) - 1.6 * (x > 0.52) + 0.9 * (x > 0.8),
+    "triggered decay": lambda x: (x > 0.27) * np.exp(-6 * (x - 0.27)),
+    "charge and reset": lambda x: (x < 0.69) * -np.expm1(-5 * x),
+    "sawtooth": lambda x: (2.6 * x + 0.15) % 1,
+    "square wave": lambda x: np.sign(np.sin(14 * x + 0.5)),
 }
