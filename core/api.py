@@ -104,11 +104,12 @@ def fit(
         if not isinstance(model, Function) and data.count:
             from core.selection.best import best_models  # it is large, and loads on first use
 
-            best = best_models(problem, model.name if model else None)[0]
-            chosen = replace(chosen, function=best.basis).with_lambda(best.lam)
+            family = model.name if model else None
+            problem = problem.with_best(best_models(problem, family, lam is None and scale))
         if lam is not None:
-            chosen = chosen.with_lambda(None if lam == "auto" else float(lam))
-        result = replace(replace(problem, model=chosen).solve(), classes=labels)
+            chosen = problem.model.with_lambda(None if lam == "auto" else float(lam))
+            problem = replace(problem, model=chosen)
+        result = replace(problem.solve(), classes=labels)
         return result.descend(descent, steps) if descent else result
     finally:
         clear_cache(data.base)

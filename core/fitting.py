@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from core.data.compression import compress
@@ -20,7 +20,8 @@ from core.data.survey import Survey
 from core.errors import FitError
 from core.functions.predictor import Fit
 from core.functions.screening import check_magnitudes, undefined_notice, where_defined
-from core.models import Model
+from core.models import NOISES, Model, Normal
+from core.models.candidate import Candidate, rival_fits
 from core.models.likelihood import Assessment, Solution
 from core.result import FitResult
 
@@ -34,6 +35,15 @@ class FitProblem:
     names: tuple[str, ...]  # of the inputs, for formulas
     level: float = 0.95
     notices: tuple[str, ...] = ()  # on the rows that are not usable
+    candidates: tuple[Candidate, ...] = ()  # of a search; the bands allow for them if the first won
+
+    def with_best(self, candidates: tuple[Candidate, ...]) -> "FitProblem":
+        best, model = candidates[0], self.model
+        likelihood = model.likelihood
+        if best.noise and isinstance(likelihood, Normal):
+            likelihood = NOISES[best.noise](likelihood.error_bars, likelihood.absolute_sigma)
+        model = replace(model, function=best.function, likelihood=likelihood)
+        return replace(self, model=model.with_lambda(best.lam), candidates=candidates)
 
     def quick_sample(self, data: Dataset, most: int = FEW_POINTS) -> tuple[Sample, Domain]:
         compressible = self.model.likelihood.is_least_squares
@@ -64,12 +74,12 @@ class FitProblem:
         points, held = partial(whole_sample, data), anchor.predictor.domain if anchor else None
 
         def result(found: Assessment, final: bool = False) -> FitResult:
-            return FitResult(model, data, self.level, *found, final, notices)
+            return FitResult(model, data, self.level, *found, final, notices, self.candidates)
 
         def domain_for(sample: Sample) -> Domain:
             return held or domain_of(sample, model.bias, self.names, None)
 
-        limits, many = None, data.count > FEW_POINTS
+        start, limits, many = None, None, data.count > FEW_POINTS
         if many and data.inputs == 1 and likelihood.is_least_squares and model.function.is_linear:
             coarse, domain = self.quick_sample(data)
             domain = held or domain
@@ -95,7 +105,12 @@ class FitProblem:
             pause()
         if not limits:
             domain = domain_for(points())
-            solution = model.solve(points(), domain, points, anchor)
-        solution = model.reweight(points(), domain, solution, survey, anchor is not None)
-        found = likelihood.assess(solution, points())
-        yield result(likelihood.with_noise(found, survey, points().unit_sigma), anchor is None)
+            start = model.starting_sample(points(), domain)
+            solution = model.solve(start, domain, points, anchor)
+        solution = model.reweight(points(), domain, solution, survey, anchor is not None, start)
+        found = likelihood.with_noise(
+            likelihood.assess(solution, points()), survey, points().unit_sigma
+        )
+        if rivals := rival_fits(model, self.candidates, solution.working or points(), found):
+            found = found._replace(uncertainty=replace(found.uncertainty, rivals=rivals))
+        yield result(found, anchor is None)

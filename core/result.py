@@ -24,6 +24,7 @@ from core.inference.metrics import Metrics
 from core.inference.profile import Profiler
 from core.inference.uncertainty import SIDES, Estimate, Prediction, Uncertainty, Unknown, has_errors
 from core.models import Model, Residuals
+from core.models.candidate import Candidate
 from core.models.likelihood import Solution
 from core.numerics.arrays import Floats, Indices
 from core.numerics.caching import cached_on_data
@@ -55,6 +56,7 @@ class FitResult:
     outlier_positions: Indices = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     final: bool = False  # it is not a preview
     data_notices: tuple[str, ...] = ()
+    candidates: tuple[Candidate, ...] = ()  # of the search that chose the model, best first
     run: Run | None = None  # the descent that these weights come from, if any
     classes: tuple[Any, ...] = ()  # the labels of class 0 and class 1, where a script gave them
 
@@ -64,6 +66,12 @@ class FitResult:
     @property
     def fit(self) -> Fit:
         return self.solution.fit
+
+    @property
+    def law(self) -> str | None:
+        """The name of the law that the model is, if it is one."""
+        named = self.model.function.law
+        return named.title if named else None
 
     @property
     def terms(self) -> list[str]:

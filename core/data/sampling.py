@@ -6,9 +6,12 @@ from core.data.compression import Compression, compress
 from core.data.dataset import Dataset, thinned_sample, whole_sample
 from core.data.domain import Domain
 from core.data.points import Sample
+from core.numerics.arrays import Floats
 from core.numerics.caching import cached_on_data
 
 FEW_POINTS = 3000  # up to here a pass over every point fits in a frame
+_DECADES_OF_X, _DECADES_OF_Y = 50.0, 500.0  # the greatest value over the least
+_CROWDED = 0.15  # the median over the greatest
 
 
 @cached_on_data(4)
@@ -43,11 +46,19 @@ def quick_sample(
     return sample, domain_of(sample, bias, names, compression)
 
 
-def spans_decades(data: Dataset) -> bool:
-    """Whether a lone x is positive, and most of it would crowd into one end of a linear axis."""
-    x = data.base.points.x[0, :: len(data.base.points) // 2000 + 1]
-    x = x[np.isfinite(x)]
-    if data.inputs > 1 or len(x) < 6 or x.min() <= 0:
+def logarithmic_axes(x: Floats, y: Floats) -> tuple[bool, bool]:
+    """For x and for y: whether most points would crowd into one end of a linear axis."""
+    step = len(x) // 2000 + 1
+    return _spans_decades(x[::step]), _spans_decades(y[::step], _DECADES_OF_Y)
+
+
+def _spans_decades(values: Floats, least_ratio: float = _DECADES_OF_X) -> bool:
+    values = np.unique(values[np.isfinite(values)])
+    if len(values) < 5 or values[0] <= 0:
         return False
-    low, middle, high = np.percentile(x, [15, 50, 85])
-    return bool(middle > 4 * low and high > 5 * middle)
+    middle = float(np.median(values))
+    return bool(
+        values[-1] > least_ratio * values[0]
+        and middle < _CROWDED * values[-1]
+        and middle > 4 * values[0]
+    )

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 
 from core.data.compression import PanelLimits
 from core.data.domain import Domain
+from core.functions.laws import NamedLaw
 from core.numerics.arrays import Floats, Mask
 
 
@@ -42,6 +43,14 @@ class Function(ABC):
 
     @abstractmethod
     def describe(self) -> str: ...
+
+    def title(self) -> str:
+        """A short name, for a list of rival models."""
+        return self.label
+
+    @property
+    def law(self) -> NamedLaw | None:
+        return None
 
     @abstractmethod
     def check_names(self, names: tuple[str, ...]) -> None:

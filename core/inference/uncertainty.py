@@ -39,6 +39,13 @@ class Unknown(NamedTuple):
     prediction: Floats
 
 
+class Rival(NamedTuple):
+    """Another model that the data allow, fitted with the same weights."""
+
+    weight: float
+    fit: Fit
+
+
 @dataclass(frozen=True, eq=False)
 class Uncertainty:
     """The coefficients' covariance is scale² A⁻¹, and a new point scatters by noise × `scatter`.
@@ -55,6 +62,7 @@ class Uncertainty:
     kind: str = "equal"  # the name of the noise
     mixing: Floats | None = None
     second_kind: str = ""  # a lesser one that was found beside it
+    rivals: tuple[Rival, ...] = ()  # the bands allow for these
 
     def quantile(self, level: float) -> float:
         """How many standard errors an interval reaches to each side."""
@@ -75,9 +83,22 @@ class Uncertainty:
         y, variance = replace(fit, covariance_factor=self.factor(fit)).predict_with_variance(x)
         with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
             error = np.where(has_errors(fit.predictor, x), self.scale * np.sqrt(variance), np.nan)
+            error = self._with_rivals(fit, x, y, error) if self.rivals else error
             noise, reach = self.noise_at(x, y), self.quantile(level) * error
             wider = np.hypot(reach, _quantile(level, self.noise_dof or self.dof) * noise)
             return Prediction(y, y + SIDES * reach, y + SIDES * wider, np.hypot(error, noise))
+
+    def _with_rivals(self, fit: Fit, x: Floats, y: Floats, error: Floats) -> Floats:
+        """The root mean square distance from y of the mixture of the models, if that is more."""
+        inflation: Floats | float = 1.0
+        if self.mixing is not None:  # the noise that widens the winner's errors widens theirs
+            inflation = error / (self.scale * np.sqrt(fit.predict_with_variance(x)[1]))
+        excess = np.zeros(len(y))
+        for weight, rival in self.rivals:
+            other, variance = rival.predict_with_variance(x)
+            squares = (other - y) ** 2 + variance * (inflation * self.scale) ** 2 - error**2
+            excess += weight * np.where(np.isfinite(squares), squares, 0.0)
+        return np.asarray(np.hypot(error, np.sqrt(np.maximum(excess, 0.0))))
 
 
 def _quantile(level: float, dof: float) -> float:

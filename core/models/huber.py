@@ -12,10 +12,11 @@ from core.inference.uncertainty import Uncertainty
 from core.models.likelihood import Reweighting, Solution
 from core.models.normal import Normal
 from core.noise.outliers import MEDIAN_DEVIATION
-from core.numerics.arrays import TINY, Floats
+from core.numerics.arrays import TINY, Floats, Indices
 
 THRESHOLD = 1.345  # in units of s, the robust estimate of the noise
 _WINSORISING_LIMIT = 3.0  # likewise
+_WILD = 6.0  # likewise
 _MOST_ROUNDS = 200
 _LAMBDA_ROUNDS, _LAMBDA_TOLERANCE = 12, 0.02
 _MOST_CELLS = 4_000_000  # points × weights, for rounds on a design that is kept in memory
@@ -41,7 +42,7 @@ class Huber(Normal):
         if start.is_preview or not is_small:
             tolerance = _ROUGH * math.sqrt(plain.fit.edf / sample.count)
         # `base` is the unweighted fit of `pulled`, at the present λ.
-        last, base, pulled, choosing = plain, plain, sample, lam is None
+        last, base, pulled, choosing = plain, plain, start.solved, lam is None
         for count in range(_MOST_ROUNDS):
             if is_small and last is plain:
                 fitted = _converged(sample, base.fit, pulled.y, fitted, tolerance / 4, rounding)
@@ -74,6 +75,12 @@ class Huber(Normal):
             history=plain.fit.history,  # the later rounds only polish
         )
         return Solution(fit, last.objective, last.fit, factors, uncertainty)
+
+    def outliers(self, fit: Fit, sample: Sample, residuals: Floats) -> Indices:
+        """Those that chance cannot explain, which the fit all but ignores."""
+        sizes = np.abs(residuals) * np.sqrt(sample.weight)
+        limit = max(_scale(sizes), math.sqrt(sample.rounding_squares)) * _WILD
+        return np.flatnonzero(sizes > limit)
 
 
 def _converged(

@@ -43,7 +43,8 @@ class Reweighting:
     """What a likelihood needs to go on from the unweighted solution."""
 
     sample: Sample  # every point
-    plain: Solution
+    solved: Sample  # the same, or with its far points pulled in
+    plain: Solution  # of `solved`
     lam: float | None
     refit: Refit
     survey: Survey

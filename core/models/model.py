@@ -3,15 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from core.data.compression import PanelLimits, compress_sample
 from core.data.domain import Domain
 from core.data.points import Sample
 from core.data.sampling import FEW_POINTS
 from core.data.survey import Survey
 from core.functions.bases import Basis
-from core.functions.equation import Equation
+from core.functions.equation import Equation, bind_equation
+from core.functions.equation.predictor import EquationPredictor
 from core.functions.function import Function
 from core.functions.predictor import Fit, LinearPredictor
+from core.models.huber import winsorised
 from core.models.likelihood import Likelihood, Reweighting, Solution
 from core.models.normal import Normal
 from core.models.penalties import Penalty, Ridge
@@ -64,6 +68,16 @@ class Model:
         objective = self.likelihood.objective(scaling, fit, points or (lambda: sample))
         return Solution(fit, objective, fit)
 
+    def starting_sample(self, sample: Sample, domain: Domain) -> Sample:
+        """What to solve before reweighting. A known minimum must not be lost to a few far points."""
+        function = self.function
+        if not (self.likelihood.reweights and isinstance(function, Equation) and function.found):
+            return sample
+        predictor = EquationPredictor(bind_equation(function, domain.names), domain)
+        values = np.array([dict(function.found).get(name, np.nan) for name in predictor.terms])
+        curve = predictor.predict(sample.x, values)
+        return winsorised(sample, curve) if np.isfinite(curve).all() else sample
+
     def reweight(
         self,
         sample: Sample,
@@ -71,8 +85,12 @@ class Model:
         plain: Solution,
         survey: Survey,
         is_preview: bool = False,
+        solved: Sample | None = None,
     ) -> Solution:
-        """From `solve`'s solution to the likelihood's own. `sample` is every point."""
+        """From `solve`'s solution to the likelihood's own. `sample` is every point.
+
+        `solved` is what `plain` is the solution of, if that is not `sample`.
+        """
         fixed_scaling = plain.objective.scaling if plain.objective else None
         limits = self.panel_limits(sample.count, domain)
 
@@ -84,7 +102,9 @@ class Model:
             return model.solve(rows, domain, lambda: changed, warm_start.fit, fixed_scaling)
 
         return self.likelihood.reweight(
-            Reweighting(sample, plain, self.penalty.lam, refit, survey, is_preview)
+            Reweighting(
+                sample, solved or sample, plain, self.penalty.lam, refit, survey, is_preview
+            )
         )
 
     def panel_limits(self, count: int, domain: Domain) -> PanelLimits | None:

@@ -78,18 +78,29 @@ class Normal(Likelihood):
         assert found.metrics is not None
         if not found.metrics.rss:  # what an exact fit misses is only rounding
             residuals = replace(residuals, values=np.zeros_like(residuals.values), largest=0.0)
-        outliers = found.outliers
         if variance is not None:
             left_out = leave_one_out_error(working, residuals.values, variance, solution.factors)
             found = found._replace(metrics=replace(found.metrics, loo_rmse=left_out))
         del variance
-        if not self.resists_outliers:
-            outliers = _outliers(fit, working, residuals.values)
+        outliers = self.outliers(fit, working, residuals.values)
         if working.x is not sample.x:  # it was moved, or sorted
             residuals = Residuals.of(sample, fit.predict(sample.x))
             if working.correlation is not None and len(outliers):
                 outliers = np.sort(stable_order(sample.x[0])[outliers])
         return found._replace(residuals=residuals, outliers=outliers)
+
+    def outliers(self, fit: Fit, sample: Sample, residuals: Floats) -> Indices:
+        """The positions of the points that distort the fit."""
+
+        def design(rows: Indices) -> Floats:
+            if sample.correlation is not None:  # leverages do not apply
+                return np.zeros((0, len(rows)))
+            features = fit.predictor.design(sample.x[:, rows], fit.coefficients)
+            return np.asarray(fit.covariance_factor.T @ features * np.sqrt(sample.weight[rows]))
+
+        weighted = residuals * np.sqrt(sample.weight) if np.ptp(sample.weight) else residuals
+        found = find_outliers(weighted, sample.count - fit.edf, design)
+        return found.positions if found.distort else found.positions[:0]
 
     def with_noise(self, found: Assessment, survey: Survey, unit_sigma: float) -> Assessment:
         """With error bars, a new point has those of its neighbours."""
@@ -131,15 +142,3 @@ class Auto(Normal):
             outliers = outliers[np.abs(points.y[outliers] - predicted.y) > _WILD * predicted.sd]
             outliers = outliers if len(outliers) == len(found.outliers) else outliers[:0]
         return found._replace(uncertainty=uncertainty, outliers=outliers)
-
-
-def _outliers(fit: Fit, sample: Sample, residuals: Floats) -> Indices:
-    def design(rows: Indices) -> Floats:
-        if sample.correlation is not None:  # leverages do not apply
-            return np.zeros((0, len(rows)))
-        features = fit.predictor.design(sample.x[:, rows], fit.coefficients)
-        return np.asarray(fit.covariance_factor.T @ features * np.sqrt(sample.weight[rows]))
-
-    weighted = residuals * np.sqrt(sample.weight) if np.ptp(sample.weight) else residuals
-    found = find_outliers(weighted, sample.count - fit.edf, design)
-    return found.positions if found.distort else found.positions[:0]

@@ -1,173 +1,162 @@
-"""The log evidence of a model, comparable between all models of the same data."""
+"""The log evidence of a curve, on one scale for every model and every noise.
+
+It is the likelihood, less the logarithm of how much the data narrow each parameter from its prior:
+Zellner's g-prior for linear weights, their range for nonlinear ones, and the penalty for a basis.
+"""
 
 import math
-from dataclasses import replace
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from core.data.domain import Domain
 from core.data.points import Sample
-from core.functions.bases import Basis, Polynomial
-from core.functions.predictor import LinearPredictor
-from core.numerics.arrays import EPSILON, GRAM_RESOLUTION, Floats, triangular_factor
-from core.solvers.evidence import (
-    FEW_POINTS_LAMBDA,
-    FEWEST_POINTS,
-    Spectrum,
-    decompose,
-    log_evidence,
-)
-from core.solvers.logistic import solve_logistic
-from core.solvers.reduction import reduce_problem
-from core.solvers.scaling import CONSTANT_SD, Scaling
+from core.functions.bases import Basis
+from core.numerics.arrays import EPSILON, GRAM_RESOLUTION, TINY, Floats, triangular_factor
+from core.numerics.autoregression import whiten
+from core.selection.noises import Noise
+from core.solvers.evidence import decompose
+from core.solvers.scaling import CONSTANT_SD
 
-_EXACT_DEGREE = 5  # polynomials up to this degree are compared down to rounding error
-_PENALTIES = np.logspace(-13, 2, 46)  # as fractions of the largest squared singular value
-_NEARBY = np.logspace(-0.2, 0.2, 9)
-_SHARP_PEAK = 40  # with more features than this, the evidence peaks between those penalties
-_GENTLE = np.array([FEW_POINTS_LAMBDA / 2])
+_PENALTIES = np.logspace(-13, 2, 61)  # as fractions of the largest squared singular value
+_NEARBY = np.logspace(-0.12, 0.12, 7)
 _RANK_TOLERANCE = 1e-10  # a feature with a smaller independent part is dropped
+_CONVERGED = 1e-16  # the relative RSS that a nonlinear fit of exact data reaches
+_RIDGE = 1e-13
 
 
-class Score(NamedTuple):
+class Penalised(NamedTuple):
     evidence: float
     edf: float
+    lam: float
 
 
-class _Unpenalised(NamedTuple):
-    """Unpenalised weights, and the squares that they explain."""
+class Scorer:
+    """Scores under several noises at once. Each score includes the noise's prior."""
 
-    rank: Floats | int
-    signal: Floats | float
+    def __init__(
+        self,
+        sample: Sample,
+        noises: Sequence[Noise],
+        absolute: bool = False,
+        resolution: float = 0.0,
+    ) -> None:
+        """With `absolute` the error bars are the noise. No RSS counts as less than `resolution`."""
+        self.sample, self.noises, self.count = sample, list(noises), len(sample.y)
+        self._unit = float(np.abs(sample.y).max()) or 1.0
+        weighed = [noise.weigh(sample) for noise in noises]
+        self._roots = np.sqrt([each.weight for each in weighed])
+        self._rho = np.outer([noise.correlation for noise in noises], np.arange(self.count) > 0)
+        self._base = (np.log(self._roots) - np.log1p(-(self._rho**2)) / 2).sum(axis=1)
+        self._base -= [noise.cost for noise in noises]
+        sds = np.array([each.unit_sigma for each in weighed]) / self._unit
+        self._known = sds**2 if absolute else None
+        # What is left of Σy² after nothing, after its level, and after its trend.
+        x = sample.x[0] - sample.x[0, 0]
+        trend = np.array([np.ones(self.count), x / (np.abs(x).max() or 1.0), sample.y / self._unit])
+        padded = np.pad(self._whitened(trend), [(0, 0), (0, 0), (0, 3)])
+        squares = triangular_factor(padded.mT)[:, :, -1] ** 2
+        self._totals = np.cumsum(squares[:, ::-1], axis=1)[:, ::-1].T
+        self._rounding = (2 * EPSILON) ** 2 * self._totals[0] + (64 * EPSILON) ** 2 * self._totals[
+            1
+        ]
+        self._rounding += (
+            resolution / self._unit**2 * self._totals[1] / self._totals[1, 0].clip(TINY)
+        )
+        self._rounding[self._rounding == 0] = 1.0
 
+    def parametric(self, columns: Floats, slopes: Floats, residuals: Floats) -> Floats:
+        """By Laplace's approximation. `slopes` are along each nonlinear parameter's whole range."""
+        linear, nonlinear = len(columns), len(slopes)
+        columns = columns / (np.abs(columns).max(axis=1, keepdims=True) + TINY)
+        stack = self._whitened(np.vstack([columns, slopes / self._unit, residuals / self._unit]))
+        gram = stack @ stack.mT
+        gram[:, range(linear), range(linear)] *= 1 + _RIDGE
+        gram[:, range(linear), range(linear)] += TINY
+        cross = gram[:, :linear, linear:]
+        rest = gram[:, linear:, linear:] - cross.mT @ np.linalg.solve(
+            gram[:, :linear, :linear], cross
+        )
+        rss = np.maximum(rest[:, -1, -1], self._rounding + _CONVERGED * self._totals[1])
+        variance = self._variance(rss, linear + nonlinear)
+        information = np.linalg.eigvalsh(rest[:, :-1, :-1]).clip(0) / variance[:, None]
+        complexity = np.log1p(information / (2 * math.pi)).sum(axis=1)
+        return self._evidence(rss, variance, complexity, linear)
 
-class CurveScorer:
-    """Least-squares evidence from one small eigenproblem a model: faster, with fewer digits.
-
-    Rows are weighted, centred if there is a bias, and scaled so that Σy² = 1.
-    """
-
-    def __init__(self, sample: Sample, domain: Domain) -> None:
-        unit = float(np.abs(sample.y).max()) or 1.0
-        sample = replace(sample, y=sample.y / unit, unexplained=sample.unexplained / unit / unit)
-        total = sample.centred_squares if domain.bias else sample.squares
-        total = max(total, sample.rounding_squares) or 1.0
-        self.sample, self.domain = sample, domain
-        self._root = np.sqrt(sample.weight)
-        self._share = sample.weight / sample.weight.sum()
-        self._dof = sample.count - domain.bias
-        self._y = (sample.y - domain.bias * sample.mean(sample.y)) * self._root / total**0.5
-        self._unexplained = sample.unexplained / total
-        self._rounding = sample.rounding_squares / total or 1.0
-        self._resolution = max(self._rounding, GRAM_RESOLUTION)
-
-    def polynomials(self, degree: int) -> Floats:
-        """The evidence for each unpenalised polynomial up to `degree`, from one decomposition."""
-        rss, signal, rank = self._nested(Polynomial(degree))
-        sizes = [Polynomial(k).size(self.domain.inputs) for k in range(degree + 1)]
-        floor = np.where(np.arange(degree + 1) <= _EXACT_DEGREE, self._rounding, self._resolution)
-        # A trend often dwarfs the curvature, so each has a prior of its own.
-        linear = np.minimum(sizes, self.domain.inputs)
-        trend = _Unpenalised(rank[linear], signal[linear])
-        curvature = _Unpenalised(rank[sizes] - trend.rank, signal[sizes] - trend.signal)
-        return self._evidence(np.maximum(rss[sizes], floor), 0.0, trend, curvature)
-
-    def __call__(self, basis: Basis, lam: float | None) -> Score:
-        if lam == 0:
-            rss, signal, rank = (nested[-1] for nested in self._nested(basis))
-            misfit = np.maximum(rss, self._resolution)
-            evidence = self._evidence(misfit, 0.0, _Unpenalised(rank, signal))
-            return Score(float(evidence), float(rank) + self.domain.bias)
-        spectrum = self._spectrum(basis)
-        if spectrum.count < FEWEST_POINTS:
-            a, misfit, complexity = self._best_penalty(spectrum, spectrum.count * _GENTLE)
-        else:
-            largest = spectrum.squares.max(initial=EPSILON)
-            a, misfit, complexity = self._best_penalty(spectrum, largest * _PENALTIES)
-            if len(spectrum.squares) > _SHARP_PEAK:
-                a, misfit, complexity = self._best_penalty(spectrum, a * _NEARBY)
-        trend = _Unpenalised(spectrum.unpenalised - self.domain.bias, spectrum.trend_signal)
-        return Score(float(self._evidence(misfit, complexity, trend)), float(spectrum.edf(a)[0]))
-
-    def _best_penalty(self, spectrum: Spectrum, a: Floats) -> tuple[Floats, Floats, Floats]:
-        """The element of `a` with the greatest evidence, and its misfit and complexity."""
-        misfit, complexity = spectrum.costs(a)
-        misfit = np.maximum(misfit, self._resolution)
-        best = log_evidence(spectrum.count - spectrum.unpenalised, misfit, complexity).argmax()
-        return a[best, None], misfit[best], complexity[best]
-
-    def _evidence(
-        self, misfit: Floats, complexity: Floats | float, *groups: _Unpenalised
-    ) -> Floats:
-        """The log evidence, with Zellner's g-prior on each group of unpenalised weights.
-
-        g is the empirical Bayes estimate, but at least count + 1, as these weights are not shrunk.
-        """
-        noise = misfit / np.maximum(self._dof - sum(group.rank for group in groups), 1)
-        for rank, signal in groups:
-            g = np.maximum(signal / np.maximum(rank, 1) / noise, self.sample.count + 1)
-            misfit, complexity = misfit + signal / g, complexity + rank * np.log(g)
-        return log_evidence(self._dof, misfit, np.asarray(complexity))
-
-    def _weighted(self, values: Floats) -> Floats:
-        if self.domain.bias:
-            values = values - (values @ self._share)[:, None]
-        return values * self._root
-
-    def _nested(self, basis: Basis) -> tuple[Floats, Floats, Floats]:
-        """The RSS, explained squares and rank of the first 0, 1, 2, … features."""
-        values = basis.values(self.sample.x, self.domain)
-        features, used = self._weighted(values), np.ones(len(values), dtype=bool)
-        least = _RANK_TOLERANCE * np.linalg.norm(values * self._root, axis=1)
+    def nested(self, columns: Floats, sizes: Sequence[int], exact: int) -> Floats:
+        """For the first so many columns, as (sizes, noises); to rounding, up to `exact` columns."""
+        used = np.ones(len(columns), dtype=bool)
         while True:
-            stack = np.zeros((used.sum() + 1, max(len(self._y), len(values) + 1)))
-            stack[:-1, : len(self._y)], stack[-1, : len(self._y)] = features[used], self._y
-            triangle = triangular_factor(stack.T)
-            independent = np.abs(triangle.diagonal()[:-1]) > least[used]
+            stack = self._whitened(np.vstack([columns[used], self.sample.y / self._unit]))
+            stack = np.pad(stack, [(0, 0), (0, 0), (0, max(len(columns) + 1 - self.count, 0))])
+            triangles = triangular_factor(stack.mT)
+            parts = np.abs(triangles[0].diagonal()[:-1])
+            independent = parts > _RANK_TOLERANCE * np.linalg.norm(stack[0, :-1], axis=1)
             if independent.all():
                 break
             used[used] = independent
-        squares = triangle[:, -1] ** 2
-        rank = np.append(0, np.cumsum(used))
-        rss = np.cumsum(squares[::-1])[::-1] + self._unexplained
-        return rss[rank], np.append(0, np.cumsum(squares))[rank], rank
+        left = np.cumsum(triangles[:, ::-1, -1] ** 2, axis=1)[:, ::-1]
+        found = []
+        for size in sizes:
+            rank = int(used[:size].sum())
+            floor = self._rounding + (GRAM_RESOLUTION * self._totals[1] if size > exact else 0.0)
+            rss = np.maximum(left[:, rank], floor)
+            found.append(self._evidence(rss, self._variance(rss, rank), 0.0, rank))
+        return np.array(found)
 
-    def _spectrum(self, basis: Basis) -> Spectrum:
-        y, floor, count = self._y, self._unexplained, self.sample.count
-        order, bias = basis.penalised_difference, self.domain.bias
-        return decompose(self._features(basis), y, floor, count, order, bias, gram=True)
-
-    def _features(self, basis: Basis) -> Floats:
-        features = self._weighted(basis.shown_values(self.sample.x, self.domain))
+    def penalised(self, basis: Basis, domain: Domain, noise: int) -> Penalised:
+        """Under one noise, at the λ of greatest evidence that leaves a degree of freedom."""
+        count, which = self.count, slice(noise, noise + 1)
+        values = basis.shown_values(self.sample.x, domain)
+        stack = np.vstack([np.ones(count), values, self.sample.y / self._unit])
+        level, *_ = stack = self._whitened(stack, which)[0]
+        if domain.bias:
+            stack = stack - np.outer(stack @ level / (level @ level), level)
+        features, y = stack[1:-1], stack[-1]
         if basis.standardised:
-            sds = np.sqrt(features**2 @ np.ones(len(self._y)) / self.sample.count)
-            features /= np.where(sds > CONSTANT_SD, sds, 1.0)[:, None]
-        return features
+            sds = np.sqrt(np.einsum("ij,ij->i", features, features) / count)
+            features = features / np.where(sds > CONSTANT_SD, sds, 1.0)[:, None]
+        order = basis.penalised_difference
+        spectrum = decompose(features, y, 0.0, count, order, domain.bias, gram=True)
+        floor = self._rounding[noise] + GRAM_RESOLUTION * self._totals[1, noise]
+        a = spectrum.squares.max(initial=EPSILON) * _PENALTIES
+        for _ in range(2):
+            misfit, complexity = spectrum.costs(a)
+            misfit, edf = np.maximum(misfit, floor), spectrum.edf(a)
+            variance = self._variance(misfit, spectrum.unpenalised, which)
+            scores = self._evidence(misfit, variance, complexity, spectrum.unpenalised, which)
+            best = int(np.where(edf <= max(count - 1, edf[-1]), scores, -np.inf).argmax())
+            found = Penalised(float(scores[best]), float(edf[best]), float(2 * a[best] / count))
+            a = a[best] * _NEARBY
+        return found
 
+    def _whitened(self, values: Floats, which: slice = slice(None)) -> Floats:
+        """As (noises, values, rows)."""
+        stack, rho = values * self._roots[which, None], self._rho[which]
+        if (correlated := rho[:, -1] > 0).any():
+            stack[correlated] = whiten(stack[correlated], rho[correlated, None])
+        return np.asarray(stack)
 
-class ClassScorer:
-    """The evidence of a logistic model, by Laplace's approximation at the automatic λ."""
+    def _variance(self, rss: Floats, parameters: int, which: slice = slice(None)) -> Floats:
+        return rss / max(self.count - parameters, 1) if self._known is None else self._known[which]
 
-    def __init__(self, sample: Sample, domain: Domain) -> None:
-        self.sample, self.domain = sample, domain
-        self._one_class = bool(sample.y.min() == sample.y.max())
+    def _evidence(
+        self,
+        rss: Floats,
+        variance: Floats,
+        complexity: Floats | float,
+        linear: int,
+        which: slice = slice(None),
+    ) -> Floats:
+        """The first weight is as vague as y's level, the second as its spread, the rest as its bends.
 
-    def __call__(self, basis: Basis, lam: float | None) -> Score:
-        if self._one_class:
-            return Score(0.0, 1.0)
-        if basis.penalised_difference and not self.overlap(Polynomial(1)):
-            basis = Polynomial(1)  # the unpenalised trend separates the classes by itself
-        fit = solve_logistic(self._scaling(basis), self.sample, None)
-        # The solver gives a spline's trend no prior; this one has an sd of 2 in the logits.
-        free = max(basis.penalised_difference - self.domain.bias, 0)
-        return Score(fit.evidence - free / 2 * math.log(4 * self.sample.count), fit.edf)
-
-    def overlap(self, basis: Basis) -> bool:
-        """Whether no boundary of this basis separates the classes."""
-        return not (
-            self._one_class or solve_logistic(self._scaling(basis), self.sample, 0.0).separated
-        )
-
-    def _scaling(self, basis: Basis) -> Scaling:
-        return Scaling(reduce_problem(LinearPredictor(basis, self.domain), self.sample), on=True)
+        Each g is the empirical Bayes estimate, but no less than the points, as nothing is shrunk.
+        """
+        total = self.count * np.log(variance) + rss / variance + complexity
+        for squares, rank in zip(self._totals, (linear > 0, linear > 1, linear - 2), strict=True):
+            if rank > 0:
+                signal = np.maximum(squares[which] - rss, 0.0) / variance
+                g = np.maximum(signal / rank, self.count + 1)
+                total = total + rank * np.log(g) + signal / g
+        return np.asarray(self._base[which] - total / 2)

@@ -68,6 +68,10 @@ class Polynomial(Basis):
     def size(self, inputs: int) -> int:
         return math.comb(self.count + inputs, inputs) - 1
 
+    def title(self) -> str:
+        names = ("Constant", "Straight line", "Parabola", "Cubic")
+        return names[self.count] if self.count < len(names) else self.describe()
+
     def describe(self) -> str:
         return f"Polynomial, degree {self.count}" if self.count else "Constant"
 

@@ -41,17 +41,28 @@ class Spline(Basis):
 
     def knots(self, domain: Domain) -> Floats:
         """The knots within the data, ends included."""
-        return np.linspace(domain.low[0], domain.high[0], max(self.count - self.degree, 1) + 1)
+        return self._warped_knots(domain)
+
+    def warped(self, x: Floats, domain: Domain) -> Floats:
+        """The variable in which the knots are even."""
+        return x
+
+    def warped_formula(self, domain: Domain) -> str:
+        return "x"
+
+    def _warped_knots(self, domain: Domain, pieces: int = 1) -> Floats:
+        low, high = self.warped(np.append(domain.low[0], domain.high[0]), domain)
+        return np.linspace(low, high, pieces * max(self.count - self.degree, 1) + 1)
 
     def values(self, x: Floats, domain: Domain) -> Floats:
         points = x.shape[1]
         values = np.zeros((self.count, points))
         if not self.count:
             return values
-        knots = self.knots(domain)
-        interval = np.searchsorted(knots[1:-1], x[0], side="right")
-        step = domain.length / (len(knots) - 1)
-        along = (x[0] - domain.low[0]) / step - interval
+        knots, u = self._warped_knots(domain), self.warped(x[0], domain)
+        interval = np.searchsorted(knots[1:-1], u, side="right")
+        step = (knots[-1] - knots[0]) / (len(knots) - 1)
+        along = (u - knots[0]) / step - interval
         within = np.clip(along, 0, 1)
         pieces, slopes = _pieces(self.degree)
         powers = np.ones((self.degree + 1, points))
@@ -71,12 +82,13 @@ class Spline(Basis):
     def symbolic(self, weights: Floats, domain: Domain) -> SymbolicForm:
         if not self.count:
             return SymbolicForm([], [])
+        knots, variable = self._warped_knots(domain), self.warped_formula(domain)
         if self.degree == 0:
-            steps = [f"step({shifted('x', knot)})" for knot in self.knots(domain)[1:-1]]
+            steps = [f"step({shifted(variable, knot)})" for knot in knots[1:-1]]
             rises = np.diff(weights, prepend=0).tolist()
             return SymbolicForm([], list(zip(rises, ["1", *steps], strict=True)))
         intervals = self.count - self.degree
-        along = f"{shifted('x', domain.low[0])}/{number(domain.length / intervals)}"
+        along = f"{shifted(variable, knots[0])}/{number((knots[-1] - knots[0]) / intervals)}"
         centres = np.arange(self.count) - (self.degree - 1) / 2
         terms = list(zip(weights.tolist(), map(self._bspline_formula, centres), strict=True))
         slopes = _pieces(self.degree)[1]

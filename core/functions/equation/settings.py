@@ -8,6 +8,7 @@ from core.formula import FormulaError
 from core.functions.bases.basis import MOST_FEATURES
 from core.functions.equation.binding import bind_equation
 from core.functions.function import Function
+from core.functions.laws import NamedLaw, law_of
 from core.numerics.arrays import Floats, Mask
 
 
@@ -38,7 +39,10 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Equation(Function):
-    """`parameters` holds only what the user set. `variable` chooses the name of a lone input."""
+    """`parameters` holds only what the user set. `variable` chooses the name of a lone input.
+
+    `found` has every parameter's value at a minimum that is known, from which a fit starts.
+    """
 
     name = "equation"
     label = "Equation"
@@ -49,6 +53,14 @@ class Equation(Function):
     text: str = "a*exp(-x/tau) + c"
     parameters: tuple[Parameter, ...] = ()
     variable: str | None = None
+    found: tuple[tuple[str, float], ...] = ()
+
+    @property
+    def law(self) -> NamedLaw | None:
+        return law_of(self.text)
+
+    def title(self) -> str:
+        return self.law.title if self.law else self.label
 
     def parameter(self, name: str) -> Parameter:
         return next((p for p in self.parameters if p.name == name), Parameter(name))

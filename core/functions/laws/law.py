@@ -17,22 +17,29 @@ class Law:
     """In `formula`, x is the input, and t is x measured from any convenient origin.
 
     Every parameter without a range is a linear weight. A polynomial baseline may follow the
-    formula; its degree is NO_BASELINE where there is none.
+    formula; its degree is NO_BASELINE where there is none. The law is not named unless each of
+    `positive` is so. Those are formulas of the parameters, and of the `least` and `greatest` x.
     """
 
     name: str
     formula: str
     ranges: Mapping[str, Range] = field(default_factory=dict)
     derived: tuple[str, ...] = ()
-    positive: tuple[str, ...] = ()  # formulas of the parameters, without which the name is wrong
-    constant: Literal["never", "optional", "usual"] = "optional"
+    positive: tuple[str, ...] = ()
+    constant: Literal["never", "optional", "usual", "always"] = "optional"
     common: bool = False  # met in many fields, and so likelier before the data are seen
+    input: Literal["time", "amount", "other", ""] = ""  # what x usually is, if that is known
     on_slope: str = "{} on a slope"
     on_curve: str = "{} on a curve"
 
     @property
     def usual_degree(self) -> int:
-        return 0 if self.constant == "usual" else NO_BASELINE
+        return 0 if self.constant in ("usual", "always") else NO_BASELINE
+
+    @property
+    def degrees(self) -> tuple[int, ...]:
+        """Of the baselines with which it is tried."""
+        return {"never": (NO_BASELINE,), "always": (0,)}.get(self.constant, (NO_BASELINE, 0))
 
     def title(self, degree: int) -> str:
         return ("{}", self.on_slope, self.on_curve)[min(max(degree, 0), 2)].format(self.name)

@@ -1,11 +1,11 @@
 """Laws that are sums of like terms, and trends with seasons."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from core.functions.laws.law import Law
-from core.functions.laws.ranges import BEND, GROWTH, INSIDE, PERIOD
+from core.functions.laws.ranges import BEND, EDGE, GROWTH, INSIDE, PERIOD
 from core.functions.laws.table import LAWS
 
 MOST_HARMONICS = 8
@@ -22,6 +22,8 @@ class Terms:
     most: int
     degrees: tuple[int, int] = (0, 1)  # the first and the highest degree of the baseline
     one_sign: bool = False  # terms of both signs would cancel, and mean nothing
+    apart: str = ""  # positive where neighbours {0} and {1} can be told from each other
+    common: bool = True
 
     def law(self, count: int) -> Law:
         return self.single if count == 1 else _sum(self, count)
@@ -36,35 +38,42 @@ def _sum(terms: Terms, count: int) -> Law:
     def numbered(*texts: str) -> tuple[str, ...]:
         return tuple(pattern.sub(rf"\g<1>{n}", text) for n in numbers for text in texts)
 
-    words = {"count": (*_NUMBERS, count)[min(count - 2, len(_NUMBERS))]}
-    return Law(
-        terms.plural.format(**words, multiple=_MULTIPLES[min(count - 2, 1)]),
-        " + ".join(numbered(single.formula)),
-        dict(zip(numbered(*single.ranges), [*single.ranges.values()] * count, strict=True)),
-        numbered(*single.derived),
-        tuple(f"a1*a{n}" for n in numbers[1:] if terms.one_sign) or numbered(*single.positive),
-        single.constant,
-        single.common,
-        single.on_slope,
-        single.on_curve,
+    positive = [f"a1*a{n}" for n in numbers[1:] if terms.one_sign]
+    positive += [terms.apart.format(n, n + 1) for n in numbers[:-1] if terms.apart]
+    positive += [text for text in numbered(*single.positive) if not terms.one_sign or "-" in text]
+    word = str((*_NUMBERS, count)[min(count - 2, len(_NUMBERS))])
+    return replace(
+        single,
+        name=terms.plural.format(count=word, multiple=_MULTIPLES[min(count - 2, 1)]),
+        formula=" + ".join(numbered(single.formula)),
+        ranges=dict(zip(numbered(*single.ranges), [*single.ranges.values()] * count, strict=True)),
+        derived=numbered(*single.derived),
+        positive=tuple(positive),
+        common=single.common and terms.common,
     )
 
 
-_JUMP = Law("Step", "a*step(x - at)", {"at": INSIDE}, constant="usual", common=True)
+_JUMP = Law("Step", "a*step(x - at)", {"at": INSIDE}, constant="usual")
 _BREAK = Law(
-    "Broken line", "a*max(x - at, 0)", {"at": INSIDE}, (), (), "usual", True, on_slope="{}"
+    "One break", "a*max(x - at, 0)", {"at": INSIDE}, constant="usual", on_slope="{} in a line"
 )
 JUMPS = Terms(_JUMP, "{count} steps", 12, (0, 3))
 PEAKS = tuple(
-    Terms(LAWS[f"{kind} peak"], f"{{count}} {kind} peaks", 12, (0, 2), one_sign=True)
-    for kind in ("Gaussian", "Lorentzian", "Voigt")
+    Terms(LAWS[f"{kind} peak"], f"{{count}} {kind} peaks", 12, (0, 2), True, apart)
+    for kind, width in (("Gaussian", "sigma"), ("Lorentzian", "gamma"), ("Voigt", "gamma"))
+    for apart in [f"mu{{1}} - mu{{0}} - min({width}{{0}}, {width}{{1}})"]
 )
 SMOOTH_SUMS = (
     Terms(LAWS["Exponential decay"], "{multiple} exponential decay", 3, one_sign=True),
-    Terms(LAWS["Power law"], "{count} powers", 2, (-1, -1)),
-    Terms(LAWS["Logistic"], "{count} logistic steps", 3),
+    Terms(LAWS["Power law"], "{count} powers", 2, (-1, -1), common=False),
+    Terms(
+        Law("Soft step", "a/(1 + exp(-(x - at)/w))", {"at": INSIDE, "w": EDGE}, constant="usual"),
+        "{count} soft steps",
+        4,
+        apart="at{1} - at{0} - 2*(w{0} + w{1})",
+    ),
     Terms(LAWS["Sine wave"], "{count} sine waves", 4),
-    Terms(_BREAK, "Line with {count} breaks", 6, (1, 1)),
+    Terms(_BREAK, "{count} breaks", 6, (1, 1)),
     *PEAKS,
 )
 
@@ -79,7 +88,9 @@ def seasons(harmonics: int, growth: int = 0) -> Law:
     )
     if not growth:
         trend = "Trend with seasons"
-        return Law("Periodic wave", waves, {"period": PERIOD}, (), (), "usual", True, trend, trend)
+        return Law(
+            "Periodic wave", waves, {"period": PERIOD}, (), (), "always", True, "", trend, trend
+        )
     ranges = {"period": PERIOD, "k": GROWTH} | ({"q": BEND} if growth > 1 else {})
     formula = f"exp(k*t{' + q*t^2' if growth > 1 else ''})*(a0 + {waves})"
     return Law("Growth with seasons", formula, ranges, constant="never", common=True)

@@ -30,14 +30,24 @@ def fit_equation(
     """`warm`, a fit of this equation to nearly the same data, replaces the global search."""
     separation = separate(bind_equation(equation, domain.names))
     with np.errstate(all="ignore"):  # wild trials overflow, and are dropped for it
-        found = _from_warm(separation, sample, warm) or search(separation, sample)
+        found = None
+        if warm and warm.predictor.terms == list(separation.bound.parameters):
+            found = _polished(
+                separation, sample, dict(zip(warm.predictor.terms, warm.weights, strict=True))
+            )
+        elif all(each.locked or each.start is None for each in equation.parameters):
+            found = _polished(separation, sample, dict(equation.found))
+            found = found if found and found.outcome.converged else None
+        found = found or search(separation, sample)
         return _build_fit(separation, sample, domain, found)
 
 
-def _from_warm(separation: Separation, sample: Sample, warm: Fit | None) -> SearchResult | None:
-    if warm is None or warm.predictor.terms != list(separation.bound.parameters):
+def _polished(
+    separation: Separation, sample: Sample, known: dict[str, float]
+) -> SearchResult | None:
+    if not known or not known.keys() >= set(separation.nonlinear):
         return None
-    position = warm.weights[[warm.predictor.terms.index(name) for name in separation.nonlinear]]
+    position = np.array([known[name] for name in separation.nonlinear])
     outcome = polish(Projection(separation, sample), separation.limits.clip(position))
     return None if outcome is None else SearchResult(outcome)
 

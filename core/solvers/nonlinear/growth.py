@@ -48,3 +48,26 @@ def _splits(target: Target, model: Sum, terms: Floats) -> Floats:
         split[-1] = terms[term]
         split[[term, -1], axis] += steps[term, axis] * np.array([-1, 1])
     return np.clip(splits.reshape(terms.size, -1), 0, 1)
+
+
+def with_jumps_placed(target: Target, trial: Trial, added: int = 0) -> Trial:
+    """A sum of steps with `added` more, and then each in turn moved to its best gap.
+
+    A step has no slope to follow, but running sums give its effect in every gap at once.
+    """
+    model, x, root = trial.model, target.x, target.root
+    assert isinstance(model, Sum)
+    places = model.cube.values(trial.position[:, None])[:, 0].tolist()
+    for move in range(2 * added + len(places)):
+        if move >= added:
+            places.pop(0)
+        others = np.vstack([target.baseline[: trial.baseline], x >= np.c_[places]]) * root
+        axes = np.linalg.qr(others.T)[0].T
+        residuals = target.y * root - axes @ (target.y * root) @ axes
+        after = np.cumsum((np.vstack([root, residuals, axes]) * root)[:, :0:-1], axis=1)[:, ::-1]
+        outside = after[0] - np.square(after[2:]).sum(axis=0)
+        is_free = (np.diff(x) > 0) & (outside > _COLLINEAR * after[0])
+        gap = int(np.where(is_free, after[1] ** 2 / outside, -1.0).argmax())
+        places.append((x[gap] + x[gap + 1]) / 2)
+    position = model.cube.position(np.array(places), 0)
+    return Trial(replace(model, count=len(places)), position, trial.baseline)

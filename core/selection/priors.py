@@ -1,0 +1,36 @@
+"""Log priors of the models of a curve, against 0 for a law that is met in many fields.
+
+Simpler is likelier; a law of one field is less likely, above all where the name of x is from
+another; and each term or power that is added to a model costs the same.
+"""
+
+import math
+import re
+
+from core.functions.laws import Law
+
+SMOOTH = -1.5  # includes the choice of its count and λ
+THROUGH_ORIGIN = -1.5  # of a line, against one with any intercept
+_LINE, _CONSTANT = 2.5, 4.0
+_ENOUGH_POINTS = 16  # fewer cannot rule a curve out, so a line is favoured less
+_RARE, _OTHER_FIELD, _ADDITION = -2.5, -2.0, -1.5
+_INPUTS = {
+    "time": r"time|^t\b|date|\b(age|(second|minute|hour|day|week|month|year)s?)\b",
+    "amount": r"dose|conc|substrate|ligand",
+}
+
+
+def of_polynomial(degree: int, points: int) -> float:
+    if degree > 1:
+        return _ADDITION * (degree - 1.5)
+    return (_CONSTANT, _LINE)[degree] * min(points / _ENOUGH_POINTS, 1.0) ** 2
+
+
+def of_law(law: Law, degree: int, terms: int, x_name: str) -> float:
+    """The terms may come in any order, and each order is the same curve."""
+    kinds = [kind for kind, words in _INPUTS.items() if re.search(words, x_name, re.IGNORECASE)]
+    prior = 0.0 if law.common else _RARE
+    if law.input and kinds and law.input not in kinds:
+        prior += _OTHER_FIELD
+    additions = max(degree - law.usual_degree, 0) + terms - 1
+    return prior + _ADDITION * additions + math.lgamma(terms + 1)
