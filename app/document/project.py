@@ -22,7 +22,6 @@ from core.models.model import Model
 from core.models.penalties import Ridge
 from core.numerics.arrays import Floats
 from core.numerics.caching import cached_on_data
-from core.solvers.evidence import FEWEST_POINTS
 
 FUNCTION_TYPES: dict[str, type[Function]] = {**FAMILIES, Equation.name: Equation}
 
@@ -114,7 +113,7 @@ class Project:
         roles, options = self.roles, self.options
         bars = len(self.data.edited.error_bars)
         likelihood = likelihood_for(roles.classes, options.noise, bars, options.absolute_sigma)
-        penalty = Ridge(self.spec.lam, blended=self.data.base_rows.count < FEWEST_POINTS)
+        penalty = Ridge(self.spec.lam)
         return Model(self.spec.function, likelihood, penalty, options.bias, options.scale)
 
     @property

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from core.data.points import Sample
 from core.functions.predictor import Fit
 from core.models.likelihood import Likelihood
-from core.solvers.evidence import FEWEST_POINTS, blended_lambda
 from core.solvers.scaling import Scaling
 
 MOST_LAMBDA = 1e100
@@ -15,7 +14,6 @@ MOST_LAMBDA = 1e100
 @dataclass(frozen=True)
 class Penalty(ABC):
     lam: float | None = 0.0  # None is automatic
-    blended: bool = False  # an automatic λ changes gradually, as points are added one by one
 
     @abstractmethod
     def minimise(
@@ -31,10 +29,4 @@ class Ridge(Penalty):
     def minimise(
         self, likelihood: Likelihood, scaling: Scaling, sample: Sample, warm_start: Fit | None
     ) -> Fit:
-        fit = likelihood.solve_ridge(scaling, sample, self.lam, warm_start)
-        if self.lam is None and self.blended and FEWEST_POINTS <= sample.count < 2 * FEWEST_POINTS:
-            lam = blended_lambda(fit.lam, sample.count)
-            if warm_start and fit.lam == warm_start.lam:  # it was held, and is blended already
-                return fit
-            return likelihood.solve_ridge(scaling, sample, lam, warm_start)
-        return fit
+        return likelihood.solve_ridge(scaling, sample, self.lam, warm_start)

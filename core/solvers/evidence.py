@@ -1,4 +1,4 @@
-"""Choose the ridge penalty λ by maximising the evidence (marginal likelihood)."""
+"""Choose the ridge penalty λ from the evidence (marginal likelihood) and a prior."""
 
 from dataclasses import dataclass
 
@@ -7,8 +7,20 @@ import numpy as np
 from core.numerics.arrays import EPSILON, GRAM_RESOLUTION, TINY, Floats
 from core.solvers.scaling import Scaling
 
-FEWEST_POINTS = 10  # below this the evidence is erratic
-FEW_POINTS_LAMBDA = 1e-3  # the default for few points: a close fit that does not oscillate
+FEWEST_POINTS = 10  # with fewer, a fit need not leave a whole degree of freedom for the noise
+FEW_POINTS_LAMBDA = 1e-3  # for points on which every λ gives the same fit
+# The prior on log₁₀(a/d²), the ratio of noise to signal along a direction with singular value d,
+# is normal. These were set by simulation.
+_USUAL_NOISE = -2.5  # its mean: low, so that a few points are followed
+_PRIOR_WIDENING = 1 / 3  # its variance per degree of freedom, so that many points overrule it
+_USUAL_DIRECTIONS = 6  # d is the geometric mean over this many, as one alone can dwarf the rest
+_WEAKEST_DIRECTION = 1e-8  # of the greatest d²; a weaker one, as from near ties, counts as this
+_EXPONENTS = np.arange(
+    -20, 4.1, 0.25
+)  # of a over the greatest d², from rounding error to a flat fit
+_NEGLIGIBLE = 12.0  # a log density this far below the peak does not move the median
+_FINE_STEPS = 128
+_EDF_TOLERANCE = 1e-9
 _SVD_RESOLUTION = 1e-22  # the smallest relative sum of squares that an SVD resolves
 
 
@@ -84,22 +96,38 @@ def spectrum(scaling: Scaling) -> Spectrum:
 
 
 def automatic_lambda(spectrum: Spectrum) -> float:
-    count = spectrum.count
-    if count < FEWEST_POINTS or not spectrum.signal.any():
+    """The posterior median of λ.
+
+    On few points the evidence is nearly level from a close fit to a flat one, so its maximum is
+    erratic. On many it has a sharp peak, and the median lies there.
+    """
+    count, freedom = spectrum.count, spectrum.count - spectrum.unpenalised
+    if freedom < 1 or not spectrum.squares.any() or not spectrum.signal.any():
         return FEW_POINTS_LAMBDA
-    top = np.ceil(np.log10(2 * spectrum.squares.max() / count))
-    step = 0.25
-    exponents = np.arange(top - 20, top + 4, step)
-    for _ in range(4):
-        a = count / 2 * 10.0**exponents
-        allowed = spectrum.edf(a) <= count - 1
-        best = exponents[np.where(allowed, spectrum.evidence(a), -np.inf).argmax()]
-        step /= 8
-        exponents = best + step * np.arange(-8, 9)
-    return float(10.0**best)
+    strongest = np.sort(spectrum.squares)[-min(_USUAL_DIRECTIONS, freedom) :]
+    top = strongest[-1]
+    usual = _USUAL_NOISE + np.log10(np.maximum(strongest / top, _WEAKEST_DIRECTION)).mean()
+
+    def log_posterior(exponents: Floats) -> Floats:
+        prior = -((exponents - usual) ** 2) / (2 * _PRIOR_WIDENING * freedom)
+        return np.asarray(spectrum.evidence(top * 10.0**exponents) + prior)
+
+    coarse = log_posterior(_EXPONENTS)
+    likely = np.flatnonzero(coarse >= coarse.max() - _NEGLIGIBLE)
+    low, high = _EXPONENTS.take([likely[0] - 1, likely[-1] + 1], mode="clip")
+    exponents = np.linspace(low, high, _FINE_STEPS)
+    fine = log_posterior(exponents)
+    mass = np.exp(fine - fine.max())
+    a = top * 10.0 ** np.interp(mass.sum() / 2, mass.cumsum() - mass / 2, exponents)
+    # The cube leaves almost no freedom to two or three points, which the curve should meet.
+    most_edf = count - min(count / FEWEST_POINTS, 1) ** 3
+    return 2 * _within_edf(spectrum, float(a), most_edf) / count
 
 
-def blended_lambda(automatic: float, count: int) -> float:
-    """Move geometrically from FEW_POINTS_LAMBDA to `automatic` over ten more points."""
-    share = min(max(count - FEWEST_POINTS, 0) / FEWEST_POINTS, 1.0)
-    return float(automatic**share * FEW_POINTS_LAMBDA ** (1 - share))
+def _within_edf(spectrum: Spectrum, a: float, most: float) -> float:
+    """The least penalty from `a` up that has at most this edf."""
+    # edf is convex in a, so Newton's method does not overshoot.
+    while (excess := spectrum.edf(np.array([a]))[0] - most) > _EDF_TOLERANCE:
+        sums = spectrum.squares + a
+        a += float(a * excess / ((spectrum.squares / sums) @ (a / sums)))
+    return a

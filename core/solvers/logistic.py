@@ -12,7 +12,7 @@ from core.errors import FitError
 from core.functions.predictor import Fit
 from core.numerics.arrays import TINY, Floats, triangular_factor
 from core.solvers.design import Design
-from core.solvers.evidence import FEW_POINTS_LAMBDA, FEWEST_POINTS
+from core.solvers.evidence import spectrum
 from core.solvers.ridge import Whitening, whitening
 from core.solvers.scaling import Scaling
 
@@ -25,7 +25,11 @@ _THRESHOLD_NOTICE = (
     "so its weights grow without end and have no errors. Use another basis with λ > 0."
 )
 _SEPARATED_LAMBDA = 1e-9  # stands in for λ → 0
-_SEARCH_DECADES = (-9.0, 3.0)
+_LOGISTIC_VARIANCE = math.pi**2 / 3  # of the noise that, added to a logit, decides the class
+# R², the logits' share of that sum's variance, has a beta prior. Both were set by simulation.
+_SIGNAL_SHAPE = 0.25  # its first shape; small, so that noise can get a flat fit
+_PRIOR_POINTS = 50  # the second, which doubts steep logits, falls from 1 to a half by this count
+_SEARCH_DECADES = (-12.0, 4.0)  # about the λ at which R² is a half
 _MOST_STEPS = 200
 _WARM_START_ABOVE = 8000  # with more points, Newton's method starts from the fit of a subsample
 _TYPICAL_LAMBDA = 1e-5  # whitens the features before λ is chosen
@@ -50,21 +54,19 @@ def cross_entropy(scores: Floats, labels: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class ClassFit(Fit):
-    evidence: float = -math.inf  # its logarithm, by Laplace's approximation; only for λ > 0
+    evidence: float = -math.inf  # its logarithm, with the prior of λ; only for automatic λ
 
 
 def solve_logistic(
     scaling: Scaling, sample: Sample, lam: float | None, near: Floats | None = None
 ) -> ClassFit:
-    """Minimise J for 0/1 labels, from coefficients `near`; `lam` None maximises the evidence."""
+    """Minimise J for 0/1 labels, from coefficients `near`; `lam` None is automatic."""
     if sample.y.min() == sample.y.max():
         raise FitError("Every point is of one class. A boundary needs points of both.")
-    if lam is None and sample.count < FEWEST_POINTS:
-        lam = FEW_POINTS_LAMBDA
     axes = whitening(scaling, _TYPICAL_LAMBDA if lam is None else lam)
     newton = _Newton(axes, Design(scaling.reduction.predictor, axes.solve, sample))
     start = None if near is None else newton.warm_start(near)
-    minimum = _maximise_evidence(newton) if lam is None else newton.minimise(lam, start)
+    minimum = _most_probable(newton, scaling) if lam is None else newton.minimise(lam, start)
     if not minimum.diverges or (minimum.lam > 0 and not scaling.unpenalised[0].size):
         return newton.fit(minimum)
     unknown = np.full(len(axes.solve), np.nan)
@@ -101,6 +103,7 @@ class _Minimum(NamedTuple):
     curvatures: Floats  # the Hessian's eigenvalues
     axes: Floats  # and its eigenvectors
     diverges: bool
+    evidence: float = -math.inf  # as in ClassFit
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,8 +153,7 @@ class _Newton:
         return derivatives if derivatives.loss < math.log(2) * self.design.sample.count else None
 
     def evidence(self, minimum: _Minimum) -> float:
-        if minimum.lam == 0:
-            return -math.inf
+        """Its logarithm at a λ > 0, by Laplace's approximation."""
         count = self.design.sample.count
         prior = len(self.axes.penalised) * math.log(count * minimum.lam) / 2 + self._log_penalty
         return prior - minimum.total - float(np.log(minimum.curvatures).sum()) / 2
@@ -170,7 +172,7 @@ class _Newton:
             minimum.derivatives.loss,
             float(np.vdot(factor, hessian @ factor)) if minimum.lam else len(factor),
             self.axes.notices,
-            evidence=self.evidence(minimum),
+            evidence=minimum.evidence,
         )
 
     def _total(self, derivatives: _Derivatives, lam: float) -> float:
@@ -203,20 +205,31 @@ class _Newton:
         return _Derivatives(position, loss, gradient, hessian, all_correct)
 
 
-def _maximise_evidence(newton: _Newton) -> _Minimum:
-    """Hill-climb over decades of λ, then refine by parabolic interpolation."""
+def _most_probable(newton: _Newton, scaling: Scaling) -> _Minimum:
+    """The posterior mode of ln λ: hill-climb over decades, then refine by parabolas.
+
+    The evidence alone keeps rising as λ → 0 wherever the basis can separate the points.
+    """
+    features = spectrum(scaling)
+    # Each weight has prior variance 1/(mλ), so at this λ the logits vary as much as the noise.
+    even = (float(features.squares.sum()) or 1.0) / features.count**2 / _LOGISTIC_VARIANCE
+    signal, noise = _SIGNAL_SHAPE, 1 / (1 + features.count / _PRIOR_POINTS)
+    # The flat prior of each unpenalised weight favours large logits by a factor of their scale.
+    noise += features.unpenalised / 2
     found: dict[float, _Minimum] = {}
 
     def evidence(exponent: float) -> float:
         if exponent not in found:
             nearest = min(found, key=lambda known: abs(known - exponent), default=None)
             start = None if nearest is None else found[nearest].derivatives
-            found[exponent] = newton.minimise(10.0**exponent, start)
-        return newton.evidence(found[exponent])
+            minimum = newton.minimise(even * 10.0**exponent, start)
+            prior = -signal * math.log1p(10.0**exponent) - noise * math.log1p(10.0**-exponent)
+            found[exponent] = minimum._replace(evidence=newton.evidence(minimum) + prior)
+        return found[exponent].evidence
 
     low, high = _SEARCH_DECADES
-    # Start from a small λ: at large λ the evidence is flat.
-    best = -4.0
+    # Start from a small λ: a second, lower peak may lie where the fit is flat.
+    best = -2.0
     for step in (1.0, -1.0):
         while low <= best + step <= high and evidence(best) < evidence(best + step):
             best += step

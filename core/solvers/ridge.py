@@ -34,7 +34,7 @@ class Whitening:
 
 
 def solve_ridge(scaling: Scaling, lam: float | None) -> Fit:
-    """The minimum of J; `lam` None chooses λ by evidence."""
+    """The minimum of J; `lam` None is automatic."""
     if lam is None:
         lam = automatic_lambda(spectrum(scaling))
     reduction, axes = scaling.reduction, whitening(scaling, lam)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from scipy.stats import beta, logistic
 from sklearn.linear_model import LogisticRegression
 
 from core.errors import FitError
@@ -91,20 +92,31 @@ def test_many_points_reach_the_same_answer():
     )
 
 
-def test_automatic_lambda_has_the_greatest_laplace_evidence():
-    x, y = rings(200)
+@pytest.mark.parametrize("count", [8, 30, 200])
+def test_automatic_lambda_is_the_mode_of_the_laplace_posterior(count):
+    x, y = rings(count)
     features = scaled_features(Polynomial(3), x)
     design = sm.add_constant(features)
 
-    def evidence(lam):
+    def posterior(lam):
         fitted = reference(features, y, lam)
         weights, predictor = np.append(fitted.intercept_, fitted.coef_), sm.Logit(y, design)
-        hessian = 200 * lam * np.diag([0] + [1] * 9) - predictor.hessian(weights)
-        prior = 9 / 2 * np.log(200 * lam) - 100 * lam * np.sum(fitted.coef_**2)
+        hessian = count * lam * np.diag([0] + [1] * 9) - predictor.hessian(weights)
+        prior = 9 / 2 * np.log(count * lam) - count * lam / 2 * np.sum(fitted.coef_**2)
+        share = 1 / (1 + logistic.var() * count * lam / 9)
+        prior += beta.logpdf(share, 0.25, 0.5 + 50 / (50 + count)) + np.log(share * (1 - share))
         return predictor.loglike(weights) + prior - np.linalg.slogdet(hessian)[1] / 2
 
     chosen = classify(Polynomial(3), x, y, None).lam
-    assert evidence(chosen) >= max(map(evidence, np.geomspace(1e-5, 1, 40))) - 1e-3
+    assert posterior(chosen) >= max(map(posterior, np.geomspace(1e-5, 100, 56))) - 1e-3
+
+
+@pytest.mark.parametrize("basis", [Polynomial(6), Gaussian(14), Spline(22)], ids=str)
+def test_automatic_lambda_is_not_sure_of_noise_that_it_could_separate(basis):
+    random, grid = np.random.default_rng(0), np.linspace(0, 1, 50)[None]
+    for _ in range(20):
+        fit = classify(basis, np.linspace(0, 1, 12), random.permutation(12) % 2, None)
+        assert fit.separated or np.median(np.abs(fit.predict(grid))) < 3
 
 
 def test_leave_one_out_is_close_to_refitting():

@@ -2,10 +2,11 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from scipy.special import softmax
+from scipy.stats import gmean, norm
 from sklearn.linear_model import Ridge
 
-from core.functions.bases import Custom, Gaussian, Polynomial, Spline
-from core.solvers.evidence import FEW_POINTS_LAMBDA
+from core.functions.bases import Custom, Fourier, Gaussian, Polynomial, Sigmoid, Spline
 from core.solvers.refinement import can_refine, refine
 from tests.support import (
     BUILT_IN,
@@ -67,19 +68,71 @@ def test_undetermined_weights_are_where_a_vanishing_penalty_leads(basis, scale):
     assert np.isnan(fit.unscaled_errors).any()
 
 
+LAMBDAS = np.geomspace(1e-12, 1e4, 1500)
+
+
+def log_evidence(features, y):
+    """At each of LAMBDAS, from the normal equation and its determinant."""
+    a, y = len(y) * LAMBDAS / 2, y - y.mean()
+    normal = features.T @ features + a[:, None, None] * np.eye(features.shape[1])
+    w = np.linalg.solve(normal, features.T @ y)
+    misfit = np.sum((w @ features.T - y) ** 2, axis=1) + a * np.sum(w**2, axis=1)
+    complexity = np.linalg.slogdet(normal / a[:, None, None])[1]
+    return -(len(y) - 1) / 2 * np.log(misfit) - complexity / 2
+
+
+@pytest.mark.parametrize("count", [7, 15, 60])
 @pytest.mark.parametrize("basis", [Gaussian(12), Polynomial(9)], ids=family_name)
-def test_automatic_lambda_has_the_greatest_evidence(basis):
-    features, y = scaled_features(basis, X), Y - Y.mean()
-    squares = np.linalg.svd(features, compute_uv=False) ** 2
+def test_automatic_lambda_is_the_posterior_median(basis, count):
+    x, y = X[:count], Y[:count]
+    features, freedom = scaled_features(basis, x), count - 1
+    usual = gmean(np.linalg.svd(features, compute_uv=False)[:6] ** 2)
+    noise = np.log10(count * LAMBDAS / 2 / usual)
+    mass = softmax(log_evidence(features, y) + norm.logpdf(noise, -2.5, (freedom / 3) ** 0.5))
+    median = np.interp(0.5, mass.cumsum() - mass / 2, LAMBDAS)
+    assert ridge(basis, sample_of(x, y), None).lam == pytest.approx(median, rel=0.01)
 
-    def evidence(lam):
-        a = 30 * lam
-        w = np.linalg.solve(features.T @ features + a * np.eye(len(squares)), features.T @ y)
-        misfit = np.sum((features @ w - y) ** 2) + a * w @ w
-        return -59 / 2 * np.log(misfit) - np.log(1 + squares / a).sum() / 2
 
-    chosen = ridge(basis, SAMPLE, None).lam
-    assert evidence(chosen) >= max(map(evidence, np.geomspace(1e-10, 100, 400))) - 1e-5
+@pytest.mark.parametrize("basis", [Gaussian(12), Polynomial(9)], ids=family_name)
+def test_on_many_points_automatic_lambda_fits_as_the_greatest_evidence_does(basis):
+    x, y = noisy_sine(2000)
+    greatest = LAMBDAS[log_evidence(scaled_features(basis, x), y).argmax()]
+    ours, expected = (ridge(basis, sample_of(x, y), lam) for lam in (None, greatest))
+    standard_error = 0.2 * (expected.edf / 2000) ** 0.5
+    assert np.std(ours.predict(x[None]) - expected.predict(x[None])) < standard_error / 20
+
+
+FLEXIBLE = [Polynomial(9), Gaussian(), Sigmoid(), Spline(), Fourier()]
+
+
+@pytest.mark.parametrize("basis", FLEXIBLE, ids=family_name)
+def test_automatic_lambda_follows_points_as_they_are_added(basis):
+    x = np.linspace(0, 9, 25)
+    y = np.sin(x) + np.random.default_rng(0).normal(0, 0.05, 25)
+    # Powers need large weights for a wave, which the evidence doubts until about ten points.
+    missed = 0.5 if isinstance(basis, Polynomial) else 0.1
+    for order in (np.arange(25), np.arange(25) * 7 % 25):
+        for count in range(2, 26):
+            sample = sample_of(x[order[:count]], y[order[:count]])
+            assert ridge(basis, sample, None).loss < missed * sample.centred_squares
+
+
+@pytest.mark.parametrize("basis", FLEXIBLE, ids=family_name)
+def test_automatic_lambda_finds_a_wave_in_ten_points_and_none_in_noise(basis):
+    random, x = np.random.default_rng(0), np.linspace(0, 1, 10)
+    wave = np.sin(2 * np.pi * x)
+    for y in wave + random.normal(0, 0.25, (30, 10)):
+        fitted = ridge(basis, sample_of(x, y), None).predict(x[None])
+        assert np.mean((fitted - wave) ** 2) < wave.var() / 2
+    noise = [sample_of(random.random(20), random.normal(size=20)) for _ in range(30)]
+    line = max(basis.penalised_difference, 1)
+    assert np.median([ridge(basis, sample, None).edf for sample in noise]) < line + 1
+
+
+def test_automatic_lambda_finds_the_wave_of_the_book(reference_data):
+    x, y = np.loadtxt(reference_data / "real" / "prml_sine.txt").T
+    fitted = ridge(Polynomial(9), sample_of(x, y), None).predict(x[None])
+    assert np.std(fitted - np.sin(2 * np.pi * x)) < 0.3  # the sd of its noise
 
 
 def test_custom_terms_are_scaled_however_small():
@@ -87,9 +140,12 @@ def test_custom_terms_are_scaled_however_small():
     assert tiny.predict(X[None]) == pytest.approx(plain.predict(X[None]))
 
 
-def test_automatic_lambda_is_fixed_on_a_handful_and_never_interpolates():
-    assert ridge(Gaussian(), sample_of(X[:9], Y[:9]), None).lam == FEW_POINTS_LAMBDA
-    assert ridge(Gaussian(40, 0.5), sample_of(X[:10], Y[:10]), None).edf <= 9 + 1e-9
+@pytest.mark.parametrize(("count", "freedom"), [(2, 0.008), (5, 0.125), (10, 1), (30, 1)])
+def test_automatic_lambda_never_interpolates(count, freedom):
+    sample = sample_of(X[:count], np.sin(X[:count]))
+    assert ridge(Gaussian(80, 2.0), sample, None).edf <= count - freedom + 1e-8
+    noisy = sample_of(X[:count], Y[:count])
+    assert ridge(Gaussian(40, 0.5), noisy, None).edf <= count - freedom + 1e-9
 
 
 def test_the_book_table_comes_out(reference_data):
