@@ -15,6 +15,7 @@ from core.functions.bases import Custom, Polynomial, Spline
 from core.functions.screening import check_magnitudes
 from core.models import Model
 from core.models.huber import winsorised
+from core.selection.classes import rank_class_models
 from core.selection.search import Candidate, rank_models
 from core.solvers.evidence import FEWEST_POINTS
 
@@ -32,16 +33,22 @@ def best_models(problem: FitProblem, family: str | None = None) -> list[Candidat
     if likelihood.resists_outliers:
         sample = _without_outliers(problem.model, data, domain)
     classes = not likelihood.is_least_squares
-    found = rank_models(sample, domain, classes, [family] if family else None)
+    found = _ranked(sample, domain, classes, family)
     wanted = len(found)
     if family is None and domain.least[0] > 0 and spans_decades(data):
         logged = replace(sample, x=np.log(sample.x))
-        for each in rank_models(logged, Domain.of(logged, domain.bias), classes, [Polynomial.name]):
+        for each in _ranked(logged, Domain.of(logged, domain.bias), classes, Polynomial.name):
             if (degree := each.basis.size(1)) and each.lam == 0:
                 terms = ", ".join(["log(x)", *(f"log(x)^{k}" for k in range(2, degree + 1))])
                 found.append(Candidate(Custom(terms), 0.0, each.evidence + _LOGARITHM_PRIOR))
     found.sort(key=lambda each: -each.evidence)
     return [replace(each, evidence=each.evidence - found[0].evidence) for each in found[:wanted]]
+
+
+def _ranked(sample: Sample, domain: Domain, classes: bool, family: str | None) -> list[Candidate]:
+    if classes:
+        return [Candidate(*each) for each in rank_class_models(sample, domain, family)]
+    return rank_models(sample, domain, False, [family] if family else None)
 
 
 def _without_outliers(model: Model, data: Dataset, domain: Domain) -> Sample:
