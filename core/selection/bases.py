@@ -58,8 +58,9 @@ def polynomials(scorer: Scorer, domain: Domain, distinct: int) -> list[BasisFit]
         evidence[0, [noise.correlation > 0 for noise in scorer.noises]] = -np.inf
     evidence += np.c_[[priors.of_polynomial(k, scorer.count) for k in range(len(sizes))]]
     return [
-        BasisFit(Polynomial(k), 0.0, row.max(), int(row.argmax()), size)
+        BasisFit(Polynomial(k), 0.0, row[noise], noise, size)
         for k, (row, size) in enumerate(zip(evidence, sizes, strict=True))
+        for noise in scorer.best_noises(row)
     ]
 
 

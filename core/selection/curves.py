@@ -1,6 +1,10 @@
 """The search for a curve: laws, sums and bases, each under several accounts of the noise."""
 
+import math
+from bisect import insort
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +43,7 @@ _PLAUSIBLE = 8.0  # in log evidence; a noise that is further behind gets no fits
 _OUT_OF_REACH = 60.0  # a model that is further behind is not refined
 _SWING = 0.35  # of the range of y: how far beyond it a curve may go between points
 _FEWEST_FOR_AUTOMATIC = 30  # with fewer points, the search's own λ is kept
+_LOST = -1e300
 _EVEN = 0.3  # gaps that vary by less, relative to their mean, are even
 
 
@@ -46,6 +51,7 @@ class _Entry(NamedTuple):
     evidence: float
     noise: Noise
     fit: LawFit | BasisFit
+    is_checked: bool = False
 
     @property
     def kind(self) -> object:
@@ -59,6 +65,7 @@ class _Entry(NamedTuple):
 class CurveSearch:
     def __init__(self, problem: FitProblem, family: str | None, laws: bool) -> None:
         self._problem, self._family = problem, family
+        self._solved = cache(self._solve)
         self._rows = searched_rows(problem.data)
         self._sample = sample = self._rows.sample
         self._domain = problem.quick_sample(problem.data)[1]
@@ -89,7 +96,7 @@ class CurveSearch:
         if self._placement:
             for noise in self._plausible(scorer, _best(entries)):
                 laws += self._laws(noise.weigh(self._sample))
-        leader = _best(entries + _scored(laws, scorer))
+        leader = next(self._ranked(entries + _scored(laws, scorer)))
 
         # The leader's residuals tell more of the noise than the data alone did.
         fitted = self._fitted(leader)
@@ -99,7 +106,7 @@ class CurveSearch:
         scorer = self._scorer(self._sample, noises)
         entries = self._bases(scorer)
         scored = _scored(laws, scorer)
-        leader = _best(entries + scored)
+        leader = next(self._ranked(entries + scored))
         if leader.noise.kind != Normal.name:
             finalists = [e.fit for e in _finalists(scored, len(laws)) if isinstance(e.fit, LawFit)]
             scored += _scored(self._refit(finalists, leader.noise.weigh(self._sample)), scorer)
@@ -115,9 +122,12 @@ class CurveSearch:
         if self._family in (None, Polynomial.name):
             fits = bases.polynomials(scorer, self._domain, self._distinct)
         smooth: list[BasisFit] = []
+        everything = range(len(scorer.noises))
+        equal = [n for n in everything if not scorer.noises[n].is_unequal]
         for family in self._families:
-            noises = [smooth[0].noise] if smooth else range(len(scorer.noises))
-            smooth.append(family.climb(scorer, self._domain, edf, noises))
+            smooth.append(family.climb(scorer, self._domain, edf, everything))
+            if equal and smooth[-1].noise not in equal:
+                smooth.append(replace(family).climb(scorer, self._domain, edf, equal))
             edf = max(smooth, key=lambda fit: fit.evidence).edf
         return [_Entry(fit.evidence, scorer.noises[fit.noise], fit) for fit in fits + smooth]
 
@@ -179,33 +189,48 @@ class CurveSearch:
     def _fitted(self, entry: _Entry) -> Floats:
         if isinstance(entry.fit, LawFit):
             return self._sample.y - entry.fit.residuals
-        return self._solved(entry).predict(self._sample.x)
+        return self._solved(entry.fit, entry.noise).predict(self._sample.x)
 
-    def _solved(self, entry: _Entry) -> Fit:
-        """By the ordinary solvers."""
-        sample, fit = entry.noise.weigh(self._sample), entry.fit
-        if isinstance(fit, LawFit):
-            return Model(fit.equation).solve(sample, self._domain).fit
-        if entry.noise.correlation:
-            sample = sample.with_correlation(
-                entry.noise.correlation * (np.arange(sample.count) > 0)
-            )
+    def _solve(self, fit: BasisFit, noise: Noise) -> Fit:
+        sample = noise.weigh(self._sample)
+        if noise.correlation:
+            sample = sample.with_correlation(noise.correlation * (np.arange(sample.count) > 0))
         model = Model(fit.basis, penalty=Ridge(fit.lam), bias=self._domain.bias)
         return model.solve(sample, self._domain).fit
 
     def _listed(self, entries: list[_Entry]) -> list[tuple[Candidate, float]]:
         """The best of each kind that stays near the data, with a smooth basis always among them."""
         listed: list[_Entry] = []
-        for entry in sorted(entries, key=lambda entry: -entry.evidence):
+
+        def is_wanted(entry: _Entry) -> bool:
             is_basis = isinstance(entry.fit, BasisFit)
             is_first = is_basis and not any(
                 isinstance(e.fit, BasisFit) and (e.fit.lam or not entry.fit.lam) for e in listed
             )
-            is_wanted = is_first or len(listed) < MOST_CANDIDATES - 1
-            if is_wanted and all(entry.kind != e.kind for e in listed) and self._stays_near(entry):
-                listed.append(entry)
-        listed = listed or [_best(entries)]
+            has_room = is_first or len(listed) < MOST_CANDIDATES - 1
+            return has_room and all(entry.kind != e.kind for e in listed)
+
+        for entry in self._ranked(entries, is_wanted):
+            listed.append(entry)  # noqa: PERF402  # `is_wanted` reads it
         return [(self._candidate(entry), entry.evidence) for entry in listed]
+
+    def _ranked(
+        self, entries: list[_Entry], is_wanted: Callable[[_Entry], bool] = lambda _: True
+    ) -> Iterator[_Entry]:
+        """Best first. The checks need a curve, so each is checked only when its turn comes."""
+        pending = sorted(entries, key=lambda entry: entry.evidence)
+        while pending:
+            entry = pending.pop()
+            if not is_wanted(entry):
+                continue
+            if entry.is_checked:
+                yield entry
+                continue
+            lost = 0.0 if self._stays_near(entry) else math.inf
+            if entry.noise.is_unequal and self._is_auto and not lost:
+                lost = entry.noise.unsuitability(self._sample, self._fitted(entry))
+            checked = entry._replace(evidence=max(entry.evidence - lost, _LOST), is_checked=True)
+            insort(pending, checked, key=lambda entry: entry.evidence)
 
     def _stays_near(self, entry: _Entry) -> bool:
         """Whether, between the points, the curve keeps near the range of their y."""
@@ -216,7 +241,7 @@ class CurveSearch:
         if isinstance(fit, LawFit):
             curve = fit.predict(between)
         else:
-            curve = self._solved(entry).predict(between[None])
+            curve = self._solved(entry.fit, entry.noise).predict(between[None])
         y = (
             self._sample.y[entry.noise.sd == 1]
             if entry.noise.kind == Huber.name
@@ -256,8 +281,9 @@ class CurveSearch:
 def _scored(fits: list[LawFit], scorer: Scorer) -> list[_Entry]:
     scores = [np.nan_to_num(fit.evidence(scorer), nan=-np.inf) for fit in fits]
     return [
-        _Entry(float(each.max()), scorer.noises[int(each.argmax())], fit)
+        _Entry(float(each[noise]), scorer.noises[noise], fit)
         for fit, each in zip(fits, scores, strict=True)
+        for noise in scorer.best_noises(each)
     ]
 
 

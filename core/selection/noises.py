@@ -11,7 +11,7 @@ from core.models.weighted import Varying
 from core.noise.linearised import LinearProblem
 from core.noise.outliers import MEDIAN_DEVIATION, find_outliers
 from core.noise.variance import POWERS, fit_smooth, power_scatter
-from core.numerics.arrays import Floats, Mask
+from core.numerics.arrays import TINY, Floats, Mask
 from core.selection.rows import pulled_in
 
 # Minus the log prior of each kind, beside equal and independent noise.
@@ -20,6 +20,7 @@ _OUTLIER_COST = 3.0  # for each one, besides that of saying which it is
 _CORRELATIONS = (0.3, 0.55, 0.72, 0.83, 0.9, 0.95, 0.98)  # of neighbours
 _FEWEST_STRETCHES = 5  # noise must average out: a slower drift is a part of the curve
 _FEWEST_TO_CORRELATE, _FEWEST_TO_VARY, _FEWEST_FOR_OUTLIERS = 20, 15, 8
+_RUNS = 2.5  # the z of the runs test
 _WILD = 4.0  # robust sds
 _MOST_WILD = 0.15  # of the points
 _LEAST_CONTRAST = 2.0  # sds that differ by a smaller factor are as good as equal
@@ -31,6 +32,28 @@ class Noise:
     sd: Floats  # of each row, over its error bar
     cost: float = 0.0
     correlation: float = 0.0
+
+    @property
+    def is_unequal(self) -> bool:
+        return self.kind in (*POWERS, Varying.name)
+
+    def unsuitability(self, sample: Sample, fitted: Floats) -> float:
+        """The log evidence that a curve loses, if this unequal noise was doing its work for it.
+
+        The sds came from another curve. A power's must be this curve's own, and varying noise
+        must not run in stretches of one sign.
+        """
+        residuals = (sample.y - fitted) * np.sqrt(sample.weight)
+        if self.kind in POWERS:
+            own = power_scatter(POWERS[self.kind], sample.y, fitted).at(sample.x, fitted)
+            own_cost, cost = (
+                len(sd) * np.log(np.linalg.norm(residuals / sd) + TINY) + np.log(sd).sum()
+                for sd in (own, self.sd)
+            )
+            return max(float(own_cost - cost), 0.0)
+        signs = np.sign(residuals)
+        runs = float(signs[1:] @ signs[:-1]) / math.sqrt(len(signs))
+        return math.inf if len(sample.x) == 1 and runs > _RUNS else 0.0
 
     def weigh(self, sample: Sample) -> Sample:
         """With this noise's weights, whose mean is 1, and not its correlation."""

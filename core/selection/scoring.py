@@ -131,6 +131,11 @@ class Scorer:
             a = a[best] * _NEARBY
         return found
 
+    def best_noises(self, evidence: Floats) -> list[int]:
+        """The best; and, in case that is unequal and proves not to suit, the best of the rest."""
+        others = np.where([noise.is_unequal for noise in self.noises], -np.inf, evidence)
+        return [*dict.fromkeys([int(evidence.argmax()), int(others.argmax())])]
+
     def _whitened(self, values: Floats, which: slice = slice(None)) -> Floats:
         """As (noises, values, rows)."""
         stack, rho = values * self._roots[which, None], self._rho[which]

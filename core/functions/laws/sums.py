@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from core.functions.laws.law import Law
-from core.functions.laws.ranges import BEND, EDGE, GROWTH, INSIDE, PERIOD
+from core.functions.laws.ranges import BEND, EDGE, GROWTH, INSIDE, OUTSIDE, PERIOD, WIDTH
 from core.functions.laws.table import LAWS
 
 MOST_HARMONICS = 8
@@ -57,6 +57,10 @@ _JUMP = Law("Step", "a*step(x - at)", {"at": INSIDE}, constant="usual")
 _BREAK = Law(
     "One break", "a*max(x - at, 0)", {"at": INSIDE}, constant="usual", on_slope="{} in a line"
 )
+_BEND = replace(
+    _BREAK, name="One bend", formula="a*sqrt((x - at)^2 + w^2)", ranges={"at": INSIDE, "w": WIDTH}
+)
+_POLE = Law("Hyperbola", "a/(x - pole)", {"pole": OUTSIDE}, constant="usual")
 JUMPS = Terms(_JUMP, "{count} steps", 12, (0, 3))
 PEAKS = tuple(
     Terms(LAWS[f"{kind} peak"], f"{{count}} {kind} peaks", 12, (0, 2), True, apart)
@@ -74,6 +78,8 @@ SMOOTH_SUMS = (
     ),
     Terms(LAWS["Sine wave"], "{count} sine waves", 4),
     Terms(_BREAK, "{count} breaks", 6, (1, 1)),
+    Terms(_BEND, "{count} bends", 3, (1, 1), apart="at{1} - at{0} - w{0} - w{1}"),
+    Terms(_POLE, "{count} poles", 2),
     *PEAKS,
 )
 

@@ -101,6 +101,8 @@ GROUPS: dict[str, tuple[Law, ...]] = {
         Law("Power law", "a*x^b", {"b": EXPONENT}, common=True),
         Law("Power law with a cutoff", "a*x^b*exp(-x/xc)", {"b": EXPONENT, "xc": AMOUNT},
             (), ("a",), "never"),
+        Law("Broken power law", "a*(x/xb)^b1*(1 + x/xb)^(b2 - b1)",
+            {"xb": AMOUNT, "b1": EXPONENT, "b2": EXPONENT}, (), ("a",), "never"),
         Law("Logarithm", "a*log(x)", constant="always"),
         Law("Reciprocal", "a/x", constant="usual"),
         Law("Curie–Weiss", "C/(x - theta)", {"theta": BELOW}, (), ("C", "theta")),
