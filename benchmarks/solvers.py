@@ -15,7 +15,7 @@ from core.data.compression import compress
 from core.data.dataset import Dataset
 from core.data.domain import Domain
 from core.data.points import Points
-from core.descent.objective import SquaredError
+from core.descent.linear import SquaredError
 from core.descent.optimisers import Batch
 from core.descent.problem import DescentProblem
 from core.functions.bases import Fourier, Gaussian, Polynomial, Sigmoid, Spline
@@ -100,7 +100,7 @@ def descent_steps():
         x, y = noisy_curve(count)
         scaling = summarised(Dataset.of(Points(x[None], y)), Gaussian(25))
         problem = DescentProblem(
-            SquaredError(scaling, solve_ridge(scaling, 1e-6), lambda: None), Batch()
+            SquaredError(solve_ridge(scaling, 1e-6), lambda: None, scaling), Batch()
         )
         start, began = problem.state(), time.perf_counter()
         steps = problem.advance(start, 50_000).last.step

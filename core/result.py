@@ -191,15 +191,14 @@ class FitResult:
 
     def descend(self, settings: DescentSettings, steps: int | None = None) -> Self:
         """The result for the weights at which descent stops. It has errors only if it converged."""
-        if self.objective is None:
-            raise FitError("An equation is fitted by its own search, not by descent.")
-        run = settings.start(settings.problem(self.objective))
+        objective = self.solution.objective
+        run = settings.start(settings.problem(objective))
         run.finish(MOST_STEPS if steps is None else steps)
         if run.is_diverging:
             raise DivergenceError(run)
-        scaling, last = self.objective.scaling, run.last.state
-        weights = scaling.to_solve @ last.weights, scaling.to_plain @ last.weights
-        fit = replace(self.fit, coefficients=weights[0], weights=weights[1], cost=last.cost)
+        last, coefficients, _ = run.last
+        weights = objective.to_reported(last.weights)
+        fit = replace(self.fit, coefficients=coefficients, weights=weights, cost=last.cost)
         found = self.model.likelihood.assess(
             replace(self.solution, fit=fit), whole_sample(self.data)
         )

@@ -7,7 +7,7 @@ from scipy.interpolate import BSpline
 
 from core.data.domain import Domain
 from core.data.points import Points
-from core.descent.objective import SquaredError
+from core.descent.linear import SquaredError
 from core.functions.bases import Fourier, Gaussian, Polynomial, Sigmoid, Spline
 from core.functions.predictor import LinearPredictor
 from core.solvers.reduction import reduce_problem
@@ -43,7 +43,7 @@ def ridge(basis, sample, lam=0.0, **options):
 
 def squared_error(basis, sample, lam=0.0, **options):
     scaling = scaling_of(basis, sample, **options)
-    return SquaredError(scaling, solve_ridge(scaling, lam), lambda: sample)
+    return SquaredError(solve_ridge(scaling, lam), lambda: sample, scaling)
 
 
 def monomials(x, degree):

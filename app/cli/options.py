@@ -42,8 +42,8 @@ _NEEDS = {
     "stochastic": ("batch-size", "--solver stochastic"),
     "equation": ("start bound fix variable", "--equation"),
     "basis": (
-        f"basis {_SETTINGS} best lambda no-bias no-scale solver",
-        "a basis: an equation is the whole model, and is fitted by its own search",
+        f"basis {_SETTINGS} best lambda no-bias no-scale",
+        "a basis: an equation is the whole model",
     ),
     "curve": ("noise robust sigma sigma-x equation", "a curve, not classes"),
     "no_search": (_SETTINGS, "a named model: --best chooses the settings itself"),
@@ -135,7 +135,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--learning-rate", type=_or_auto(_positive), metavar="A|auto")
     add("--steps", type=_whole(0), metavar="N", help="stop after N steps")
     add("--batch-size", type=_whole(1), metavar="N", help="for the stochastic solver; default 10")
-    add("--random-start", action="store_true", help="start from seeded random weights, not zero")
+    add("--random-start", action="store_true", help="start from seeded random weights")
 
     output = parser.add_argument_group("output")
     add = output.add_argument

@@ -219,9 +219,7 @@ class Actions(QObject):
         toggle("Logarithmic &y", "log_y", lambda: curve() or store.project.data.inputs == 2)
         menu.addSeparator()
         for number, tab in enumerate(("Residuals", "Validation", "Landscape", "Step", "Points"), 1):
-            applies = partial(
-                lambda t: t in ("Residuals", "Points") or store.project.spec.basis, tab
-            )
+            applies = partial(lambda t: t != "Validation" or store.project.spec.basis, tab)
             add(f"{tab} tab", partial(workspace.go_to_tab, tab), f"Ctrl+{number}", applies)
         menu.addSeparator()
         for name, theme in THEMES.items():

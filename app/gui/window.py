@@ -54,7 +54,12 @@ class Window(QMainWindow):
         self.weights, self.read_off = WeightsPanel(store, player), ReadOffPanel(store)
 
         self._split = QSplitter(childrenCollapsible=False, handleWidth=1)
-        self._split.addWidget(_side(self.data, self.model, self.descent, STRETCH))
+        # Descent stays out of the scrolling part, so that Run is always in one place.
+        pinned = column(self.descent)
+        pinned.setContentsMargins(12, 4, 12, 6)
+        left = column(_side(self.data, self.model, STRETCH), pinned, spacing=0)
+        left.setStretch(0, 1)
+        self._split.addWidget(boxed(left))
         self._split.addWidget(self.workspace)
         self._split.addWidget(_side(self.results, self.weights, self.read_off, grows=self.weights))
         self._split.setStretchFactor(1, 1)

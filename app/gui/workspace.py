@@ -44,7 +44,7 @@ class Workspace(QWidget):
             "Residuals": lambda: ResidualPlot(store, player, self.canvas),
             "Validation": lambda: ValidationPlot(store),
             "Landscape": lambda: LandscapePlot(store, player),
-            "Step": lambda: StepPanel(store, player),
+            "Step": lambda: StepPanel(player),
             "Points": lambda: PointsTable(store, self.canvas.reveal),
             "Pins": lambda: PinsTable(store),
             "Best": lambda: RankingTable(store),
@@ -101,10 +101,11 @@ class Workspace(QWidget):
 
     def _offer_tabs(self) -> None:
         project = self.store.project
-        offered = dict.fromkeys(
-            ("Validation", "Landscape", "Step"), project.spec.function.is_linear
-        )
-        offered |= {"Pins": bool(project.pins), "Best": bool(self.store.searcher.ranking)}
+        offered = {
+            "Validation": project.spec.function.is_linear,
+            "Pins": bool(project.pins),
+            "Best": bool(self.store.searcher.ranking),
+        }
         if not offered.get(self.tab, True):
             self.tabs.setCurrentIndex(0)
         for index, name in enumerate(self._builders):
@@ -179,7 +180,8 @@ class Workspace(QWidget):
             bool(self.player.earlier_runs)
         )
         menu.addSeparator()
-        for text, random in (("Start from zero", False), ("Start from random weights", True)):
+        usual = "zero" if store.project.spec.basis else "the starting values"
+        for text, random in ((f"Start from {usual}", False), ("Start from random weights", True)):
             changed = store.project.with_descent(random_start=random)
             add_choice(
                 menu,
@@ -189,7 +191,7 @@ class Workspace(QWidget):
             )
 
     def _list_tab_options(self, menu: QMenu) -> None:
-        page, analysis = self.pages[self.tab], self.store.analysis
+        page, problem = self.pages[self.tab], self.player.problem
         if isinstance(page, ValidationPlot):
             for setting in varied_settings(self.store.project.spec.function):
                 add_choice(
@@ -198,14 +200,14 @@ class Workspace(QWidget):
                     setting == page.setting,
                     partial(setattr, page, "setting", setting),
                 )
-        elif isinstance(page, LandscapePlot) and analysis:
+        elif isinstance(page, LandscapePlot) and problem:
             add_choice(
                 menu,
                 "The path's two main directions",
                 page.pair is None,
                 partial(setattr, page, "pair", None),
             )
-            names = analysis.fit.predictor.weight_names[:_MOST_LISTED_WEIGHTS]
+            names = problem.objective.names[:_MOST_LISTED_WEIGHTS]
             for axis, title in enumerate(("Weight across", "Weight up")):
                 submenu = menu.addMenu(title)
                 for index, name in enumerate(names):

@@ -40,7 +40,7 @@ class Plane:
         return np.asarray(self.objective.solution + self.axes @ (place - self.minimum))
 
     def heights(self, across: Floats, up: Floats) -> Floats:
-        """J − J* on a grid, with a row for each of `up`."""
+        """J − J* on a grid, with a row for each of `up`; NaN where J has no value."""
         places = np.stack([grid.ravel() for grid in np.meshgrid(across, up)])
         rise = self.objective.excess_cost(self.axes, places - self.minimum[:, None])
         return rise.reshape(len(up), len(across))

@@ -21,6 +21,7 @@ class Optimiser(ABC):
     label: ClassVar[str]
     rule: ClassVar[str]  # the update, with {rate} for the learning rate
     buffer_count: ClassVar[int] = 0  # how many arrays it carries from step to step
+    is_monotone: ClassVar[bool] = False  # whether every step at a stable rate lowers J
 
     @abstractmethod
     def move(
@@ -45,6 +46,7 @@ class Batch(Optimiser):
     name = "batch"
     label = "Batch"
     rule = "w ← w − {rate} ∇J"
+    is_monotone = True
 
     def move(
         self, objective: Objective, step: int, weights: Floats, gradient: Floats, buffers: Buffers
@@ -89,8 +91,8 @@ class Adam(Optimiser):
         return mean / (1 - 0.9 ** (step + 1)) / size, (mean, square)
 
     def automatic_rate(self, objective: Objective) -> float:
-        """Adam's rate is a distance: a fraction of a lower bound on that to the minimum."""
-        return 0.05 * (2 * objective.initial_gap / objective.lipschitz) ** 0.5 or 0.01
+        """Adam's rate is a distance: a fraction of that to the minimum."""
+        return 0.05 * objective.distance or 0.01
 
 
 @dataclass(frozen=True)

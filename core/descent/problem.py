@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from core.descent.objective import Objective
+from core.descent.objective import Objective, Rest
 from core.descent.optimisers import Buffers, Optimiser
 from core.numerics.arrays import TINY, Floats
 
@@ -16,7 +16,8 @@ MOST_STEPS = 1_000_000
 _DIVERGED = 1e4  # times the cost at the start
 
 _LARGEST_COST = 1e300  # a step to a greater cost is about to overflow, and is not taken
-Stop = Literal["converged", "diverged", "steps"]
+_MOST_HALVINGS = 30
+Stop = Rest | Literal["diverged", "steps"]
 
 
 class OptimiserState(NamedTuple):
@@ -47,28 +48,52 @@ class DescentProblem:
     def rate(self) -> float:
         return self.chosen_rate or self.method.automatic_rate(self.objective)
 
-    def random_weights(self, seed: int) -> Floats:
-        size = np.abs(self.objective.solution).max(initial=0.0)
-        distance = (2 * self.objective.initial_gap / self.objective.lipschitz) ** 0.5
-        scale = min(size, distance) or 1
-        return np.random.default_rng(seed).normal(size=self.objective.size) * scale
+    @property
+    def backtracks(self) -> bool:
+        """Whether a step that overshoots is halved. No one rate suits all of a non-convex cost."""
+        return self.chosen_rate is None and not self.objective.is_convex
 
     def state(
         self, weights: Floats | None = None, step: int = 0, buffers: Buffers = ()
     ) -> OptimiserState:
-        """The state at `weights`, zero by default. Buffers of another optimiser are reset."""
-        weights = np.zeros(self.objective.size) if weights is None else weights
+        """The state at `weights`; at the usual start without them, or if J has no value there.
+
+        Buffers of another optimiser are reset.
+        """
+        objective = self.objective
+        placed = objective.start if weights is None else objective.clip(weights)
         with np.errstate(over="ignore", invalid="ignore"):
-            cost, gradient = self.objective.evaluate(weights)
-        return OptimiserState(step, weights, self._own_or_zeros(buffers), cost, gradient)
+            cost, gradient = objective.evaluate(placed)
+        if weights is not None and not math.isfinite(cost):
+            return self.state(None, step)
+        return OptimiserState(step, placed, self._own_or_zeros(buffers), cost, gradient)
 
     def next_change(self, state: OptimiserState) -> Floats:
         """What the next step adds to the weights."""
-        step, weights, buffers, _, gradient = state
+        step, weights, buffers, cost, gradient = state
         buffers = self._own_or_zeros(buffers)
         with np.errstate(over="ignore", invalid="ignore"):
             direction, _ = self.method.move(self.objective, step, weights, gradient, buffers)
-            return -self.rate * direction
+            if self.objective.is_convex:
+                return -self.rate * direction
+            return self._step(weights, cost, direction)[0] - weights
+
+    def _step(
+        self, weights: Floats, cost: float, direction: Floats
+    ) -> tuple[Floats, float, Floats]:
+        """The next weights, with their J and its gradient."""
+        objective, change = self.objective, self.rate * direction
+        if not self.backtracks:
+            moved = objective.clip(weights - change)
+            return moved, *objective.evaluate(moved)
+        if not self.method.is_monotone:
+            cost = max(cost, objective.minimum + objective.initial_gap)
+        for halvings in range(_MOST_HALVINGS):
+            moved = objective.clip(weights - change / 2**halvings)
+            next_cost, gradient = objective.evaluate(moved)
+            if next_cost <= cost:
+                return moved, next_cost, gradient
+        return weights, *objective.evaluate(weights)
 
     def _own_or_zeros(self, buffers: Buffers) -> Buffers:
         count = self.method.buffer_count
@@ -78,33 +103,31 @@ class DescentProblem:
         self, start: OptimiserState, until: int, seconds: float = math.inf, first_cost: float = 0.0
     ) -> StepBatch:
         """Step until `until`, a stop or the time limit. `first_cost` is J where the run began."""
-        objective, move, rate = self.objective, self.method.move, self.rate
-        evaluate, minimum = objective.evaluate, objective.minimum
-        enough = minimum + objective.tolerance
-        ceiling = _DIVERGED * max(minimum + objective.initial_gap, first_cost) + TINY
+        objective, move = self.objective, self.method.move
+        ceiling = _DIVERGED * max(objective.minimum + objective.initial_gap, first_cost) + TINY
         deadline = time.perf_counter() + seconds
         step, weights, buffers, cost, gradient = start
         kept: list[OptimiserState] = []
-        stop: Stop | None = None
         keep = next_kept(step, objective.size)
         with np.errstate(over="ignore", invalid="ignore"):
-            while step < until and cost > enough:
+            stop: Stop | None = objective.rest(weights, cost, gradient)
+            while step < until and stop is None:
                 direction, next_buffers = move(objective, step, weights, gradient, buffers)
-                moved = weights - rate * direction
-                next_cost, next_gradient = evaluate(moved)
+                moved, next_cost, next_gradient = self._step(weights, cost, direction)
                 if next_cost < _LARGEST_COST:
                     step, weights, buffers = step + 1, moved, next_buffers
                     cost, gradient = next_cost, next_gradient
                 if not next_cost <= ceiling:
                     stop = "diverged"
                     break
+                stop = objective.rest(weights, cost, gradient)
                 if step == keep:
                     kept.append(OptimiserState(step, weights, buffers, cost, gradient))
                     keep = next_kept(step, objective.size)
                 if time.perf_counter() > deadline:
                     break
-        if stop is None and (cost <= enough or step >= until):
-            stop = "converged" if cost <= enough else "steps"
+        if stop is None and step >= until:
+            stop = "steps"
         return StepBatch(kept, OptimiserState(step, weights, buffers, cost, gradient), stop)
 
 

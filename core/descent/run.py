@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.descent.objective import Objective, SquaredError
+from core.descent.objective import Objective
 from core.descent.problem import (
     MOST_STEPS,
     DescentProblem,
@@ -55,9 +55,20 @@ class Run:
     def gap(self) -> float:
         return max(self.costs[-1] - self.problem.objective.minimum, 0.0)
 
+    @property
+    def has_ended(self) -> bool:
+        """Whether more steps would be of no use."""
+        return self.stop not in (None, "steps")
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the last record was made on the present problem."""
+        return self.last.segment == self._segment
+
     def next_batch(self, until: int, seconds: float) -> "BatchRequest":
-        current = self.last.segment == self._segment
-        return BatchRequest(self.problem, self.last, current, until, seconds, self._first_cost)
+        return BatchRequest(
+            self.problem, self.last, self.is_current, until, seconds, self._first_cost
+        )
 
     def extend(self, batch: StepBatch) -> None:
         self.stop, kept = batch.stop, batch.kept
@@ -65,16 +76,19 @@ class Run:
             self._truncate(len(self.records) - 1)
         ends_kept = bool(kept) and kept[-1].step == batch.last.step
         self._append(kept if ends_kept else [*kept, batch.last])
-        bounded = not isinstance(self.problem.objective, SquaredError)
-        if bounded and self.stop != "converged" and self._is_unstable() and self._oscillates():
-            self.stop = "diverged"  # cross-entropy cannot blow up, but it never settles
+        bounded = not self.problem.objective.is_quadratic
+        if bounded and not self.has_ended and self._is_unstable() and self._oscillates():
+            self.stop = "diverged"  # such a cost need not blow up, but it never settles
         step = batch.last.step
         self._last_is_kept = not step or next_kept(step - 1, self.problem.objective.size) == step
 
     def switch(self, problem: DescentProblem) -> None:
         """Carry on from the present curve, with other data or settings."""
         old = self.problem
-        if problem.method != old.method or problem.objective.scaling.on != old.objective.scaling.on:
+        before, after = (
+            (p.method, p.objective.scaling_name, p.objective.names) for p in (old, problem)
+        )
+        if before != after:
             last = self.last
             self.records[-1] = last._replace(state=last.state._replace(buffers=()))
         self.problem, self.stop = problem, None
@@ -88,7 +102,7 @@ class Run:
     def weights(self, objective: Objective, upto: int | None = None) -> Floats:
         """The path in that objective's scaled weights, one row a record."""
         coefficients = np.array([record.coefficients for record in self.records[:upto]])
-        return np.asarray(coefficients @ objective.scaling.from_solve.T)
+        return objective.from_coefficients(coefficients)
 
     def index_at(self, step: float) -> int:
         """The last record at or before `step`."""
@@ -102,12 +116,12 @@ class Run:
     @property
     def is_diverging(self) -> bool:
         """Also before the cost has grown large enough to stop the run."""
-        quadratic = isinstance(self.problem.objective, SquaredError)
+        quadratic = self.problem.objective.is_quadratic
         growing = len(self.costs) > 1 and self.costs[-1] > max(self.costs[0], self.costs[-2])
         return self.stop == "diverged" or (quadratic and growing and self._is_unstable())
 
     def has_stalled(self) -> bool:
-        return self.stop != "converged" and not self.is_diverging and self._oscillates()
+        return not self.has_ended and not self.is_diverging and self._oscillates()
 
     def _is_unstable(self) -> bool:
         limit = self.problem.method.stable_below(self.problem.objective)
@@ -133,7 +147,7 @@ class Run:
     def _append(self, states: list[OptimiserState]) -> None:
         weights = np.array([state.weights for state in states])
         with np.errstate(over="ignore", invalid="ignore"):
-            coefficients = weights @ self.problem.objective.scaling.to_solve.T
+            coefficients = self.problem.objective.to_coefficients(weights)
         self.records += map(Record, states, coefficients, repeat(self._segment))
         self.steps += [state.step for state in states]
         self.costs += [state.cost for state in states]
@@ -155,7 +169,7 @@ class BatchRequest(NamedTuple):
     def compute(self) -> StepBatch:
         start, first_cost = self.record.state, self.first_cost
         if not self.current:
-            weights = self.problem.objective.scaling.from_solve @ self.record.coefficients
+            weights = self.problem.objective.from_coefficients(self.record.coefficients)
             start = self.problem.state(weights, start.step, start.buffers)
             first_cost = max(first_cost, start.cost)
         return self.problem.advance(start, self.until, self.seconds, first_cost)

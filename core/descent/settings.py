@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from core.descent.objective import Objective
 from core.descent.optimisers import Batch, Optimiser
 from core.descent.problem import DescentProblem
@@ -18,5 +20,6 @@ class DescentSettings:
         return DescentProblem(objective, self.method, self.rate)
 
     def start(self, problem: DescentProblem, seed: int = 0) -> Run:
-        weights = problem.random_weights(seed) if self.random_start else None
+        random = np.random.default_rng(seed)
+        weights = problem.objective.random_start(random) if self.random_start else None
         return Run.start(problem, problem.state(weights))

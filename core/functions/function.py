@@ -27,7 +27,7 @@ class Function(ABC):
 
     name: ClassVar[str]
     label: ClassVar[str]
-    is_linear: ClassVar[bool]  # in its weights; only then has it a bias, a penalty and descent
+    is_linear: ClassVar[bool]  # in its weights; only then has it a bias and a penalty
     default_lambda: ClassVar[float | None] = None  # None is automatic
     most_inputs: ClassVar[int] = 1
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from core.data.points import Sample
-from core.descent.objective import CrossEntropy
+from core.descent.linear import CrossEntropy
 from core.functions.predictor import Fit
 from core.inference.metrics import class_metrics
 from core.inference.uncertainty import Uncertainty

@@ -35,7 +35,7 @@ class Correlated(Normal):
             working = ordered.with_correlation(neighbour_correlations(gaps, length))
             earlier, last = last.fit, start.refit(working, start.lam, last)
             # Only a new Jacobian, or a smoother curve, can change the estimate.
-            relinearised = start.is_exact and last.objective is None
+            relinearised = start.is_exact and not start.is_linear
             smoothed = abs(last.fit.edf - earlier.edf) > 1
             if not (relinearised or smoothed) or sample.count > FEW_POINTS:
                 break

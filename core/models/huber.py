@@ -60,7 +60,7 @@ class Huber(Normal):
             settled = np.abs(sizes - previous).mean() <= tolerance * scale
             if scale <= rounding or (settled and (count or not choosing)):
                 break
-        if base.objective is None and not start.is_preview:
+        if not (start.is_linear or start.is_preview):
             # With the distant points pulled in, plain least squares has the same solution, and
             # an equation's A there is the one that Huber's errors need.
             base = refit(replace(sample, y=fitted + factors * (sample.y - fitted)), lam, last)
@@ -71,9 +71,8 @@ class Huber(Normal):
             covariance_factor=base.fit.covariance_factor,
             unscaled_errors=base.fit.unscaled_errors,
             edf=base.fit.edf,
-            history=plain.fit.history,  # the later rounds only polish
         )
-        return Solution(fit, last.objective, last.fit, factors, uncertainty)
+        return replace(last, fit=fit, factors=factors, uncertainty=uncertainty)
 
 
 def _converged(

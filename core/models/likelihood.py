@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple
 from core.data.points import Sample
 from core.data.sampling import FEW_POINTS
 from core.data.survey import Survey
+from core.descent.linear import LinearObjective
 from core.descent.objective import Objective
 from core.functions.predictor import Fit
 from core.inference.metrics import Metrics
@@ -24,7 +25,7 @@ class Solution:
     """What the solvers return. For most likelihoods `weighted` is `fit`."""
 
     fit: Fit
-    objective: Objective | None  # what descent minimises; an equation has none
+    objective: Objective  # what descent minimises
     weighted: Fit  # the last fit of a reweighted problem, whose leverages apply
     factors: Floats | float = 1.0  # what reweighting multiplied the points' weights by
     uncertainty: Uncertainty | None = None  # where it does not follow from the RSS
@@ -32,6 +33,7 @@ class Solution:
     scatter: Scatter | None = None  # the error bars of `working`, at any x
     scatter_parameters: float = 0.0
     correlation_length: float | None = None
+    scaling: Scaling | None = None  # of a basis's features
 
 
 # Solves a sample at a λ (None is automatic), starting from a solution of nearly the same problem.
@@ -47,6 +49,7 @@ class Reweighting:
     lam: float | None
     refit: Refit
     survey: Survey
+    is_linear: bool  # if not, each refit has a new Jacobian
     is_preview: bool = False
 
     @property
@@ -94,7 +97,7 @@ class Likelihood(ABC):
     loss_name: ClassVar[str]
     loss_formula: ClassVar[str]
     error_name: ClassVar[str]  # of `validation_errors`
-    objective: ClassVar[type[Objective]]
+    objective: ClassVar[type[LinearObjective]]
     is_least_squares: ClassVar[bool]  # and so it can be solved in one step, on compressed data
     reweights: ClassVar[bool] = False
     resists_outliers: ClassVar[bool] = False

@@ -8,8 +8,9 @@ from core.data.domain import Domain
 from core.data.points import Sample
 from core.data.sampling import FEW_POINTS
 from core.data.survey import Survey
+from core.descent.equation import EquationObjective
 from core.functions.bases import Basis
-from core.functions.equation import Equation
+from core.functions.equation import Equation, bind_equation
 from core.functions.function import Function
 from core.functions.predictor import Fit, LinearPredictor
 from core.models.likelihood import Likelihood, Reweighting, Solution
@@ -55,14 +56,16 @@ class Model:
         `points` gives the rows that a compressed sample stands for. `warm_start` is a fit of
         almost the same data. `fixed_scaling` lends its means and standard deviations.
         """
+        points = points or (lambda: sample)
         if isinstance(self.function, Equation):
             fit: Fit = fit_equation(self.function, sample, domain, warm_start)
-            return Solution(fit, None, fit)
+            bound = bind_equation(self.function, domain.names)
+            return Solution(fit, EquationObjective(fit, points, bound), fit)
         assert isinstance(self.function, Basis)
         scaling = _scaling(sample, self.function, domain, self.scale, fixed_scaling)
         fit = self.penalty.minimise(self.likelihood, scaling, sample, warm_start)
-        objective = self.likelihood.objective(scaling, fit, points or (lambda: sample))
-        return Solution(fit, objective, fit)
+        objective = self.likelihood.objective(fit, points, scaling)
+        return Solution(fit, objective, fit, scaling=scaling)
 
     def reweight(
         self,
@@ -73,7 +76,6 @@ class Model:
         is_preview: bool = False,
     ) -> Solution:
         """From `solve`'s solution to the likelihood's own. `sample` is every point."""
-        fixed_scaling = plain.objective.scaling if plain.objective else None
         limits = self.panel_limits(sample.count, domain)
 
         def refit(changed: Sample, lam: float | None, warm_start: Solution) -> Solution:
@@ -81,10 +83,11 @@ class Model:
             if limits and changed.correlation is None:
                 rows = compress_sample(changed, limits, _order(sample))
             model = self.with_lambda(lam)
-            return model.solve(rows, domain, lambda: changed, warm_start.fit, fixed_scaling)
+            return model.solve(rows, domain, lambda: changed, warm_start.fit, plain.scaling)
 
+        lam, is_linear = self.penalty.lam, self.function.is_linear
         return self.likelihood.reweight(
-            Reweighting(sample, plain, self.penalty.lam, refit, survey, is_preview)
+            Reweighting(sample, plain, lam, refit, survey, is_linear, is_preview)
         )
 
     def panel_limits(self, count: int, domain: Domain) -> PanelLimits | None:

@@ -7,7 +7,7 @@ import numpy as np
 from core.data.dataset import whole_sample
 from core.data.points import Sample
 from core.data.survey import Survey
-from core.descent.objective import SquaredError
+from core.descent.linear import SquaredError
 from core.functions.predictor import Fit
 from core.inference.metrics import curve_metrics, leave_one_out_error
 from core.inference.scatter import Scatter, TabulatedScatter

@@ -3,7 +3,7 @@ import pytest
 from scipy.special import expit
 
 from core.descent.landscape import Plane
-from core.descent.objective import CrossEntropy
+from core.descent.linear import CrossEntropy
 from core.descent.optimisers import OPTIMISERS, Batch, Stochastic
 from core.descent.problem import DescentProblem, next_kept
 from core.descent.run import Run
@@ -29,7 +29,7 @@ def objective_of(basis, classes, lam=0.01, **options):
         return squared_error(basis, sample_of(X, Y), lam, **options)
     sample = sample_of(X, LABELS)
     scaling = scaling_of(basis, sample, **options)
-    return CrossEntropy(scaling, solve_logistic(scaling, sample, lam), lambda: sample)
+    return CrossEntropy(solve_logistic(scaling, sample, lam), lambda: sample, scaling)
 
 
 def run_of(objective, method, rate=None, steps=10**6):

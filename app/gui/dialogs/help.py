@@ -15,7 +15,7 @@ from app.pipeline import Analysis
 from app.report.noise import found_noise
 from app.report.numbers import short
 from app.report.typeset import equation_lines
-from core.descent.objective import Objective
+from core.solvers.reduction import Reduction
 
 _GESTURES = [
     ("Click (Points tool)", "Add a point; with Shift, one of the other class"),
@@ -39,6 +39,10 @@ _NOISE_LINES = {
     "correlated": "Neighbours correlate as exp(−distance / ℓ).",
     "outliers": "A residual beyond 1.345 s has the weight 1.345 s / |residual|.",
 }
+_EQUATION_DESCENT = (
+    "Each parameter is scaled by the RMS of ∂ŷ/∂parameter at the fit, and nearly collinear ones "
+    "are also decorrelated. J may have several minima; descent finds one near its start."
+)
 _SANDWICH = "The fit is not weighted for it, so the intervals use the covariance A⁻¹ΦᵀΣΦA⁻¹."
 
 
@@ -84,7 +88,8 @@ class MathematicsPage(_Page):
 
 def _sections(analysis: Analysis) -> Iterable[str]:
     fit, m, likelihood = analysis.fit, analysis.data.count, analysis.model.likelihood
-    objective, loss = analysis.solution.objective, analysis.solution.weighted.loss
+    solution = analysis.solution
+    objective, scaling, loss = solution.objective, solution.scaling, solution.weighted.loss
     if analysis.metrics is None:
         yield "The fit is on its way."
         return
@@ -101,10 +106,11 @@ def _sections(analysis: Analysis) -> Iterable[str]:
             _NOISE_LINES[analysis.noise or ""],
             *[_SANDWICH] if found_noise(analysis) else [],
         )
-    if objective is None:
+    if scaling is None:
         yield _section("The cost", f"J = E/m = {short(fit.cost, 6)}")
+        yield _section("Descent", _EQUATION_DESCENT)
         return
-    differences = objective.scaling.reduction.predictor.basis.penalised_difference
+    differences = scaling.reduction.predictor.basis.penalised_difference
     squares = "Σ (wⱼ₋₁ − 2wⱼ + wⱼ₊₁)²" if differences else "Σ wⱼ²"
     parts = f"{short(loss / m, 6)} + {short(objective.penalty_cost(objective.solution), 6)}"
     yield _section(
@@ -121,11 +127,10 @@ def _sections(analysis: Analysis) -> Iterable[str]:
             f"(ΦᵀΦ + (mλ/2) {matrix}) w = Φᵀy, with mλ/2 = {short(m * fit.lam / 2, 6)}",
             "It is solved by QR, without forming ΦᵀΦ.",
         )
-    yield from _features(analysis, objective)
+    yield from _features(analysis, scaling.reduction)
 
 
-def _features(analysis: Analysis, objective: Objective) -> Iterable[str]:
-    reduction = objective.scaling.reduction
+def _features(analysis: Analysis, reduction: Reduction) -> Iterable[str]:
     predictor, bias = reduction.predictor, int(reduction.predictor.bias)
     means, sds = reduction.feature_moments()
     with np.errstate(over="ignore", invalid="ignore"):

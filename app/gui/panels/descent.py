@@ -34,15 +34,16 @@ class DescentPanel(QWidget):
         self.reset = button("Reset", "Go back to the start.", player.reset)
         self.speed = SliderControl(store, "Speed", self._set_speed, compact=True)
         self.speed.explain("How fast the animation plays.")
+        # The panel stands on the window's lower edge, so what comes and goes is at its top.
         self.setLayout(
             column(
                 Label("GRADIENT DESCENT", "heading"),
+                self.status,
                 labelled("Method", self.method),
                 self.batch,
                 column(self.rate, self.limit, spacing=1),
-                row(self.run, self.step, self.reset),
                 self.speed,
-                self.status,
+                row(self.run, self.step, self.reset),
             )
         )
         Redraw(self, self._draw, throttled=True)
@@ -51,7 +52,6 @@ class DescentPanel(QWidget):
     def _draw(self) -> None:
         player, project = self._player, self._store.project
         settings, problem = project.descent, player.problem
-        self.setVisible(project.spec.function.is_linear)
         self.method.offer([(m.label, name) for name, m in OPTIMISERS.items()], settings.method.name)
         self.batch.setVisible(isinstance(settings.method, Stochastic))
         if isinstance(settings.method, Stochastic):

@@ -5,16 +5,15 @@ from PySide6.QtWidgets import QWidget
 
 from app.gui.state.player import Player
 from app.gui.state.reactive import Redraw
-from app.gui.state.store import Store
 from app.gui.widgets.controls import ElidedLabel, column
 from app.gui.widgets.tables import Field, Readout
 from app.report.numbers import short
 
 
 class StepPanel(QWidget):
-    def __init__(self, store: Store, player: Player) -> None:
+    def __init__(self, player: Player) -> None:
         super().__init__()
-        self._store, self._player = store, player
+        self._player = player
         self.rule, self.cost, self.gradient = (
             ElidedLabel(role="strong"),
             ElidedLabel(),
@@ -27,17 +26,17 @@ class StepPanel(QWidget):
         Redraw(self, self._draw, lazy=True)
 
     def _draw(self) -> None:
-        run, analysis = self._player.run or self._player.forecast, self._store.analysis
-        if run is None or analysis is None:
+        run = self._player.run or self._player.forecast
+        if run is None:
             self.rule.setText("There is no descent to show.")
             self.cost.setText("")
             self.gradient.setText("")
             self.table.cells.fill(0, [])
             return
         problem, state = run.problem, run.records[self._player.index].state
-        objective, names = problem.objective, analysis.fit.predictor.weight_names
+        objective, names = problem.objective, problem.objective.names
         if len(names) != len(state.weights):
-            return  # a new forecast is on its way
+            return  # the run is changing to another problem
         penalty = objective.penalty_cost(state.weights)
         self.rule.setText(
             f"Step {state.step:,}:   {problem.method.rule.format(rate=short(problem.rate))}"
@@ -53,7 +52,7 @@ class StepPanel(QWidget):
         self.gradient.setText(f"‖∇J‖ = {short(size)}      J − minimum = {short(max(gap, 0))}")
         change = problem.next_change(state)
         columns = {
-            "scaled w" if objective.scaling.on else "w": state.weights,
+            f"{objective.scaling_name} w".strip(): state.weights,
             "∂J/∂w": state.gradient,
             "change": change,
             "next w": state.weights + change,

@@ -19,8 +19,15 @@ from app.gui.state.store import Store
 from app.gui.theme import Theme, faded
 from app.report.numbers import short
 from core.descent.run import Run
-from core.functions.predictor import Fit
 from core.numerics.arrays import Floats
+
+_FORECASTS = {
+    "converged": "converges",
+    "equivalent": "converges",
+    "lower": "finds a lower minimum",
+    "local": "ends in a local minimum",
+    "plateau": "ends on a plateau",
+}
 
 
 @dataclass(frozen=True)
@@ -69,26 +76,15 @@ class CostPlot(Plot):
 
     def _draw(self) -> None:
         player, theme, style = self._player, self._store.view.theme, self.cost_style
-        analysis = None if player.run or player.forecast else self._store.analysis
-        search = analysis.fit if analysis and analysis.fit.history else None
         y_title = "J − minimum" if style.above_minimum else "cost J"
-        self.set_axes(theme, "iteration of the search" if search else "iteration", y_title)
-        if search:
-            self._show_search(search)
-        elif player.run:
+        self.set_axes(theme, "iteration", y_title)
+        if player.run:
             self._show_run(player.run)
         elif player.forecast:
             self._show_forecast(player.forecast)
         else:
             self.set_range((0, 3.2), (0, 1.1), LOG_STEPS, LINEAR)
             self._lines.put(Note("The cost of each step of descent appears here", theme.faint))
-
-    def _show_search(self, search: Fit) -> None:
-        costs, colour = np.asarray(search.history, dtype=float), self.theme.descent
-        trace = Trace("", np.arange(float(len(costs))), costs)
-        heights = costs - search.cost * self.cost_style.above_minimum
-        dots = Dots(trace.steps, heights, Symbol(colour, size=5))
-        self._show([_Line(trace, colour, 2.2)], search.cost, [dots])
 
     def _show_forecast(self, forecast: Run) -> None:
         own, theme = self._trace_of_forecast(forecast), self.theme
@@ -188,9 +184,8 @@ def _marks(
 def _forecast_caption(forecast: Run) -> str:
     if forecast.is_diverging:
         return "Descent diverges at this rate"
-    steps = forecast.steps[-1]
-    arrival = f"Descent converges in {steps:,} step{'s' if steps != 1 else ''}"
-    return arrival if forecast.stop == "converged" else ""
+    steps, words = forecast.steps[-1], _FORECASTS.get(forecast.stop or "")
+    return f"Descent {words} in {steps:,} step{'s' if steps != 1 else ''}" if words else ""
 
 
 def _follows_forecast(forecast: Run, run: Run) -> bool:

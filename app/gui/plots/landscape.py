@@ -19,7 +19,6 @@ from app.gui.state.store import Store
 from app.gui.theme import Theme, faded
 from app.report.numbers import short
 from core.descent.landscape import Plane
-from core.descent.objective import CrossEntropy
 from core.descent.run import Run
 from core.numerics.arrays import Floats
 
@@ -54,9 +53,8 @@ class LandscapePlot(Plot):
         self.redraw_with(self._draw, lazy=True)
 
     def _draw(self) -> None:
-        forecast, analysis = self._player.forecast, self._store.analysis
-        theme = self._store.view.theme
-        if analysis is None or forecast is None or forecast.problem.objective.size < 2:
+        forecast, theme = self._player.forecast, self._store.view.theme
+        if forecast is None or forecast.problem.objective.size < 2:
             self._slice = None
             self.set_axes(theme, "", "", bare=True)
             for layer in (self._contours, self._ahead, self._path):
@@ -65,15 +63,13 @@ class LandscapePlot(Plot):
             return
         if forecast.problem is not self._player.problem:
             return  # a new forecast is on its way
-        plane_slice = self._slice_of(
-            forecast, self.pair, tuple(analysis.fit.predictor.weight_names)
-        )
+        plane_slice = self._slice_of(forecast, self.pair)
         plane, objective = plane_slice.plane, forecast.problem.objective
         self.set_axes(theme, *plane_slice.titles)
         if plane_slice is not self._slice:
             self._slice, self.follows_data = plane_slice, True
             self._frame_the_path()
-        self._contours.set(_contours, plane, theme, slow=_needs_the_points(plane))
+        self._contours.set(_contours, plane, theme, slow=not objective.is_quadratic)
         kind = "True surface" if objective.size == 2 else "Slice through the minimum"
         condition = "∞" if objective.condition == np.inf else short(objective.condition)
         note = Note(
@@ -109,7 +105,8 @@ class LandscapePlot(Plot):
         plane, forecast = self._slice.plane, self._slice.forecast
         sane = np.array(forecast.costs) <= 4 * forecast.costs[0]
         places = np.vstack([_places(plane, forecast, None)[sane], plane.minimum])
-        spare = 0.22 * float(np.ptp(places, axis=0).max()) or 1.0
+        share = 0.22 if plane.objective.is_convex else 1.0  # other minima lie farther out
+        spare = share * float(np.ptp(places, axis=0).max()) or 1.0
         x, y = (
             (low - spare, high + spare)
             for low, high in zip(places.min(0), places.max(0), strict=True)
@@ -117,18 +114,15 @@ class LandscapePlot(Plot):
         self.set_range(*self.frame.squared(x, y))
 
 
-def _slice(forecast: Run, pair: tuple[int, int] | None, names: tuple[str, ...]) -> _Slice:
+def _slice(forecast: Run, pair: tuple[int, int] | None) -> _Slice:
     objective = forecast.problem.objective
     chosen = (0, 1) if objective.size == 2 else pair
     if chosen is None or chosen[0] == chosen[1] or max(chosen) >= objective.size:
         plane = Plane.of_path(objective, forecast.weights(objective))
         return _Slice(plane, ("main direction of the path", "second direction"), forecast)
-    across, up = (names[index] + (" (scaled)" if objective.scaling.on else "") for index in chosen)
+    suffix = objective.scaling_name and f" ({objective.scaling_name})"
+    across, up = (objective.names[index] + suffix for index in chosen)
     return _Slice(Plane.of_weights(objective, *chosen), (across, up), forecast)
-
-
-def _needs_the_points(plane: Plane) -> bool:
-    return isinstance(plane.objective, CrossEntropy)
 
 
 def _places(plane: Plane, run: Run, upto: int | None) -> Floats:
@@ -136,15 +130,23 @@ def _places(plane: Plane, run: Run, upto: int | None) -> Floats:
 
 
 def _contours(plane: Plane, theme: Theme, frame: Frame) -> list[Mark]:
-    x, y = frame.grid(9 if _needs_the_points(plane) else 3)
-    depth = np.sqrt(plane.heights(x, y))  # contours at even steps of this are evenly spaced
-    top = float(depth.max()) or 1.0
-    low = 1 - np.sqrt(depth / top)
-    colours = rgba(rgb_of(theme.exact), 0.03 + 0.36 * np.linspace(0, 1, 256) ** 1.5)
-    levels = (top * (np.arange(1, _LEVELS + 1) / _LEVELS) ** 1.6).tolist()
+    objective = plane.objective
+    x, y = frame.grid(3 if objective.is_quadratic else 9 if objective.is_convex else 4)
+    heights = plane.heights(x, y)
+    depth = np.sqrt(np.maximum(heights, 0))  # contours at even steps of this are evenly spaced
+    known = depth[np.isfinite(depth)] if np.isfinite(depth).any() else np.zeros(1)
+    shares = (np.arange(1, _LEVELS + 1) / _LEVELS) ** 1.6
+    if objective.is_convex:
+        top = float(known.max()) or 1.0
+        levels, high = top * shares, np.sqrt(depth / top)
+    else:  # by rank, so that neither a pole nor a deep basin hides the shallow ones
+        levels = np.quantile(known, shares)
+        high = np.sqrt(np.searchsorted(np.sort(known), depth) / len(known))
+    shades = np.where(np.isfinite(depth), 254 * (1 - high), 255)  # 255 is clear
+    colours = rgba(rgb_of(theme.exact), 0.03 + 0.36 * np.linspace(0, 1, 255) ** 1.5)
     return [
-        Image((255 * np.nan_to_num(low)).astype(np.uint8), colours, sampled=True),
-        Path(*contour_lines(x, y, depth, levels), faded(theme.exact, 0.4), 0),
+        Image(shades.astype(np.uint8), colours, sampled=True),
+        Path(*contour_lines(x, y, depth, levels.tolist()), faded(theme.exact, 0.4), 0),
         Dots(plane.minimum[0], plane.minimum[1], Symbol(theme.exact, None, 9, "x")),
     ]
 
@@ -158,11 +160,13 @@ def _progress(plane: Plane, run: Run, index: int, theme: Theme, frame: Frame) ->
     if run.problem.objective is not plane.objective:
         return []
     record = run.records[index]
-    x, y = plane.project(plane.objective.scaling.from_solve @ record.coefficients).tolist()
+    x, y = plane.project(plane.objective.from_coefficients(record.coefficients)).tolist()
     marks = _trail(plane, run, index + 1, theme.descent, frame)
     downhill = -plane.project(record.state.gradient) * [1, -1]
     length = float(np.hypot(*downhill))
-    if 0 < length < np.inf and not (run.stop == "converged" and record is run.last):
+    if 0 < length < np.inf and not (
+        run.has_ended and run.stop != "diverged" and record is run.last
+    ):
         along = downhill / length
         outline = np.array(
             [(0, 0.7), (22, 0.7), (22, 4), (_ARROW, 0), (22, -4), (22, -0.7), (0, -0.7)]

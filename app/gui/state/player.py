@@ -8,11 +8,12 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer
 
-from app.gui.state.jobs import Worker
+from app.gui.state.jobs import Worker, debounce
 from app.gui.state.reactive import Observable
 from app.gui.state.store import Store
 from app.report.descent import divergence, stable_rate
 from app.report.numbers import short
+from core.descent.objective import Objective
 from core.descent.problem import MOST_STEPS, DescentProblem, StepBatch
 from core.descent.run import Record, Run
 from core.descent.settings import DescentSettings
@@ -25,6 +26,7 @@ _FORECAST_SECONDS = 1.5  # classes on many points get fewer steps, not a long wa
 _FORECAST_EVERY = 0.09
 _SLOW_FORECAST = 0.03  # seconds; a slower forecast cannot finish between two events of a drag
 _MOST_EARLIER_RUNS = 5
+_REST = 0.03  # seconds without a new fit before its objective is prepared
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,8 @@ class Player(QObject):
         self._store, self._settings = store, store.project.descent
         self.seed, self._steps_due, self._ticked, self._limit = 0, 0.0, 0.0, MOST_STEPS
         self._stepping, self._forecasting = Worker(store.jobs), Worker(store.jobs)
+        self._preparing = Worker(store.jobs)
+        self._awaited: Objective | None = None  # it is being prepared
         self._frames = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=16)
         self._frames.timeout.connect(self._tick)
         self._forecast_timer, self._forecast_at = QTimer(self, singleShot=True), 0.0
@@ -80,14 +84,14 @@ class Player(QObject):
         if self.running:
             self.pause()
             return
-        if self.run and self._cursor is None and self.run.stop in ("converged", "diverged"):
+        if self.run and self._cursor is None and self.run.has_ended:
             self.reset()
         run = self._resumed()
         if run:
             self._limit = (run.steps[-1] // MOST_STEPS + 1) * MOST_STEPS
             self._steps_due, self._ticked = 0.5, time.perf_counter()
             self._frames.start()
-            self.running = True
+        self.running = bool(run or self._awaited)  # it begins once the objective is prepared
 
     def pause(self) -> None:
         self._frames.stop()
@@ -120,10 +124,15 @@ class Player(QObject):
             self._show(self.run.index_at(step + 0.5))
 
     def start_from(self, weights: Floats) -> None:
-        if self.problem:
-            self.reset()
-            self.run = Run.start(self.problem, self.problem.state(weights))
-            self.toggle()
+        if self.problem is None:
+            return
+        objective = self.problem.objective
+        if not np.isfinite(objective.evaluate(objective.clip(weights))[0]):
+            self._store.status_posted.emit("The cost has no value there. Click in the shaded part.")
+            return
+        self.reset()
+        self.run = Run.start(self.problem, self.problem.state(weights))
+        self.toggle()
 
     def reset(self) -> None:
         if self.run and self.run.steps[-1]:
@@ -145,21 +154,24 @@ class Player(QObject):
     def _forget(self) -> None:
         self.run = self.problem = self.forecast = None
         self._forecasting.drop()
+        self._prepare(None)
         self.earlier_runs, self.seed = (), 0
         self.reset()
 
     def _follow(self) -> None:
         analysis, settings, old = self._store.analysis, self._store.project.descent, self.problem
-        if analysis is None or analysis.solution.objective is None:
-            if old:
+        if analysis is None:
+            if old or self._awaited or self.running:
                 self._forget()
             return
-        if analysis.objective is None:  # a rough preview: wait for the real thing
-            if old and not _same_weights(
-                old, DescentProblem(analysis.solution.objective, old.method)
-            ):
+        if analysis.objective is None or not analysis.objective.is_prepared:  # wait for it
+            if old and old.objective.model_key != analysis.solution.objective.model_key:
+                running = self.running and analysis.objective is not None
                 self._forget()
+                self.running = running
+            self._prepare(analysis.objective)
             return
+        self._prepare(None)
         same_objective = old is not None and old.objective is analysis.objective
         if same_objective and settings == self._settings:
             return
@@ -173,6 +185,20 @@ class Player(QObject):
         else:
             self._forecast_soon()
 
+    def _prepare(self, objective: Objective | None) -> None:
+        """Prepare this objective in the background, in place of any other, and then follow it."""
+
+        def work() -> None:
+            assert objective is not None
+            debounce(_REST)
+            objective.prepare()
+
+        if objective is not self._awaited:
+            self._awaited = objective
+            self._preparing.drop()
+            if objective:
+                self._preparing.run(work, lambda _: self._follow())
+
     def _forecast_soon(self) -> None:
         """Schedule a forecast for after the next paint, and less often during a drag."""
         since = time.perf_counter() - self._forecast_at
@@ -185,9 +211,9 @@ class Player(QObject):
         run, running = self.run, self.running
         goes_on = (
             run is not None
-            and _same_weights(run.problem, problem)
+            and run.problem.objective.model_key == problem.objective.model_key
             and settings.random_start == self._settings.random_start
-            and (self._cursor is not None or run.stop not in ("converged", "diverged"))
+            and (self._cursor is not None or not run.has_ended)
         )
         if run and not goes_on:
             self.reset()
@@ -200,6 +226,7 @@ class Player(QObject):
             if not running:  # bring the cost of the moment on show up to date
                 self._advance(run, run.steps[-1], seconds=60)
         elif running:
+            self.pause()
             self.toggle()
 
     def _resumed(self) -> Run | None:
@@ -235,14 +262,16 @@ class Player(QObject):
         self._stepping.run(run.next_batch(until, seconds).compute, receive, wait=3 * _SLICE)
 
     def _offer_stable_rate(self, run: Run) -> None:
-        rate, store = stable_rate(run.problem), self._store
+        store = self._store
+        rate = stable_rate(run.problem) if run.problem.objective.is_convex else None
 
         def use_it() -> None:
             self.reset()
             store.edit(store.project.with_descent(rate=rate), "Change learning rate")
             self.toggle()
 
-        store.post(divergence(run), f"Run at {short(rate)}", use_it)
+        label = f"Run at {short(rate) if rate else 'the automatic rate'}"
+        store.post(divergence(run), label, use_it)
 
     def _start_forecast(self) -> None:
         def receive(run: Run) -> None:
@@ -268,9 +297,3 @@ def _forecast(problem: DescentProblem, settings: DescentSettings, seed: int) -> 
             shown = time.perf_counter()
             yield run.copy()
     yield run
-
-
-def _same_weights(one: DescentProblem, other: DescentProblem) -> bool:
-    """Whether both have the same terms, so that weights carry over."""
-    a, b = (problem.objective.scaling.reduction.predictor for problem in (one, other))
-    return type(a.basis) is type(b.basis) and a.terms == b.terms
