@@ -13,6 +13,7 @@ from core.functions.equation.binding import BoundEquation
 from core.numerics.arrays import EPSILON, Floats, Indices
 from core.numerics.progress import checkpoint
 from core.solvers.nonlinear.projection import COLLINEAR, column_norms
+from core.solvers.nonlinear.separation import separate
 
 _MOST_ROWS = 2000
 _MOST_BEND = 0.7  # the change in a unit column of the Jacobian, over a weight's reach
@@ -51,6 +52,10 @@ class EquationObjective(Objective):
     @property
     def names(self) -> list[str]:
         return self._scaling.names
+
+    @property
+    def nonlinear_names(self) -> list[str]:
+        return separate(self.bound).nonlinear
 
     @property
     def scaling_name(self) -> str:
@@ -211,13 +216,17 @@ class EquationObjective(Objective):
 
     @np.errstate(all="ignore")
     def _reach(self, index: int, step: float) -> float:
+        at_fit = self._linearise(self.solution)[0]
         for _ in range(_MOST_SHRINKINGS):
             checkpoint()
             weights = self.clip(self.solution + step * np.eye(self.size)[index])
+            step = float((weights - self.solution)[index])
             residuals, jacobian = self._linearise(weights)
             bend = np.linalg.norm(jacobian - self._jacobian, axis=1).max()
-            if bend <= _MOST_BEND and np.isfinite(residuals).all():
-                return float((weights - self.solution)[index])
+            # A whole turn of a phase restores the Jacobian, but is far from the tangent.
+            off_tangent = np.linalg.norm(residuals - at_fit - step * self._jacobian[index])
+            if bend <= _MOST_BEND and off_tangent <= _MOST_BEND * abs(step):
+                return step
             step *= 0.25 if bend > 4 * _MOST_BEND else 0.7
         return 0.0
 

@@ -52,6 +52,11 @@ class Objective(ABC):
         """Of the scaled weights."""
 
     @property
+    def nonlinear_names(self) -> list[str]:
+        """Of the weights in which the function is not linear."""
+        return []
+
+    @property
     @abstractmethod
     def scaling_name(self) -> str:
         """How the weights differ from the reported ones, such as "scaled"; empty if they don't."""

@@ -18,6 +18,7 @@ _DIVERGED = 1e4  # times the cost at the start
 _LARGEST_COST = 1e300  # a step to a greater cost is about to overflow, and is not taken
 _MOST_HALVINGS = 30
 Stop = Rest | Literal["diverged", "steps"]
+_Step = tuple[Floats, float, Floats, int]  # the weights, J, its gradient, and the halvings needed
 
 
 class OptimiserState(NamedTuple):
@@ -78,22 +79,19 @@ class DescentProblem:
                 return -self.rate * direction
             return self._step(weights, cost, direction)[0] - weights
 
-    def _step(
-        self, weights: Floats, cost: float, direction: Floats
-    ) -> tuple[Floats, float, Floats]:
-        """The next weights, with their J and its gradient."""
+    def _step(self, weights: Floats, cost: float, direction: Floats) -> _Step:
         objective, change = self.objective, self.rate * direction
         if not self.backtracks:
             moved = objective.clip(weights - change)
-            return moved, *objective.evaluate(moved)
+            return moved, *objective.evaluate(moved), 0
         if not self.method.is_monotone:
             cost = max(cost, objective.minimum + objective.initial_gap)
         for halvings in range(_MOST_HALVINGS):
             moved = objective.clip(weights - change / 2**halvings)
             next_cost, gradient = objective.evaluate(moved)
             if next_cost <= cost:
-                return moved, next_cost, gradient
-        return weights, *objective.evaluate(weights)
+                return moved, next_cost, gradient, halvings
+        return weights, *objective.evaluate(weights), _MOST_HALVINGS
 
     def _own_or_zeros(self, buffers: Buffers) -> Buffers:
         count = self.method.buffer_count
@@ -113,14 +111,19 @@ class DescentProblem:
             stop: Stop | None = objective.rest(weights, cost, gradient)
             while step < until and stop is None:
                 direction, next_buffers = move(objective, step, weights, gradient, buffers)
-                moved, next_cost, next_gradient = self._step(weights, cost, direction)
+                moved, next_cost, next_gradient, halvings = self._step(weights, cost, direction)
+                coasting = bool(halvings and buffers and buffers[0].any())
+                if halvings and buffers:  # or momentum would press on against the same wall
+                    next_buffers = (np.zeros(objective.size), *next_buffers[1:])
                 if next_cost < _LARGEST_COST:
                     step, weights, buffers = step + 1, moved, next_buffers
                     cost, gradient = next_cost, next_gradient
                 if not next_cost <= ceiling:
                     stop = "diverged"
                     break
-                stop = objective.rest(weights, cost, gradient)
+                # At a kink, or at the edge of where J has a value, the slope leads nowhere.
+                blocked = halvings == _MOST_HALVINGS and not coasting
+                stop = objective.rest(weights, cost, 0 * gradient if blocked else gradient)
                 if step == keep:
                     kept.append(OptimiserState(step, weights, buffers, cost, gradient))
                     keep = next_kept(step, objective.size)

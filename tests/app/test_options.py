@@ -60,6 +60,13 @@ def test_each_option_changes_the_output_or_is_refused(command, table, monkeypatc
     assert not ignored
 
 
+def test_an_equation_takes_a_solver_of_descent(fit, table):
+    call = table(x=X, y=3 * np.exp(-X / 4)), "--equation", "a*exp(-x/tau)"
+    record = fit(*call, "--solver", "batch")
+    assert record["descent"]["stop"] == "converged"
+    assert record["values"] == pytest.approx([3, 4], rel=1e-3)
+
+
 def test_a_percentage_is_a_percentage(fit, table):
     assert fit(table(x=X, y=Y), "--level", "0.5%")["level"] == 0.005
 
@@ -67,7 +74,7 @@ def test_a_percentage_is_a_percentage(fit, table):
 def test_a_saved_equation_takes_no_switch_of_a_basis(command, tmp_path):
     project = generated("", "", {"x": X, "y": Y}).with_family("equation")
     save_project(project, tmp_path / "a.basisfit")
-    for option in ("--no-scale", "--no-bias", "--lambda=1", "--sheet=A", "--solver=batch"):
+    for option in ("--no-scale", "--no-bias", "--lambda=1", "--sheet=A"):
         assert command(tmp_path / "a.basisfit", option).status == 2
 
 

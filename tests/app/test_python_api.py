@@ -119,7 +119,6 @@ def test_a_result_is_not_changed_by_a_later_change_of_its_arrays():
         ((X, Y), {"start": {"a": 1}}, "equation"),
         ((X, Y, "a*x"), {"lam": 1}, "equation"),
         ((X, Y, "a*x"), {"start": {"b": 1}}, "not a parameter"),
-        ((X, Y, "a*x"), {"solver": "batch"}, "own search"),
         ((X, Y, Polynomial(1)), {"solver": "batch", "learning_rate": 9}, "diverged"),
     ],
 )

@@ -8,7 +8,17 @@ from PySide6.QtWidgets import QWidget
 from app.gui.state.player import Player
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
-from app.gui.widgets.controls import ElidedLabel, Label, Picker, button, column, labelled, row
+from app.gui.widgets.controls import (
+    STRETCH,
+    ElidedLabel,
+    Label,
+    Picker,
+    boxed,
+    button,
+    column,
+    labelled,
+    row,
+)
 from app.gui.widgets.icons import icon
 from app.gui.widgets.slider import SliderControl, SliderRange
 from app.io.typed_values import NumberError
@@ -34,14 +44,15 @@ class DescentPanel(QWidget):
         self.reset = button("Reset", "Go back to the start.", player.reset)
         self.speed = SliderControl(store, "Speed", self._set_speed, compact=True)
         self.speed.explain("How fast the animation plays.")
-        # The panel stands on the window's lower edge, so what comes and goes is at its top.
+        # These take turns in a place of two lines, so that no control moves under the pointer.
+        caption = boxed(column(self.limit, self.status, STRETCH, spacing=0))
+        caption.setMinimumHeight(2 * self.status.fontMetrics().height() - 2)
         self.setLayout(
             column(
                 Label("GRADIENT DESCENT", "heading"),
-                self.status,
                 labelled("Method", self.method),
                 self.batch,
-                column(self.rate, self.limit, spacing=1),
+                column(self.rate, caption, spacing=1),
                 self.speed,
                 row(self.run, self.step, self.reset),
             )
@@ -68,7 +79,6 @@ class DescentPanel(QWidget):
             slider_range, problem.rate if problem else settings.rate, settings.rate is None, limit
         )
         self.limit.setText(stability(problem) if problem else "")
-        self.limit.setVisible(limit is not None or problem is None)
         self.speed.display(_SPEEDS, player.speed)
         label = "Pause" if player.running else "Run"
         if self.run.text() != label or self.run.icon().isNull():
@@ -83,12 +93,13 @@ class DescentPanel(QWidget):
         self.reset.setEnabled(run is not None)
         if run and self._player.shown is not run.last:
             step = run.steps[self._player.index]
-            self.status.say(f"Step {step:,} of {run.steps[-1]:,}. Run goes on from here.")
-            return
-        diverged = run is not None and run.stop == "diverged"
-        self.status.say(
-            "Diverged: the rate is too large." if diverged else outcome(run) if run else ""
-        )
+            status = f"Step {step:,} of {run.steps[-1]:,}. Run goes on from here."
+        elif run and run.stop == "diverged":
+            status = "Diverged: the rate is too large."
+        else:
+            status = outcome(run) if run else ""
+        self.status.say(status)
+        self.limit.setVisible(not status)
 
     def _pick(self, name: str) -> None:
         """Change the method, and return the rate to automatic."""

@@ -105,7 +105,8 @@ class LandscapePlot(Plot):
         plane, forecast = self._slice.plane, self._slice.forecast
         sane = np.array(forecast.costs) <= 4 * forecast.costs[0]
         places = np.vstack([_places(plane, forecast, None)[sane], plane.minimum])
-        share = 0.22 if plane.objective.is_convex else 1.0  # other minima lie farther out
+        # On a whole surface that is not convex, the room is for its other minima.
+        share = 0.22 if plane.objective.is_convex else 1.8 if plane.objective.size == 2 else 0.7
         spare = share * float(np.ptp(places, axis=0).max()) or 1.0
         x, y = (
             (low - spare, high + spare)
@@ -116,7 +117,9 @@ class LandscapePlot(Plot):
 
 def _slice(forecast: Run, pair: tuple[int, int] | None) -> _Slice:
     objective = forecast.problem.objective
-    chosen = (0, 1) if objective.size == 2 else pair
+    # Local minima lie along a nonlinear weight, so it gets the longer axis.
+    across_first = (1, 0) if objective.nonlinear_names == objective.names[1:] else (0, 1)
+    chosen = across_first if objective.size == 2 else pair
     if chosen is None or chosen[0] == chosen[1] or max(chosen) >= objective.size:
         plane = Plane.of_path(objective, forecast.weights(objective))
         return _Slice(plane, ("main direction of the path", "second direction"), forecast)

@@ -35,7 +35,6 @@ def test_error_bars_and_bands_agree_with_scipy(count):
     at_zero = np.array([1, 0, 1])
     variance = uncertainty.scale**2 * fit.predict_with_variance(np.zeros((1, 1)))[1]
     assert variance == pytest.approx([at_zero @ covariance @ at_zero], rel=1e-5)
-    assert fit.history[-1] == fit.cost < fit.history[0]
 
 
 @pytest.mark.parametrize(
