@@ -19,11 +19,12 @@ _MOST_ROWS = 2000
 _MOST_BEND = 0.7  # the change in a unit column of the Jacobian, over a weight's reach
 _MOST_SHRINKINGS = 40
 _RANDOM_REACHES = 2.0  # the sd of a random start; enough to leave the fit's basin at times
-_RANDOM_GAP = 10.0  # the most J − J* at a random start, over the variance of the curve
+_RANDOM_GAP = 10.0  # the most J − J* at a random start, over the variance of y
+_VISIBLE_GAP = 1e-3  # likewise; a curve nearer than this looks like the fit
 _STATIONARY = 1e-8  # of J − J*: a smaller predicted gain is no way down
 _OTHER_BASIN = 0.05  # likewise; in the fit's own basin the predicted gain is about J − J*
 _SAME_COST = 1e-6  # relative; the search leaves up to a tenth of this ungained
-_SAME_PLACE = 0.05  # of the curve's sd, in scaled weights
+_SAME_PLACE = 0.05  # of y's sd, in scaled weights
 _FLAT = 1e-3  # of a parameter's effect at the fit
 
 
@@ -81,9 +82,9 @@ class EquationObjective(Objective):
 
     @cached_property
     def start(self) -> Floats:
-        """The user's starting values, or else each weight displaced by its reach."""
-        given = self._scaling.given_start
-        if given is not None and np.isfinite(self.evaluate(given)[0]):
+        """The given values, if they leave something to watch; or else each weight displaced by its reach."""
+        given, least = self._scaling.given_start, self.minimum + _VISIBLE_GAP * self._spread**2
+        if given is not None and least < self.evaluate(given)[0] < np.inf:
             return self.clip(given)
         return self._displaced(self._reaches, self._spread**2)
 

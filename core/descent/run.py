@@ -85,10 +85,8 @@ class Run:
     def switch(self, problem: DescentProblem) -> None:
         """Carry on from the present curve, with other data or settings."""
         old = self.problem
-        before, after = (
-            (p.method, p.objective.scaling_name, p.objective.names) for p in (old, problem)
-        )
-        if before != after:
+        rescaled = problem.objective.scaling_name != old.objective.scaling_name
+        if problem.method != old.method or rescaled:
             last = self.last
             self.records[-1] = last._replace(state=last.state._replace(buffers=()))
         self.problem, self.stop = problem, None

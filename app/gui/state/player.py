@@ -212,6 +212,7 @@ class Player(QObject):
         goes_on = (
             run is not None
             and run.problem.objective.model_key == problem.objective.model_key
+            and run.problem.objective.names == problem.objective.names
             and settings.random_start == self._settings.random_start
             and (self._cursor is not None or not run.has_ended)
         )

@@ -168,7 +168,7 @@ def test_a_formula_with_a_fault_is_marked_while_the_last_good_fit_stays(user):
     user.type("Formula", "y = a sin(w t + p)")
     good = user.fit
     assert np.abs(good.weights[:2]) == pytest.approx([1, 1], abs=0.1)
-    assert (user.find("Input").currentText(), user.find("Learning rate")) == ("t", None)
+    assert (user.find("Input").currentText(), user.find("Penalty λ")) == ("t", None)
     user.type("Formula", "a*sin(w*t +* p)")
     assert user.window.model.formula.error.isVisible()
     assert user.fit is good

@@ -62,9 +62,6 @@ def test_the_default_run_goes_from_a_wrong_curve_to_the_fit(name, method):
     exact = law(name)
     run = run_from(exact.objective, method=OPTIMISERS[method]())
     assert run.costs[0] > 20 * exact.fit.cost
-    if (name, method) == ("Double exponential decay", "momentum"):  # it overshoots to tau1 = 0
-        assert run.stop == "plateau"
-        return
     assert run.stop == "converged"
     assert (np.abs(run.last.coefficients - exact.weights) < 0.05 * exact.std_errors).all()
 
@@ -132,6 +129,12 @@ def test_it_starts_at_the_given_values_and_leaves_locked_ones():
     assert found.run.problem.objective.names == ["a", "tau"]
     assert found.run.records[0].coefficients == pytest.approx([1, 9, 1])
     assert (found.run.stop, found.weights[2]) == ("converged", 1)
+
+
+def test_given_values_that_are_already_the_fit_are_passed_over():
+    exact = core.fit(X, Y, DECAY)
+    start = dict(zip(exact.terms, exact.weights.round(3), strict=True))
+    assert core.fit(X, Y, DECAY, start=start, solver="batch").run.costs[0] > 20 * exact.fit.cost
 
 
 @pytest.mark.parametrize("solver", OPTIMISERS)
