@@ -82,7 +82,7 @@ class EquationObjective(Objective):
 
     @cached_property
     def start(self) -> Floats:
-        """The given values, if they leave something to watch; or else each weight displaced by its reach."""
+        """The given values, unless they look like the fit; else each weight moved by its reach."""
         given, least = self._scaling.given_start, self.minimum + _VISIBLE_GAP * self._spread**2
         if given is not None and least < self.evaluate(given)[0] < np.inf:
             return self.clip(given)
