@@ -185,7 +185,6 @@ class Fit:
     edf: float
     notices: tuple[str, ...] = ()
     separated: bool = False  # classes that a boundary splits perfectly, so there is no minimum
-    history: tuple[float, ...] = ()  # J at each step of an iterative search
     converged: bool = True
 
     def predict(self, x: Floats) -> Floats:

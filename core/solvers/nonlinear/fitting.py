@@ -84,7 +84,6 @@ def _build_fit(separation: Separation, sample: Sample, domain: Domain, found: Se
         loss=outcome.rss,
         edf=float(covariance_factor.shape[1]),
         notices=(*bound.notices, *found.notices, *notices(predictor, values, diagnostics)),
-        history=tuple((outcome.costs[np.isfinite(outcome.costs)] / sample.count).tolist()),
         converged=outcome.converged,
     )
 
