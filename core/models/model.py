@@ -105,9 +105,7 @@ class Model:
 
         lam, is_linear = self.penalty.lam, self.function.is_linear
         return self.likelihood.reweight(
-            Reweighting(
-                sample, solved or sample, plain, lam, refit, survey, is_linear, is_preview
-            )
+            Reweighting(sample, solved or sample, plain, lam, refit, survey, is_linear, is_preview)
         )
 
     def panel_limits(self, count: int, domain: Domain) -> PanelLimits | None:

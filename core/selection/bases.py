@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from core.data.domain import Domain
+from core.data.points import Sample
 from core.errors import FitError
 from core.functions.bases import (
     FAMILIES,
@@ -18,14 +19,19 @@ from core.functions.bases import (
     Sigmoid,
     Spline,
 )
+from core.functions.predictor import Fit
+from core.models import Model, Ridge
 from core.numerics.arrays import Floats
 from core.numerics.progress import checkpoint
 from core.selection import priors
+from core.selection.noises import Noise
+from core.selection.ranking import Entry
 from core.selection.scoring import Penalised, Scorer
 
 FEWEST_FOR_SMOOTH = 5  # different x
 _COUNTS = (3, 4, 5, 6, 8, 10, 12, 15, 19, 24, 30, 38, 48, 60, 76, 96, 124, 160, 200)
 _SPLINE_COUNTS = (12, 20, 32, 56, 104, 200)
+_HARMONICS = (1, 3, 5, 7, 11, 15, 23, 35)
 _MOST_PLAIN_DEGREE = 10
 _EXACT_DEGREE = 5  # polynomials up to this degree are compared down to rounding error
 _MOST_FEATURES = 300  # more would make the search slow
@@ -33,16 +39,33 @@ _HOPELESS = 5.0  # a loss in log evidence after which no stronger correlation is
 _SLIGHT = 0.3  # a gain in log evidence that is not worth more functions
 
 
-@dataclass(frozen=True)
-class BasisFit:
-    basis: Basis
+@dataclass(frozen=True, eq=False)
+class _BasisCurve:
+    function: Basis
     lam: float
-    evidence: float
-    noise: int  # among the scorer's
-    edf: float
+    size: float
+    sample: Sample
+    domain: Domain
+    noise: Noise
+
+    @property
+    def kind(self) -> tuple[str, int]:
+        """The constant, the line and the other plain polynomials are kinds of their own."""
+        return self.function.name, -1 if self.lam else min(self.function.size(1), 2)
+
+    def predict(self, x: Floats) -> Floats:
+        return self._fit.predict(x)
+
+    @cached_property
+    def _fit(self) -> Fit:
+        sample, rho = self.noise.weigh(self.sample), self.noise.correlation
+        if rho:
+            sample = sample.with_correlation(rho * (np.arange(sample.count) > 0))
+        penalty = Ridge(self.lam if rho or not self.lam else None)
+        return Model(self.function, penalty=penalty).solve(sample, self.domain).fit
 
 
-def polynomials(scorer: Scorer, domain: Domain, distinct: int) -> list[BasisFit]:
+def polynomials(scorer: Scorer, domain: Domain, distinct: int) -> list[Entry]:
     """Each unpenalised degree that leaves the data something to say."""
     sample, bias = scorer.sample, int(domain.bias)
     sizes = [Polynomial(k).size(domain.inputs) + bias for k in range(_MOST_PLAIN_DEGREE + 1)]
@@ -57,11 +80,10 @@ def polynomials(scorer: Scorer, domain: Domain, distinct: int) -> list[BasisFit]
     if len(sizes) > 1:  # a constant says that nothing happens, which a drift belies
         evidence[0, [noise.correlation > 0 for noise in scorer.noises]] = -np.inf
     evidence += np.c_[[priors.of_polynomial(k, scorer.count) for k in range(len(sizes))]]
-    return [
-        BasisFit(Polynomial(k), 0.0, row[noise], noise, size)
-        for k, (row, size) in enumerate(zip(evidence, sizes, strict=True))
-        for noise in scorer.best_noises(row)
-    ]
+    curves = (
+        partial(_BasisCurve, Polynomial(k), 0.0, n, sample, domain) for k, n in enumerate(sizes)
+    )
+    return [entry for pair in zip(evidence, curves, strict=True) for entry in scorer.entries(*pair)]
 
 
 @dataclass(eq=False)
@@ -73,7 +95,7 @@ class Family:
     per_edf: float  # the size to start from, for each effective parameter
     index: int | None = None  # of the best size so far
 
-    def climb(self, scorer: Scorer, domain: Domain, edf: float, noises: Sequence[int]) -> BasisFit:
+    def climb(self, scorer: Scorer, domain: Domain, edf: float, noises: Sequence[int]) -> Entry:
         """By turns over the size and the noise. Correlations are tried until they stop helping."""
         tried: dict[tuple[int, int], Penalised] = {}
 
@@ -99,24 +121,32 @@ class Family:
         index = best_size(index, noise)
         noise = max(white, key=partial(score, index))
         for other in noises:
-            if (
-                scorer.noises[other].correlation
-                and scorer.noises[other].sd is scorer.noises[noise].sd
-            ):
+            if scorer.noises[other].correlation:
                 if score(index, other) < score(index, noise) - _HOPELESS:
                     break
                 noise = max(noise, other, key=partial(score, index))
         self.index = index = best_size(index, noise)
         score(index, noise)
         evidence, edf, lam = tried[index, noise]
-        return BasisFit(self.make(self.sizes[index]), lam, evidence + priors.SMOOTH, noise, edf)
+        basis, chosen = self.make(self.sizes[index]), scorer.noises[noise]
+        curve = _BasisCurve(basis, lam, edf, scorer.sample, domain, chosen)
+        return Entry(evidence + priors.SMOOTH, chosen, curve)
 
 
-def families(x: Floats, domain: Domain, distinct: int, name: str | None) -> list[Family]:
-    """Those that a search tries, or those of one name."""
+def families(
+    x: Floats, domain: Domain, distinct: int, name: str | None, period: float | None = None
+) -> list[Family]:
+    """Those that a search tries, or those of one name. `period` is that of a wave in the data."""
     if distinct < FEWEST_FOR_SMOOTH or domain.is_a_point:
         return []
-    found = (_curves if domain.inputs == 1 else _surfaces)(x, domain, distinct, name)
+    found = [
+        *(_curves(x, domain, distinct, name) if domain.inputs == 1 else _surfaces(domain, distinct))
+    ]
+    if period:
+        most = max(distinct * period / domain.length / 2, 1)
+        found.append(
+            Family(partial(Fourier, period=period), [n for n in _HARMONICS if n <= most], 0.1)
+        )
     return [f for f in found if f.sizes and name in (None, f.make(f.sizes[0]).name)]
 
 
@@ -146,7 +176,7 @@ def _curves(x: Floats, domain: Domain, distinct: int, name: str | None) -> Itera
         yield Family(partial(Fourier, period=3 * domain.length), up_to(min(distinct, 60)), 1.1)
 
 
-def _surfaces(x: Floats, domain: Domain, distinct: int, name: str | None) -> Iterator[Family]:
+def _surfaces(domain: Domain, distinct: int) -> Iterator[Family]:
     def family(make: Callable[[int], Basis], sizes: Sequence[int]) -> Family:
         most = min(3 * distinct, _MOST_FEATURES)
         return Family(make, [n for n in sizes if make(n).size(domain.inputs) <= most], 0.3)

@@ -1,152 +1,88 @@
-"""Fit the table of laws to some rows, and judge the fit of any law."""
+"""The search among laws: the whole table on a few bins, then sums, then the finalists on all."""
 
-import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Sequence
 
 import numpy as np
 
+from core.data.domain import Domain
 from core.data.points import Sample
-from core.formula import evaluate, parse_formula
-from core.functions.equation import Equation
-from core.functions.laws import Law
-from core.numerics.arrays import Floats
-from core.selection import priors
-from core.selection.placing import Placement, unit_of
+from core.functions.laws import LAWS
+from core.functions.laws.law import NO_BASELINE
+from core.selection import bases
+from core.selection.law_fits import FINE, LawFit, LawFitter, LawTrial
+from core.selection.noises import equal_noise, with_correlations
+from core.selection.placing import Placement
+from core.selection.ranking import Entry
+from core.selection.rows import binned, coarsest
 from core.selection.scoring import Scorer
-from core.solvers.nonlinear.separable import Sum, Target, Trial
+from core.selection.sums import Leader, grow_sums
+from core.solvers.nonlinear.growth import with_jumps_placed
 
-FEWEST_DOF = 2
-ROUGH, FINE = 1e-3, 1e-5  # tolerances, relative to the RSS
-_EDGE = 1e-3  # a parameter this near the end of its range has not been found
-_MOST_CANCELLING = 30.0  # the greatest size of one term, over that of y
-_HOPELESS = 10.0  # times the least RSS
-
-
-@dataclass(frozen=True, eq=False)
-class LawTrial:
-    law: Law
-    trial: Trial
-
-    @property
-    def degree(self) -> int:
-        return self.trial.baseline - 1
-
-    @property
-    def has_jumps(self) -> bool:
-        return "step(" in self.law.formula
+_TABLE_ROWS = 64
+_MOST_FINALISTS, _FEWEST_FINALISTS = 10, 4
+_OUT_OF_REACH = 25.0  # in log evidence
+_STEPS = 25
+_WAVES = [law for law in LAWS.values() if any(r.role == "frequency" for r in law.ranges.values())]
 
 
-@dataclass(frozen=True, eq=False)
-class LawFit(LawTrial):
-    """Its arrays are in the units of y, and not weighted."""
+def find_laws(
+    sample: Sample, placement: Placement, domain: Domain, kinds: set[str], absolute: bool
+) -> list[LawFit]:
+    """The finalists under this sample's weights. `kinds` are the noises that are allowed."""
 
-    values: dict[str, Floats]
-    columns: Floats
-    slopes: Floats
-    residuals: Floats
-    prior: float
-    is_sound: bool  # its parameters are inside their ranges, of the right sign, and do not cancel
-    placement: Placement
+    def scorer_of(rows: Sample) -> Scorer:
+        return Scorer(rows, with_correlations([equal_noise(rows)], rows, kinds), absolute)
 
-    @property
-    def title(self) -> str:
-        return self.law.title(self.degree)
+    coarse = coarsest(sample)
+    few, fitter, scorer = (
+        binned(coarse, _TABLE_ROWS),
+        LawFitter(coarse, placement),
+        scorer_of(coarse),
+    )
+    if few is coarse:
+        fits = fitter.fit_table(LAWS.values())
+    else:  # so few bins would hide a wave
+        fits = LawFitter(few, placement).fit_table(n for n in LAWS.values() if n not in _WAVES)
+        fits = refit(finalists(fits, scorer_of(few)), coarse, placement) + fitter.fit_table(_WAVES)
+    fits = finalists(fits, scorer)
+    rivals = bases.polynomials(scorer, domain, fitter.distinct)
+    for family in bases.families(coarse.x, domain, fitter.distinct, None)[:1]:
+        rivals.append(family.climb(scorer, domain, 1, range(len(scorer.noises))))
+    sizes = [(entry.evidence, entry.curve.size) for entry in rivals + scored(fits[:1], scorer)]
+    best = finalists(fits + grow_sums(fitter, scorer, Leader(*max(sizes))), scorer)
+    without_constant = [  # a sum was grown on a constant, which it may not need
+        LawTrial(fit.law, fit.trial._replace(baseline=0))
+        for fit in best
+        if fit.degree == 0 and NO_BASELINE in fit.law.degrees and fit.law.name not in LAWS
+    ]
+    return refit([*best, *without_constant], sample, placement)
 
-    @cached_property
-    def equation(self) -> Equation:
-        return self.placement.equation(self.law, self.degree, self.values)
 
-    def predict(self, x: Floats) -> Floats:
-        return evaluate(parse_formula(self.equation.text), {**self.values, "x": x})
+def refit(trials: Sequence[LawTrial], sample: Sample, placement: Placement) -> list[LawFit]:
+    """Those that are still sound on this sample."""
+    fitter = LawFitter(sample, placement)
+    starts = [
+        LawTrial(each.law, with_jumps_placed(fitter.target, each.trial)) if each.has_jumps else each
+        for each in trials
+    ]
+    return [fit for fit in fitter.fit(starts, _STEPS, FINE) if fit.is_sound]
 
-    def evidence(self, scorer: Scorer) -> Floats:
-        return scorer.parametric(self.columns, self.slopes, self.residuals) + self.prior
+
+def scored(fits: list[LawFit], scorer: Scorer) -> list[Entry]:
+    return [entry for fit in fits for entry in fit.entries(scorer)]
 
 
-class LawFitter:
-    """Fits laws to one sample, with its weights."""
+def finalists(fits: list[LawFit], scorer: Scorer) -> list[LawFit]:
+    """The best fit of each law on each baseline, for the best of those."""
+    evidence = np.array([fit.evidence(scorer).max() for fit in fits])
+    best: dict[object, LawFit] = {}
+    for index in np.argsort(-evidence, kind="stable").tolist():
+        in_reach = evidence[index] > evidence.max() - _OUT_OF_REACH
+        if len(best) < (_MOST_FINALISTS if in_reach else _FEWEST_FINALISTS):
+            best.setdefault((fits[index].law, fits[index].degree), fits[index])
+    return list(best.values())
 
-    def __init__(self, sample: Sample, placement: Placement) -> None:
-        self.sample, self.placement = sample, placement
-        self.target: Target = placement.target(sample)
-        self.distinct = 1 + int(np.count_nonzero(np.diff(sample.x[0])))
-        self.most_parameters = min(len(sample.y) - FEWEST_DOF, self.distinct - 1)
 
-    def starts(self, laws: Iterable[Law]) -> Iterator[LawTrial]:
-        """The best few of a lattice, for each law with and without a constant."""
-        target, deviations = self.target, self.target.y - np.median(self.target.y)
-        for law in laws:
-            model = self.placement.formula(law)
-            if not model.cube.exists:
-                continue
-            starts = self.placement.starts(law, target, deviations)
-            columns = model.columns(starts, target.x)
-            for baseline in (degree + 1 for degree in law.degrees):
-                if sum(model.sizes) + baseline <= self.most_parameters:
-                    weights, rss = target.screen(columns, baseline)
-                    values = self.placement.parameters(law, model, starts, weights)
-                    rss = np.where(self.placement.deserves_name(law, values), rss, np.inf)
-                    for row in np.argsort(rss)[: max(len(law.ranges), 1)]:
-                        if rss[row] < np.inf:
-                            yield LawTrial(law, Trial(model, starts[row], baseline))
-
-    def fit_table(self, laws: Iterable[Law]) -> list[LawFit]:
-        """The closest sound fit of each law, with and without a constant."""
-        fits = self.fit(list(self.starts(laws)), 20, ROUGH, _HOPELESS)
-        fits.sort(key=lambda fit: -self.rss(fit))
-        return list({(fit.law, fit.degree): fit for fit in fits if fit.is_sound}.values())
-
-    def fit(
-        self, starts: list[LawTrial], steps: int, tolerance: float, hopeless: float = math.inf
-    ) -> list[LawFit]:
-        """Those that have a value at every row."""
-        if not starts:
-            return []
-        target, unit = self.target, unit_of(self.sample)
-        trials = target.refine([start.trial for start in starts], steps, tolerance, hopeless)
-        solved, first = target.solve(trials), max(trial.baseline for trial in trials)
-        sizes = np.abs(solved.weights) * np.linalg.norm(solved.columns, axis=2)
-        cancels = sizes.max(axis=1) > _MOST_CANCELLING * np.linalg.norm(target.y * target.root)
-        fits = []
-        for row in np.flatnonzero(np.isfinite(solved.residuals).all(axis=1)).tolist():
-            law, trial = starts[row].law, trials[row]
-            linear, nonlinear = trial.model.sizes
-            own = [*range(first, first + linear), *range(trial.baseline)]
-            weights = solved.weights[row, own] * unit
-            if isinstance(trial.model, Sum):  # in order of their first parameter
-                terms = trial.position.reshape(linear, -1)
-                order = np.argsort(terms[:, 0])
-                trial, weights[:linear] = (
-                    trial._replace(position=terms[order].ravel()),
-                    weights[order],
-                )
-            values = self.placement.parameters(law, trial.model, trial.position, weights)
-            is_inside = np.abs(trial.position - 0.5).max(initial=0) < 0.5 - _EDGE
-            fits.append(
-                LawFit(
-                    law,
-                    trial,
-                    values,
-                    solved.columns[row, own] / target.root,
-                    solved.slopes[row, :nonlinear] * (unit / target.root),
-                    solved.residuals[row] * (unit / target.root),
-                    self._prior(starts[row]),
-                    bool(
-                        is_inside and not cancels[row] and self.placement.deserves_name(law, values)
-                    ),
-                    self.placement,
-                )
-            )
-        return fits
-
-    def rss(self, fit: LawFit) -> float:
-        return float(np.square(fit.residuals / unit_of(self.sample)) @ self.sample.weight)
-
-    def _prior(self, start: LawTrial) -> float:
-        model = start.trial.model
-        count = model.count if isinstance(model, Sum) else 1
-        prior = priors.of_law(start.law, start.degree, count, self.placement.x_name)
-        # The evidence sees no slope by a jump's place, which may be any gap.
-        return prior - count * math.log(self.distinct) if start.has_jumps else prior
+def strongest_period(sample: Sample, placement: Placement) -> float | None:
+    fits = LawFitter(sample, placement).fit_table([LAWS["Sine wave"]])
+    return 1 / float(fits[0].values["f"]) if fits else None

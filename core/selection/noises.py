@@ -52,8 +52,12 @@ class Noise:
             )
             return max(float(own_cost - cost), 0.0)
         signs = np.sign(residuals)
-        runs = float(signs[1:] @ signs[:-1]) / math.sqrt(len(signs))
+        agreements = (signs[1:] * signs[:-1])[np.diff(sample.x[0]) > 0]
+        runs = float(agreements.sum()) / math.sqrt(len(agreements) + 1)
         return math.inf if len(sample.x) == 1 and runs > _RUNS else 0.0
+
+    def inliers(self, y: Floats) -> Floats:
+        return y[self.sd == 1] if self.kind == Huber.name else y
 
     def weigh(self, sample: Sample) -> Sample:
         """With this noise's weights, whose mean is 1, and not its correlation."""
@@ -63,9 +67,13 @@ class Noise:
         return Sample.of(sample.x, sample.y, precision, sample.count)
 
 
+def equal_noise(sample: Sample) -> Noise:
+    return Noise(Normal.name, np.ones(len(sample.y)))
+
+
 def first_noises(sample: Sample, kinds: set[str]) -> list[Noise]:
     """What can be guessed before any fit."""
-    y, noises = sample.y, [Noise(Normal.name, np.ones(len(sample.y)))]
+    y, noises = sample.y, [equal_noise(sample)]
     tame = pulled_in(y)
     if Huber.name in kinds and (tame != y).any():
         misses = np.where(tame != y, y - np.median(y), 0.0)
@@ -81,7 +89,7 @@ def first_noises(sample: Sample, kinds: set[str]) -> list[Noise]:
 def noises_about(sample: Sample, fitted: Floats, kinds: set[str]) -> list[Noise]:
     """From the residuals of a good fit."""
     count, root = len(fitted), np.sqrt(sample.weight)
-    noises = [Noise(Normal.name, np.ones(count)), *_powers(sample.y, fitted, kinds)]
+    noises = [equal_noise(sample), *_powers(sample.y, fitted, kinds)]
     residuals = (sample.y - fitted) * root
     if Huber.name in kinds:
         scale = float(np.median(np.abs(residuals))) / MEDIAN_DEVIATION
@@ -126,7 +134,8 @@ def outliers_from(sample: Sample, columns: Floats, kinds: set[str]) -> list[Nois
 
 
 def _restricted(noises: list[Noise], kinds: set[str]) -> list[Noise]:
-    return [noise for noise in noises if noise.kind in kinds] or noises[:1]
+    """Equal noise stays unless the user chose an unequal one, and there is an estimate of it."""
+    return ([] if Normal.name in kinds else [n for n in noises if n.is_unequal][:1]) or noises
 
 
 def _powers(y: Floats, fitted: Floats, kinds: set[str]) -> list[Noise]:

@@ -28,8 +28,12 @@ class Placement:
 
     def target(self, sample: Sample) -> Target:
         """With y scaled to at most 1."""
-        powers = ((sample.x[0] - self.origin) / self.extent.length) ** np.c_[: MOST_DEGREE + 1]
-        return Target(sample.x[0], sample.y / unit_of(sample), np.sqrt(sample.weight), powers)
+        x = sample.x[0]
+        return Target(x, sample.y / unit_of(sample), np.sqrt(sample.weight), self.powers(x))
+
+    def powers(self, x: Floats) -> Floats:
+        """The columns of the baseline."""
+        return np.vander((x - self.origin) / self.extent.length, MOST_DEGREE + 1, True).T
 
     @cached_property
     def origin(self) -> float:

@@ -12,7 +12,7 @@ from core.functions.laws import Law
 SMOOTH = -1.5  # includes the choice of its count and λ
 THROUGH_ORIGIN = -1.5  # of a line, against one with any intercept
 _LINE, _CONSTANT = 2.5, 4.0
-_ENOUGH_POINTS = 16  # fewer cannot rule a curve out, so a line is favoured less
+_ENOUGH_POINTS = 18  # fewer cannot rule a curve out, so a line is favoured less
 _RARE, _OTHER_FIELD, _ADDITION = -2.5, -2.0, -1.5
 _INPUTS = {
     "time": r"time|^t\b|date|\b(age|(second|minute|hour|day|week|month|year)s?)\b",

@@ -5,7 +5,7 @@ Zellner's g-prior for linear weights, their range for nonlinear ones, and the pe
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from core.functions.bases import Basis
 from core.numerics.arrays import EPSILON, GRAM_RESOLUTION, TINY, Floats, triangular_factor
 from core.numerics.autoregression import whiten
 from core.selection.noises import Noise
+from core.selection.ranking import Curve, Entry
 from core.solvers.evidence import decompose
 from core.solvers.scaling import CONSTANT_SD
 
@@ -131,10 +132,14 @@ class Scorer:
             a = a[best] * _NEARBY
         return found
 
-    def best_noises(self, evidence: Floats) -> list[int]:
-        """The best; and, in case that is unequal and proves not to suit, the best of the rest."""
+    def entries(self, evidence: Floats, curve_under: Callable[[Noise], Curve]) -> list[Entry]:
+        """For the best noise; and, in case an unequal one proves not to suit, the best other."""
         others = np.where([noise.is_unequal for noise in self.noises], -np.inf, evidence)
-        return [*dict.fromkeys([int(evidence.argmax()), int(others.argmax())])]
+        return [
+            Entry(float(evidence[n]), self.noises[n], curve_under(self.noises[n]))
+            for n in dict.fromkeys([int(evidence.argmax()), int(others.argmax())])
+            if evidence[n] > -np.inf
+        ]
 
     def _whitened(self, values: Floats, which: slice = slice(None)) -> Floats:
         """As (noises, values, rows)."""

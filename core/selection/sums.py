@@ -2,14 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 
 from core.functions.laws.law import MOST_DEGREE, NO_BASELINE
 from core.functions.laws.sums import JUMPS, MOST_HARMONICS, SMOOTH_SUMS, Terms, seasons
 from core.numerics.arrays import Floats
-from core.selection.laws import ROUGH, LawFit, LawFitter, LawTrial
+from core.selection.law_fits import ROUGH, LawFit, LawFitter, LawTrial
 from core.selection.scoring import Scorer
 from core.solvers.nonlinear.growth import longer, with_jumps_placed
 from core.solvers.nonlinear.separable import Trial
@@ -17,7 +16,8 @@ from core.solvers.nonlinear.separable import Trial
 _STEPS = 12
 _POINTS_EACH = 2.5  # for each parameter; with fewer, a term may stand for a single point
 _PATIENCE = 1  # rounds without a gain in evidence that are allowed
-_BEHIND = 6.0  # in log evidence
+_BEHIND, _UNSOUND = 6.0, 3.0  # in log evidence
+_LARGER = 1.3
 
 
 @dataclass
@@ -35,10 +35,34 @@ class _Growth(ABC):
     best: LawFit | None = None
     evidence: float = -np.inf
     misses: int = 0
+    _best_evidence: float = -np.inf
 
     @abstractmethod
     def moves(self) -> list[LawTrial]:
         """Starts that are a little more flexible than `last`."""
+
+    def advance(self, fits: list[LawFit], scorer: Scorer, leader: Leader) -> None:
+        """Go on from the best of these. It may pass through a fit that is not sound."""
+        scores = [
+            float(fit.evidence(scorer).max()) - (0 if fit.is_sound else _UNSOUND) for fit in fits
+        ]
+        self.last, evidence = (
+            fits[int(np.argmax(scores))] if fits else None,
+            max(scores, default=-np.inf),
+        )
+        self.misses = self.misses + 1 if evidence <= self.evidence else 0
+        self.evidence = max(self.evidence, evidence)
+        if self.last and self.last.is_sound and evidence > self._best_evidence:
+            self.best, self._best_evidence = self.last, evidence
+            if evidence > leader.evidence:
+                leader.evidence, leader.size = evidence, self.last.size
+
+    def may_win(self, leader: Leader) -> bool:
+        """One that is larger than the leader, and still well behind it, will not catch up."""
+        is_behind = self.evidence < leader.evidence - _BEHIND
+        if self.last is None or self.misses > (0 if is_behind else _PATIENCE):
+            return False
+        return not (is_behind and self.last.size >= _LARGER * leader.size)
 
     def _unexplained(self, baseline: int) -> Floats:
         target = self.fitter.target
@@ -63,7 +87,7 @@ class _LikeTerms(_Growth):
             trials = [with_jumps_placed(target, trial, added=1)]
         elif trial.model.sizes[0] < terms.most:
             pool = placement.starts(terms.single, target, self._unexplained(trial.baseline))
-            trials = longer(target, trial, pool, terms.one_sign)
+            trials = longer(target, trial, pool)
         if self.last and self.last.degree < terms.degrees[1]:
             raised = trial._replace(baseline=trial.baseline + 1)
             trials.append(with_jumps_placed(target, raised) if terms is JUMPS else raised)
@@ -110,36 +134,14 @@ def grow_sums(fitter: LawFitter, scorer: Scorer, leader: Leader) -> list[LawFit]
     """The best of each kind. All the kinds take each step together."""
     growths: list[_Growth] = [_LikeTerms(fitter, terms=each) for each in (*SMOOTH_SUMS, JUMPS)]
     growths += [_Seasons(fitter, growth=each) for each in (False, True)]
-    active = growths
+    active, most = growths, min(fitter.most_parameters, len(fitter.sample.y) / _POINTS_EACH)
     while active:
-        owners = {
-            move: growth
-            for growth in active
-            for move in growth.moves()
-            if move.trial.size <= min(fitter.most_parameters, len(fitter.sample.y) / _POINTS_EACH)
-        }
-        by_law = {move.law: growth for move, growth in owners.items()}
-        fits, active = fitter.fit(list(owners), _STEPS, ROUGH), []
-        for growth, own in groupby(fits, lambda fit: by_law[fit.law]):
-            scored = [(float(fit.evidence(scorer).max()), fit) for fit in own]
-            evidence, growth.last = max(
-                scored, key=lambda s: s[0] - (0 if s[1].is_sound else _BEHIND)
-            )
-            growth.misses = growth.misses + 1 if evidence <= growth.evidence else 0
-            if evidence > growth.evidence:
-                growth.evidence = evidence
-                growth.best = growth.last if growth.last.is_sound else growth.best
-            if evidence > leader.evidence and growth.last.is_sound:
-                leader.evidence, leader.size = evidence, growth.last.trial.size
-            active.append(growth)
-        active = [growth for growth in active if _may_win(growth, leader)]
+        moves = [
+            (move, each) for each in active for move in each.moves() if move.trial.size <= most
+        ]
+        fits = fitter.fit([move for move, _ in moves], _STEPS, ROUGH)
+        owners = {move.law: growth for move, growth in moves}
+        for growth in active:
+            growth.advance([fit for fit in fits if owners[fit.law] is growth], scorer, leader)
+        active = [growth for growth in active if growth.may_win(leader)]
     return [growth.best for growth in growths if growth.best]
-
-
-def _may_win(growth: _Growth, leader: Leader) -> bool:
-    """One that is larger than the leader, and still well behind it, will not catch up."""
-    assert growth.last
-    is_behind = growth.evidence < leader.evidence - _BEHIND
-    if growth.misses > (0 if is_behind else _PATIENCE):
-        return False
-    return not (is_behind and growth.last.trial.size >= 1.3 * leader.size)

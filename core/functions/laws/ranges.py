@@ -81,7 +81,6 @@ def activation(factor: float = 1.0) -> Range:
 PLACE = Range(lambda x: Span(x.least - x.length / 4, x.greatest + x.length / 4, False), 1, "place")
 INSIDE = Range(lambda x: Span(x.least, x.greatest, False), 1, "place")
 BELOW = Range(lambda x: Span(x.first_gap / 20, 10 * x.length, True, x.least, -1))
-OUTSIDE = Range(lambda x: Span(x.gap / 50, 3 * x.length, True, x.greatest))
 ABOVE = Range(lambda x: Span(x.gap / 50, 3 * x.length, True, x.greatest))
 WIDTH = Range(lambda x: Span(x.gap / 2, x.length))
 EDGE = Range(lambda x: Span(x.gap / 5, x.length / 2))  # the width of a rise

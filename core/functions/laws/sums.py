@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from core.functions.laws.law import Law
-from core.functions.laws.ranges import BEND, EDGE, GROWTH, INSIDE, OUTSIDE, PERIOD, WIDTH
+from core.functions.laws.ranges import BEND, EDGE, GROWTH, INSIDE, PERIOD
 from core.functions.laws.table import LAWS
 
 MOST_HARMONICS = 8
@@ -21,8 +21,7 @@ class Terms:
     plural: str  # with {count} or {multiple}
     most: int
     degrees: tuple[int, int] = (0, 1)  # the first and the highest degree of the baseline
-    one_sign: bool = False  # terms of both signs would cancel, and mean nothing
-    apart: str = ""  # positive where neighbours {0} and {1} can be told from each other
+    apart: str = ""  # positive unless neighbours {0} and {1} merge or cancel, and mean nothing
     common: bool = True
 
     def law(self, count: int) -> Law:
@@ -38,9 +37,8 @@ def _sum(terms: Terms, count: int) -> Law:
     def numbered(*texts: str) -> tuple[str, ...]:
         return tuple(pattern.sub(rf"\g<1>{n}", text) for n in numbers for text in texts)
 
-    positive = [f"a1*a{n}" for n in numbers[1:] if terms.one_sign]
-    positive += [terms.apart.format(n, n + 1) for n in numbers[:-1] if terms.apart]
-    positive += [text for text in numbered(*single.positive) if not terms.one_sign or "-" in text]
+    positive = [terms.apart.format(n, n + 1) for n in numbers[:-1] if terms.apart]
+    positive += numbered(*(text for text in single.positive if text != "a" or not terms.apart))
     word = str((*_NUMBERS, count)[min(count - 2, len(_NUMBERS))])
     return replace(
         single,
@@ -53,34 +51,28 @@ def _sum(terms: Terms, count: int) -> Law:
     )
 
 
-_JUMP = Law("Step", "a*step(x - at)", {"at": INSIDE}, constant="usual")
-_BREAK = Law(
-    "One break", "a*max(x - at, 0)", {"at": INSIDE}, constant="usual", on_slope="{} in a line"
-)
-_BEND = replace(
-    _BREAK, name="One bend", formula="a*sqrt((x - at)^2 + w^2)", ranges={"at": INSIDE, "w": WIDTH}
-)
-_POLE = Law("Hyperbola", "a/(x - pole)", {"pole": OUTSIDE}, constant="usual")
+def _peaks(kind: str, width: str) -> Terms:
+    """Peaks may overlap; a peak and a dip may not."""
+    narrower, both = f"min({width}{{0}}, {width}{{1}})", f"{width}{{0}} + {width}{{1}}"
+    apart = f"mu{{1}} - mu{{0}} - max({narrower}, ({both})*step(-a{{0}}*a{{1}}))"
+    return Terms(LAWS[f"{kind} peak"], f"{{count}} {kind} peaks", 12, (0, 3), apart)
+
+
+_PLACED = {"at": INSIDE}
+_JUMP = Law("Step", "a*step(x - at)", _PLACED, constant="always")
+_SOFT_STEP = Law("Soft step", "a/(1 + exp(-(x - at)/w))", _PLACED | {"w": EDGE}, constant="always")
+_BREAK = Law("One break", "a*max(x - at, 0)", _PLACED, constant="always", on_slope="{} in a line")
+
+
 JUMPS = Terms(_JUMP, "{count} steps", 12, (0, 3))
-PEAKS = tuple(
-    Terms(LAWS[f"{kind} peak"], f"{{count}} {kind} peaks", 12, (0, 2), True, apart)
-    for kind, width in (("Gaussian", "sigma"), ("Lorentzian", "gamma"), ("Voigt", "gamma"))
-    for apart in [f"mu{{1}} - mu{{0}} - min({width}{{0}}, {width}{{1}})"]
-)
+PEAKS = (_peaks("Gaussian", "sigma"), _peaks("Lorentzian", "gamma"), _peaks("Voigt", "gamma"))
 SMOOTH_SUMS = (
-    Terms(LAWS["Exponential decay"], "{multiple} exponential decay", 3, one_sign=True),
+    Terms(LAWS["Exponential decay"], "{multiple} exponential decay", 3, apart="a{0}*a{1}"),
     Terms(LAWS["Power law"], "{count} powers", 2, (-1, -1), common=False),
-    Terms(
-        Law("Soft step", "a/(1 + exp(-(x - at)/w))", {"at": INSIDE, "w": EDGE}, constant="usual"),
-        "{count} soft steps",
-        4,
-        apart="at{1} - at{0} - 2*(w{0} + w{1})",
-    ),
     Terms(LAWS["Sine wave"], "{count} sine waves", 4),
-    Terms(_BREAK, "{count} breaks", 6, (1, 1)),
-    Terms(_BEND, "{count} bends", 3, (1, 1), apart="at{1} - at{0} - w{0} - w{1}"),
-    Terms(_POLE, "{count} poles", 2),
     *PEAKS,
+    Terms(_SOFT_STEP, "{count} soft steps", 4, apart="at{1} - at{0} - 2*(w{0} + w{1})"),
+    Terms(_BREAK, "{count} breaks", 6, (1, 1)),
 )
 
 
@@ -95,11 +87,11 @@ def seasons(harmonics: int, growth: int = 0) -> Law:
     if not growth:
         trend = "Trend with seasons"
         return Law(
-            "Periodic wave", waves, {"period": PERIOD}, (), (), "always", True, "", trend, trend
+            "Periodic wave", waves, {"period": PERIOD}, (), (), "always", False, "", trend, trend
         )
     ranges = {"period": PERIOD, "k": GROWTH} | ({"q": BEND} if growth > 1 else {})
     formula = f"exp(k*t{' + q*t^2' if growth > 1 else ''})*(a0 + {waves})"
-    return Law("Growth with seasons", formula, ranges, constant="never", common=True)
+    return Law("Growth with seasons", formula, ranges, constant="never")
 
 
 def every_sum() -> list[Law]:

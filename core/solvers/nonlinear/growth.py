@@ -12,15 +12,15 @@ _WIDEST_SPLIT = 0.1  # of a parameter's range
 _COLLINEAR = 1e-6  # a new term must have this share of its squares outside the old ones
 
 
-def longer(target: Target, trial: Trial, pool: Floats, one_sign: bool = False) -> list[Trial]:
-    """Starts with one more term: the best from `pool`, (guesses, parameters), and the best split."""
+def longer(target: Target, trial: Trial, pool: Floats) -> list[Trial]:
+    """Starts with one more term: the best of `pool`, (guesses, parameters), and the best split."""
     model = trial.model
     assert isinstance(model, Sum)
     terms = trial.position.reshape(model.count, len(model.names))
     grown, old = replace(model, count=model.count + 1), target.baseline[: trial.baseline]
     if model.count:
         old = np.vstack([old, model.columns(trial.position[None], target.x)[0]])
-    axes, triangle = np.linalg.qr((old * target.root).T)
+    axes = np.linalg.qr((old * target.root).T)[0]
     y = target.y * target.root
     residuals = y - axes @ (y @ axes)
 
@@ -28,8 +28,6 @@ def longer(target: Target, trial: Trial, pool: Floats, one_sign: bool = False) -
     squares, pulls = np.einsum("ij,ij->i", new, new), new @ residuals
     outside = squares - np.square(new @ axes).sum(axis=1)
     gains = np.where(outside > _COLLINEAR * squares + TINY, pulls**2 / outside, 0.0)
-    if one_sign and model.count:
-        gains[pulls * (y @ axes[:, -1]) * triangle[-1, -1] < 0] = 0.0
     starts = [np.append(terms, pool[np.nan_to_num(gains).argmax()])]
     if model.count:
         splits = _splits(target, model, terms)

@@ -1,0 +1,166 @@
+"""Fit laws to some rows, and judge whether each fit is sound."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.data.points import Sample
+from core.functions.equation import Equation
+from core.functions.laws import Law
+from core.numerics.arrays import Floats
+from core.selection import priors
+from core.selection.placing import Placement, unit_of
+from core.selection.ranking import Entry
+from core.selection.scoring import Scorer
+from core.solvers.nonlinear.separable import Sum, Target, Trial
+
+FEWEST_DOF = 2
+ROUGH, FINE = 1e-3, 1e-5  # tolerances, relative to the RSS
+_EDGE = 1e-3  # a parameter this near the end of its range has not been found
+_MOST_CANCELLING = 30.0  # the greatest size of one term, over that of y
+_HOPELESS = 10.0  # times the least RSS
+
+
+@dataclass(frozen=True, eq=False)
+class LawTrial:
+    law: Law
+    trial: Trial
+
+    @property
+    def degree(self) -> int:
+        return self.trial.baseline - 1
+
+    @property
+    def has_jumps(self) -> bool:
+        return "step(" in self.law.formula
+
+
+@dataclass(frozen=True, eq=False)
+class LawFit(LawTrial):
+    """Its arrays are in the units of y, and not weighted."""
+
+    values: dict[str, Floats]
+    weights: Floats  # of the columns
+    columns: Floats
+    slopes: Floats
+    residuals: Floats
+    prior: float
+    is_sound: bool  # its parameters are inside their ranges, of the right sign, and do not cancel
+    placement: Placement
+
+    lam = 0.0
+
+    @property
+    def kind(self) -> str:
+        return self.law.name
+
+    @property
+    def size(self) -> int:
+        return self.trial.size
+
+    @cached_property
+    def function(self) -> Equation:
+        return self.placement.equation(self.law, self.degree, self.values)
+
+    def predict(self, x: Floats) -> Floats:
+        model, position, baseline = self.trial
+        powers = self.placement.powers(x[0])[:baseline]
+        return self.weights @ np.vstack([model.columns(position[None], x[0])[0], powers])
+
+    def entries(self, scorer: Scorer) -> list[Entry]:
+        return scorer.entries(self.evidence(scorer), lambda _: self)
+
+    def evidence(self, scorer: Scorer) -> Floats:
+        evidence = scorer.parametric(self.columns, self.slopes, self.residuals) + self.prior
+        return np.where(np.isnan(evidence), -np.inf, evidence)
+
+
+class LawFitter:
+    """Fits laws to one sample, with its weights."""
+
+    def __init__(self, sample: Sample, placement: Placement) -> None:
+        self.sample, self.placement = sample, placement
+        self.target: Target = placement.target(sample)
+        self.distinct = 1 + int(np.count_nonzero(np.diff(sample.x[0])))
+        self.most_parameters = min(len(sample.y) - FEWEST_DOF, self.distinct - 1)
+
+    def starts(self, laws: Iterable[Law]) -> Iterator[LawTrial]:
+        """The best few of a lattice, for each law with and without a constant."""
+        target, deviations = self.target, self.target.y - np.median(self.target.y)
+        for law in laws:
+            model = self.placement.formula(law)
+            if not model.cube.exists:
+                continue
+            starts = self.placement.starts(law, target, deviations)
+            columns = model.columns(starts, target.x)
+            for baseline in (degree + 1 for degree in law.degrees):
+                if sum(model.sizes) + baseline <= self.most_parameters:
+                    weights, rss = target.screen(columns, baseline)
+                    values = self.placement.parameters(law, model, starts, weights)
+                    rss = np.where(self.placement.deserves_name(law, values), rss, np.inf)
+                    for row in np.argsort(rss)[: max(len(law.ranges), 1)]:
+                        if rss[row] < np.inf:
+                            yield LawTrial(law, Trial(model, starts[row], baseline))
+
+    def fit_table(self, laws: Iterable[Law]) -> list[LawFit]:
+        """The closest sound fit of each law, with and without a constant."""
+        fits = self.fit(list(self.starts(laws)), 20, ROUGH, _HOPELESS)
+        fits.sort(key=lambda fit: -self.rss(fit))
+        return list({(fit.law, fit.degree): fit for fit in fits if fit.is_sound}.values())
+
+    def fit(
+        self, starts: list[LawTrial], steps: int, tolerance: float, hopeless: float = math.inf
+    ) -> list[LawFit]:
+        """Those that have a value at every row."""
+        if not starts:
+            return []
+        target, unit = self.target, unit_of(self.sample)
+        trials = target.refine([start.trial for start in starts], steps, tolerance, hopeless)
+        solved, first = target.solve(trials), max(trial.baseline for trial in trials)
+        sizes = np.abs(solved.weights) * np.linalg.norm(solved.columns, axis=2)
+        cancels = sizes.max(axis=1) > _MOST_CANCELLING * np.linalg.norm(target.y * target.root)
+        fits = []
+        for row in np.flatnonzero(np.isfinite(solved.residuals).all(axis=1)).tolist():
+            law, trial = starts[row].law, trials[row]
+            linear, nonlinear = trial.model.sizes
+            own = [*range(first, first + linear), *range(trial.baseline)]
+            weights = solved.weights[row, own] * unit
+            if isinstance(trial.model, Sum):  # in order of their first parameter
+                terms = trial.position.reshape(linear, -1)
+                order = np.argsort(terms[:, 0])
+                trial, weights[:linear] = (
+                    trial._replace(position=terms[order].ravel()),
+                    weights[order],
+                )
+            values = self.placement.parameters(law, trial.model, trial.position, weights)
+            is_inside = np.abs(trial.position - 0.5).max(initial=0) < 0.5 - _EDGE
+            fits.append(
+                LawFit(
+                    law,
+                    trial,
+                    values,
+                    weights,
+                    solved.columns[row, own] / target.root,
+                    solved.slopes[row, :nonlinear] * (unit / target.root),
+                    solved.residuals[row] * (unit / target.root),
+                    self._prior(starts[row]),
+                    bool(
+                        is_inside and not cancels[row] and self.placement.deserves_name(law, values)
+                    ),
+                    self.placement,
+                )
+            )
+        return fits
+
+    def rss(self, fit: LawFit) -> float:
+        return float(np.square(fit.residuals / unit_of(self.sample)) @ self.sample.weight)
+
+    def _prior(self, start: LawTrial) -> float:
+        model = start.trial.model
+        count = model.count if isinstance(model, Sum) else 1
+        prior = priors.of_law(start.law, start.degree, count, self.placement.x_name)
+        # The evidence sees no slope by a jump's place, which may be any gap.
+        return prior - count * math.log(self.distinct) if start.has_jumps else prior

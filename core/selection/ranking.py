@@ -1,0 +1,92 @@
+"""Rank fitted curves by evidence, dropping those that fail a check of common sense."""
+
+from bisect import insort
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from core.data.points import Sample
+from core.functions.function import Function
+from core.numerics.arrays import Floats
+from core.selection.noises import Noise
+
+MOST_LISTED = 6
+_SWING = 0.35  # of the range of y: how far beyond it a curve may go between points
+_BETWEEN, _EVEN = np.c_[[0.3, 0.7]], 500  # that is checked so far along each gap, and on a grid
+
+
+class Curve(Protocol):
+    @property
+    def function(self) -> Function: ...
+
+    @property
+    def lam(self) -> float:
+        """At which it was scored."""
+
+    @property
+    def size(self) -> float:
+        """The effective number of parameters."""
+
+    @property
+    def kind(self) -> Hashable:
+        """Curves of one kind are not worth listing twice."""
+
+    def predict(self, x: Floats) -> Floats:
+        """For x of shape (inputs, points)."""
+
+
+class Entry(NamedTuple):
+    evidence: float
+    noise: Noise
+    curve: Curve
+
+
+def ranked(
+    entries: Iterable[Entry], sample: Sample, is_wanted: Callable[[Curve], bool] = lambda _: True
+) -> Iterator[Entry]:
+    """Best first. The checks take a solve, so each entry is checked only when its turn comes."""
+    pending = sorted(((entry, False) for entry in entries), key=lambda each: each[0].evidence)
+    while pending:
+        entry, is_checked = pending.pop()
+        if not is_wanted(entry.curve):
+            continue
+        if is_checked:
+            yield entry
+        elif (lost := _lost(entry, sample)) < np.inf:
+            checked = entry._replace(evidence=entry.evidence - lost)
+            insort(pending, (checked, True), key=lambda each: each[0].evidence)
+
+
+def leader(entries: list[Entry], sample: Sample) -> Entry:
+    return next(ranked(entries, sample), None) or max(entries, key=lambda entry: entry.evidence)
+
+
+def shortlist(entries: list[Entry], sample: Sample) -> list[Entry]:
+    """The best of each kind. The best basis, and the best penalised one, always have a place."""
+    listed: list[Entry] = []
+
+    def is_wanted(curve: Curve) -> bool:
+        bases = [e.curve for e in listed if e.curve.function.is_linear]
+        rivals = bases if curve.lam == 0 else [basis for basis in bases if basis.lam != 0]
+        has_room = len(listed) < MOST_LISTED - 1 or (curve.function.is_linear and not rivals)
+        return has_room and all(curve.kind != entry.curve.kind for entry in listed)
+
+    for entry in ranked(entries, sample, is_wanted):
+        listed += [entry]
+    return listed or [leader(entries, sample)]
+
+
+def _lost(entry: Entry, sample: Sample) -> float:
+    """In log evidence; all of it, for a curve that swings far outside the data between points."""
+    x, noise = sample.x, entry.noise
+    if len(x) == 1 and sample.count > 2:
+        y = noise.inliers(sample.y)
+        between = np.append(
+            x[:, :-1] + np.diff(x) * _BETWEEN, np.linspace(x[0, 0], x[0, -1], _EVEN)
+        )
+        curve = entry.curve.predict(between[None])
+        reach = _SWING * np.ptp(y) + sample.rounding_squares**0.5
+        if not (y.min() - reach <= curve.min() and curve.max() <= y.max() + reach):
+            return np.inf
+    return noise.unsuitability(sample, entry.curve.predict(x)) if noise.is_unequal else 0.0
