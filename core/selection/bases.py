@@ -130,7 +130,7 @@ class Family:
         evidence, edf, lam = tried[index, noise]
         basis, chosen = self.make(self.sizes[index]), scorer.noises[noise]
         curve = _BasisCurve(basis, lam, edf, scorer.sample, domain, chosen)
-        return Entry(evidence + priors.SMOOTH, chosen, curve)
+        return Entry(evidence + priors.of_smooth(edf), chosen, curve)
 
 
 def families(
@@ -166,8 +166,10 @@ def _curves(x: Floats, domain: Domain, distinct: int, name: str | None) -> Itera
 
     splines = up_to(max(0.8 * distinct, 12), _SPLINE_COUNTS)
     yield Family(Spline, splines, 2)
-    if name or is_crowded_at_zero(x[0]):
-        yield Family(partial(LogSpline, offset=LogSpline.offset_for(x[0])), splines, 2)
+    if name or _spans_decades(np.append(x, domain.least)):
+        yield Family(
+            partial(LogSpline, offset=LogSpline.offset_for(np.append(x, domain.least))), splines, 2
+        )
     yield Family(partial(Gaussian, width=1.6), up_to(2 * distinct), 1.8)
     if name:
         yield Family(Polynomial, up_to(distinct / 2, (4, 6, 8, 12)), 1)
@@ -187,7 +189,7 @@ def _surfaces(domain: Domain, distinct: int) -> Iterator[Family]:
         yield family(partial(Gaussian, width=1.6), (4, 6, 8, 10, 13, 17))
 
 
-def is_crowded_at_zero(x: Floats) -> bool:
+def _spans_decades(x: Floats) -> bool:
     """Whether x is never negative, and its positive values span more than a decade."""
     positive = x[x > 0]
     return bool(x.min() >= 0 and len(positive) and positive.max() > 10 * positive.min())

@@ -5,12 +5,14 @@ from itertools import takewhile
 
 import numpy as np
 
+from core.data.points import Sample
 from core.data.survey import Survey
 from core.fitting import FitProblem
 from core.functions.bases import Fourier, Polynomial
 from core.functions.laws.ranges import Extent
 from core.models import Auto, Correlated, Huber, Normal, noises_for
 from core.models.candidate import Candidate
+from core.numerics.arrays import Floats
 from core.selection import bases
 from core.selection.law_fits import LawFit
 from core.selection.laws import finalists, find_laws, refit, scored, strongest_period
@@ -63,18 +65,21 @@ class CurveSearch:
                 weighed = noise.weigh(sample)
                 laws += find_laws(weighed, placement, self._domain, self._kinds, self._absolute)
 
+        entries += scored(laws, scorer)
+
         # The leader's residuals tell more of the noise than the data alone did.
-        fitted = leader(entries + scored(laws, scorer), sample).curve.predict(sample.x)
+        fitted = leader(entries, sample).curve.predict(sample.x)
+        noises = [
+            n for n in self._likely_noises(sample, fitted, _PLAUSIBLE) if n.kind != Normal.name
+        ]
         line = np.vstack([np.ones(len(fitted)), Polynomial(1).values(sample.x, self._domain)])
-        noises = noises_about(sample, fitted, self._kinds) + outliers_from(
-            sample, line, self._kinds
-        )
-        scorer = self._scorer(noises)
-        entries = self._bases(scorer) + scored(laws, scorer)
-        if placement and (noise := leader(entries, sample).noise).kind != Normal.name:
-            entries += scored(
-                refit(finalists(laws, scorer), noise.weigh(sample), placement), scorer
-            )
+        noises = [n for n in noises if not n.correlation] + outliers_from(sample, line, self._kinds)
+        if noises:
+            scorer = self._scorer(noises)
+            entries += self._bases(scorer) + scored(laws, scorer)
+            if placement and (noise := leader(entries, sample).noise) in scorer.noises:
+                refitted = refit(finalists(laws, scorer), noise.weigh(sample), placement)
+                entries += scored(refitted, scorer)
         listed = shortlist(entries, sample)
         own = self._noise_of_points(listed[0])
         return [(self._candidate(entry, own or entry.noise), entry.evidence) for entry in listed]
@@ -111,10 +116,15 @@ class CurveSearch:
         points = Survey(self._data).runs.sample(1.0)
         if self._rows.has_outliers:
             return replace(equal_noise(points), kind=Huber.name)
-        fitted = winner.curve.predict(points.x)
-        noises = with_correlations(noises_about(points, fitted, self._kinds), points, self._kinds)
-        scores = Scorer(points, noises).parametric(fitted[None], points.x[:0], points.y - fitted)
-        return noises[int(scores.argmax())]
+        return self._likely_noises(points, winner.curve.predict(points.x), 0.0)[0]
+
+    def _likely_noises(self, sample: Sample, fitted: Floats, margin: float) -> list[Noise]:
+        """Those whose log evidence, about this curve, is within `margin` of the best."""
+        noises = with_correlations(noises_about(sample, fitted, self._kinds), sample, self._kinds)
+        scores = Scorer(sample, noises).parametric(fitted[None], sample.x[:0], sample.y - fitted)
+        return [
+            n for n, score in zip(noises, scores, strict=True) if not score < scores.max() - margin
+        ]
 
     def _candidate(self, entry: Entry, noise: Noise) -> Candidate:
         """Auto is left what it does as well: equal noise, and a correlation of many or uneven x."""

@@ -85,6 +85,7 @@ class LawFitter:
         self.sample, self.placement = sample, placement
         self.target: Target = placement.target(sample)
         self.distinct = 1 + int(np.count_nonzero(np.diff(sample.x[0])))
+        self.unit = unit_of(sample)
         self.most_parameters = min(len(sample.y) - FEWEST_DOF, self.distinct - 1)
 
     def starts(self, laws: Iterable[Law]) -> Iterator[LawTrial]:
@@ -108,7 +109,7 @@ class LawFitter:
     def fit_table(self, laws: Iterable[Law]) -> list[LawFit]:
         """The closest sound fit of each law, with and without a constant."""
         fits = self.fit(list(self.starts(laws)), 20, ROUGH, _HOPELESS)
-        fits.sort(key=lambda fit: -self.rss(fit))
+        fits.sort(key=lambda fit: -self.rss(fit.residuals))
         return list({(fit.law, fit.degree): fit for fit in fits if fit.is_sound}.values())
 
     def fit(
@@ -117,7 +118,7 @@ class LawFitter:
         """Those that have a value at every row."""
         if not starts:
             return []
-        target, unit = self.target, unit_of(self.sample)
+        target, unit = self.target, self.unit
         trials = target.refine([start.trial for start in starts], steps, tolerance, hopeless)
         solved, first = target.solve(trials), max(trial.baseline for trial in trials)
         sizes = np.abs(solved.weights) * np.linalg.norm(solved.columns, axis=2)
@@ -155,8 +156,8 @@ class LawFitter:
             )
         return fits
 
-    def rss(self, fit: LawFit) -> float:
-        return float(np.square(fit.residuals / unit_of(self.sample)) @ self.sample.weight)
+    def rss(self, residuals: Floats) -> float:
+        return float(np.square(residuals / self.unit) @ self.sample.weight)
 
     def _prior(self, start: LawTrial) -> float:
         model = start.trial.model

@@ -45,11 +45,13 @@ def find_laws(
         fits = LawFitter(few, placement).fit_table(n for n in LAWS.values() if n not in _WAVES)
         fits = refit(finalists(fits, scorer_of(few)), coarse, placement) + fitter.fit_table(_WAVES)
     fits = finalists(fits, scorer)
-    rivals = bases.polynomials(scorer, domain, fitter.distinct)
-    for family in bases.families(coarse.x, domain, fitter.distinct, None)[:1]:
-        rivals.append(family.climb(scorer, domain, 1, range(len(scorer.noises))))
-    sizes = [(entry.evidence, entry.curve.size) for entry in rivals + scored(fits[:1], scorer)]
-    best = finalists(fits + grow_sums(fitter, scorer, Leader(*max(sizes))), scorer)
+    white = Scorer(coarse, [equal_noise(coarse)], absolute)
+    rivals = bases.polynomials(white, domain, fitter.distinct) + scored(fits, white)
+    for family in bases.families(coarse.x, domain, fitter.distinct, None):
+        rivals.append(family.climb(white, domain, rivals[-1].curve.size, [0]))
+    evidence, _, curve = max(rivals, key=lambda entry: entry.evidence)
+    leader = Leader(evidence, curve.size, fitter.rss(coarse.y - curve.predict(coarse.x)))
+    best = finalists(fits + grow_sums(fitter, scorer, leader), scorer)
     without_constant = [  # a sum was grown on a constant, which it may not need
         LawTrial(fit.law, fit.trial._replace(baseline=0))
         for fit in best

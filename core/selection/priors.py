@@ -9,7 +9,8 @@ import re
 
 from core.functions.laws import Law
 
-SMOOTH = -1.5  # includes the choice of its count and λ
+_SMOOTH, _EFFECTIVE_PARAMETER = -0.8, -0.15
+_ALIKE = 1.0  # like terms have like widths, which the range of each does not know
 THROUGH_ORIGIN = -1.5  # of a line, against one with any intercept
 _LINE, _CONSTANT = 2.5, 4.0
 _ENOUGH_POINTS = 18  # fewer cannot rule a curve out, so a line is favoured less
@@ -26,11 +27,18 @@ def of_polynomial(degree: int, points: int) -> float:
     return (_CONSTANT, _LINE)[degree] * min(points / _ENOUGH_POINTS, 1.0) ** 2
 
 
+def of_smooth(edf: float) -> float:
+    """It includes the choice of the count and of λ."""
+    return _SMOOTH + _EFFECTIVE_PARAMETER * edf
+
+
 def of_law(law: Law, degree: int, terms: int, x_name: str) -> float:
     """The terms may come in any order, and each order is the same curve."""
     kinds = [kind for kind, words in _INPUTS.items() if re.search(words, x_name, re.IGNORECASE)]
     prior = 0.0 if law.common else _RARE
     if law.input and kinds and law.input not in kinds:
         prior += _OTHER_FIELD
-    additions = max(degree - law.usual_degree, 0) + terms - 1
+    additions = max(degree - law.usual_degree, 0) + (terms > 1)
+    further = _ALIKE if len(law.ranges) > terms else _ADDITION
+    prior += further * max(terms - 2, 0)
     return prior + _ADDITION * additions + math.lgamma(terms + 1)

@@ -6,18 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.functions.laws.law import MOST_DEGREE, NO_BASELINE
-from core.functions.laws.sums import JUMPS, MOST_HARMONICS, SMOOTH_SUMS, Terms, seasons
+from core.functions.laws.sums import JUMPS, MOST_HARMONICS, PEAKS, SUMS, Terms, seasons
 from core.numerics.arrays import Floats
 from core.selection.law_fits import ROUGH, LawFit, LawFitter, LawTrial
 from core.selection.scoring import Scorer
 from core.solvers.nonlinear.growth import longer, with_jumps_placed
 from core.solvers.nonlinear.separable import Trial
 
-_STEPS = 12
+_STEPS = 8
 _POINTS_EACH = 2.5  # for each parameter; with fewer, a term may stand for a single point
-_PATIENCE = 1  # rounds without a gain in evidence that are allowed
 _BEHIND, _UNSOUND = 6.0, 3.0  # in log evidence
-_LARGER = 1.3
+_LARGER, _QUICKER = 1.4, 1.5
+_DIPS = 1.3  # peaks point down if y reaches so much further below its median than above
+_MANY_ROWS = 200  # on which every true term raises the evidence
+_MOST_MIXED = 3  # peaks of both signs
 
 
 @dataclass
@@ -26,6 +28,7 @@ class Leader:
 
     evidence: float
     size: float
+    rss: float
 
 
 @dataclass(eq=False)
@@ -34,7 +37,10 @@ class _Growth(ABC):
     last: LawFit | None = None
     best: LawFit | None = None
     evidence: float = -np.inf
-    misses: int = 0
+    _highest: float = -np.inf  # under any noise
+    _stale: int = 0  # rounds since that rose
+    _improved: bool = True
+    _pace: float = 0.0  # the last fall in RSS, for each parameter that was added
     _best_evidence: float = -np.inf
 
     @abstractmethod
@@ -42,32 +48,53 @@ class _Growth(ABC):
         """Starts that are a little more flexible than `last`."""
 
     def advance(self, fits: list[LawFit], scorer: Scorer, leader: Leader) -> None:
-        """Go on from the best of these. It may pass through a fit that is not sound."""
-        scores = [
-            float(fit.evidence(scorer).max()) - (0 if fit.is_sound else _UNSOUND) for fit in fits
-        ]
-        self.last, evidence = (
-            fits[int(np.argmax(scores))] if fits else None,
-            max(scores, default=-np.inf),
-        )
-        self.misses = self.misses + 1 if evidence <= self.evidence else 0
-        self.evidence = max(self.evidence, evidence)
-        if self.last and self.last.is_sound and evidence > self._best_evidence:
-            self.best, self._best_evidence = self.last, evidence
-            if evidence > leader.evidence:
-                leader.evidence, leader.size = evidence, self.last.size
+        """Go on from the best of these, sound or not.
+
+        Progress is judged under independent noise: a correlation would hide the missing terms.
+        """
+        before, self.last, evidence = self.last, None, -np.inf
+        self._stale += 1
+        for fit in fits:
+            scores = fit.evidence(scorer)
+            if scores.max() > self._highest:
+                self._highest, self._stale = float(scores.max()), 0
+            if fit.is_sound and scores.max() > self._best_evidence:
+                self.best, self._best_evidence = fit, float(scores.max())
+            if fit.is_sound and scores[0] > leader.evidence:
+                leader.evidence, leader.size, leader.rss = (
+                    scores[0],
+                    fit.size,
+                    self.fitter.rss(fit.residuals),
+                )
+            if (score := float(scores[0]) - (0 if fit.is_sound else _UNSOUND)) > evidence:
+                self.last, evidence = fit, score
+        self._improved, self.evidence = evidence > self.evidence, max(self.evidence, evidence)
+        if self.last:
+            earlier = (self.fitter.rss(before.residuals), before.size) if before else (np.inf, 1)
+            self._pace = (earlier[0] - self.fitter.rss(self.last.residuals)) / max(
+                self.last.size - earlier[1], 1
+            )
 
     def may_win(self, leader: Leader) -> bool:
-        """One that is larger than the leader, and still well behind it, will not catch up."""
-        is_behind = self.evidence < leader.evidence - _BEHIND
-        if self.last is None or self.misses > (0 if is_behind else _PATIENCE):
+        """One that is behind must be able to close the gap at its pace, and not be far larger."""
+        if self._stale and len(self.fitter.sample.y) > _MANY_ROWS:  # it is following the noise
             return False
-        return not (is_behind and self.last.size >= _LARGER * leader.size)
+        if self.last is None or self.evidence > leader.evidence - _BEHIND:
+            return self.last is not None and self._improved
+        room = min(_LARGER * leader.size, self._most_size) - self.last.size
+        gap = self.fitter.rss(self.last.residuals) - leader.rss
+        return room > 0 and (
+            _QUICKER * self._pace * room > gap > 0 or (gap <= 0 and self._improved)
+        )
+
+    @property
+    def _most_size(self) -> float:
+        return 2 * MOST_HARMONICS + MOST_DEGREE + 2
 
     def _unexplained(self, baseline: int) -> Floats:
         target = self.fitter.target
         if self.last:
-            return self.last.residuals / np.abs(self.fitter.sample.y).max()
+            return self.last.residuals / self.fitter.unit
         columns = target.baseline[: max(baseline, 1)]
         weights = np.linalg.lstsq((columns * target.root).T, target.y * target.root)[0]
         return np.asarray(target.y - weights @ columns)
@@ -76,6 +103,15 @@ class _Growth(ABC):
 @dataclass(eq=False, kw_only=True)
 class _LikeTerms(_Growth):
     terms: Terms
+    sign: float = 0.0  # of every weight; 0 allows both
+
+    @property
+    def _most_terms(self) -> int:
+        return _MOST_MIXED if self.terms in PEAKS and not self.sign else self.terms.most
+
+    @property
+    def _most_size(self) -> float:
+        return self._most_terms * (len(self.terms.single.ranges) + 1) + self.terms.degrees[1] + 1
 
     def moves(self) -> list[LawTrial]:
         terms, placement, target = self.terms, self.fitter.placement, self.fitter.target
@@ -83,14 +119,18 @@ class _LikeTerms(_Growth):
         trial, trials = self.last.trial if self.last else empty, []
         if not trial.model.cube.exists:
             return []
-        if trial.model.sizes[0] < terms.most and terms is JUMPS:
+        is_full = trial.model.sizes[0] >= self._most_terms
+        if not is_full and terms is JUMPS:
             trials = [with_jumps_placed(target, trial, added=1)]
-        elif trial.model.sizes[0] < terms.most:
-            pool = placement.starts(terms.single, target, self._unexplained(trial.baseline))
-            trials = longer(target, trial, pool)
-        if self.last and self.last.degree < terms.degrees[1]:
-            raised = trial._replace(baseline=trial.baseline + 1)
-            trials.append(with_jumps_placed(target, raised) if terms is JUMPS else raised)
+        elif not is_full:
+            left = self._unexplained(trial.baseline)
+            left = np.maximum(self.sign * left, 0.0) if self.sign else left
+            pool = placement.starts(terms.single, target, left)
+            trials = longer(target, trial, pool, self.sign)
+        for degree in (self.last.degree + 1, self.last.degree - 1) if self.last else ():
+            if terms.degrees[0] <= degree <= terms.degrees[1]:
+                moved = trial._replace(baseline=degree + 1)
+                trials.append(with_jumps_placed(target, moved) if terms is JUMPS else moved)
         return [LawTrial(terms.law(each.model.sizes[0]), each) for each in trials]
 
 
@@ -131,17 +171,31 @@ class _Seasons(_Growth):
 
 
 def grow_sums(fitter: LawFitter, scorer: Scorer, leader: Leader) -> list[LawFit]:
-    """The best of each kind. All the kinds take each step together."""
-    growths: list[_Growth] = [_LikeTerms(fitter, terms=each) for each in (*SMOOTH_SUMS, JUMPS)]
-    growths += [_Seasons(fitter, growth=each) for each in (False, True)]
-    active, most = growths, min(fitter.most_parameters, len(fitter.sample.y) / _POINTS_EACH)
-    while active:
+    """The best of each kind. The scorer's first noise must be independent."""
+    gaussian, lorentzian, voigt = PEAKS
+    deviations = fitter.target.y - np.median(fitter.target.y)
+    sign = -1.0 if -deviations.min() > _DIPS * deviations.max() else 1.0
+    peaks = [_LikeTerms(fitter, terms=each, sign=sign) for each in (gaussian, lorentzian)]
+    growths: list[_Growth] = [_LikeTerms(fitter, terms=each) for each in (*SUMS, gaussian, JUMPS)]
+    growths += [*peaks, *(_Seasons(fitter, growth=each) for each in (False, True))]
+    _grow(growths, fitter, scorer, leader)
+    if max(each.evidence for each in peaks) > leader.evidence - _BEHIND:
+        growths.append(_LikeTerms(fitter, terms=voigt, sign=sign))
+        _grow(growths[-1:], fitter, scorer, leader)
+    return [growth.best for growth in growths if growth.best]
+
+
+def _grow(growths: list[_Growth], fitter: LawFitter, scorer: Scorer, leader: Leader) -> None:
+    """All take each step together."""
+    most = min(fitter.most_parameters, len(fitter.sample.y) / _POINTS_EACH)
+    while growths:
         moves = [
-            (move, each) for each in active for move in each.moves() if move.trial.size <= most
+            (move, each) for each in growths for move in each.moves() if move.trial.size <= most
         ]
         fits = fitter.fit([move for move, _ in moves], _STEPS, ROUGH)
-        owners = {move.law: growth for move, growth in moves}
-        for growth in active:
-            growth.advance([fit for fit in fits if owners[fit.law] is growth], scorer, leader)
-        active = [growth for growth in active if growth.may_win(leader)]
-    return [growth.best for growth in growths if growth.best]
+        owners = {move.trial.model: growth for move, growth in moves}
+        for growth in growths:
+            growth.advance(
+                [fit for fit in fits if owners[fit.trial.model] is growth], scorer, leader
+            )
+        growths = [growth for growth in growths if growth.may_win(leader)]

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from core.functions.laws.law import MOST_DEGREE, NO_BASELINE, Law, baseline
-from core.functions.laws.sums import JUMPS, SMOOTH_SUMS, every_sum, seasons
+from core.functions.laws.sums import JUMPS, PEAKS, SUMS, every_sum, seasons
 from core.functions.laws.table import GROUPS, LAWS
 
 __all__ = ["LAWS", "Law", "NamedLaw", "law_of", "offered_laws"]
@@ -38,7 +38,7 @@ def offered_laws() -> dict[str, list[NamedLaw]]:
     }
     sums = [
         NamedLaw(terms.law(2 if terms.single.name in LAWS else 1), terms.degrees[0])
-        for terms in (*SMOOTH_SUMS, JUMPS)
+        for terms in (*PEAKS, *SUMS, JUMPS)
     ]
     waves = [NamedLaw(seasons(2), 0), NamedLaw(seasons(2), 2), NamedLaw(seasons(2, 1), NO_BASELINE)]
     return groups | {"Sums of like terms": sums + waves}

@@ -66,11 +66,10 @@ _BREAK = Law("One break", "a*max(x - at, 0)", _PLACED, constant="always", on_slo
 
 JUMPS = Terms(_JUMP, "{count} steps", 12, (0, 3))
 PEAKS = (_peaks("Gaussian", "sigma"), _peaks("Lorentzian", "gamma"), _peaks("Voigt", "gamma"))
-SMOOTH_SUMS = (
+SUMS = (
     Terms(LAWS["Exponential decay"], "{multiple} exponential decay", 3, apart="a{0}*a{1}"),
     Terms(LAWS["Power law"], "{count} powers", 2, (-1, -1), common=False),
     Terms(LAWS["Sine wave"], "{count} sine waves", 4),
-    *PEAKS,
     Terms(_SOFT_STEP, "{count} soft steps", 4, apart="at{1} - at{0} - 2*(w{0} + w{1})"),
     Terms(_BREAK, "{count} breaks", 6, (1, 1)),
 )
@@ -95,5 +94,5 @@ def seasons(harmonics: int, growth: int = 0) -> Law:
 
 
 def every_sum() -> list[Law]:
-    sums = [terms.law(n + 1) for terms in (JUMPS, *SMOOTH_SUMS) for n in range(terms.most)]
+    sums = [terms.law(n + 1) for terms in (*SUMS, *PEAKS, JUMPS) for n in range(terms.most)]
     return sums + [seasons(n + 1, growth) for n in range(MOST_HARMONICS) for growth in range(3)]

@@ -12,8 +12,11 @@ _WIDEST_SPLIT = 0.1  # of a parameter's range
 _COLLINEAR = 1e-6  # a new term must have this share of its squares outside the old ones
 
 
-def longer(target: Target, trial: Trial, pool: Floats) -> list[Trial]:
-    """Starts with one more term: the best of `pool`, (guesses, parameters), and the best split."""
+def longer(target: Target, trial: Trial, pool: Floats, sign: float = 0.0) -> list[Trial]:
+    """Starts with one more term: the best of `pool`, (guesses, parameters), and the best split.
+
+    The weight of a term from the pool must not be against `sign`.
+    """
     model = trial.model
     assert isinstance(model, Sum)
     terms = trial.position.reshape(model.count, len(model.names))
@@ -28,6 +31,7 @@ def longer(target: Target, trial: Trial, pool: Floats) -> list[Trial]:
     squares, pulls = np.einsum("ij,ij->i", new, new), new @ residuals
     outside = squares - np.square(new @ axes).sum(axis=1)
     gains = np.where(outside > _COLLINEAR * squares + TINY, pulls**2 / outside, 0.0)
+    gains[pulls * sign < 0] = 0.0
     starts = [np.append(terms, pool[np.nan_to_num(gains).argmax()])]
     if model.count:
         splits = _splits(target, model, terms)
