@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -14,10 +13,9 @@ from core import FitError, FitResult, Polynomial
 from core.data.dataset import BasePoints
 from core.fitting import FitProblem
 from core.functions.predictor import Fit
+from core.models import Normal
+from core.models.candidate import Candidate
 from core.numerics.caching import cached_on_data
-
-if TYPE_CHECKING:
-    from core.selection.search import Candidate
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -37,7 +35,8 @@ class Failure:
 
 def problem_of(project: Project) -> FitProblem:
     skipped = _skipped_notice(project.data.base, project.source.table, project.roles)
-    return FitProblem(project.model, project.data, project.names, project.options.level, skipped)
+    level, candidates = project.options.level, project.candidates
+    return FitProblem(project.model, project.data, project.names, level, skipped, candidates)
 
 
 def analyse(project: Project) -> Analysis:
@@ -62,23 +61,27 @@ def final_analyses(pins: Iterable[Project], known: dict[Project, Analysis]) -> I
             yield known.get(pin) or analyse(pin)
 
 
-def rank(project: Project, family: str | None = None) -> list["Candidate"]:
+def rank(project: Project, family: str | None = None, laws: bool = True) -> tuple[Candidate, ...]:
     from core.selection.best import best_models  # not needed for a start on an example
 
-    return best_models(problem_of(project), family)
+    unweighted = project.with_spec(replace(project.spec, noise=None))
+    return best_models(problem_of(unweighted), family, laws)
 
 
-def with_candidate(project: Project, candidate: "Candidate") -> Project:
-    """The project with this model, and with scaling on, as in the search."""
-    return project.with_spec(ModelSpec(candidate.basis, candidate.lam)).with_options(scale=True)
-
-
-def with_best(project: Project) -> Project:
+def with_best(project: Project, laws: bool = True) -> Project:
     """The project with its best model; with a line, if there is nothing to fit."""
     try:
-        return with_candidate(project, rank(project)[0])
+        return project.with_winner(rank(project, None, laws))
     except FitError:
         return project.with_spec(ModelSpec.of(Polynomial(1)))
+
+
+def with_first_fit(project: Project) -> Project:
+    """With a model that is quick to choose, to show until the search is done."""
+    if project.roles.classes:
+        return project.with_spec(ModelSpec(Polynomial(1), None))
+    first = with_best(project.with_options(noise=Normal.name), laws=False)
+    return replace(project, spec=first.spec)
 
 
 def _with_project(result: FitResult, project: Project) -> Analysis:

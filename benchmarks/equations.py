@@ -15,7 +15,7 @@ from core.data.domain import Domain
 from core.data.points import Points
 from core.formula import evaluate, names_in, parse_formula
 from core.formula.inputs import symbols
-from core.functions.equation import READY_EQUATIONS, Equation, Parameter
+from core.functions.equation import Equation, Parameter
 from core.functions.predictor import Fit
 from core.numerics.arrays import Floats
 from core.solvers.nonlinear.fitting import fit_equation
@@ -24,7 +24,21 @@ from core.solvers.nonlinear.search import STARTS_ABANDONED
 CERTIFIED_DIGITS = 11
 
 # For each ready equation: the range of x, and its parameters in order of appearance.
-READY_CASES: dict[str, tuple[float, float, list[float]]] = {
+COMMON_EQUATIONS = {
+    "Exponential decay": "a*exp(-x/tau) + c",
+    "Double exponential decay": "a1*exp(-x/tau1) + a2*exp(-x/tau2) + c",
+    "Growth to a plateau": "a*(1 - exp(-x/tau)) + c",
+    "Power law": "a*x^b",
+    "Logistic": "a/(1 + exp(-k*(x - x0)))",
+    "Dose–response (four parameters)": "d + (a - d)/(1 + (x/ec50)^h)",
+    "Michaelis–Menten": "Vmax*x/(Km + x)",
+    "Gaussian peak": "a*exp(-(x - mu)^2/(2*sigma^2)) + c",
+    "Lorentzian peak": "a/(1 + ((x - x0)/gamma)^2) + c",
+    "Damped sine": "a*exp(-x/tau)*sin(2*pi*f*x + phi) + c",
+    "Arrhenius": "A*exp(-Ea/(8.314462618*x))",
+}
+# For each: the range of x, and the true parameters.
+COMMON_CASES: dict[str, tuple[float, float, list[float]]] = {
     "Exponential decay": (0, 10, [5, 2, 1]),
     "Double exponential decay": (0, 20, [4, 0.6, 3, 5, 1]),
     "Growth to a plateau": (0, 10, [5, 2, 1]),
@@ -152,8 +166,8 @@ def _timing_table() -> list[str]:
         "| equation | first fit, 1,000 points | after a drag | first fit, a million points |",
         "|---|---|---|---|",
     ]
-    for label, text in READY_EQUATIONS.items():
-        low, high, values = READY_CASES[label]
+    for label, text in COMMON_EQUATIONS.items():
+        low, high, values = COMMON_CASES[label]
         few, many = (noisy_points(text, np.linspace(low, high, n), values) for n in (1000, 10**6))
         fit = partial(fitted, Equation(text))
         dragged = replace(few, y=few.y + 0.3 * np.ptp(few.y) * (np.arange(1000) == 300))

@@ -74,6 +74,12 @@ class FitResult:
         return named.title if named else None
 
     @property
+    def quantities(self) -> tuple[str, ...]:
+        """The formulas for `derive` that its law brings, such as a half-life."""
+        named = self.model.function.law
+        return named.law.derived if named else ()
+
+    @property
     def terms(self) -> list[str]:
         """The names of the weights: the bias first, or an equation's parameters."""
         return self.fit.predictor.terms

@@ -20,7 +20,7 @@ from app.io.export import LANGUAGES
 from app.io.limits import MAX_BYTES
 from app.io.opening import is_project, load_project, read_source
 from app.io.typed_values import NumberError, parse_limit, parse_value
-from app.pipeline import Analysis, analyse, rank, with_best, with_candidate
+from app.pipeline import Analysis, analyse, rank, with_best
 from app.report.descent import divergence
 from app.report.record import Readings, as_record, notices
 from app.report.text import as_text
@@ -143,7 +143,7 @@ def _project(file: str, content: Path | bytes, options: Namespace) -> Project:
 
     _check_project(project, options)
     project = _with_rows(project, options)
-    if options.no_bias:  # the search needs this, and the noise
+    if options.no_bias:  # the search needs this, the noise and the error bars
         project = project.with_options(bias=False)
     if noise := Huber.name if options.robust else options.noise:
         try:
@@ -151,15 +151,18 @@ def _project(file: str, content: Path | bytes, options: Namespace) -> Project:
         except FitError as error:
             raise UsageError(str(error)) from None
         project = project.with_options(noise=noise)
+    if options.absolute_sigma:
+        project = project.with_options(absolute_sigma=True)
+    lam = getattr(options, "lambda")
     if options.spec:
         if isinstance(options.spec.function, Equation):
             options.spec.function.check_settings(project.names)
-        project = project.with_spec(options.spec)
+        project = replace(project.with_spec(options.spec), candidates=())
     elif options.basis:  # with_best would fall back on another family
-        project = with_candidate(project, rank(project, options.basis)[0])
+        project = project.with_winner(rank(project, options.basis))
     elif options.best or not saved:
-        project = with_best(project)
-    if (lam := getattr(options, "lambda")) is not None:
+        project = with_best(project, laws=lam is None and not options.no_scale)
+    if lam is not None:
         project = project.with_lambda(None if lam == AUTO else lam)
     return _with_switches(project, options)
 
@@ -200,7 +203,6 @@ def _with_switches(project: Project, options: Namespace) -> Project:
     old = project.options
     project = project.with_options(
         scale=old.scale and not options.no_scale,
-        absolute_sigma=old.absolute_sigma or options.absolute_sigma,
         level=options.level or old.level,
         quantities=tuple(dict.fromkeys([*old.quantities, *options.derive])),
     )

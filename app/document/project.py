@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from core.functions.bases import FAMILIES, Basis, Gaussian, Polynomial
 from core.functions.equation import Equation
 from core.functions.function import Function
 from core.models import Auto, Normal, likelihood_for
+from core.models.candidate import Candidate
 from core.models.model import Model
 from core.models.penalties import Ridge
 from core.numerics.arrays import Floats
@@ -41,10 +43,14 @@ class ModelSpec:
 
     function: Function
     lam: float | None = 0.0  # None is automatic
+    noise: str | None = None  # that a search chose with it; this takes the place of Auto
 
     @staticmethod
     def of(function: Function) -> "ModelSpec":
         return ModelSpec(function, function.default_lambda)
+
+    def for_other_data(self) -> "ModelSpec":
+        return ModelSpec(self.function.for_other_data(), self.lam)
 
     @property
     def family(self) -> str:
@@ -77,6 +83,7 @@ class Project:
     descent: DescentSettings = field(default_factory=DescentSettings)
     other_specs: tuple[ModelSpec, ...] = ()  # of the other families, as they were left
     pins: tuple["Project", ...] = ()
+    candidates: tuple[Candidate, ...] = ()  # of the last search of these points, best first
 
     @staticmethod
     def of(source: Source, roles: Roles, **settings: Any) -> "Project":
@@ -112,7 +119,8 @@ class Project:
     def model(self) -> Model:
         roles, options = self.roles, self.options
         bars = len(self.data.edited.error_bars)
-        likelihood = likelihood_for(roles.classes, options.noise, bars, options.absolute_sigma)
+        noise = self.spec.noise if self.spec.noise and options.noise == Auto.name else options.noise
+        likelihood = likelihood_for(roles.classes, noise, bars, options.absolute_sigma)
         penalty = Ridge(self.spec.lam)
         return Model(self.spec.function, likelihood, penalty, options.bias, options.scale)
 
@@ -137,14 +145,26 @@ class Project:
         ]
 
     def has_same_fit_as(self, other: "Project") -> bool:
-        return (self.data, self.spec, self.options) == (other.data, other.spec, other.options)
+        parts = attrgetter("data", "spec", "options", "candidates")
+        return bool(parts(self) == parts(other))
+
+    def is_using(self, candidate: Candidate) -> bool:
+        return (self.spec.function, self.spec.lam) == (candidate.function, candidate.lam)
 
     def has_same_axes_as(self, other: "Project") -> bool:
         roles = replace(self.roles, sigma=other.roles.sigma, sigma_x=other.roles.sigma_x)
         return self.source is other.source and roles == other.roles
 
     def with_data(self, data: Dataset) -> "Project":
-        return replace(self, data=data)
+        return replace(self, data=data, candidates=self.candidates if data is self.data else ())
+
+    def with_candidate(self, candidate: Candidate) -> "Project":
+        """With scaling on, as in the search."""
+        spec = ModelSpec(candidate.function, candidate.lam, candidate.noise)
+        return self.with_spec(spec).with_options(scale=True)
+
+    def with_winner(self, candidates: tuple[Candidate, ...]) -> "Project":
+        return replace(self, candidates=candidates).with_candidate(candidates[0])
 
     def with_options(self, **changes: Any) -> "Project":
         return replace(self, options=replace(self.options, **changes))
@@ -170,7 +190,7 @@ class Project:
 
     def with_setting(self, name: str, value: float) -> "Project":
         model = self.model.with_setting(name, value)
-        return self.with_spec(ModelSpec(model.function, model.penalty.lam))
+        return self.with_spec(replace(self.spec, function=model.function, lam=model.penalty.lam))
 
     def with_roles(self, roles: Roles) -> "Project":
         """Other columns. Edits and pins stay as far as they still mean the same."""
@@ -187,16 +207,19 @@ class Project:
             in_table = RowSet(excluded[excluded < len(base.points)])
             data = Dataset.unedited(BaseRows(base, excluded=in_table, fit_range=fit_range))
         pins = self.pins if same_y and roles.x == self.roles.x else ()
-        return replace(self, roles=roles, data=data, pins=pins)._with_a_family_that_fits()
+        return replace(
+            self._for_other_data(), roles=roles, data=data, pins=pins
+        )._with_a_family_that_fits()
 
     def with_base(self, source: Source, roles: Roles, base: BasePoints) -> "Project":
         """The same settings on a table that was read again. Edits stay if the points are equal."""
         old = self.data
         if self.has_points(base.points):
             data = replace(old, base_rows=replace(old.base_rows, base=base))
-        else:
-            data = Dataset.unedited(BaseRows(base, fit_range=old.base_rows.fit_range))
-        return replace(self, source=source, roles=roles, data=data)
+            return replace(self, source=source, roles=roles, data=data)
+        data = Dataset.unedited(BaseRows(base, fit_range=old.base_rows.fit_range))
+        spec = replace(self.spec.for_other_data(), noise=self.spec.noise)
+        return replace(self._for_other_data(), source=source, roles=roles, data=data, spec=spec)
 
     def has_points(self, points: Points) -> bool:
         """Whether its columns hold these values, before any edit."""
@@ -228,7 +251,12 @@ class Project:
         empty = blank(min(self.data.inputs, 2), self.roles.classes)
         if self.source.measured:
             return empty
-        return replace(self, source=empty.source, roles=empty.roles, data=empty.data, pins=())
+        kept = self._for_other_data()
+        return replace(kept, source=empty.source, roles=empty.roles, data=empty.data, pins=())
+
+    def _for_other_data(self) -> "Project":
+        spec, *others = (each.for_other_data() for each in (self.spec, *self.other_specs))
+        return replace(self, spec=spec, other_specs=tuple(others), candidates=())
 
     def _with_a_family_that_fits(self) -> "Project":
         if self.spec.family in self.families():

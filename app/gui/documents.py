@@ -32,7 +32,7 @@ from app.gui.state.store import Store
 from app.io.atomic import ConflictError, stamp_of
 from app.io.opening import is_project, load_project, read_source
 from app.io.project_file import SUFFIX
-from app.pipeline import with_best
+from app.pipeline import with_first_fit
 from core.data.dataset import BasePoints
 from core.errors import BasisFitError
 
@@ -109,12 +109,12 @@ class Documents(QObject):
                 store.saved.inherit(continues, project)
                 if store.searcher.chose(continues):
                     store.searcher.remember(project)
-            elif is_new_table:
-                store.saved.mark_disposable(project)
-                store.searcher.remember(project)
             store.end_gesture()
             is_superseded = continues is old and not project.dropped_from(old)
-            store.edit(project, "Reload" if like else "Open", discards=is_superseded)
+            if is_new_table:
+                store.open_and_search(project, "Open")
+            else:
+                store.edit(project, "Reload" if like else "Open", discards=is_superseded)
             if like and like.source is old.source:
                 store.report_dropped(old, f"Reading {name} again")
             if as_classes:
@@ -242,7 +242,7 @@ def _load(
     source = read_source(content, options)
     if like and (roles is None or _has_same_points(like, source, roles)):
         return _Loaded(_carried_over(like, source, roles), continues=like)
-    project = with_best(Project.of(source, roles or first_roles(source.table)))
+    project = with_first_fit(Project.of(source, roles or first_roles(source.table)))
     is_settled = roles or project.roles.classes
     as_classes = None if is_settled else _as_classes(source.table)
     return _Loaded(project, is_new_table=True, as_classes=as_classes)

@@ -49,7 +49,8 @@ class Figure:
         frame: Frame | None = None,
         pins: Sequence[Analysis] = (),
     ) -> None:
-        self._scene = scene_of(analysis.project, analysis, replace(view or View(), theme=PRINT))
+        view = view or View().with_axes_for(analysis.project)
+        self._scene = scene_of(analysis.project, analysis, replace(view, theme=PRINT))
         self._pins, self._shares_x = pins, options.residuals and analysis.data.inputs == 1
         self.size = QSize(
             round(options.width * _UNITS_AN_INCH), round(options.height * _UNITS_AN_INCH)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QTabBar, QToolBu
 
 from app.document.examples import Example
 from app.gui.panels.bars import Banner, HintBar
-from app.gui.panels.comparing import PinsTable, RankingTable
+from app.gui.panels.pins import PinsTable
 from app.gui.panels.points import PointsTable
 from app.gui.panels.step import StepPanel
 from app.gui.plots.basis import BasisPlot
@@ -47,7 +47,6 @@ class Workspace(QWidget):
             "Step": lambda: StepPanel(player),
             "Points": lambda: PointsTable(store, self.canvas.reveal),
             "Pins": lambda: PinsTable(store),
-            "Best": lambda: RankingTable(store),
         }
         self.pages: dict[str, Any] = {}
         self.tabs, self._stack = _tab_bar("Views", *self._builders), QStackedWidget()
@@ -76,7 +75,6 @@ class Workspace(QWidget):
         self.tabs.currentChanged.connect(self._show_page)
         Redraw(self, self._arrange).run()
         store.data_replaced.connect(lambda: self.make_room(False))
-        store.searcher.ranked.connect(lambda: self.show_tab("Best"))
         Redraw(self, self._offer_tabs).run()
         self._show_page()
 
@@ -101,11 +99,7 @@ class Workspace(QWidget):
 
     def _offer_tabs(self) -> None:
         project = self.store.project
-        offered = {
-            "Validation": project.spec.function.is_linear,
-            "Pins": bool(project.pins),
-            "Best": bool(self.store.searcher.ranking),
-        }
+        offered = {"Validation": project.spec.function.is_linear, "Pins": bool(project.pins)}
         if not offered.get(self.tab, True):
             self.tabs.setCurrentIndex(0)
         for index, name in enumerate(self._builders):

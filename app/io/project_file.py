@@ -27,6 +27,7 @@ from core.errors import BasisFitError
 from core.functions.bases import FAMILIES
 from core.functions.equation import Equation, Parameter
 from core.models import NOISES, Huber, Normal
+from core.models.candidate import Candidate
 from core.numerics.progress import checkpoint
 
 SUFFIX = ".basisfit"
@@ -122,6 +123,9 @@ def state_members(project: Project) -> Members:
                 "roles": asdict(fit.roles),
                 "fit_range": base_rows.fit_range,
                 "models": [_described(spec) for spec in (fit.spec, *fit.other_specs)],
+                "candidates": [
+                    _described(each) | {"probability": each.probability} for each in fit.candidates
+                ],
                 "options": asdict(fit.options),
                 "descent": descent,
             }
@@ -135,14 +139,19 @@ def state_members(project: Project) -> Members:
     return {STATE_NAME: {"version": FORMAT_VERSION, "source": origin, "fits": fits}, **members}
 
 
-def _described(spec: ModelSpec) -> dict[str, Any]:
+def _described(spec: ModelSpec | Candidate) -> dict[str, Any]:
     settings = asdict(spec.function)
     if isinstance(spec.function, Equation):  # JSON has no infinity, and it is the default
         settings["parameters"] = [
             {name: value for name, value in parameter.items() if value not in (-math.inf, math.inf)}
             for parameter in settings["parameters"]
         ]
-    return {"family": spec.family, "settings": settings, "lambda": spec.lam}
+    return {
+        "family": spec.function.name,
+        "settings": settings,
+        "lambda": spec.lam,
+        "noise": spec.noise,
+    }
 
 
 @contextmanager
@@ -169,7 +178,8 @@ def _members(*files: Path | io.BytesIO) -> Iterator[Any]:
 
 def _migrated(state: dict[str, Any]) -> dict[str, Any]:
     if state["version"] == 1:
-        for options in (fit["options"] for fit in state["fits"]):
+        for fit in state["fits"]:
+            options, fit["candidates"] = fit["options"], []
             options["noise"] = {True: Huber.name, False: Normal.name}[options.pop("robust", False)]
             options["quantities"] = []
     return state
@@ -229,19 +239,32 @@ def _read_fit(
         raise ValueError(f"the noise is {options.noise}")
     if not 0 < options.level < 1:
         raise ValueError(f"the level is {options.level}")
-    return Project(
-        source, roles, data, spec, options, _settings(DescentSettings, descent), tuple(other_specs)
+    candidates = tuple(
+        Candidate(**vars(_read_spec(each)), probability=_share(each["probability"]))
+        for each in fit["candidates"]
     )
+    settings = options, _settings(DescentSettings, descent)
+    return Project(source, roles, data, spec, *settings, tuple(other_specs), (), candidates)
+
+
+def _share(probability: float) -> float:
+    if not 0 <= probability <= 1:
+        raise ValueError(f"a probability is {probability}")
+    return probability
 
 
 def _read_spec(described: dict[str, Any]) -> ModelSpec:
-    settings, lam = described["settings"], described["lambda"]
+    settings, lam, noise = described["settings"], described["lambda"], described.get("noise")
+    if noise not in (None, *NOISES):
+        raise ValueError(f"the noise is {noise}")
     if lam is not None and not 0 <= lam < math.inf:
         raise ValueError(f"λ is {lam}")
     if described["family"] != Equation.name:
-        return ModelSpec(_settings(FAMILIES[described["family"]], settings), lam)
+        return ModelSpec(_settings(FAMILIES[described["family"]], settings), lam, noise)
     parameters = tuple(_settings(Parameter, parameter) for parameter in settings["parameters"])
-    return ModelSpec(Equation(str(settings["text"]), parameters, settings["variable"]), lam)
+    found = tuple((str(name), float(value)) for name, value in settings.get("found", ()))
+    equation = Equation(str(settings["text"]), parameters, settings["variable"], found)
+    return ModelSpec(equation, lam, noise)
 
 
 def _settings(kind: type[Settings], values: dict[str, Any]) -> Settings:

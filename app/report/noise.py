@@ -49,9 +49,14 @@ def outlier_notice(analysis: Analysis) -> str:
 
     named = map(name, rows[:_MOST_NAMED].tolist())
     listed = ", ".join(named) + (", …" if len(rows) > _MOST_NAMED else "")
-    if len(rows) == 1:
-        return f"An outlier distorts the fit: {listed}."
-    return f"{len(rows):,} outliers distort the fit: {listed}."
+    one, many = "distorts the fit", "distort the fit"
+    if analysis.model.likelihood.resists_outliers:
+        one, many = "has little weight", "have little weight"
+    return (
+        f"An outlier {one}: {listed}."
+        if len(rows) == 1
+        else f"{len(rows):,} outliers {many}: {listed}."
+    )
 
 
 def chi_squared_line(metrics: Metrics | None) -> str:

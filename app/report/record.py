@@ -9,6 +9,7 @@ import numpy as np
 
 from app.pipeline import Analysis
 from app.report.descent import outcome
+from app.report.laws import candidate_name, unit_of
 from app.report.noise import found_noise, noise_notice, outlier_lines, outlier_notice
 from core.errors import BasisFitError
 from core.inference.derived import quantity_name
@@ -43,6 +44,11 @@ def as_record(file: str, analysis: Analysis, readings: Readings) -> Record:
         "count": None,
         "width": None,
         **(asdict(basis) if basis else {"equation": project.spec.function.describe()}),
+        "law": analysis.law,
+        "candidates": [
+            {"model": candidate_name(each, project), "probability": each.probability}
+            for each in project.candidates
+        ],
         "lambda": fit.lam,
         **{_RENAMED.get(name, name): value for name, value in asdict(analysis.metrics).items()},
         "noise": analysis.noise,
@@ -50,7 +56,10 @@ def as_record(file: str, analysis: Analysis, readings: Readings) -> Record:
         "outliers": outlier_lines(analysis),
         "level": project.options.level,
         "coefficients": _coefficients(analysis),
-        "derived": [{"name": name, **_estimate(found)} for name, found in derived(analysis)],
+        "derived": [
+            {"name": name, **_estimate(found), **_unit(name, analysis)}
+            for name, found in derived(analysis)
+        ],
         "predictions": _predictions(analysis, readings.at),
         "notices": notices(analysis),
     }
@@ -82,7 +91,8 @@ def notices(analysis: Analysis, has_intervals: bool = True) -> list[str]:
     if has_intervals and (kind := found_noise(analysis)):
         found.append(f"{noise_notice(analysis)} --noise {kind} weights the fit too.")
     if notice := outlier_notice(analysis):
-        found.append(f"{notice} Leave a line out with --exclude, or use --noise outliers.")
+        robust = "" if analysis.model.likelihood.resists_outliers else ", or use --noise outliers"
+        found.append(f"{notice} Leave a line out with --exclude{robust}.")
     for text in analysis.project.options.quantities:
         try:
             analysis.derive(text, with_interval=False)
@@ -92,8 +102,14 @@ def notices(analysis: Analysis, has_intervals: bool = True) -> list[str]:
 
 
 def derived(analysis: Analysis) -> Iterator[tuple[str, Estimate]]:
-    """The project's quantities, by name, but for any that was written for another model."""
-    for text in analysis.project.options.quantities:
+    """The project's quantities, but for any that was written for another model.
+
+    A law's own follow if the search named it; a typed equation reports only what was asked for.
+    """
+    typed = analysis.project.options.quantities
+    names = set(map(quantity_name, typed))
+    own = analysis.quantities if analysis.candidates else ()
+    for text in (*typed, *(t for t in own if quantity_name(t) not in names)):
         with suppress(BasisFitError):
             yield quantity_name(text), analysis.derive(text)
 
@@ -101,7 +117,13 @@ def derived(analysis: Analysis) -> Iterator[tuple[str, Estimate]]:
 def _coefficients(analysis: Analysis) -> list[Record]:
     parts = (part.tolist() for part in (analysis.weights, analysis.std_errors, analysis.intervals))
     rows = zip(analysis.terms, map(Estimate, *parts), strict=True)
-    return [{"term": term, **_estimate(estimate)} for term, estimate in rows]
+    return [
+        {"term": term, **_estimate(estimate), **_unit(term, analysis)} for term, estimate in rows
+    ]
+
+
+def _unit(name: str, analysis: Analysis) -> Record:
+    return {"unit": unit} if (unit := unit_of(name, analysis.project)) else {}
 
 
 def _predictions(analysis: Analysis, at: Floats) -> list[Record]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from app.pipeline import Analysis
 from app.report.descent import outcome
+from app.report.laws import candidate_name, chance, shown_candidates, verdict
 from app.report.metrics import metrics_for
 from app.report.noise import chi_squared_line, found_noise
 from app.report.numbers import (
@@ -43,18 +44,23 @@ def as_text(file: str, analysis: Analysis, readings: Readings) -> str:
     if project.spec.basis:
         automatic = " (automatic)" if project.spec.lam is None else ""
         lines.append(f"{project.spec.function.describe()}; λ = {short(fit.lam)}{automatic}")
+    lines += [analysis.law] if analysis.law else []
     lines += [line.replace("\u00a0", " ") for line in equation_lines(analysis)]
     if analysis.noise not in (None, Normal.name):
         length = record["correlation_length"]
         lines.append(
             f"Noise: {analysis.noise}" + (f", over a length of {short(length)}" if length else "")
         )
+    if len(project.candidates) > 1 and project.is_using(project.candidates[0]):
+        shown = shown_candidates(project.candidates)
+        rivals = (f"{candidate_name(each, project)} ({chance(each)})" for each in shown)
+        lines.append(f"Best fit: {'; '.join(rivals)}. {verdict(project.candidates)}".strip())
     if descent and descent.stop == "converged":
         lines.append(f"Descent at rate {short(descent.problem.rate)}. {outcome(descent)}")
 
     interval = f"{percent(project.options.level)} interval"
     weights = [
-        [row.get("term") or row["name"], *_estimate(row), _interval(row["interval"], row["value"])]
+        [_label(row), *_estimate(row), _interval(row["interval"], row["value"])]
         for row in record["coefficients"] + record["derived"]
     ]
     lines += _table([["term", "value", "± error", interval], *weights])
@@ -112,6 +118,11 @@ def _readings_text(analysis: Analysis, record: Record, interval: str) -> list[st
             "Area: " + " ± ".join(_estimate(area)) + (allowed if found_noise(analysis) else ""),
         ]
     return lines
+
+
+def _label(row: Record) -> str:
+    name = row.get("term") or row["name"]
+    return f"{name} ({row['unit']})" if "unit" in row else str(name)
 
 
 def _estimate(row: Record) -> list[str]:

@@ -10,8 +10,10 @@ from core.numerics.arrays import Floats
 from core.numerics.caching import cached_on_data
 
 FEW_POINTS = 3000  # up to here a pass over every point fits in a frame
-_DECADES_OF_X, _DECADES_OF_Y = 50.0, 500.0  # the greatest value over the least
-_CROWDED = 0.15  # the median over the greatest
+_LOW_TO_MIDDLE, _MIDDLE_TO_HIGH = 4.0, 5.0  # ratios of the 15th, 50th and 85th percentiles
+_FEWEST_DOSES, _LEAST_DILUTION = 5, 1.5
+_STEADY = 0.1  # ratios of neighbours that vary by less are those of a dilution series
+_ORDERLY = 0.8  # the correlation of log y with the rank of x
 
 
 @cached_on_data(4)
@@ -47,18 +49,24 @@ def quick_sample(
 
 
 def logarithmic_axes(x: Floats, y: Floats) -> tuple[bool, bool]:
-    """For x and for y: whether most points would crowd into one end of a linear axis."""
+    """Whether each axis should be: where most values would crowd into one end of a linear one.
+
+    x may also be a dilution series, and have zeros. y must rise or fall through its decades.
+    """
     step = len(x) // 2000 + 1
-    return _spans_decades(x[::step]), _spans_decades(y[::step], _DECADES_OF_Y)
+    x, y = x[::step], y[::step]
+    known = np.isfinite(x) & np.isfinite(y)
+    x, y = x[known], y[known]
+    doses = np.unique(x[x > 0])
+    if len(doses) < _FEWEST_DOSES:
+        return False, False
+    steps = np.diff(np.log(doses))
+    is_series = steps.min() > np.log(_LEAST_DILUTION) and steps.std() < _STEADY * steps.mean()
+    log_y = y.min() > 0 and _is_crowded(y)
+    log_y = log_y and abs(np.corrcoef(x.argsort().argsort(), np.log(y))[0, 1]) > _ORDERLY
+    return bool(x.min() >= 0 and (is_series or _is_crowded(doses))), bool(log_y)
 
 
-def _spans_decades(values: Floats, least_ratio: float = _DECADES_OF_X) -> bool:
-    values = np.unique(values[np.isfinite(values)])
-    if len(values) < 5 or values[0] <= 0:
-        return False
-    middle = float(np.median(values))
-    return bool(
-        values[-1] > least_ratio * values[0]
-        and middle < _CROWDED * values[-1]
-        and middle > 4 * values[0]
-    )
+def _is_crowded(values: Floats) -> bool:
+    low, middle, high = np.percentile(values, [15, 50, 85])
+    return bool(middle > _LOW_TO_MIDDLE * low and high > _MIDDLE_TO_HIGH * middle)

@@ -29,7 +29,7 @@ class ParameterScaling:
         unlocked = np.array([name not in bound.locked for name in bound.parameters])
         self._free = free = np.flatnonzero(unlocked & (self.effects > _NO_EFFECT))
         self.names = [bound.parameters[index] for index in free]
-        self._fitted, self._limits = fitted, Limits(bound, list(bound.parameters))
+        self._fitted, self._limits = fitted, Limits.of(bound, list(bound.parameters))
 
         limits, effects = self._limits, self.effects[free]
         bounded = (np.isfinite(limits.low) | np.isfinite(limits.high))[free]

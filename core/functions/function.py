@@ -44,9 +44,13 @@ class Function(ABC):
     @abstractmethod
     def describe(self) -> str: ...
 
+    def for_other_data(self) -> Self:
+        """Without what it knew of the data that it was fitted to."""
+        return self
+
+    @abstractmethod
     def title(self) -> str:
-        """A short name, for a list of rival models."""
-        return self.label
+        """A short name, for a list of rival curves."""
 
     @property
     def law(self) -> NamedLaw | None:

@@ -12,8 +12,8 @@ from core.models.penalties import MOST_LAMBDA, Ridge
 from core.models.weighted import Counts, Proportional, Varying
 
 __all__ = [
-    "LAMBDA", "MOST_LAMBDA", "NOISES", "Auto", "Bernoulli", "Huber", "Likelihood", "Model",
-    "Normal", "Residuals", "Ridge", "check_noise", "likelihood_for", "noises_for",
+    "LAMBDA", "MOST_LAMBDA", "NOISES", "Auto", "Bernoulli", "Correlated", "Huber", "Likelihood",
+    "Model", "Normal", "Residuals", "Ridge", "check_noise", "likelihood_for", "noises_for",
 ]  # fmt: skip
 
 NOISES: dict[str, type[Normal]] = {

@@ -72,7 +72,7 @@ class Model:
         return Solution(fit, objective, fit, scaling=scaling)
 
     def starting_sample(self, sample: Sample, domain: Domain) -> Sample:
-        """What to solve before reweighting. A known minimum must not be lost to a few far points."""
+        """What to solve before reweighting, so that far points do not lose a known minimum."""
         function = self.function
         if not (self.likelihood.reweights and isinstance(function, Equation) and function.found):
             return sample

@@ -9,6 +9,7 @@ from core.data.dataset import Dataset, whole_points, whole_sample
 from core.data.points import Sample
 from core.data.sampling import preview_sample
 from core.numerics.arrays import Floats, Indices, stable_order
+from core.numerics.caching import cached_on_data
 
 MOST_ROWS = 1200
 MOST_ROWS_OF_SURFACE = 4000
@@ -25,6 +26,7 @@ class Rows(NamedTuple):
     has_outliers: bool = False  # that were pulled in before binning
 
 
+@cached_on_data(1)
 def searched_rows(data: Dataset) -> Rows:
     if data.inputs > 1:
         sample = preview_sample(data, MOST_ROWS_OF_SURFACE)
@@ -54,7 +56,8 @@ def pulled_in(y: Floats, most_blocks: int = MOST_ROWS) -> Floats:
     low, high = np.quantile(y[picks], [0.25, 0.75], axis=1)
     reach = _FENCE * np.maximum(high - low, np.median(high - low))
     reach[reach == 0] = np.inf
-    return np.clip(y, *np.repeat([low - reach, high + reach], np.diff(edges), axis=1))
+    floor, ceiling = np.repeat([low - reach, high + reach], np.diff(edges), axis=1)
+    return np.asarray(np.clip(y, floor, ceiling))
 
 
 def binned(sample: Sample, count: int) -> Sample:

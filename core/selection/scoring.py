@@ -159,7 +159,7 @@ class Scorer:
         linear: int,
         which: slice = slice(None),
     ) -> Floats:
-        """The first weight is as vague as y's level, the second as its spread, the rest as its bends.
+        """One weight is as vague as y's level, one as its spread, and the rest as its bends.
 
         Each g is the empirical Bayes estimate, but no less than the points, as nothing is shrunk.
         """

@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolButton, QWidget
 
+from app.gui.panels.rivals import RivalsBar
 from app.gui.shield import shielded
 from app.gui.state.jobs import Job, Worker
 from app.gui.state.reactive import Redraw
@@ -17,18 +18,19 @@ _TOOL_HINTS = {
     "pan": "Drag to pan · scroll to zoom · choose Points to edit the data",
     "points": "Click to add a point · drag to move it · right-click to remove it · scroll to zoom",
     "spray": "Hold the button down to spray points · right-click to remove one",
+    "peak": "Click on the top of a peak that the curve misses, to add it to the equation",
     "select": "Click or drag a box to select points · hold Shift to add to the selection",
 }
 
 
 class HintBar(QWidget):
-    """Shows the example's hint, or else the actions for the selected points."""
+    """Shows the actions for the selected points, the best fit's rivals, or an example's hint."""
 
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
         self._links: list[tuple[QToolButton, QAction, bool]] = []
-        self.hint = ElidedLabel(role="muted")
+        self.hint, self.rivals = ElidedLabel(role="muted"), RivalsBar(store)
         self.classes = [QToolButton(), QToolButton()]
         for label, each in enumerate(self.classes):
             each.setCheckable(True)
@@ -37,10 +39,11 @@ class HintBar(QWidget):
             each.setAccessibleName(f"Add class {label}")
             each.setToolTip("Clicks add points of this class; Shift-click adds the other.")
             each.clicked.connect(partial(self._choose, label))
-        self._row = row(self.hint, *self.classes)
-        self._row.setContentsMargins(12, 2, 12, 0)
+        self._row = row(self.hint, self.rivals, *self.classes)
+        self._row.setStretch(1, 1)
+        self._row.setContentsMargins(12, 4, 12, 0)
         self.setLayout(self._row)
-        self.setFixedHeight(24)
+        self.setFixedHeight(28)
         self._redraw = Redraw(self, self._draw)
 
     def add_action_link(self, action: QAction, for_selection: bool) -> None:
@@ -59,7 +62,10 @@ class HintBar(QWidget):
         project, view = self._store.project, self._store.view
         count = len(view.selection)
         selected = f"{count:,} point{'s' if count != 1 else ''} selected"
-        self.hint.setText(selected if count else project.source.hint or _model_hint(self._store))
+        searching = "Finding the best fit…" if self._store.searcher.pending_step else ""
+        self.hint.setText(selected if count else searching or project.source.hint)
+        self.rivals.setVisible(bool(project.candidates) and not count)
+        self.hint.setVisible(self.rivals.isHidden())
         for made, action, for_selection in self._links:
             made.setVisible(action.isEnabled() and for_selection == bool(count))
         drawing = (
@@ -73,11 +79,6 @@ class HintBar(QWidget):
                 style = f"QToolButton {{ color: {view.theme.classes[label]}; }}"
                 if each.styleSheet() != style:
                     each.setStyleSheet(style)
-
-
-def _model_hint(store: Store) -> str:
-    found = store.searcher.is_best(store.project)
-    return f"The best fit by evidence: {store.project.spec.function.describe()}" if found else ""
 
 
 @shielded

@@ -9,6 +9,7 @@ from PySide6.QtCore import QCoreApplication, QTimer
 from PySide6.QtGui import QColor, QInputMethodEvent, QTextCharFormat
 from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
+from app.document.project import ModelSpec
 from app.gui.state.preferences import recent, remember
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
@@ -21,6 +22,7 @@ from app.gui.widgets.controls import (
     as_menu_text,
     column,
     labelled,
+    link,
     menu_link,
     row,
     set_flag,
@@ -32,7 +34,7 @@ from app.report.typeset import readable
 from core.errors import BasisFitError, FitError
 from core.formula import FormulaError
 from core.functions.bases import Custom
-from core.functions.equation import READY_EQUATIONS, Equation, Parameter, bind_equation
+from core.functions.equation import Equation, Parameter, bind_equation
 from core.functions.function import Function
 
 _READY_TERMS = {
@@ -57,6 +59,9 @@ class FormulaBox(QWidget):
         self.ready = menu_link(
             "Ready-made", "Start from a common formula, or a recent one.", self._list_formulas
         )
+        self.add_peak = link(
+            "+ Peak", "Then click the canvas where a peak is missing.", self._arm, True
+        )
         self.variable = Picker(
             "Input", "The name in the equation that stands for x.", self._pick_variable
         )
@@ -67,7 +72,7 @@ class FormulaBox(QWidget):
         self.parameters.setProperty("role", "flat")
         self.parameters.setEditTriggers(TableView.EditTrigger.AllEditTriggers)
         self.parameters.setSelectionMode(TableView.SelectionMode.NoSelection)
-        heading = row(self._caption, STRETCH, self.ready)
+        heading = row(self._caption, STRETCH, self.add_peak, self.ready)
         self.setLayout(column(heading, self.entry, self.error, self._variable_row, self.parameters))
         self._pause = QTimer(self, singleShot=True, interval=350)
         self._pause.timeout.connect(self._apply)
@@ -90,6 +95,11 @@ class FormulaBox(QWidget):
             self.entry.setText(text)
             self.entry.setCursorPosition(0)
         self._caption.setText("y =" if isinstance(function, Equation) else "Terms, between commas")
+        is_equation, is_armed = isinstance(function, Equation), self._store.view.tool == "peak"
+        self.ready.setText("Recent" if is_equation else "Ready-made")
+        self.add_peak.setVisible(is_equation and project.data.inputs == 1)
+        self.add_peak.setChecked(is_armed)
+        self.add_peak.setText("Done" if is_armed else "+ Peak")
         fault = None
         try:
             if isinstance(function, Equation):
@@ -161,9 +171,13 @@ class FormulaBox(QWidget):
             self._mark(error)
             return False
         self._mark(None)
-        if function != old:
-            self._store.edit(project.with_function(function), "Change formula")
+        if function != old.for_other_data():
+            spec = ModelSpec(function, project.spec.lam)
+            self._store.edit(project.with_spec(spec), "Change formula")
         return True
+
+    def _arm(self, on: bool) -> None:
+        self._store.set_view(tool="peak" if on else "pan")
 
     def _finish(self) -> None:
         if self.isVisible() and self.entry.isModified() and self._apply():
@@ -220,11 +234,13 @@ class FormulaBox(QWidget):
 
     def _list_formulas(self, menu: QMenu) -> None:
         is_equation = self._store.project.spec.basis is None
-        for label, text in (READY_EQUATIONS if is_equation else _READY_TERMS).items():
+        for label, text in ({} if is_equation else _READY_TERMS).items():
             menu.addAction(f"{label}\t{text}", partial(self.use, text))
         menu.addSeparator()
         for text in recent(self._store.project.spec.family):
             menu.addAction(as_menu_text(text[:80]), partial(self.use, text))
+        if all(action.isSeparator() for action in menu.actions()):
+            menu.addAction("Equations that you type appear here").setEnabled(False)
 
 
 def _retyped(old: Function, text: str, names: tuple[str, ...]) -> Function:

@@ -1,11 +1,13 @@
 """The Model panel. Its sliders are made from the settings that the families declare."""
 
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 
+import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from app.document.project import FUNCTION_TYPES, Project
+from app.document.project import FUNCTION_TYPES, ModelSpec, Project
 from app.gui.panels.formula import FormulaBox
+from app.gui.panels.law_menu import LawMenu
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import STRETCH, Label, Picker, button, check, column, labelled, row
@@ -16,14 +18,19 @@ from app.pipeline import Analysis
 from core.data.domain import Domain
 from core.functions.bases import FAMILIES, Basis
 from core.functions.bases.basis import MOST_FEATURES
+from core.functions.equation import Equation
+from core.functions.laws import NamedLaw
+from core.functions.laws.ranges import Extent
 from core.models import Auto, Normal, noises_for
 from core.models.penalties import MOST_LAMBDA
 
 _NOISE_TIP = """How the points scatter about the curve.
-Auto: an ordinary fit, with intervals that allow for what the residuals show.
+Auto: what Find best fit chose; for your own model, an ordinary fit,
+with intervals that allow for what the residuals show.
 Equal: the same everywhere. Proportional: as the curve. Counts: as its root.
 Varying: smoothly along x. Correlated: neighbours miss the same way.
 Outliers: Huber's loss, so that wild points pull less."""
+_THIS_LAW, _OTHER_LAW = "this law", "other law"
 _LAMBDAS = SliderRange(1e-10, 100, from_zero=True)
 _MOST_SLID_FEATURES = 300  # more can be typed in
 
@@ -33,7 +40,7 @@ class ModelPanel(QWidget):
         super().__init__()
         self._store = store
         self.family = Picker(
-            "Basis", "The kind of functions that are added up to make the fit.", self._pick
+            "Basis", "The functions that are added up to make the fit; or a named law.", self._pick
         )
         offered = {name: s for family in FAMILIES.values() for name, s in family.settings().items()}
         self.sliders = {
@@ -58,7 +65,7 @@ class ModelPanel(QWidget):
         self._noise = labelled("Noise", self.noise)
         self.best = button(
             "Find best fit",
-            "Search families, counts, widths and λ for the greatest evidence.",
+            "Search the laws, the bases and the kinds of noise for the greatest evidence.",
             store.find_best,
         )
         self.setLayout(
@@ -78,9 +85,7 @@ class ModelPanel(QWidget):
     def _draw(self) -> None:
         project, analysis = self._store.project, self._store.analysis
         basis, domain = project.spec.basis, analysis.fit.predictor.domain if analysis else None
-        self.family.offer(
-            [(FUNCTION_TYPES[name].label, name) for name in project.families()], project.spec.family
-        )
+        self._offer_families(project)
         settings = basis.settings() if basis else {}
         for name, slider in self.sliders.items():
             slider.setVisible(name in settings)
@@ -110,6 +115,14 @@ class ModelPanel(QWidget):
         if self.best.icon().cacheKey() != wand.cacheKey():
             self.best.setIcon(wand)
 
+    def _offer_families(self, project: Project) -> None:
+        items = [(FUNCTION_TYPES[name].label, name) for name in project.families()]
+        named = project.spec.function.law
+        if project.data.inputs == 1 and not project.roles.classes:
+            items += [*([(named.title, _THIS_LAW)] if named else []), ("Named law…", _OTHER_LAW)]
+        shows_law = named and project.data.inputs == 1
+        self.family.offer(items, _THIS_LAW if shows_law else project.spec.family)
+
     def _offer_noise(self, project: Project, analysis: Analysis | None) -> None:
         labels = {name: name.capitalize() for name in noises_for(len(project.roles.error_bars))}
         chosen = project.options.noise if project.options.noise in labels else Auto.name
@@ -125,7 +138,23 @@ class ModelPanel(QWidget):
         self._store.edit(self._store.project.with_options(noise=noise), "Change noise")
 
     def _pick(self, family: str) -> None:
-        self._store.edit(self._store.project.with_family(family), "Change basis")
+        project = self._store.project
+        if family == _OTHER_LAW:
+            self.laws.pop_up(self.family)
+        elif family not in (_THIS_LAW, project.spec.family):
+            self._store.edit(project.with_family(family), "Change basis")
+        self._offer_families(self._store.project)
+
+    @cached_property
+    def laws(self) -> LawMenu:
+        return LawMenu(self, self._use_law)
+
+    def _use_law(self, named: NamedLaw) -> None:
+        project, analysis = self._store.project, self._store.analysis
+        domain = analysis.fit.predictor.domain if analysis else None
+        origin = Extent.of(np.append(domain.low, domain.high)).origin if domain else 0.0
+        equation = Equation(named.law.text(named.degree, origin))
+        self._store.edit(project.with_spec(ModelSpec.of(equation)), "Change law")
 
     def _set(self, name: str, value: float | None) -> None:
         project = self._store.project

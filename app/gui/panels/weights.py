@@ -3,6 +3,7 @@
 import io
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QEvent, QModelIndex, QSize
 from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QWidget
@@ -17,9 +18,11 @@ from app.gui.theme import series_colours
 from app.gui.widgets.controls import STRETCH, Label, column, link, row
 from app.gui.widgets.tables import Field, Readout
 from app.pipeline import Analysis
+from app.report.laws import with_unit
 from app.report.noise import found_noise
 from app.report.numbers import error_text, interval_text, percent, short, to_error
 from app.report.typeset import readable, shown_form
+from core.inference.derived import quantity_name
 from core.numerics.arrays import Floats
 
 
@@ -121,10 +124,11 @@ class WeightsPanel(QWidget):
         if analysis is None:
             self.table.cells.fill(0, [])
             return
-        self.table.cells.fill(len(analysis.fit.weights), self._fields(analysis))
+        count = len(analysis.weights) + len(analysis.quantities)
+        self.table.cells.fill(count, self._fields(analysis))
         self.table.share_width()
         # An equation's few parameters are its answer, so other panels do not squeeze them out.
-        rows = 2 if analysis.model.function.is_linear else min(len(analysis.weights), 5)
+        rows = 2 if analysis.model.function.is_linear else min(count, 6)
         self.table.setMinimumHeight(24 + 21 * rows)
 
     def _intervals(self, analysis: Analysis) -> Floats | None:
@@ -133,7 +137,7 @@ class WeightsPanel(QWidget):
             return analysis.intervals_in(shown_form(analysis))
         if analysis.final and self._profiling is None:
             self._profiling, receive = analysis, partial(setattr, self, "_profile")
-            self._worker.run(lambda: analysis.intervals, receive, "Finding the intervals")
+            self._worker.run(partial(_all_intervals, analysis), receive, "Finding the intervals")
         return self._profile
 
     def _fields(self, analysis: Analysis) -> list[Field]:
@@ -141,14 +145,20 @@ class WeightsPanel(QWidget):
         form = shown_form(analysis)
         weights, errors = (values.tolist() for values in analysis.estimates(form))
         ends = self._intervals(analysis)
-        names, terms = predictor.weight_names, predictor.terms_in(form)
+        derived = [quantity_name(text) for text in analysis.quantities]
+        names, terms = predictor.weight_names + derived, predictor.terms_in(form) + derived
+        for text in analysis.quantities:
+            value, error, _ = analysis.derive(text, with_interval=False)
+            weights, errors = [*weights, value], [*errors, error]
         level = percent(analysis.project.options.level)
         lit, _ = predictor.parts(predictor.domain.low[:, None], analysis.fit.coefficients, False)
         colours = dict(zip(lit, series_colours(theme, len(lit)), strict=True))
 
         def name(i: int) -> str:
             return (
-                readable(names[i])
+                with_unit(readable(names[i]).replace("_", " "), names[i], analysis.project)
+                if analysis.law
+                else readable(names[i])
                 if terms[i] in (names[i], f"φ{i + 1 - predictor.domain.bias}")
                 else f"{names[i]}  {readable(terms[i])}"
             )
@@ -167,10 +177,14 @@ class WeightsPanel(QWidget):
             else Field("± error", lambda i: error_text(errors[i]), tip),
         ]
         record = self._player.shown
-        if record and len(record.coefficients) == len(weights):
+        if record and len(record.coefficients) == len(analysis.weights):
             moving = predictor.weights(record.coefficients, form).tolist()
             fields.append(
-                Field("descent", lambda i: short(moving[i]), colour=lambda _: theme.descent)
+                Field(
+                    "descent",
+                    lambda i: short(moving[i]) if moving[i:] else "",
+                    colour=lambda _: theme.descent,
+                )
             )
         return fields
 
@@ -185,3 +199,9 @@ class WeightsPanel(QWidget):
             self._store.status_posted.emit(f"Copied the weights{plain} at full precision")
 
         self._store.fitter.when_final(put)
+
+
+def _all_intervals(analysis: Analysis) -> Floats:
+    """Of the parameters, and then of the law's derived quantities."""
+    derived = [analysis.derive(text).interval for text in analysis.quantities]
+    return np.vstack([analysis.intervals, *derived])

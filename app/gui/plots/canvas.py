@@ -13,7 +13,15 @@ from app.gui.plots.frame import padded
 from app.gui.plots.marks import Area, Dots, Symbol
 from app.gui.plots.scene_plot import DescentCurve, ScenePlot
 from app.gui.plots.scenes import CurveScene, Scene, scene_of
-from app.gui.plots.tools import SPRAY_RADIUS, Gesture, Pointing, Selecting, Spraying, row_at
+from app.gui.plots.tools import (
+    SPRAY_RADIUS,
+    AddingPeak,
+    Gesture,
+    Pointing,
+    Selecting,
+    Spraying,
+    row_at,
+)
 from app.gui.shield import shielded
 from app.gui.state.jobs import Worker
 from app.gui.state.player import Player
@@ -136,6 +144,8 @@ class Canvas(ScenePlot):
             self._gesture = Gesture(self, place)
         elif inside and view.tool == "select":
             self._gesture = Selecting(self, place, shift)
+        elif inside and view.tool == "peak":
+            self._gesture = AddingPeak(self, place)
         elif edits and view.tool == "spray" and project.is_drawable:
             self._gesture = Spraying(self, place, view.label ^ shift)
         else:
@@ -197,7 +207,7 @@ class Canvas(ScenePlot):
             return
         view, analysis, scene = self.store.view, self.store.analysis, self.scene_now()
         data = scene.project.data
-        picks = view.tool != "pan" and len(data.base.points) <= QUICK_POINTS
+        picks = view.tool not in ("pan", "peak") and len(data.base.points) <= QUICK_POINTS
         if view.tool == "spray":
             ring = Symbol(None, view.theme.muted, 2 * SPRAY_RADIUS, edge_width=1)
             self._hover.put(Dots(self.frame.x_at(place.x()), self.frame.y_at(place.y()), ring))

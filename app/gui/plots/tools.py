@@ -12,10 +12,13 @@ from app.gui.plots.scenes import Scene
 from app.gui.state.store import Store
 from core.data.dataset import RowSet
 from core.data.points import Points
+from core.functions.equation import Equation
+from core.functions.equation.peaks import with_peak
 from core.numerics.arrays import Floats, Indices
 
 REACH = 7.0  # pixels within which a press takes hold of a point
 SPRAY_RADIUS = 22.0
+_PEAK_WIDTH = 12.0  # pixels, at which a first peak starts
 _SLACK = 4.0  # pixels that a click may slip before it is a drag
 
 
@@ -128,6 +131,18 @@ class Pointing(Gesture):
             self.add(
                 np.array([self.start.x()]), np.array([self.start.y()]), self._label, "Add point"
             )
+
+
+class AddingPeak(Gesture):
+    def click(self) -> None:
+        project, analysis = self.store.project, self.store.fitter.current
+        equation, frame = project.spec.function, self.canvas.frame
+        if analysis and isinstance(equation, Equation) and project.data.inputs == 1:
+            x, beside = frame.x_at(self.start.x() + np.array([0, _PEAK_WIDTH])).tolist()
+            height = float(frame.y_at(self.start.y())) - float(analysis.predict(x))
+            values = dict(zip(analysis.terms, analysis.weights.tolist(), strict=True))
+            changed = with_peak(equation, project.names, values, (height, x, beside - x))
+            self.store.edit(project.with_function(changed), "Add peak")
 
 
 class Spraying(Gesture):

@@ -82,6 +82,14 @@ class Store(QObject):
         self.saved.mark_disposable(project)
         self.edit(project, name)
 
+    def open_and_search(self, project: Project, name: str) -> None:
+        """Its model is shown until the best is found, unless the user changes it first."""
+        step = object()
+        self.saved.mark_disposable(project)
+        self.searcher.remember(project)
+        self._push(project, name, step)
+        self.searcher.search_again(project, step)
+
     def begin_gesture(self) -> None:
         self._gesture = object()
 
@@ -103,6 +111,7 @@ class Store(QObject):
         self._push(project, "Change columns", step)
         self.report_dropped(old, "Changing the columns")
         if self.searcher.chose(old) or roles.classes != old.roles.classes:
+            self.searcher.remember(project)
             self.searcher.search_again(project, step)
 
     def report_dropped(self, old: Project, cause: str) -> None:
@@ -114,6 +123,8 @@ class Store(QObject):
 
     def _use_best(self, project: Project, step: object | None) -> None:
         self.is_amending = step is not None
+        if step and self.project in self.saved.disposable:
+            self.saved.mark_disposable(project)
         self._push(project, "Find best fit", step)
         self.is_amending = False
 
@@ -124,8 +135,6 @@ class Store(QObject):
         old, self.project = self.project, project
         self.searcher.stop()
         self.saved.switch(old, project, discards)
-        if project.data is not old.data:
-            self.searcher.ranking = ()
         if project.data.base is not old.data.base:
             clear_cache(old.data.base)  # undo keeps the points, but not the cached results
         if (view := self.view.following(old, project)) is not self.view:

@@ -6,9 +6,9 @@ from typing import Literal
 from app.document.project import Project
 from app.gui.theme import LIGHT, Theme
 from core.data.dataset import RowSet
-from core.data.sampling import spans_decades
+from core.data.sampling import logarithmic_axes
 
-Tool = Literal["pan", "points", "spray", "select"]
+Tool = Literal["pan", "points", "spray", "select", "peak"]
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,12 @@ class View:
     read_level: float | None = None
     read_range: tuple[float, float] | None = None
 
+    def with_axes_for(self, project: Project) -> "View":
+        points = project.data.base.points
+        log_x, log_y = logarithmic_axes(points.x[0], points.y)
+        is_curve = project.data.inputs == 1
+        return replace(self, log_x=log_x and is_curve, log_y=log_y and is_curve)
+
     def following(self, old: Project, new: Project) -> "View":
         """Without what no longer applies, once the project has changed."""
         if not new.has_same_axes_as(old):
@@ -40,8 +46,10 @@ class View:
                 self.sticks,
                 self.weighted,
             )
-            tool = self.tool if new.source is old.source else first
-            return View(*kept, tool, log_x=spans_decades(new.data))
+            tool = self.tool if new.source is old.source and self.tool != "peak" else first
+            return View(*kept, tool).with_axes_for(new)
+        if self.tool == "peak" and new.spec.basis:
+            return replace(self, tool="pan")
         if len(self.selection) and new.data is not old.data:
             rows = self.selection.rows
             return replace(self, selection=self.selection.minus(rows[~new.data.shows(rows)]))

@@ -110,6 +110,9 @@ class Basis(Function):
                 f"That makes {self.size(inputs):,} features; the limit is {MOST_FEATURES:,}."
             )
 
+    def title(self) -> str:
+        return f"{self.label} basis"
+
     def describe(self) -> str:
         values = ((f.name, getattr(self, f.name)) for f in fields(self))
         shown = [

@@ -36,6 +36,9 @@ class Spline(Basis):
         count, degree = (value, self.degree) if name == "count" else (self.count, value)
         return type(self)(max(count, degree + 1), degree)
 
+    def title(self) -> str:
+        return f"Smooth {self.label.lower()}" if self.degree > 1 else self.label
+
     def size(self, inputs: int) -> int:
         return self.count
 

@@ -1,7 +1,8 @@
 """An equation as the user set it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from core.errors import FitError
 from core.formula import FormulaError
@@ -58,6 +59,9 @@ class Equation(Function):
     @property
     def law(self) -> NamedLaw | None:
         return law_of(self.text)
+
+    def for_other_data(self) -> Self:
+        return replace(self, found=())
 
     def title(self) -> str:
         return self.law.title if self.law else self.label

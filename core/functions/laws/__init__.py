@@ -8,7 +8,9 @@ from core.functions.laws.law import MOST_DEGREE, NO_BASELINE, Law, baseline
 from core.functions.laws.sums import JUMPS, PEAKS, SUMS, every_sum, seasons
 from core.functions.laws.table import GROUPS, LAWS
 
-__all__ = ["LAWS", "Law", "NamedLaw", "law_of", "offered_laws"]
+__all__ = ["LAWS", "Law", "NamedLaw", "law_of", "offered_laws", "origin_in"]
+
+_SHIFTED = r"\(x([-+][\d.]+(?:e[-+]\d+)?)\)"
 
 
 class NamedLaw(NamedTuple):
@@ -44,8 +46,14 @@ def offered_laws() -> dict[str, list[NamedLaw]]:
     return groups | {"Sums of like terms": sums + waves}
 
 
+def origin_in(text: str) -> float:
+    """The number that a law's text takes from x."""
+    found = re.search(_SHIFTED, "".join(text.split()))
+    return -float(found[1]) if found else 0.0
+
+
 def _key(text: str) -> str:
-    return re.sub(r"\(x[-+][\d.]+(e[-+]\d+)?\)|\bt\b", "x", "".join(text.split()))
+    return re.sub(rf"{_SHIFTED}|\bt\b", "x", "".join(text.split()))
 
 
 @cache

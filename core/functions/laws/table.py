@@ -72,7 +72,7 @@ GROUPS: dict[str, tuple[Law, ...]] = {
     "Saturation and binding": _of(
         "amount",
         Law("Michaelis–Menten", "Vmax*x/(Km + x)", {"Km": AMOUNT}, (), ("Vmax",), common=True),
-        Law("Hill", "Vmax*x^n/(K^n + x^n)", {"K": AMOUNT, "n": SHAPE},
+        Law("Hill", "Vmax*(x/K)^n/(1 + (x/K)^n)", {"K": AMOUNT, "n": SHAPE},
             (), ("Vmax",), "never", common=True),
         Law("Substrate inhibition", "Vmax*x/(Km + x + x^2/Ki)", {"Km": AMOUNT, "Ki": AMOUNT},
             ("optimum = sqrt(Km*Ki)",), ("Vmax", "greatest^2 - Km*Ki"), "never"),
@@ -126,7 +126,8 @@ GROUPS: dict[str, tuple[Law, ...]] = {
             ("FWHM = sqrt(8*ln(2))*sigma", "area = sqrt(2*pi)*a*sigma"),
             _seen("mu", "sigma"), "always", common=True),
         Law("Lorentzian peak", "a*lorentz(x, mu, gamma)", {"mu": INSIDE, "gamma": WIDTH},
-            ("FWHM = 2*gamma", "area = pi*a*gamma"), _seen("mu", "gamma"), "always", common=True),
+            ("FWHM = 2*gamma", "area = pi*a*gamma"),
+            _seen("mu", "gamma"), "always", common=True),
         Law("Voigt peak", "a*voigt(x, mu, gamma, eta)",
             {"mu": INSIDE, "gamma": WIDTH, "eta": number(0, 1)},
             ("FWHM = 2*gamma", "area = a*gamma*(eta*pi + (1 - eta)*sqrt(pi/ln(2)))"),
@@ -163,7 +164,8 @@ GROUPS: dict[str, tuple[Law, ...]] = {
         Law("Morse potential", "D*(1 - exp(-a*(x - r0)))^2", {"a": RATE, "r0": INSIDE},
             ("stiffness = 2*D*a^2",), ("D",), "usual"),
         Law("Catenary", "a*cosh((x - x0)/w)", {"x0": INSIDE, "w": WIDTH}, (), ("a",), "usual"),
-        Law("Van Deemter", "A + B/x + C*x", {}, ("optimum = sqrt(B/C)",), ("B", "C", *_seen("sqrt(B/C)")), "never"),
+        Law("Van Deemter", "A + B/x + C*x", {}, ("optimum = sqrt(B/C)",),
+            ("B", "C", *_seen("sqrt(B/C)")), "never"),
         Law("Cauchy dispersion", "A + B/x^2", {}, (), ("A", "B"), "never"),
     ),
 }

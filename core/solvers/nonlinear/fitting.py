@@ -55,10 +55,7 @@ def _polished(
 def _build_fit(separation: Separation, sample: Sample, domain: Domain, found: SearchResult) -> Fit:
     bound, outcome = separation.bound, found.outcome
     predictor = EquationPredictor(bound, domain)
-    values, limits = (
-        _values(separation, outcome),
-        Limits([*map(bound.equation.parameter, predictor.terms)]),
-    )
+    values, limits = (_values(separation, outcome), Limits.of(bound, predictor.terms))
     unlocked = np.array([name not in bound.locked for name in predictor.terms])
     on_lower, on_upper = unlocked & (values <= limits.low), unlocked & (values >= limits.high)
     free = unlocked & ~on_lower & ~on_upper

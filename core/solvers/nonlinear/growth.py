@@ -49,7 +49,7 @@ def _splits(target: Target, model: Sum, terms: Floats) -> Floats:
     for split, (term, axis) in zip(splits, np.ndindex(terms.shape), strict=True):
         split[-1] = terms[term]
         split[[term, -1], axis] += steps[term, axis] * np.array([-1, 1])
-    return np.clip(splits.reshape(terms.size, -1), 0, 1)
+    return np.asarray(splits.reshape(terms.size, -1).clip(0, 1))
 
 
 def with_jumps_placed(target: Target, trial: Trial, added: int = 0) -> Trial:

@@ -9,6 +9,7 @@ from core.data.points import Sample
 from core.errors import FitError
 from core.numerics.arrays import Floats
 from core.solvers.nonlinear.levenberg_marquardt import TrialResult, minimise
+from core.solvers.nonlinear.like_terms import grown_start
 from core.solvers.nonlinear.projection import Projection
 from core.solvers.nonlinear.separation import Separation
 from core.solvers.nonlinear.starting_values import draw_guesses
@@ -109,6 +110,9 @@ class _Multistart:
         best = self._multistart(pool[: self._count]) or self._multistart(pool[self._count :])
         if best is None:
             return None
+        grown = None if use_starts else grown_start(self._scoring, best.position, pool)
+        if grown is not None and (rival := self.converge(grown)) and rival.rss < best.rss:
+            best = rival
         # With more terms, it is likelier that only some of them are right.
         patience = misses = 0 if use_starts else min(len(self._separation.groups), 2)
         for _ in range(_MOST_ROUNDS):

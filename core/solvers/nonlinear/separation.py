@@ -25,6 +25,10 @@ class Limits:
         self.start = np.array([p.start for p in settings], float)
         self.any = bool(np.isfinite(self.low).any() or np.isfinite(self.high).any())
 
+    @staticmethod
+    def of(bound: BoundEquation, names: list[str]) -> "Limits":
+        return Limits([bound.equation.parameter(name) for name in names])
+
     def clip(self, values: Floats) -> Floats:
         return np.clip(values, self.low, self.high) if self.any else values
 
@@ -40,8 +44,8 @@ class Separation:
         self.bound = bound
         self.linear = _linear_names(expression, free)
         self.nonlinear = [name for name in free if name not in self.linear]
-        self.linear_limits = Limits([*map(bound.equation.parameter, self.linear)])
-        self.limits = Limits([*map(bound.equation.parameter, self.nonlinear)])
+        self.linear_limits = Limits.of(bound, self.linear)
+        self.limits = Limits.of(bound, self.nonlinear)
         self.columns = [derivative(expression, name) for name in self.linear]
         self.offset = _without(expression, self.linear)
         self.parts = Program([*self.columns, self.offset])

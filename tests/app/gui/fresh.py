@@ -29,7 +29,6 @@ CHOICES = {
     "window.data": ["confirmed"],
     "window.weights": ["wants_intervals"],
     "window.weights.quantities": ["adding"],
-    "store.searcher": ["ranking", "found"],
     "player": ["speed", "earlier_runs"],
     "workspace.basis": ["slice_input"],
     "workspace.cost": ["cost_style"],

@@ -6,13 +6,13 @@ from scipy.optimize import least_squares
 
 import core
 from app.report.descent import outcome
+from benchmarks.equations import COMMON_EQUATIONS
 from core.descent.landscape import Plane
 from core.descent.optimisers import OPTIMISERS, Batch, Stochastic
 from core.descent.problem import DescentProblem
 from core.descent.run import Run
 from core.formula import evaluate
 from core.formula.parser import parse_formula
-from core.functions.equation import READY_EQUATIONS
 from core.result import DivergenceError
 
 X = np.linspace(0.2, 10, 80)
@@ -43,7 +43,7 @@ def decay(p, x=X):
 
 
 def law(name, **options):
-    text, (x, values) = READY_EQUATIONS.get(name, name), LAWS[name]
+    text, (x, values) = COMMON_EQUATIONS.get(name, name), LAWS[name]
     y = evaluate(parse_formula(text), {"x": x, **values})
     return core.fit(x, np.random.default_rng(1).normal(y, 0.02 * y.std()), text, **options)
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.equations import READY_CASES, Problem, fitted, noisy_points
-from core.functions.equation import READY_EQUATIONS, Equation
+from benchmarks.equations import COMMON_CASES, COMMON_EQUATIONS, Problem, fitted, noisy_points
+from core.functions.equation import Equation
 
 
 @pytest.fixture(scope="module")
@@ -36,9 +36,9 @@ def in_other_units(name, values, scale):
     return values[name] / scale if name in ("k", "f") else values[name]
 
 
-@pytest.mark.parametrize("label", READY_EQUATIONS)
-def test_ready_equations_at_any_scale(label):
-    text, (low, high, values) = READY_EQUATIONS[label], READY_CASES[label]
+@pytest.mark.parametrize("label", COMMON_EQUATIONS)
+def test_common_equations_at_any_scale(label):
+    text, (low, high, values) = COMMON_EQUATIONS[label], COMMON_CASES[label]
     for seed, scale in enumerate(np.logspace(-9, 9, 7)):
         points = noisy_points(text, np.linspace(low, high, 200), values, seed)
         fit = fitted(Equation(text), replace(points, x=points.x * scale))

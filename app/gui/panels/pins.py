@@ -1,16 +1,15 @@
-"""The tables that compare fits: the pinned ones, and the ranking of the last search."""
+"""The table that compares the pinned fits."""
 
 from dataclasses import replace
 
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QKeyEvent
 
-from app.document.project import ModelSpec
 from app.gui.shield import shielded
 from app.gui.state.store import Store
 from app.gui.widgets.controls import TableView
 from app.gui.widgets.tables import Field, StoreTable
-from app.pipeline import Analysis, with_candidate
+from app.pipeline import Analysis
 from app.report.metrics import metrics_for
 from app.report.numbers import DASH
 from app.report.pins import descriptions, why_not_comparable
@@ -92,39 +91,3 @@ class PinsTable(StoreTable):
             self.store.edit(
                 replace(project.with_spec(pin.spec), options=pin.options), "Use pinned fit"
             )
-
-
-class RankingTable(StoreTable):
-    def __init__(self, store: Store) -> None:
-        super().__init__("Best fits", store)
-        self.setSelectionMode(TableView.SelectionMode.SingleSelection)
-        self.selectionModel().selectionChanged.connect(self._try)
-
-    def fill(self) -> None:
-        ranking = self.store.searcher.ranking
-        specs = [ModelSpec(each.basis, each.lam) for each in ranking]
-        names = [spec.function.describe() + (", λ = 0" if spec.lam == 0 else "") for spec in specs]
-        tip = "The logarithm of the evidence, beside the winner's. Below about −3 is a clear loss."
-        self.cells.fill(
-            len(ranking),
-            [
-                Field("model (click to try)", names.__getitem__, left=True),
-                Field(
-                    "evidence",
-                    lambda row: f"{ranking[row].evidence:+,.1f}" if row else "chosen",
-                    lambda _: tip,
-                ),
-            ],
-        )
-        self.widen_first_column()
-        if self.store.project.spec in specs:
-            self.selectRow(specs.index(self.store.project.spec))
-        else:
-            self.clearSelection()
-
-    def _try(self) -> None:
-        project = self.store.project
-        for index in self.selectionModel().selectedRows():
-            ranked = self.store.searcher.ranking[index.row() :][:1]
-            if ranked and ModelSpec(ranked[0].basis, ranked[0].lam) != project.spec:
-                self.store.edit(with_candidate(project, ranked[0]), "Try a runner-up")
