@@ -68,9 +68,10 @@ class Workspace(QWidget):
         self.split.addWidget(self._above)
         self.split.addWidget(self.below)
         self.split.setSizes([1400, 620])
-        self.setLayout(column(self.hint, self.split, spacing=0))
-        self.banner = Banner(self, store)
-
+        self.banner = Banner(store)
+        layout = column(self.banner, self.hint, self.split, spacing=0)
+        layout.setStretchFactor(self.split, 1)
+        self.setLayout(layout)
         self._pins, self._usual_sizes = 0, list[int]()
         self.tabs.currentChanged.connect(self._show_page)
         Redraw(self, self._arrange).run()
@@ -113,6 +114,9 @@ class Workspace(QWidget):
         """Put the basis plot beside the canvas for two inputs, and otherwise below it."""
         project, weighted = self.store.project, self.store.view.weighted
         inputs = project.data.inputs
+        # A message takes the place of a hint, but not of the rivals.
+        self.hint.setVisible(bool(project.candidates) or not self.banner.is_shown)
+        self.basis.setVisible(inputs > 1 or project.spec.function.has_parts(project.names))
         # An equation's terms have no weights to leave out.
         self.basis_options.setVisible(inputs > 1 or project.spec.function.is_linear)
         self.basis_options.setText("Along" if inputs > 2 else "Weighted" if weighted else "Plain")

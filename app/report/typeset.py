@@ -98,7 +98,9 @@ def readable(formula: str) -> str:
     text = re.sub(
         r"(?:\^|\*\*)\s*(\d+)(?![\d.^eE])", lambda m: m[1].translate(SUPERSCRIPTS), formula
     )
-    text = re.sub(r"[^\W\d]\w*", lambda m: GREEK.get(m[0], m[0]), text.strip().replace("**", "^"))
+    text = re.sub(
+        r"\b[^\W\d_]+(?=\d*\b)", lambda m: GREEK.get(m[0], m[0]), text.strip().replace("**", "^")
+    )
     return re.sub(r"(?<!\d[eE])-", "−", re.sub(r"\s*\*\s*", "·", text))
 
 

@@ -44,6 +44,10 @@ class Function(ABC):
     @abstractmethod
     def describe(self) -> str: ...
 
+    def has_parts(self, names: tuple[str, ...]) -> bool:
+        """Whether it sums functions that are worth drawing one by one."""
+        return True
+
     def for_other_data(self) -> Self:
         """Without what it knew of the data that it was fitted to."""
         return self

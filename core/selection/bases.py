@@ -130,7 +130,7 @@ class Family:
         evidence, edf, lam = tried[index, noise]
         basis, chosen = self.make(self.sizes[index]), scorer.noises[noise]
         curve = _BasisCurve(basis, lam, edf, scorer.sample, domain, chosen)
-        return Entry(evidence + priors.of_smooth(edf), chosen, curve)
+        return Entry(evidence + priors.of_smooth(basis, edf), chosen, curve)
 
 
 def families(

@@ -7,6 +7,7 @@ another; and each term or power that is added to a model costs the same.
 import math
 import re
 
+from core.functions.bases import Basis, LogSpline
 from core.functions.laws import Law
 
 _SMOOTH, _EFFECTIVE_PARAMETER = -0.8, -0.15
@@ -15,6 +16,7 @@ THROUGH_ORIGIN = -1.5  # of a line, against one with any intercept
 _LINE, _CONSTANT = 2.5, 4.0
 _ENOUGH_POINTS = 18  # fewer cannot rule a curve out, so a line is favoured less
 _RARE, _OTHER_FIELD, _ADDITION = -2.5, -2.0, -1.5
+_SHAPE = -0.75  # for each nonlinear parameter of a term after the first
 _INPUTS = {
     "time": r"time|^t\b|date|\b(age|(second|minute|hour|day|week|month|year)s?)\b",
     "amount": r"dose|conc|substrate|ligand",
@@ -27,15 +29,16 @@ def of_polynomial(degree: int, points: int) -> float:
     return (_CONSTANT, _LINE)[degree] * min(points / _ENOUGH_POINTS, 1.0) ** 2
 
 
-def of_smooth(edf: float) -> float:
-    """It includes the choice of the count and of λ."""
-    return _SMOOTH + _EFFECTIVE_PARAMETER * edf
+def of_smooth(basis: Basis, edf: float) -> float:
+    """It includes the choice of the count and of λ. A logarithm of x is an addition."""
+    return _SMOOTH + _EFFECTIVE_PARAMETER * edf + (_ADDITION if isinstance(basis, LogSpline) else 0)
 
 
 def of_law(law: Law, degree: int, terms: int, x_name: str) -> float:
     """The terms may come in any order, and each order is the same curve."""
     kinds = [kind for kind, words in _INPUTS.items() if re.search(words, x_name, re.IGNORECASE)]
     prior = 0.0 if law.common else _RARE
+    prior += _SHAPE * max(len(law.ranges) // terms - 1, 0)
     if law.input and kinds and law.input not in kinds:
         prior += _OTHER_FIELD
     additions = max(degree - law.usual_degree, 0) + (terms > 1)

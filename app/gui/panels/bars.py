@@ -2,17 +2,18 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolButton, QWidget
 
 from app.gui.panels.rivals import RivalsBar
 from app.gui.shield import shielded
 from app.gui.state.jobs import Job, Worker
-from app.gui.state.reactive import Redraw
+from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Message, Store
 from app.gui.widgets.controls import ElidedLabel, Label, as_menu_text, button, link, row
 
+_HEIGHT = 28  # of the hint bar, and of a banner that takes its place
 _PROGRESS_AFTER = 0.4  # seconds
 _TOOL_HINTS = {
     "pan": "Drag to pan · scroll to zoom · choose Points to edit the data",
@@ -43,7 +44,7 @@ class HintBar(QWidget):
         self._row.setStretch(1, 1)
         self._row.setContentsMargins(12, 4, 12, 0)
         self.setLayout(self._row)
-        self.setFixedHeight(28)
+        self.setFixedHeight(_HEIGHT)
         self._redraw = Redraw(self, self._draw)
 
     def add_action_link(self, action: QAction, for_selection: bool) -> None:
@@ -83,10 +84,12 @@ class HintBar(QWidget):
 
 @shielded
 class Banner(QFrame):
-    """Covers the hint until it is dismissed or the user changes the project."""
+    """Stays until it is dismissed or the user changes the project."""
 
-    def __init__(self, parent: QWidget, store: Store) -> None:
-        super().__init__(parent)
+    is_shown = Observable(False)
+
+    def __init__(self, store: Store) -> None:
+        super().__init__()
         self.setProperty("role", "banner")
         self._store, self._message = store, Message("")
         self.text = Label(wraps=True)
@@ -95,18 +98,17 @@ class Banner(QFrame):
         layout = row(
             self.text, self.action, link("Dismiss", "Hide this message.", self.hide), spacing=10
         )
-        layout.setContentsMargins(10, 2, 6, 2)
+        layout.setContentsMargins(14, 2, 10, 2)
         layout.setStretch(0, 1)
         self.setLayout(layout)
+        self.setMinimumHeight(_HEIGHT)
         self.hide()
-        parent.installEventFilter(self)
         store.message_posted.connect(self._tell)
         store.undo_stack.indexChanged.connect(self._expire)
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize and not self.isHidden():
-            self._place()
-        return False
+    def setVisible(self, visible: bool) -> None:
+        super().setVisible(visible)
+        self.is_shown = visible
 
     def _expire(self) -> None:
         if not self._store.is_amending:
@@ -119,14 +121,6 @@ class Banner(QFrame):
         self.action.setAccessibleName(message.button)
         self.action.setVisible(bool(message.button))
         self.show()
-        self.raise_()
-        self._place()
-
-    def _place(self) -> None:
-        parent = self.parentWidget()
-        assert parent is not None
-        width = parent.width() - 8
-        self.setGeometry(4, 1, width, self.heightForWidth(width))
 
     def _act(self) -> None:
         self.hide()

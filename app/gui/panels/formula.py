@@ -44,6 +44,7 @@ _READY_TERMS = {
     "Reciprocal": "1/x",
     "Square root": "sqrt(x)",
 }
+_MOST_ROWS = 4  # more would push Find best fit out of a small window
 _UNSET = {"start": None, "low": -math.inf, "high": math.inf}
 
 
@@ -157,7 +158,9 @@ class FormulaBox(QWidget):
         self.parameters.horizontalHeader().setSectionResizeMode(4, QHeaderView.ResizeMode.Fixed)
         self.parameters.setColumnWidth(4, 34)
         self.parameters.setFixedHeight(
-            self.parameters.horizontalHeader().sizeHint().height() + 21 * min(len(rows), 8) + 4
+            self.parameters.horizontalHeader().sizeHint().height()
+            + 21 * min(len(rows), _MOST_ROWS)
+            + 4
         )
 
     def _apply(self) -> bool:

@@ -6,6 +6,7 @@ from typing import Self
 
 from core.errors import FitError
 from core.formula import FormulaError
+from core.formula.tree import names_in, summands
 from core.functions.bases.basis import MOST_FEATURES
 from core.functions.equation.binding import bind_equation
 from core.functions.function import Function
@@ -59,6 +60,16 @@ class Equation(Function):
     @property
     def law(self) -> NamedLaw | None:
         return law_of(self.text)
+
+    def has_parts(self, names: tuple[str, ...]) -> bool:
+        try:
+            bound = bind_equation(self, names)
+        except FitError:
+            return False
+        terms = (
+            names_in(term).keys() & bound.inputs.keys() for _, term in summands(bound.expression)
+        )
+        return sum(map(bool, terms)) > 1
 
     def for_other_data(self) -> Self:
         return replace(self, found=())

@@ -88,7 +88,7 @@ GROUPS: dict[str, tuple[Law, ...]] = {
         Law("Dose–response", "bottom + (top - bottom)/(1 + (x/EC50)^h)", _DOSE,
             (), ("top - bottom",), "never", common=True),
         Law("Dose–response to zero", "top/(1 + (x/EC50)^h)", _DOSE,
-            (), ("top",), "never", common=True),
+            (), ("top",), "never"),
         Law("Rising dose–response", "top + (bottom - top)/(1 + (x/EC50)^h)", _DOSE,
             (), ("top - bottom",), "never", common=True),
         Law("Asymmetric dose–response", "end + (start - end)/(1 + (x/mid)^h)^s",
