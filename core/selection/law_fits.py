@@ -21,6 +21,8 @@ FEWEST_DOF = 2
 ROUGH, FINE = 1e-3, 1e-5  # tolerances, relative to the RSS
 _EDGE = 1e-3  # a parameter this near the end of its range has not been found
 _MOST_CANCELLING = 30.0  # the greatest size of one term, over that of y
+_LEAST_SIGNAL = 6.0  # the norm of each term of a sum, in sds of the noise
+_SHOWS, _FEWEST_SHOWN = 0.02, 3  # a share of its height, and a number of x
 _HOPELESS = 10.0  # times the least RSS
 
 
@@ -48,7 +50,7 @@ class LawFit(LawTrial):
     slopes: Floats
     residuals: Floats
     prior: float
-    is_sound: bool  # its parameters are inside their ranges, of the right sign, and do not cancel
+    is_sound: bool  # parameters in range and of the right sign; no term is faint or cancels
     placement: Placement
 
     lam = 0.0
@@ -129,9 +131,12 @@ class LawFitter:
             linear, nonlinear = trial.model.sizes
             own = [*range(first, first + linear), *range(trial.baseline)]
             weights = solved.weights[row, own] * unit
-            if isinstance(trial.model, Sum):  # in order of their first parameter
+            stands_out = self._is_resolved(law, solved.columns[row, own[:linear]] / target.root)
+            if isinstance(trial.model, Sum):
+                noise = np.linalg.norm(solved.residuals[row]) / len(target.y) ** 0.5
+                stands_out &= linear == 1 or sizes[row, own[:linear]].min() > _LEAST_SIGNAL * noise
                 terms = trial.position.reshape(linear, -1)
-                order = np.argsort(terms[:, 0])
+                order = np.argsort(terms[:, 0])  # by their first parameter
                 trial, weights[:linear] = (
                     trial._replace(position=terms[order].ravel()),
                     weights[order],
@@ -149,7 +154,10 @@ class LawFitter:
                     solved.residuals[row] * (unit / target.root),
                     self._prior(starts[row]),
                     bool(
-                        is_inside and not cancels[row] and self.placement.deserves_name(law, values)
+                        is_inside
+                        and stands_out
+                        and not cancels[row]
+                        and self.placement.deserves_name(law, values)
                     ),
                     self.placement,
                 )
@@ -158,6 +166,14 @@ class LawFitter:
 
     def rss(self, residuals: Floats) -> float:
         return float(np.square(residuals / self.unit) @ self.sample.weight)
+
+    def _is_resolved(self, law: Law, columns: Floats) -> bool:
+        """Whether each term that has a place shows at several x, and is not one point's alone."""
+        if not any(each.role == "place" for each in law.ranges.values()):
+            return True
+        sizes = np.abs(columns[:, np.append(True, np.diff(self.target.x) > 0)])
+        shown = (sizes > _SHOWS * sizes.max(axis=1, keepdims=True)).sum(axis=1)
+        return bool(shown.min() >= _FEWEST_SHOWN)
 
     def _prior(self, start: LawTrial) -> float:
         model = start.trial.model

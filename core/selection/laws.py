@@ -50,8 +50,9 @@ def find_laws(
     for family in bases.families(coarse.x, domain, fitter.distinct, None):
         rivals.append(family.climb(white, domain, rivals[-1].curve.size, [0]))
     evidence, _, curve = max(rivals, key=lambda entry: entry.evidence)
-    leader = Leader(evidence, curve.size, fitter.rss(coarse.y - curve.predict(coarse.x)))
-    best = finalists(fits + grow_sums(fitter, scorer, leader), scorer)
+    smooth = curve.predict(coarse.x)
+    leader = Leader(evidence, curve.size, fitter.rss(coarse.y - smooth))
+    best = finalists(fits + grow_sums(fitter, scorer, smooth, leader), scorer)
     without_constant = [  # a sum was grown on a constant, which it may not need
         LawTrial(fit.law, fit.trial._replace(baseline=0))
         for fit in best

@@ -17,6 +17,7 @@ _BLOCK = 13  # points from which local quartiles are taken
 _FENCE = 6.0  # interquartile ranges beyond a quartile, past which a point is wild
 _DISTORTING = 0.2  # wild points matter if their squares are this share of the others'
 _BIN_COUNTS = (64, 128, 256, 512)
+_LONE_FREQUENCY = 5.0  # minus the log of the chance that noise has so strong a one
 _UNRESOLVED = 2e-4  # the share of y's variance that bins may lose
 
 
@@ -74,8 +75,11 @@ def coarsest(sample: Sample) -> Sample:
     noise = float(weight[1:-1] @ _bends(x, y) ** 2) / 1.5
     for count in _BIN_COUNTS:
         rows = binned(sample, count)
-        lost = float(weight @ (y - np.interp(x, rows.x[0], rows.y)) ** 2) - noise
-        if rows is sample or lost < _UNRESOLVED * sample.centred_squares + noise / len(x) ** 0.5:
+        left = (y - np.interp(x, rows.x[0], rows.y)) * np.sqrt(weight)
+        power = np.abs(np.fft.rfft(left)) ** 2 / len(x)  # a quick wave looks like noise to `_bends`
+        is_noise = left @ left < noise * (1 + len(x) ** -0.5)
+        is_noise &= power.max() < (np.log(len(x)) + _LONE_FREQUENCY) * power.mean()
+        if rows is sample or is_noise or left @ left < _UNRESOLVED * sample.centred_squares:
             return rows
     return sample
 

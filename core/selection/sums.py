@@ -1,23 +1,25 @@
 """Grow sums of like terms, and trends with seasons, for as long as the evidence rises."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.functions.laws.law import MOST_DEGREE, NO_BASELINE
 from core.functions.laws.sums import JUMPS, MOST_HARMONICS, PEAKS, SUMS, Terms, seasons
 from core.numerics.arrays import Floats
+from core.numerics.peaks import prominent_peaks
 from core.selection.law_fits import ROUGH, LawFit, LawFitter, LawTrial
 from core.selection.scoring import Scorer
-from core.solvers.nonlinear.growth import longer, with_jumps_placed
-from core.solvers.nonlinear.separable import Trial
+from core.solvers.nonlinear.growth import longer, shorter, with_jumps_placed
+from core.solvers.nonlinear.separable import Sum, Trial
 
 _STEPS = 8
 _POINTS_EACH = 2.5  # for each parameter; with fewer, a term may stand for a single point
 _BEHIND, _UNSOUND = 6.0, 3.0  # in log evidence
 _LARGER, _QUICKER = 1.4, 1.5
 _DIPS = 1.3  # peaks point down if y reaches so much further below its median than above
+_PLAIN, _FAINT = 4.0, 0.05  # least prominences: in sds of the noise, and of the range of y
 _MANY_ROWS = 200  # on which every true term raises the evidence
 _MOST_MIXED = 3  # peaks of both signs
 
@@ -39,6 +41,7 @@ class _Growth(ABC):
     evidence: float = -np.inf
     _highest: float = -np.inf  # under any noise
     _stale: int = 0  # rounds since that rose
+    _is_close: bool = False  # to the leader
     _improved: bool = True
     _pace: float = 0.0  # the last fall in RSS, for each parameter that was added
     _best_evidence: float = -np.inf
@@ -77,9 +80,11 @@ class _Growth(ABC):
 
     def may_win(self, leader: Leader) -> bool:
         """One that is behind must be able to close the gap at its pace, and not be far larger."""
-        if self._stale and len(self.fitter.sample.y) > _MANY_ROWS:  # it is following the noise
+        is_noise_correlated = self._highest > leader.evidence + _BEHIND
+        if is_noise_correlated and self._stale and len(self.fitter.sample.y) > _MANY_ROWS:
             return False
-        if self.last is None or self.evidence > leader.evidence - _BEHIND:
+        self._is_close = self.evidence > leader.evidence - _BEHIND
+        if self.last is None or self._is_close:
             return self.last is not None and self._improved
         room = min(_LARGER * leader.size, self._most_size) - self.last.size
         gap = self.fitter.rss(self.last.residuals) - leader.rss
@@ -104,6 +109,7 @@ class _Growth(ABC):
 class _LikeTerms(_Growth):
     terms: Terms
     sign: float = 0.0  # of every weight; 0 allows both
+    seen: Floats | None = None  # the places and widths of the peaks that a smooth curve shows
 
     @property
     def _most_terms(self) -> int:
@@ -127,11 +133,23 @@ class _LikeTerms(_Growth):
             left = np.maximum(self.sign * left, 0.0) if self.sign else left
             pool = placement.starts(terms.single, target, left)
             trials = longer(target, trial, pool, self.sign)
+        if not self.last and self.seen is not None and 1 < len(self.seen) <= terms.most:
+            trials += [self._head_start(empty, self.seen)._replace(baseline=n) for n in (1, 2)]
+        if self._is_close and trial.model.sizes[0] > 2 and terms is not JUMPS:
+            trials.append(shorter(target, trial))
         for degree in (self.last.degree + 1, self.last.degree - 1) if self.last else ():
             if terms.degrees[0] <= degree <= terms.degrees[1]:
                 moved = trial._replace(baseline=degree + 1)
                 trials.append(with_jumps_placed(target, moved) if terms is JUMPS else moved)
         return [LawTrial(terms.law(each.model.sizes[0]), each) for each in trials]
+
+    def _head_start(self, empty: Trial, peaks: Floats) -> Trial:
+        """Among close peaks the first few explain little, so all that are plain start together."""
+        assert isinstance(empty.model, Sum)
+        terms = np.full((len(peaks), len(empty.model.names)), 0.5)
+        for axis, values in enumerate(peaks.T):
+            terms[:, axis] = empty.model.cube.position(values, axis)
+        return Trial(replace(empty.model, count=len(peaks)), terms.ravel(), empty.baseline)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -170,17 +188,26 @@ class _Seasons(_Growth):
         return is_new and in_range and shortest > 2.05 * self.fitter.placement.extent.gap
 
 
-def grow_sums(fitter: LawFitter, scorer: Scorer, leader: Leader) -> list[LawFit]:
-    """The best of each kind. The scorer's first noise must be independent."""
+def grow_sums(fitter: LawFitter, scorer: Scorer, smooth: Floats, leader: Leader) -> list[LawFit]:
+    """The best of each kind. `smooth` is a curve through the rows that leaves only noise.
+
+    The scorer's first noise must be independent.
+    """
     gaussian, lorentzian, voigt = PEAKS
-    deviations = fitter.target.y - np.median(fitter.target.y)
+    deviations = smooth - np.median(smooth)
     sign = -1.0 if -deviations.min() > _DIPS * deviations.max() else 1.0
-    peaks = [_LikeTerms(fitter, terms=each, sign=sign) for each in (gaussian, lorentzian)]
+    noise = float(np.std(fitter.sample.y - smooth))
+    seen = prominent_peaks(
+        fitter.target.x, sign * smooth, max(_PLAIN * noise, _FAINT * np.ptp(smooth))
+    )
+    peaks = [
+        _LikeTerms(fitter, terms=each, sign=sign, seen=seen) for each in (gaussian, lorentzian)
+    ]
     growths: list[_Growth] = [_LikeTerms(fitter, terms=each) for each in (*SUMS, gaussian, JUMPS)]
     growths += [*peaks, *(_Seasons(fitter, growth=each) for each in (False, True))]
     _grow(growths, fitter, scorer, leader)
     if max(each.evidence for each in peaks) > leader.evidence - _BEHIND:
-        growths.append(_LikeTerms(fitter, terms=voigt, sign=sign))
+        growths.append(_LikeTerms(fitter, terms=voigt, sign=sign, seen=seen))
         _grow(growths[-1:], fitter, scorer, leader)
     return [growth.best for growth in growths if growth.best]
 

@@ -40,6 +40,16 @@ def longer(target: Target, trial: Trial, pool: Floats, sign: float = 0.0) -> lis
     return [Trial(grown, start, trial.baseline) for start in starts]
 
 
+def shorter(target: Target, trial: Trial) -> Trial:
+    """A start without the term that is missed least."""
+    model = trial.model
+    assert isinstance(model, Sum)
+    terms, fewer = trial.position.reshape(model.count, -1), replace(model, count=model.count - 1)
+    starts = np.array([np.delete(terms, term, axis=0).ravel() for term in range(model.count)])
+    rss = target.screen(fewer.columns(starts, target.x), trial.baseline)[1]
+    return Trial(fewer, starts[rss.argmin()], trial.baseline)
+
+
 def _splits(target: Target, model: Sum, terms: Floats) -> Floats:
     """Each term in turn as two, moved apart along each of its parameters in turn."""
     columns, find_slopes = model.linearise(terms.reshape(1, -1), target.x)
