@@ -35,7 +35,7 @@ class Failure:
 
 def problem_of(project: Project) -> FitProblem:
     skipped = _skipped_notice(project.data.base, project.source.table, project.roles)
-    level, candidates = project.options.level, project.candidates
+    level, candidates = project.options.level, project.candidates if project.has_winner else ()
     return FitProblem(project.model, project.data, project.names, level, skipped, candidates)
 
 

@@ -163,7 +163,7 @@ def _project(file: str, content: Path | bytes, options: Namespace) -> Project:
     elif options.best or not saved:
         project = with_best(project, laws=lam is None and not options.no_scale)
     if lam is not None:
-        project = project.with_lambda(None if lam == AUTO else lam)
+        project = project.with_spec(replace(project.spec, lam=None if lam == AUTO else lam))
     return _with_switches(project, options)
 
 

@@ -43,7 +43,7 @@ class ModelSpec:
 
     function: Function
     lam: float | None = 0.0  # None is automatic
-    noise: str | None = None  # that a search chose with it; this takes the place of Auto
+    noise: str | None = None  # that a search chose with it, in place of Auto; any edit drops it
 
     @staticmethod
     def of(function: Function) -> "ModelSpec":
@@ -148,8 +148,13 @@ class Project:
         parts = attrgetter("data", "spec", "options", "candidates")
         return bool(parts(self) == parts(other))
 
+    @property
+    def has_winner(self) -> bool:
+        """Whether the model is the search's own choice."""
+        return any(map(self.is_using, self.candidates[:1]))
+
     def is_using(self, candidate: Candidate) -> bool:
-        return (self.spec.function, self.spec.lam) == (candidate.function, candidate.lam)
+        return self.spec == ModelSpec(candidate.function, candidate.lam, candidate.noise)
 
     def has_same_axes_as(self, other: "Project") -> bool:
         roles = replace(self.roles, sigma=other.roles.sigma, sigma_x=other.roles.sigma_x)
@@ -173,10 +178,10 @@ class Project:
         return replace(self, descent=replace(self.descent, **changes))
 
     def with_lambda(self, lam: float | None) -> "Project":
-        return self.with_spec(replace(self.spec, lam=lam))
+        return self.with_spec(ModelSpec(self.spec.function, lam))
 
     def with_function(self, function: Function) -> "Project":
-        return self.with_spec(replace(self.spec, function=function))
+        return self.with_spec(ModelSpec(function, self.spec.lam))
 
     def with_spec(self, spec: ModelSpec) -> "Project":
         other_specs = tuple(
@@ -190,7 +195,7 @@ class Project:
 
     def with_setting(self, name: str, value: float) -> "Project":
         model = self.model.with_setting(name, value)
-        return self.with_spec(replace(self.spec, function=model.function, lam=model.penalty.lam))
+        return self.with_spec(ModelSpec(model.function, model.penalty.lam))
 
     def with_roles(self, roles: Roles) -> "Project":
         """Other columns. Edits and pins stay as far as they still mean the same."""

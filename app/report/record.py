@@ -108,7 +108,7 @@ def derived(analysis: Analysis) -> Iterator[tuple[str, Estimate]]:
     """
     typed = analysis.project.options.quantities
     names = set(map(quantity_name, typed))
-    own = analysis.quantities if analysis.candidates else ()
+    own = analysis.quantities if analysis.project.candidates else ()
     for text in (*typed, *(t for t in own if quantity_name(t) not in names)):
         with suppress(BasisFitError):
             yield quantity_name(text), analysis.derive(text)

@@ -51,7 +51,7 @@ def as_text(file: str, analysis: Analysis, readings: Readings) -> str:
         lines.append(
             f"Noise: {analysis.noise}" + (f", over a length of {short(length)}" if length else "")
         )
-    if len(project.candidates) > 1 and project.is_using(project.candidates[0]):
+    if len(project.candidates) > 1 and project.has_winner:
         shown = shown_candidates(project.candidates)
         rivals = (f"{candidate_name(each, project)} ({chance(each)})" for each in shown)
         lines.append(f"Best fit: {'; '.join(rivals)}. {verdict(project.candidates)}".strip())

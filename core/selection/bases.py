@@ -71,14 +71,17 @@ def polynomials(scorer: Scorer, domain: Domain, distinct: int) -> list[Entry]:
     sizes = [Polynomial(k).size(domain.inputs) + bias for k in range(_MOST_PLAIN_DEGREE + 1)]
     most = min(distinct, scorer.count - 1, max(2 * distinct / 3, 5), _MOST_FEATURES)
     sizes = [n for k, n in enumerate(sizes) if not k or n <= (most if k > 1 else distinct)]
+    sizes = sizes[:1] if bias and not np.ptp(sample.y) else sizes
     columns = Polynomial(len(sizes) - 1).values(sample.x, domain)
     columns = np.vstack([np.ones(scorer.count), columns]) if bias else columns
     evidence = scorer.nested(columns, sizes, sizes[: _EXACT_DEGREE + 1][-1])
-    if bias and len(sizes) > 1 and scorer.count > 2:  # a line often passes through the origin
+    if bias and len(sizes) > 1 and scorer.count > 2:  # a line is as likely through the origin
         through = scorer.nested(sample.x / np.abs(sample.x).max(), [domain.inputs], sizes[1])[0]
-        evidence[1] = np.logaddexp(evidence[1], through + priors.THROUGH_ORIGIN)
+        evidence[1] = np.logaddexp(evidence[1], through)
     if len(sizes) > 1:  # a constant says that nothing happens, which a drift belies
         evidence[0, [noise.correlation > 0 for noise in scorer.noises]] = -np.inf
+    if scorer.count == len(sizes) == 2:  # two points are joined
+        evidence[0] = -np.inf
     evidence += np.c_[[priors.of_polynomial(k, scorer.count) for k in range(len(sizes))]]
     curves = (
         partial(_BasisCurve, Polynomial(k), 0.0, n, sample, domain) for k, n in enumerate(sizes)

@@ -5,6 +5,7 @@ from itertools import takewhile
 
 import numpy as np
 
+from core.data.dataset import whole_sample
 from core.data.points import Sample
 from core.data.survey import Survey
 from core.fitting import FitProblem
@@ -38,6 +39,7 @@ class CurveSearch:
         self._data, self._family, self._rows = problem.data, family, searched_rows(problem.data)
         self._sample = sample = self._rows.sample
         self._domain = domain = problem.quick_sample(problem.data)[1]
+        self._is_binned = domain.inputs == 1 and problem.data.count > sample.count
         likelihood = problem.model.likelihood
         assert isinstance(likelihood, Normal)
         self._absolute = likelihood.error_bars and likelihood.absolute_sigma
@@ -81,6 +83,7 @@ class CurveSearch:
                 refitted = refit(finalists(laws, scorer), noise.weigh(sample), placement)
                 entries += scored(refitted, scorer)
         listed = shortlist(entries, sample)
+        listed[0] = self._on_every_point(listed[0])
         own = self._noise_of_points(listed[0])
         return [(self._candidate(entry, own or entry.noise), entry.evidence) for entry in listed]
 
@@ -109,9 +112,17 @@ class CurveSearch:
             kinds.add(scorer.noises[0].kind)
         return [noise for noise in scorer.noises if noise.kind in kinds and not noise.correlation]
 
+    def _on_every_point(self, winner: Entry) -> Entry:
+        """Bins place a jump only to within a bin, and the final fit cannot move it."""
+        fit, placement = winner.curve, self._placement
+        if placement and isinstance(fit, LawFit) and fit.has_jumps and self._is_binned:
+            placed = refit([fit], whole_sample(self._data).in_order(), placement)
+            return winner._replace(curve=placed[0]) if placed else winner
+        return winner
+
     def _noise_of_points(self, winner: Entry) -> Noise | None:
         """Where the rows are bins, whose means hide it."""
-        if self._data.inputs > 1 or self._data.count == self._sample.count:
+        if not self._is_binned:
             return None
         points = Survey(self._data).runs.sample(1.0)
         if self._rows.has_outliers:

@@ -10,6 +10,7 @@ import numpy as np
 from core.data.points import Sample
 from core.functions.equation import Equation
 from core.functions.laws import Law
+from core.functions.laws.sums import JUMPS, Terms
 from core.numerics.arrays import Floats
 from core.selection import priors
 from core.selection.placing import Placement, unit_of
@@ -30,6 +31,11 @@ _HOPELESS = 10.0  # times the least RSS
 class LawTrial:
     law: Law
     trial: Trial
+    terms: Terms | None  # of which it is a sum
+
+    @staticmethod
+    def of_sum(terms: Terms, trial: Trial) -> "LawTrial":
+        return LawTrial(terms.law(trial.model.sizes[0]), trial, terms)
 
     @property
     def degree(self) -> int:
@@ -37,7 +43,7 @@ class LawTrial:
 
     @property
     def has_jumps(self) -> bool:
-        return "step(" in self.law.formula
+        return self.terms is JUMPS
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +82,7 @@ class LawFit(LawTrial):
         return scorer.entries(self.evidence(scorer), lambda _: self)
 
     def evidence(self, scorer: Scorer) -> Floats:
-        evidence = scorer.parametric(self.columns, self.slopes, self.residuals) + self.prior
-        return np.where(np.isnan(evidence), -np.inf, evidence)
+        return scorer.parametric(self.columns, self.slopes, self.residuals) + self.prior
 
 
 class LawFitter:
@@ -106,7 +111,7 @@ class LawFitter:
                     rss = np.where(self.placement.deserves_name(law, values), rss, np.inf)
                     for row in np.argsort(rss)[: max(len(law.ranges), 1)]:
                         if rss[row] < np.inf:
-                            yield LawTrial(law, Trial(model, starts[row], baseline))
+                            yield LawTrial(law, Trial(model, starts[row], baseline), None)
 
     def fit_table(self, laws: Iterable[Law]) -> list[LawFit]:
         """The closest sound fit of each law, with and without a constant."""
@@ -147,6 +152,7 @@ class LawFitter:
                 LawFit(
                     law,
                     trial,
+                    starts[row].terms,
                     values,
                     weights,
                     solved.columns[row, own] / target.root,

@@ -8,6 +8,7 @@ from core.data.domain import Domain
 from core.data.points import Sample
 from core.functions.laws import LAWS
 from core.functions.laws.law import NO_BASELINE
+from core.functions.laws.sums import JUMPS
 from core.selection import bases
 from core.selection.law_fits import FINE, LawFit, LawFitter, LawTrial
 from core.selection.noises import equal_noise, with_correlations
@@ -16,7 +17,7 @@ from core.selection.ranking import Entry
 from core.selection.rows import binned, coarsest
 from core.selection.scoring import Scorer
 from core.selection.sums import Leader, grow_sums
-from core.solvers.nonlinear.growth import with_jumps_placed
+from core.solvers.nonlinear.growth import shorter, with_jumps_placed
 
 _TABLE_ROWS = 64
 _MOST_FINALISTS, _FEWEST_FINALISTS = 10, 4
@@ -53,22 +54,42 @@ def find_laws(
     smooth = curve.predict(coarse.x)
     leader = Leader(evidence, curve.size, fitter.rss(coarse.y - smooth))
     best = finalists(fits + grow_sums(fitter, scorer, smooth, leader), scorer)
+    if coarse is not sample:
+        fitter, scorer = LawFitter(sample, placement), scorer_of(sample)
+        best = [_pruned(fit, fitter, scorer) for fit in _refitted(best, fitter)]
     without_constant = [  # a sum was grown on a constant, which it may not need
-        LawTrial(fit.law, fit.trial._replace(baseline=0))
+        LawTrial(fit.law, fit.trial._replace(baseline=0), fit.terms)
         for fit in best
-        if fit.degree == 0 and NO_BASELINE in fit.law.degrees and fit.law.name not in LAWS
+        if fit.degree == 0 and NO_BASELINE in fit.law.degrees and fit.terms
     ]
     return refit([*best, *without_constant], sample, placement)
 
 
 def refit(trials: Sequence[LawTrial], sample: Sample, placement: Placement) -> list[LawFit]:
     """Those that are still sound on this sample."""
-    fitter = LawFitter(sample, placement)
+    return [fit for fit in _refitted(trials, LawFitter(sample, placement)) if fit.is_sound]
+
+
+def _refitted(trials: Sequence[LawTrial], fitter: LawFitter) -> list[LawFit]:
     starts = [
-        LawTrial(each.law, with_jumps_placed(fitter.target, each.trial)) if each.has_jumps else each
+        LawTrial.of_sum(JUMPS, with_jumps_placed(fitter.target, each.trial))
+        if each.has_jumps
+        else each
         for each in trials
     ]
-    return [fit for fit in fitter.fit(starts, _STEPS, FINE) if fit.is_sound]
+    return fitter.fit(starts, _STEPS, FINE)
+
+
+def _pruned(fit: LawFit, fitter: LawFitter, scorer: Scorer) -> LawFit:
+    """Without the terms that only made up for the blur of bins, which is worst at a corner."""
+    while fit.terms and fit.terms.has_corners and fit.trial.model.sizes[0] > 1:
+        fewer = _refitted([LawTrial.of_sum(fit.terms, shorter(fitter.target, fit.trial))], fitter)
+        if not fewer or (
+            fit.is_sound and fewer[0].evidence(scorer).max() < fit.evidence(scorer).max()
+        ):
+            break
+        fit = fewer[0]
+    return fit
 
 
 def scored(fits: list[LawFit], scorer: Scorer) -> list[Entry]:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -42,7 +42,8 @@ class Placement:
     def formula(self, law: Law) -> Formula:
         if law not in self._models:
             cube = Cube([each.span(self.extent) for each in law.ranges.values()])
-            self._models[law] = Formula(_columns(law), tuple(law.ranges), cube, self._inputs)
+            inputs = partial(_inputs, self.origin)
+            self._models[law] = Formula(_columns(law), tuple(law.ranges), cube, inputs)
         return self._models[law]
 
     def empty_sum(self, terms: Terms) -> Sum:
@@ -89,9 +90,6 @@ class Placement:
             holds = holds & (value > 0)
         return holds
 
-    def _inputs(self, x: Floats) -> dict[str, Floats]:
-        return {"x": x, "t": x - self.origin}
-
     def _frequencies(self, target: Target, y: Floats) -> Floats:
         """Of the highest peaks of the periodogram."""
         extent, weight = self.extent, target.root**2 / (target.root @ target.root)
@@ -103,6 +101,10 @@ class Placement:
         is_peak = (power >= np.roll(power, 1)) & (power >= np.roll(power, -1))
         peaks = np.argsort(-power * is_peak)[:_FREQUENCIES]
         return np.asarray(np.maximum(peaks, 1) / OVERSAMPLING / extent.length)
+
+
+def _inputs(origin: float, x: Floats) -> dict[str, Floats]:
+    return {"x": x, "t": x - origin}
 
 
 def unit_of(sample: Sample) -> float:

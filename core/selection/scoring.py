@@ -24,6 +24,7 @@ _PENALTIES = np.logspace(-13, 2, 61)  # as fractions of the largest squared sing
 _NEARBY = np.logspace(-0.12, 0.12, 7)
 _RANK_TOLERANCE = 1e-10  # a feature with a smaller independent part is dropped
 _CONVERGED = 1e-16  # the relative RSS that a nonlinear fit of exact data reaches
+_COARSER = 1e3  # times the least RSS under other noise, so that an exact fit has equal noise
 _RIDGE = 1e-13
 
 
@@ -49,8 +50,9 @@ class Scorer:
         weighed = [noise.weigh(sample) for noise in noises]
         self._roots = np.sqrt([each.weight for each in weighed])
         self._rho = np.outer([noise.correlation for noise in noises], np.arange(self.count) > 0)
-        self._base = (np.log(self._roots) - np.log1p(-(self._rho**2)) / 2).sum(axis=1)
-        self._base -= [noise.cost for noise in noises]
+        log_determinants = (np.log(self._roots) - np.log1p(-(self._rho**2)) / 2).sum(axis=1)
+        self._base = log_determinants - [noise.cost for noise in noises]
+        self._resolution = resolution / self._unit**2 * np.exp(2 * log_determinants / self.count)
         sds = np.array([each.unit_sigma for each in weighed]) / self._unit
         self._known = sds**2 if absolute else None
         # What is left of Σy² after nothing, after its level, and after its trend.
@@ -59,13 +61,9 @@ class Scorer:
         padded = np.pad(self._whitened(trend), [(0, 0), (0, 0), (0, 3)])
         squares = triangular_factor(padded.mT)[:, :, -1] ** 2
         self._totals = np.cumsum(squares[:, ::-1], axis=1)[:, ::-1].T
-        self._rounding = (2 * EPSILON) ** 2 * self._totals[0] + (64 * EPSILON) ** 2 * self._totals[
-            1
-        ]
-        self._rounding += (
-            resolution / self._unit**2 * self._totals[1] / self._totals[1, 0].clip(TINY)
-        )
-        self._rounding[self._rounding == 0] = 1.0
+        rounding = self.count * EPSILON**2 * self._totals[0] + (64 * EPSILON) ** 2 * self._totals[1]
+        self._rounding = np.where(rounding > 0, rounding, 1.0)
+        self._coarser = np.where([n.is_unequal or n.correlation for n in noises], _COARSER, 1.0)
 
     def parametric(self, columns: Floats, slopes: Floats, residuals: Floats) -> Floats:
         """By Laplace's approximation. `slopes` are along each nonlinear parameter's whole range."""
@@ -79,7 +77,7 @@ class Scorer:
         rest = gram[:, linear:, linear:] - cross.mT @ np.linalg.solve(
             gram[:, :linear, :linear], cross
         )
-        rss = np.maximum(rest[:, -1, -1], self._rounding + _CONVERGED * self._totals[1])
+        rss = self._floored(rest[:, -1, -1], _CONVERGED)
         variance = self._variance(rss, linear + nonlinear)
         information = np.linalg.eigvalsh(rest[:, :-1, :-1]).clip(0) / variance[:, None]
         complexity = np.log1p(information / (2 * math.pi)).sum(axis=1)
@@ -101,8 +99,7 @@ class Scorer:
         found = []
         for size in sizes:
             rank = int(used[:size].sum())
-            floor = self._rounding + (GRAM_RESOLUTION * self._totals[1] if size > exact else 0.0)
-            rss = np.maximum(left[:, rank], floor)
+            rss = self._floored(left[:, rank], GRAM_RESOLUTION if size > exact else 0.0)
             found.append(self._evidence(rss, self._variance(rss, rank), 0.0, rank))
         return np.array(found)
 
@@ -120,11 +117,10 @@ class Scorer:
             features = features / np.where(sds > CONSTANT_SD, sds, 1.0)[:, None]
         order = basis.penalised_difference
         spectrum = decompose(features, y, 0.0, count, order, domain.bias, gram=True)
-        floor = self._rounding[noise] + GRAM_RESOLUTION * self._totals[1, noise]
         a = spectrum.squares.max(initial=EPSILON) * _PENALTIES
         for _ in range(2):
             misfit, complexity = spectrum.costs(a)
-            misfit, edf = np.maximum(misfit, floor), spectrum.edf(a)
+            misfit, edf = self._floored(misfit, GRAM_RESOLUTION, which), spectrum.edf(a)
             variance = self._variance(misfit, spectrum.unpenalised, which)
             scores = self._evidence(misfit, variance, complexity, spectrum.unpenalised, which)
             best = int(np.where(edf <= max(count - 1, edf[-1]), scores, -np.inf).argmax())
@@ -148,6 +144,10 @@ class Scorer:
             stack[correlated] = whiten(stack[correlated], rho[correlated, None])
         return np.asarray(stack)
 
+    def _floored(self, rss: Floats, resolution: float, which: slice = slice(None)) -> Floats:
+        floor = self._rounding[which] + resolution * self._totals[1, which]
+        return np.maximum(rss, floor * self._coarser[which] + self._resolution[which])
+
     def _variance(self, rss: Floats, parameters: int, which: slice = slice(None)) -> Floats:
         return rss / max(self.count - parameters, 1) if self._known is None else self._known[which]
 
@@ -169,4 +169,4 @@ class Scorer:
                 signal = np.maximum(squares[which] - rss, 0.0) / variance
                 g = np.maximum(signal / rank, self.count + 1)
                 total = total + rank * np.log(g) + signal / g
-        return np.asarray(self._base[which] - total / 2)
+        return np.where(np.isnan(total), -np.inf, self._base[which] - total / 2)

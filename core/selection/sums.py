@@ -141,7 +141,7 @@ class _LikeTerms(_Growth):
             if terms.degrees[0] <= degree <= terms.degrees[1]:
                 moved = trial._replace(baseline=degree + 1)
                 trials.append(with_jumps_placed(target, moved) if terms is JUMPS else moved)
-        return [LawTrial(terms.law(each.model.sizes[0]), each) for each in trials]
+        return [LawTrial.of_sum(terms, each) for each in trials]
 
     def _head_start(self, empty: Trial, peaks: Floats) -> Trial:
         """Among close peaks the first few explain little, so all that are plain start together."""
@@ -177,7 +177,7 @@ class _Seasons(_Growth):
 
     def _move(self, harmonics: int, position: Floats, baseline: int) -> LawTrial:
         law = seasons(min(max(harmonics, 1), MOST_HARMONICS), len(position) - 1)
-        return LawTrial(law, Trial(self.fitter.placement.formula(law), position, baseline))
+        return LawTrial(law, Trial(self.fitter.placement.formula(law), position, baseline), None)
 
     def _allows(self, move: LawTrial) -> bool:
         """No harmonic may reach the Nyquist limit, and something must change."""

@@ -21,7 +21,7 @@ SAMPLES = {
     "separator": ";", "decimal": ",", "encoding": "utf-16", "header-row": "0", "date-order": "dmy",
     "sheet": "A", "basis": "sigmoid", "count": "5", "width": "2", "degree": "1", "period": "3",
     "terms": "x", "lambda": "0.5", "no-bias": "", "no-scale": "", "robust": "", "noise": "varying",
-    "sigma-x": "s", "derive": "2*w1", "best": "",
+    "sigma-x": "s", "offset": "1", "derive": "2*w1", "best": "",
     "classify": "", "equation": "a*x", "variable": "q", "start": "q=1", "bound": "b=7:8",
     "fix": "b=7", "solver": "adam", "learning-rate": "0.01", "steps": "2", "batch-size": "3",
     "random-start": "", "at": "2", "reach": "1", "area": "2 3", "level": "80", "plot": "b.svg",

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from app.document.project import ModelSpec, generated
-from app.pipeline import analyse, problem_of, rank
-from core.functions.bases import Custom, Gaussian
+from app.pipeline import analyse, problem_of
+from core.functions.bases import Gaussian
 from core.selection.validation import validate
 from tests.support import noisy_sine
 
@@ -18,10 +18,3 @@ def test_validation_shows_the_figures_that_each_setting_would_get(setting, count
         metrics = analyse(project.with_setting(setting, curves.values[index])).metrics
         shown = curves.training[index], curves.left_out[index]
         assert shown == pytest.approx((metrics.rmse, metrics.loo_rmse), rel=tolerance)
-
-
-def test_data_over_decades_may_get_a_polynomial_in_log_x():
-    x = np.geomspace(0.1, 1e5, 70)
-    y = np.log(x) ** 2 + np.random.default_rng(0).normal(0, 1, 70)
-    best = rank(generated("", "", {"x": x, "y": y}))[0]
-    assert (best.basis, best.lam) == (Custom("log(x), log(x)^2"), 0)

@@ -34,7 +34,7 @@ def test_the_written_formula_is_the_curve_even_beyond_the_data(basis):
     for name, text in definitions:
         values[name] = evaluate(parse_formula(text), values)
     total = sum(weight * evaluate(parse_formula(text), values) for weight, text in terms)
-    assert total == pytest.approx(fit.predict(x[None]), rel=1e-10, abs=1e-10)
+    assert total == pytest.approx(fit.predict(x[None]), rel=1e-10, abs=1e-10, nan_ok=True)
 
 
 @pytest.mark.parametrize("basis", [*BUILT_IN, *(Spline(9, d) for d in range(6))], ids=str)

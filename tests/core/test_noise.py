@@ -211,7 +211,7 @@ def test_wild_points_are_named_and_still_fitted(rows, model):
     result = fit(X, y, model)
     assert result.outliers.tolist() == rows
     assert result.data.count == 80
-    assert not len(fit(X, y, model, noise="outliers").outliers)
+    assert fit(X, y, model, noise="outliers").outliers.tolist() == rows
 
 
 def test_clean_or_growing_noise_has_no_outliers():

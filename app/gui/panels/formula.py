@@ -9,7 +9,6 @@ from PySide6.QtCore import QCoreApplication, QTimer
 from PySide6.QtGui import QColor, QInputMethodEvent, QTextCharFormat
 from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
 
-from app.document.project import ModelSpec
 from app.gui.state.preferences import recent, remember
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
@@ -175,8 +174,7 @@ class FormulaBox(QWidget):
             return False
         self._mark(None)
         if function != old.for_other_data():
-            spec = ModelSpec(function, project.spec.lam)
-            self._store.edit(project.with_spec(spec), "Change formula")
+            self._store.edit(project.with_function(function), "Change formula")
         return True
 
     def _arm(self, on: bool) -> None:

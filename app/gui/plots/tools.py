@@ -142,7 +142,7 @@ class AddingPeak(Gesture):
             height = float(frame.y_at(self.start.y())) - float(analysis.predict(x))
             values = dict(zip(analysis.terms, analysis.weights.tolist(), strict=True))
             changed = with_peak(equation, project.names, values, (height, x, beside - x))
-            self.store.edit(project.with_function(changed), "Add peak")
+            self.store.edit(project.with_spec(replace(project.spec, function=changed)), "Add peak")
 
 
 class Spraying(Gesture):

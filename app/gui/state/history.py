@@ -34,6 +34,7 @@ class Edit(QUndoCommand):
         if not isinstance(other, Edit) or other._step is not self._step:
             return False
         self._after = other._after
+        del other._before, other._after  # Qt deletes `other`, but PySide keeps its wrapper
         return True
 
     def undo(self) -> None:

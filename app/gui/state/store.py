@@ -17,6 +17,7 @@ from app.gui.state.saved import SavedState
 from app.gui.state.searcher import Searcher
 from app.gui.state.view import View
 from app.pipeline import Analysis
+from core import Polynomial, Spline
 from core.numerics.caching import clear_cache
 
 
@@ -108,9 +109,13 @@ class Store(QObject):
         except ColumnError as error:
             self.post(str(error))
             return
+        searches = self.searcher.chose(old) or roles.classes != old.roles.classes
+        if searches and project.spec.function.law and not project.has_same_axes_as(old):
+            # Until the search is done: another column's law would be slow to fit, and absurd.
+            project = project.with_family((Polynomial if roles.x[1:] else Spline).name)
         self._push(project, "Change columns", step)
         self.report_dropped(old, "Changing the columns")
-        if self.searcher.chose(old) or roles.classes != old.roles.classes:
+        if searches:
             self.searcher.remember(project)
             self.searcher.search_again(project, step)
 

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import count
 from typing import NamedTuple
 
 from core.functions.laws.law import MOST_DEGREE, NO_BASELINE, Law, baseline
@@ -34,12 +35,14 @@ def law_of(text: str) -> NamedLaw | None:
 
 
 def offered_laws() -> dict[str, list[NamedLaw]]:
-    """By group: the table, and the shortest of each kind of sum."""
+    """By group: the table, and the shortest of each kind of sum that is not in it."""
     groups = {
         group: [NamedLaw(law, law.usual_degree) for law in laws] for group, laws in GROUPS.items()
     }
     sums = [
-        NamedLaw(terms.law(2 if terms.single.name in LAWS else 1), terms.degrees[0])
+        NamedLaw(
+            next(law for n in count(1) if (law := terms.law(n)).name not in LAWS), terms.degrees[0]
+        )
         for terms in (*PEAKS, *SUMS, JUMPS)
     ]
     waves = [NamedLaw(seasons(2), 0), NamedLaw(seasons(2), 2), NamedLaw(seasons(2, 1), NO_BASELINE)]

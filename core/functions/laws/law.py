@@ -18,7 +18,7 @@ class Law:
 
     Every parameter without a range is a linear weight. A polynomial baseline may follow the
     formula; its degree is NO_BASELINE where there is none. The law is not named unless each of
-    `positive` is so. Those are formulas of the parameters, and of the `least` and `greatest` x.
+    `positive` is so. Those are formulas of the parameters, and of the fields of x's Extent.
     """
 
     name: str

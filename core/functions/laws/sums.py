@@ -24,6 +24,10 @@ class Terms:
     apart: str = ""  # positive unless neighbours {0} and {1} merge or cancel, and mean nothing
     common: bool = True
 
+    @property
+    def has_corners(self) -> bool:
+        return self.single in (_JUMP, _BREAK)
+
     def law(self, count: int) -> Law:
         return self.single if count == 1 else _sum(self, count)
 
@@ -40,9 +44,10 @@ def _sum(terms: Terms, count: int) -> Law:
     positive = [terms.apart.format(n, n + 1) for n in numbers[:-1] if terms.apart]
     positive += numbered(*(text for text in single.positive if text != "a" or not terms.apart))
     word = str((*_NUMBERS, count)[min(count - 2, len(_NUMBERS))])
-    return replace(
+    name = terms.plural.format(count=word, multiple=_MULTIPLES[min(count - 2, 1)])
+    return LAWS.get(name) or replace(
         single,
-        name=terms.plural.format(count=word, multiple=_MULTIPLES[min(count - 2, 1)]),
+        name=name,
         formula=" + ".join(numbered(single.formula)),
         ranges=dict(zip(numbered(*single.ranges), [*single.ranges.values()] * count, strict=True)),
         derived=numbered(*single.derived),
@@ -64,7 +69,7 @@ _SOFT_STEP = Law("Soft step", "a/(1 + exp(-(x - at)/w))", _PLACED | {"w": EDGE},
 _BREAK = Law("One break", "a*max(x - at, 0)", _PLACED, constant="always", on_slope="{} in a line")
 
 
-JUMPS = Terms(_JUMP, "{count} steps", 12, (0, 3))
+JUMPS = Terms(_JUMP, "{count} steps", 12, (0, 3), "at{1} - at{0} - 1.5*gap")
 PEAKS = (_peaks("Gaussian", "sigma"), _peaks("Lorentzian", "gamma"), _peaks("Voigt", "gamma"))
 SUMS = (
     Terms(LAWS["Exponential decay"], "{multiple} exponential decay", 3, apart="a{0}*a{1}"),

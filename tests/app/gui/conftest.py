@@ -1,12 +1,15 @@
 import gc
 import threading
+from threading import Event
 
 import pytest
 from PySide6.QtCore import QEvent, QStandardPaths
 from PySide6.QtWidgets import QFileDialog
 
 from app.gui.qt_setup import start_qt
+from app.gui.state import fitter, searcher
 from app.gui.state.reactive import Redraw
+from core.numerics.progress import checkpoint
 from tests.app.gui.user import User
 
 
@@ -51,3 +54,24 @@ def save_as(monkeypatch, tmp_path):
         return tmp_path / name
 
     return answer
+
+
+@pytest.fixture
+def hold(monkeypatch):
+    """Makes a background function wait until the returned event is set."""
+    gate = Event()
+
+    def held(name):
+        module = fitter if hasattr(fitter, name) else searcher
+        work = getattr(module, name)
+
+        def waiting(*arguments):
+            while not gate.wait(0.002):
+                checkpoint()
+            return work(*arguments)
+
+        monkeypatch.setattr(module, name, waiting)
+        return gate
+
+    yield held
+    gate.set()

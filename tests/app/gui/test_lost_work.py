@@ -1,7 +1,6 @@
 """Work is on disk, or the user is told that it is not."""
 
 import shutil
-from threading import Event
 
 import numpy as np
 import pytest
@@ -11,11 +10,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QMessageBox
 
 from app.gui import exports
-from app.gui.state import fitter, searcher
 from app.io import limits
 from app.io.project_file import load_project
 from app.io.recovery import keep, recover
-from core.numerics.progress import checkpoint
 from tests.app.gui.test_files import X, Y, answer
 from tests.app.gui.user import CONTROL, LEFT, Key
 
@@ -44,27 +41,6 @@ def worked(user, table):
     user.press("Points")
     user.click(4, 1.8)
     return user
-
-
-@pytest.fixture
-def hold(monkeypatch):
-    """Makes a background function wait until the returned event is set."""
-    gate = Event()
-
-    def held(name):
-        module = fitter if hasattr(fitter, name) else searcher
-        work = getattr(module, name)
-
-        def waiting(*arguments):
-            while not gate.wait(0.002):
-                checkpoint()
-            return work(*arguments)
-
-        monkeypatch.setattr(module, name, waiting)
-        return gate
-
-    yield held
-    gate.set()
 
 
 @pytest.mark.parametrize("reopened", [False, True])

@@ -15,6 +15,7 @@ NORMAL = np.random.default_rng(0).normal(size=60)
 def open_a_line(user, path):
     user.drop(path)
     user.pick("Basis", "Polynomial")
+    user.type("Count value", "2")  # so that the line is the user's choice, not the search's
     user.type("Count value", "1")
 
 
@@ -124,7 +125,7 @@ def test_a_pasted_column_becomes_a_table_to_copy(user, table, fit):
     assert [(row[0], row[-1]) for row in rows] == [
         ("'=OD", "not a number"), ("5", ""), ("", ""), ("99", "out of range"),
     ]  # fmt: skip
-    (reach,) = fit(path, "--count=1", "--reach=5")["reaches"]
+    (reach,) = fit(path, "--reach=5")["reaches"]
     expected = [*reach["x"], *reach["confidence"][0], *reach["prediction"][0]]
     assert [float(cell) for cell in rows[1][1:6]] == pytest.approx(expected)
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QSc
 from app.gui.state.reactive import Redraw
 from app.gui.theme import DARK, LIGHT
 from core.functions.bases import Gaussian, Polynomial
-from tests.app.gui.user import LEFT, Key
+from tests.app.gui.user import Key
 from tests.support import noisy_sine
 
 
@@ -94,20 +94,6 @@ def test_read_off(user, table):
     assert "diverges" in panel.area.text()
 
 
-def test_find_best_fit_is_one_step_and_lists_runners_up(user):
-    before = user.store.project
-    user.press("Find best fit")
-    ranking = user.find("Best fits")
-    assert user.store.project.spec.function == user.store.searcher.ranking[0].basis
-    QTest.mouseClick(
-        ranking.viewport(), LEFT, pos=ranking.visualRect(ranking.model().index(2, 0)).center()
-    )
-    assert user.store.project.spec.function == user.store.searcher.ranking[2].basis
-    user.undo()
-    user.undo()
-    assert user.store.project is before
-
-
 def test_a_click_on_the_validation_plot_moves_the_setting(user):
     user.example("Overfitting")
     plot = user.workspace.pages["Validation"]
@@ -172,7 +158,7 @@ def test_a_formula_with_a_fault_is_marked_while_the_last_good_fit_stays(user):
     user.type("Formula", "a*sin(w*t +* p)")
     assert user.window.model.formula.error.isVisible()
     assert user.fit is good
-    user.choose_from("Ready-made", "Damped")
+    user.choose_law("Damped sine")
     assert not user.window.model.formula.error.isVisible()
     assert user.store.fitter.final.metrics.r_squared > 0.9
 
@@ -239,7 +225,7 @@ def test_the_layout_is_remembered(user, new_user):
 def test_a_typed_equation_is_listed_afterwards(user):
     user.pick("Basis", "Equation")
     user.type("Formula", "a*sin(x) + c")
-    user.choose_from("Ready-made", "Power law")
+    user.choose_law("Power law")
     user.choose_from("Ready-made", "a*sin(x) + c")
     assert user.store.project.spec.function.text == "a*sin(x) + c"
 

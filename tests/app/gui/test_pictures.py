@@ -2,12 +2,11 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from app.gui.theme import LIGHT, series_colours
 from tests.app.gui.fresh import assert_as_drawn_from_nothing
-from tests.app.gui.user import LEFT, Key, pixels_of, rgb
+from tests.app.gui.user import Key, pixels_of, rgb
 from tests.support import noisy_sine
 
 
@@ -58,10 +57,11 @@ def test_a_picked_column_survives_an_edit_straight_after_it(user, table):
     user.drop(table(x=x, y=y, s=x / 9))
     for _ in range(3):
         QTest.keyClick(user.find("σ"), Key.Key_Down)
-    QTest.mouseClick(user.find("Bias"), LEFT, pos=QPoint(8, 8))
+    QTest.keyClick(user.find("Noise"), Key.Key_Down)
     user.settle()
     assert user.find("σ").currentText() == "s"
-    assert (user.store.fitter.final.project.roles.sigma, user.fit.predictor.bias) == (2, False)
+    project = user.store.fitter.final.project
+    assert (project.roles.sigma, project.options.noise) == (2, "equal")
 
 
 def test_bands_are_painted_where_they_are_predicted(line):
@@ -177,7 +177,6 @@ def test_a_minimum_below_the_cost_plot_has_no_line(user):
 def test_zero_has_a_place_on_a_logarithmic_axis(user, table):
     x = np.r_[0, np.geomspace(0.01, 100, 9)]
     user.drop(table(x=x, y=1 / (1 + x) + 0.3 * (x == 0)))
-    user.choose("Logarithmic x")
     frame = user.canvas.frame
     assert 0 < frame.across(0.0) < frame.across(0.01) - 30
     assert np.diff(frame.across(x[1:]), 2) == pytest.approx(0, abs=1e-6)

@@ -7,7 +7,15 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QScrollArea, QSlider
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QScrollArea,
+    QSlider,
+)
 
 from app.document.examples import EXAMPLES
 from app.gui.plots.plot import Plot
@@ -91,6 +99,13 @@ def pick_an_item(user, choose, files):
     QTest.keyClick(
         choose.choice(visible(user, QComboBox)), choose.choice([Key.Key_Up, Key.Key_Down])
     )
+    if popup := QApplication.activePopupWidget():
+        QTest.keyClick(popup, Key.Key_Escape)
+
+
+def pick_a_law(user, choose, files):
+    if user.data.inputs == 1 and not user.store.project.labels:
+        user.choose_law(choose.choice(["decay", "gaussian peak", "dose", "Two Lor", "seasons"]))
 
 
 def type_something(user, choose, files):
@@ -136,6 +151,7 @@ MOVES = {
     turn_the_wheel: 1,
     move_a_slider: 3,
     pick_an_item: 4,
+    pick_a_law: 1,
     type_something: 3,
     press_a_button: 5,
     give_a_command: 7,

@@ -122,6 +122,11 @@ class User:
         QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
         self.settle()
 
+    def choose_law(self, words):
+        self.pick("Basis", "Named law")
+        QTest.keyClicks(self.window.model.laws.search, words)
+        self.key(Key.Key_Return, on=self.window.model.laws.search)
+
     def example(self, title):
         self.window.workspace.open_example(
             next(e for group in EXAMPLES.values() for e in group if e.title == title)
