@@ -95,6 +95,11 @@ class Sample:
         log_weight = log_precision - count * float(np.log(mean))
         return Sample(x, y, precision / mean, count, unexplained / mean, mean**-0.5, log_weight)
 
+    def with_rows(self, x: Floats, y: Floats, weight: Floats) -> "Sample":
+        """Other points, whose weights are on the scale of these."""
+        rows = Sample.of(x, y, weight, len(y))
+        return replace(rows, unit_sigma=rows.unit_sigma * self.unit_sigma)
+
     def reweighted(self, factors: Floats) -> "Sample":
         return replace(self, weight=self.weight * factors)
 

@@ -51,7 +51,7 @@ class CurveSearch:
         if domain.inputs == 1 and self._distinct > 2 and not domain.is_a_point and np.ptp(sample.y):
             placement = Placement(Extent.of(sample.x[0]), problem.names[0])
             period = strongest_period(sample, placement) if family == Fourier.name else None
-        self._placement = placement if laws else None
+        self._placement = placement if laws and sample.count >= bases.FEWEST_FOR_SMOOTH else None
         self._families = bases.families(sample.x, domain, self._distinct, family, period)
 
     def run(self) -> list[tuple[Candidate, float]]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,17 +13,14 @@ from core.functions.laws import Law
 from core.functions.laws.sums import JUMPS, Terms
 from core.numerics.arrays import Floats
 from core.selection import priors
+from core.selection.determinacy import is_determined
 from core.selection.placing import Placement, unit_of
 from core.selection.ranking import Entry
 from core.selection.scoring import Scorer
-from core.solvers.nonlinear.separable import Sum, Target, Trial
+from core.solvers.nonlinear.separable import Solved, Target, Trial
 
 FEWEST_DOF = 2
 ROUGH, FINE = 1e-3, 1e-5  # tolerances, relative to the RSS
-_EDGE = 1e-3  # a parameter this near the end of its range has not been found
-_MOST_CANCELLING = 30.0  # the greatest size of one term, over that of y
-_LEAST_SIGNAL = 6.0  # the norm of each term of a sum, in sds of the noise
-_SHOWS, _FEWEST_SHOWN = 0.02, 3  # a share of its height, and a number of x
 _HOPELESS = 10.0  # times the least RSS
 
 
@@ -56,7 +53,7 @@ class LawFit(LawTrial):
     slopes: Floats
     residuals: Floats
     prior: float
-    is_sound: bool  # parameters in range and of the right sign; no term is faint or cancels
+    is_sound: bool  # it deserves its name, and the data determine it
     placement: Placement
 
     lam = 0.0
@@ -125,65 +122,41 @@ class LawFitter:
         """Those that have a value at every row."""
         if not starts:
             return []
-        target, unit = self.target, self.unit
-        trials = target.refine([start.trial for start in starts], steps, tolerance, hopeless)
-        solved, first = target.solve(trials), max(trial.baseline for trial in trials)
-        sizes = np.abs(solved.weights) * np.linalg.norm(solved.columns, axis=2)
-        cancels = sizes.max(axis=1) > _MOST_CANCELLING * np.linalg.norm(target.y * target.root)
+        trials = self.target.refine([start.trial for start in starts], steps, tolerance, hopeless)
+        solved, first = self.target.solve(trials), max(trial.baseline for trial in trials)
         fits = []
         for row in np.flatnonzero(np.isfinite(solved.residuals).all(axis=1)).tolist():
-            law, trial = starts[row].law, trials[row]
-            linear, nonlinear = trial.model.sizes
+            trial, (linear, nonlinear) = trials[row], trials[row].model.sizes
             own = [*range(first, first + linear), *range(trial.baseline)]
-            weights = solved.weights[row, own] * unit
-            stands_out = self._is_resolved(law, solved.columns[row, own[:linear]] / target.root)
-            if isinstance(trial.model, Sum):
-                noise = np.linalg.norm(solved.residuals[row]) / len(target.y) ** 0.5
-                stands_out &= linear == 1 or sizes[row, own[:linear]].min() > _LEAST_SIGNAL * noise
-                terms = trial.position.reshape(linear, -1)
-                order = np.argsort(terms[:, 0])  # by their first parameter
-                trial, weights[:linear] = (
-                    trial._replace(position=terms[order].ravel()),
-                    weights[order],
-                )
-            values = self.placement.parameters(law, trial.model, trial.position, weights)
-            is_inside = np.abs(trial.position - 0.5).max(initial=0) < 0.5 - _EDGE
-            fits.append(
-                LawFit(
-                    law,
-                    trial,
-                    starts[row].terms,
-                    values,
-                    weights,
-                    solved.columns[row, own] / target.root,
-                    solved.slopes[row, :nonlinear] * (unit / target.root),
-                    solved.residuals[row] * (unit / target.root),
-                    self._prior(starts[row]),
-                    bool(
-                        is_inside
-                        and stands_out
-                        and not cancels[row]
-                        and self.placement.deserves_name(law, values)
-                    ),
-                    self.placement,
-                )
+            slopes = solved.slopes[row, :nonlinear], solved.projected[row, :nonlinear]
+            one = Solved(
+                solved.columns[row, own], solved.weights[row, own], *slopes, solved.residuals[row]
             )
+            fits.append(self._fit(replace(starts[row], trial=trial), one))
         return fits
+
+    def _fit(self, found: LawTrial, solved: Solved) -> LawFit:
+        law, trial, root = found.law, found.trial, self.target.root
+        weights, count = solved.weights * self.unit, trial.model.sizes[0]
+        if found.terms:  # in order of their first parameter
+            terms = trial.position.reshape(count, -1)
+            order = np.argsort(terms[:, 0])
+            trial, weights[:count] = trial._replace(position=terms[order].ravel()), weights[order]
+        values = self.placement.parameters(law, trial.model, trial.position, weights)
+        prior = priors.of_law(law, found.degree, count if found.terms else 1, self.placement.x_name)
+        if found.has_jumps:  # the evidence sees no slope by a jump's place, which may be any gap
+            prior -= count * math.log(self.distinct)
+        is_sound = self.placement.deserves_name(law, values) and is_determined(
+            found.law, found.trial, solved, self.target
+        )
+        arrays = (
+            solved.columns / root,
+            solved.slopes * (self.unit / root),
+            solved.residuals * (self.unit / root),
+        )
+        return LawFit(
+            law, trial, found.terms, values, weights, *arrays, prior, bool(is_sound), self.placement
+        )
 
     def rss(self, residuals: Floats) -> float:
         return float(np.square(residuals / self.unit) @ self.sample.weight)
-
-    def _is_resolved(self, law: Law, columns: Floats) -> bool:
-        """Whether each term that has a place shows at several x, and is not one point's alone."""
-        if not any(each.role == "place" for each in law.ranges.values()):
-            return True
-        sizes = np.abs(columns[:, np.append(True, np.diff(self.target.x) > 0)])
-        shown = (sizes > _SHOWS * sizes.max(axis=1, keepdims=True)).sum(axis=1)
-        return bool(shown.min() >= _FEWEST_SHOWN)
-
-    def _prior(self, start: LawTrial) -> float:
-        model = start.trial.model
-        count = model.count if isinstance(model, Sum) else 1
-        prior = priors.of_law(start.law, start.degree, count, self.placement.x_name)
-        # The evidence sees no slope by a jump's place, which may be any gap.
-        return prior - count * math.log(self.distinct) if start.has_jumps else prior

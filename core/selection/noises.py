@@ -20,6 +20,7 @@ _OUTLIER_COST = 3.0  # for each one, besides that of saying which it is
 _CORRELATIONS = (0.3, 0.55, 0.72, 0.83, 0.9, 0.95, 0.98)  # of neighbours
 _FEWEST_STRETCHES = 5  # noise must average out: a slower drift is a part of the curve
 _FEWEST_TO_CORRELATE, _FEWEST_TO_VARY, _FEWEST_FOR_OUTLIERS = 20, 15, 8
+_FEWEST_FOR_POWERS = 7
 _RUNS = 2.5  # the z of the runs test
 _WILD = 4.0  # robust sds
 _MOST_WILD = 0.15  # of the points
@@ -63,8 +64,7 @@ class Noise:
         """With this noise's weights, whose mean is 1, and not its correlation."""
         if self.kind == Normal.name:
             return sample
-        precision = sample.weight / (sample.unit_sigma * self.sd) ** 2
-        return Sample.of(sample.x, sample.y, precision, sample.count)
+        return sample.with_rows(sample.x, sample.y, sample.weight / self.sd**2)
 
 
 def equal_noise(sample: Sample) -> Noise:
@@ -140,7 +140,8 @@ def _restricted(noises: list[Noise], kinds: set[str]) -> list[Noise]:
 
 def _powers(y: Floats, fitted: Floats, kinds: set[str]) -> list[Noise]:
     """Noise is in proportion only to what never is zero, and counts are never negative."""
-    if y.min() < 0 < y.max() or not y.any():
+    is_too_few = Normal.name in kinds and len(y) < _FEWEST_FOR_POWERS
+    if y.min() < 0 < y.max() or not y.any() or is_too_few:
         return []
     found = []
     for kind, power in POWERS.items():

@@ -14,7 +14,6 @@ _SMOOTH, _EFFECTIVE_PARAMETER = -0.8, -0.15
 _ALIKE = 1.0  # like terms have like widths, which the range of each does not know
 _LINE, _CONSTANT = 2.5, 4.0
 _ENOUGH_POINTS = 18  # fewer cannot rule a curve out, so a line is favoured less
-_LEAST_SHARE = 0.25
 _RARE, _OTHER_FIELD, _ADDITION = -2.5, -2.0, -1.5
 _SHAPE = -0.75  # for each nonlinear parameter of a term after the first
 _INPUTS = {
@@ -26,8 +25,7 @@ _INPUTS = {
 def of_polynomial(degree: int, points: int) -> float:
     if degree > 1:
         return _ADDITION * (degree - 1.5)
-    share = min(points / _ENOUGH_POINTS, 1.0) ** 2
-    return _LINE * max(share, _LEAST_SHARE) if degree else _CONSTANT * share
+    return (_CONSTANT, _LINE)[degree] * min(points / _ENOUGH_POINTS, 1.0) ** 2
 
 
 def of_smooth(basis: Basis, edf: float) -> float:

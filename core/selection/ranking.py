@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from core.data.points import Sample
+from core.formula.inputs import symbols
 from core.functions.function import Function
 from core.numerics.arrays import Floats
 from core.selection.noises import Noise
@@ -80,6 +81,9 @@ def shortlist(entries: list[Entry], sample: Sample) -> list[Entry]:
 def _lost(entry: Entry, sample: Sample) -> float:
     """In log evidence; all of it, for a curve that swings far outside the data between points."""
     x, noise = sample.x, entry.noise
+    defined = entry.curve.function.defined(x, symbols(len(x)))
+    if defined is not None and not defined.all():
+        return np.inf
     if len(x) == 1 and sample.count > 2:
         y = noise.inliers(sample.y)
         between = np.append(

@@ -8,7 +8,7 @@ from core.data.compression import sorted_rows
 from core.data.dataset import Dataset, whole_points, whole_sample
 from core.data.points import Sample
 from core.data.sampling import preview_sample
-from core.numerics.arrays import Floats, Indices, stable_order
+from core.numerics.arrays import TINY, Floats, Indices, stable_order
 from core.numerics.caching import cached_on_data
 
 MOST_ROWS = 1200
@@ -40,11 +40,11 @@ def searched_rows(data: Dataset) -> Rows:
     y = pulled_in(sample.y, MOST_ROWS)
     x, means, weights, starts = _bins(sample.x[0], y, sample.weight, MOST_ROWS)
     sizes = np.diff(starts, append=len(y))
-    rows = Sample.of(x[None], means, weights / sample.unit_sigma**2, len(x))
+    rows = sample.with_rows(x[None], means, weights)
     wild, within = sample.y - y, y - np.repeat(means, sizes)
     # A bin's mean misses the curve by half its curvature times the variance of x in the bin.
     widths = sample.x[0][starts + sizes - 1] - sample.x[0][starts]
-    missed = _bends(x, means) * (widths[1:-1] / np.maximum(x[2:] - x[:-2], widths.max() / 1e9)) ** 2
+    missed = _bends(x, means) * (widths[1:-1] / np.maximum(x[2:] - x[:-2], TINY)) ** 2
     resolution = float(rows.weight[1:-1] @ missed**2)
     return Rows(rows, resolution, bool(wild @ wild > _DISTORTING * (within @ within)))
 
@@ -65,7 +65,7 @@ def binned(sample: Sample, count: int) -> Sample:
     if len(sample.y) < 1.5 * count:
         return sample
     x, y, weights, _ = _bins(sample.x[0], sample.y, sample.weight, count)
-    return Sample.of(x[None], y, weights / sample.unit_sigma**2, len(x))
+    return sample.with_rows(x[None], y, weights)
 
 
 def coarsest(sample: Sample) -> Sample:

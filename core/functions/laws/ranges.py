@@ -14,7 +14,7 @@ from core.numerics.arrays import Floats
 
 
 class Extent(NamedTuple):
-    """Of the different values of x."""
+    """Of the different values of x. They are numpy's floats, which overflow without raising."""
 
     least: float
     greatest: float
@@ -26,8 +26,8 @@ class Extent(NamedTuple):
     def of(x: Floats) -> "Extent":
         """There must be two different values."""
         x = np.unique(x)
-        gaps, positive = np.diff(x), x[x > 0][0] if x[0] >= 0 else math.nan
-        return Extent(*map(float, (x[0], x[-1], np.median(gaps), gaps[:3].mean(), positive)))
+        gaps, positive = np.diff(x), x[x > 0][0] if x[0] >= 0 else x[0] * math.nan
+        return Extent(x[0], x[-1], float(np.median(gaps)), gaps[:3].mean(), positive)
 
     @property
     def length(self) -> float:
@@ -38,7 +38,7 @@ class Extent(NamedTuple):
         """Zero; or, where that is far from the data, a round number at their start."""
         if -self.length <= self.least <= self.length / 4:
             return 0.0
-        return round(self.least, 1 - math.floor(math.log10(self.length)))
+        return round(float(self.least), 1 - math.floor(math.log10(self.length)))
 
 
 class Span(NamedTuple):

@@ -148,6 +148,7 @@ class Solved(NamedTuple):
     columns: Floats  # (trials, linear, rows)
     weights: Floats
     slopes: Floats  # (trials, nonlinear, rows)
+    projected: Floats  # the same, less what the columns could make up for
     residuals: Floats  # (trials, rows)
 
 
@@ -162,7 +163,7 @@ class Target:
 
     def solve(self, trials: Sequence[Trial]) -> Solved:
         batch = _Batch(self, trials)
-        return batch.solve(batch.starts, np.arange(len(trials)))[0]
+        return batch.solve(batch.starts, np.arange(len(trials)))
 
     def refine(
         self, trials: Sequence[Trial], steps: int, tolerance: float, hopeless: float = np.inf
@@ -200,8 +201,7 @@ class _Batch:
         for start, trial in zip(self.starts, trials, strict=True):
             start[: len(trial.position)] = trial.position
 
-    def solve(self, positions: Floats, which: Indices) -> tuple[Solved, Floats]:
-        """With the inverse of the columns' Gram matrix."""
+    def solve(self, positions: Floats, which: Indices) -> Solved:
         target, first, pending, done = self._target, self._first, [], 0
         columns = np.zeros((len(which), first + self._linear, len(target.x)))
         columns[:, :first] = target.baseline[:first] * self._has_baseline[which, :, None]
@@ -218,11 +218,11 @@ class _Batch:
             slopes[rows, :count] = find(weights[rows, own])
         slopes *= target.root
         slopes[~np.isfinite(slopes)] = 0.0
-        return Solved(columns, weights, slopes, y - (weights[:, None] @ columns)[:, 0]), inverse
+        projected = slopes - slopes @ columns.mT @ inverse @ columns
+        return Solved(columns, weights, slopes, projected, y - (weights[:, None] @ columns)[:, 0])
 
     def linearise(self, trials: Floats, which: Indices) -> Linearisation:
-        (columns, weights, slopes, residuals), inverse = self.solve(trials, which)
-        slopes -= slopes @ columns.mT @ inverse @ columns
+        _, weights, _, slopes, residuals = self.solve(trials, which)
         triangle = triangular_factor(np.concatenate([slopes, residuals[:, None]], axis=1).mT)
         usable = np.isfinite(triangle).all(axis=(1, 2))
         triangle[~usable] = 0.0
