@@ -5,10 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
+from core.data.binning import searched_rows
 from core.data.compression import compress
 from core.data.dataset import Dataset, whole_sample
 from core.data.domain import Domain
-from core.data.points import Sample
+from core.data.points import Points, Sample
 from core.data.sampling import (
     FEW_POINTS,
     compressed_sample,
@@ -20,12 +23,17 @@ from core.data.survey import Survey
 from core.errors import FitError
 from core.functions.predictor import Fit
 from core.functions.screening import check_magnitudes, undefined_notice, where_defined
-from core.models import NOISES, Model, Normal
-from core.models.candidate import Candidate, rival_fits
+from core.inference.uncertainty import Rival
+from core.models import NOISES, Auto, Model, Normal
+from core.models.candidate import Candidate
 from core.models.likelihood import Assessment, Solution
 from core.result import FitResult
 
 _PREVIEW_POINTS = 1500
+_TEMPERING = 3.0  # no listed model is the truth, so the evidence between them is too sure
+_MOST_SCATTER = 1.5  # times the winner's; a rival with more is kept in the list only by its prior
+_FEWEST_DOF = 2  # for a rival to estimate the noise by itself
+_LEAST_WEIGHT = 0.02  # of a rival, beside the winner's
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +46,17 @@ class FitProblem:
     candidates: tuple[Candidate, ...] = ()  # of a search; the bands allow for them if the first won
 
     def with_best(self, candidates: tuple[Candidate, ...]) -> "FitProblem":
-        best, model = candidates[0], self.model
+        return replace(self._as(candidates[0]), candidates=candidates)
+
+    def _as(self, best: Candidate) -> "FitProblem":
+        model = self.model
         likelihood = model.likelihood
-        if best.noise and isinstance(likelihood, Normal):
-            likelihood = NOISES[best.noise](likelihood.error_bars, likelihood.absolute_sigma)
+        if isinstance(likelihood, Normal) and any(each.noise for each in (best, *self.candidates)):
+            likelihood = NOISES[best.noise or Auto.name](
+                likelihood.error_bars, likelihood.absolute_sigma
+            )
         model = replace(model, function=best.function, likelihood=likelihood)
-        return replace(self, model=model.with_lambda(best.lam), candidates=candidates)
+        return replace(self, model=model.with_lambda(best.lam), candidates=())
 
     def quick_sample(self, data: Dataset, most: int = FEW_POINTS) -> tuple[Sample, Domain]:
         compressible = self.model.likelihood.is_least_squares
@@ -111,6 +124,40 @@ class FitProblem:
         found = likelihood.with_noise(
             likelihood.assess(solution, points()), survey, points().unit_sigma
         )
-        if rivals := rival_fits(model, self.candidates, solution.working or points(), found):
+        if rivals := tuple(self._rivals(found)):
             found = found._replace(uncertainty=replace(found.uncertainty, rivals=rivals))
         yield result(found, anchor is None)
+
+    def _rivals(self, winner: Assessment) -> Iterator[Rival]:
+        """The plausible runners-up, each with its own noise; on many points, fitted to bins."""
+        model, is_many = self.model, self.data.count > FEW_POINTS
+        if not self.candidates or (
+            is_many and not (self.data.inputs == 1 and model.likelihood.is_least_squares)
+        ):
+            return
+        best, *others = self.candidates
+        if (model.function, model.penalty.lam) != (best.function, best.lam):
+            return
+        for candidate in others:
+            weight = (candidate.probability / best.probability) ** (1 / _TEMPERING)
+            if weight < _LEAST_WEIGHT:
+                continue
+            problem = self._as(candidate)
+            if is_many:
+                rows = searched_rows(self.data).sample
+                bins = Dataset.of(Points(rows.x, rows.y, rows.weight**-0.5))
+                problem = replace(
+                    problem, model=replace(problem.model, likelihood=Auto(True)), data=bins
+                )
+            with suppress(FitError):
+                result = problem.solve()
+                fits_as_well = is_many or _scatter(result) <= _MOST_SCATTER * _scatter(winner)
+                if fits_as_well and result.uncertainty.dof >= _FEWEST_DOF:
+                    yield Rival(weight, result.fit, result.uncertainty)
+
+
+def _scatter(found: FitResult | Assessment) -> float:
+    """The sd of the plain residuals."""
+    assert found.residuals
+    values = found.residuals.values
+    return float(np.linalg.norm(values) / max(len(values) - found.solution.fit.edf, 1) ** 0.5)

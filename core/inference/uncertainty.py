@@ -9,6 +9,7 @@ import numpy as np
 from core.data.points import Sample
 from core.functions.predictor import Fit, Predictor
 from core.inference.metrics import NO_FREEDOM, residual_squares
+from core.inference.mixture import mixture_interval
 from core.inference.scatter import Scatter
 from core.numerics.arrays import Floats, Mask
 from core.numerics.student import two_sided_quantile
@@ -40,10 +41,11 @@ class Unknown(NamedTuple):
 
 
 class Rival(NamedTuple):
-    """Another model that the data allow, fitted with the same weights."""
+    """Another model that the data allow."""
 
-    weight: float
+    weight: float  # beside the winner's 1
     fit: Fit
+    uncertainty: "Uncertainty"
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,22 +85,13 @@ class Uncertainty:
         y, variance = replace(fit, covariance_factor=self.factor(fit)).predict_with_variance(x)
         with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
             error = np.where(has_errors(fit.predictor, x), self.scale * np.sqrt(variance), np.nan)
-            error = self._with_rivals(fit, x, y, error) if self.rivals else error
-            noise, reach = self.noise_at(x, y), self.quantile(level) * error
+            noise, reach = self.noise_at(x, y), SIDES * self.quantile(level) * error
+            if self.rivals:
+                others = (own.predict(rival, x, level).confidence for _, rival, own in self.rivals)
+                weights = np.array([1.0, *(rival.weight for rival in self.rivals)])
+                reach = mixture_interval(weights, np.array([y + reach, *others]), level) - y
             wider = np.hypot(reach, _quantile(level, self.noise_dof or self.dof) * noise)
-            return Prediction(y, y + SIDES * reach, y + SIDES * wider, np.hypot(error, noise))
-
-    def _with_rivals(self, fit: Fit, x: Floats, y: Floats, error: Floats) -> Floats:
-        """The root mean square distance from y of the mixture of the models, if that is more."""
-        inflation: Floats | float = 1.0
-        if self.mixing is not None:  # the noise that widens the winner's errors widens theirs
-            inflation = error / (self.scale * np.sqrt(fit.predict_with_variance(x)[1]))
-        excess = np.zeros(len(y))
-        for weight, rival in self.rivals:
-            other, variance = rival.predict_with_variance(x)
-            squares = (other - y) ** 2 + variance * (inflation * self.scale) ** 2 - error**2
-            excess += weight * np.where(np.isfinite(squares), squares, 0.0)
-        return np.asarray(np.hypot(error, np.sqrt(np.maximum(excess, 0.0))))
+            return Prediction(y, y + reach, y + SIDES * wider, np.hypot(error, noise))
 
 
 def _quantile(level: float, dof: float) -> float:

@@ -58,11 +58,12 @@ class _BasisCurve:
 
     @cached_property
     def _fit(self) -> Fit:
-        sample, rho = self.noise.weigh(self.sample), self.noise.correlation
-        if rho:
-            sample = sample.with_correlation(rho * (np.arange(sample.count) > 0))
-        penalty = Ridge(self.lam if rho or not self.lam else None)
-        return Model(self.function, penalty=penalty).solve(sample, self.domain).fit
+        penalty = Ridge(self.lam if self.noise.correlation or not self.lam else None)
+        return (
+            Model(self.function, penalty=penalty)
+            .solve(self.noise.weigh(self.sample), self.domain)
+            .fit
+        )
 
 
 def polynomials(scorer: Scorer, domain: Domain, distinct: int) -> list[Entry]:
@@ -132,6 +133,8 @@ class Family:
         score(index, noise)
         evidence, edf, lam = tried[index, noise]
         basis, chosen = self.make(self.sizes[index]), scorer.noises[noise]
+        if chosen.correlation:  # a flexible curve and a correlation cannot be fitted together
+            lam = Scorer(scorer.sample, [chosen]).lambda_for(basis, domain, edf)
         curve = _BasisCurve(basis, lam, edf, scorer.sample, domain, chosen)
         return Entry(evidence + priors.of_smooth(basis, edf), chosen, curve)
 

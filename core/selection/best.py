@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.data.binning import MOST_ROWS_OF_SURFACE
 from core.data.domain import Domain
 from core.data.sampling import preview_sample
 from core.errors import FitError
@@ -12,7 +13,6 @@ from core.functions.bases import FAMILIES, Polynomial
 from core.functions.screening import check_magnitudes
 from core.models.candidate import Candidate
 from core.selection.curves import CurveSearch
-from core.selection.rows import MOST_ROWS_OF_SURFACE
 
 
 def best_models(

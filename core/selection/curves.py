@@ -5,6 +5,7 @@ from itertools import takewhile
 
 import numpy as np
 
+from core.data.binning import searched_rows
 from core.data.dataset import whole_sample
 from core.data.points import Sample
 from core.data.survey import Survey
@@ -27,7 +28,6 @@ from core.selection.noises import (
 )
 from core.selection.placing import Placement
 from core.selection.ranking import Entry, leader, ranked, shortlist
-from core.selection.rows import searched_rows
 from core.selection.scoring import Scorer
 
 _PLAUSIBLE = 6.0  # in log evidence; a noise that is further behind gets no fits of its own
@@ -138,14 +138,13 @@ class CurveSearch:
         ]
 
     def _candidate(self, entry: Entry, noise: Noise) -> Candidate:
-        """Auto is left what it does as well: equal noise, and a correlation of many or uneven x."""
-        kind, curve = noise.kind, entry.curve
-        if kind == Normal.name and noise.correlation and noise is entry.noise:
+        """A correlation beside a penalty, or of many or uneven x, is left to Auto's intervals."""
+        curve, kind = entry.curve, noise.kind if self._is_auto else None
+        if kind == Normal.name and noise.correlation:
             gaps = np.diff(self._sample.x[0])
-            kind = Correlated.name if gaps.std() < _EVEN * gaps.mean() else kind
+            is_plain = noise is entry.noise and not curve.lam and gaps.std() < _EVEN * gaps.mean()
+            kind = Correlated.name if is_plain else None
         # An automatic λ would take correlated noise for a part of the curve.
         is_correlated = noise.correlation or entry.noise.correlation
         lam = float(f"{curve.lam:.2g}") if is_correlated or not curve.lam else None
-        return Candidate(
-            curve.function, lam, kind if self._is_auto and kind != Normal.name else None
-        )
+        return Candidate(curve.function, lam, kind)

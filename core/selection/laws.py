@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.data.binning import binned, coarsest
 from core.data.domain import Domain
 from core.data.points import Sample
 from core.functions.laws import LAWS
@@ -14,7 +15,6 @@ from core.selection.law_fits import FINE, LawFit, LawFitter, LawTrial
 from core.selection.noises import equal_noise, with_correlations
 from core.selection.placing import Placement
 from core.selection.ranking import Entry
-from core.selection.rows import binned, coarsest
 from core.selection.scoring import Scorer
 from core.selection.sums import Leader, grow_sums
 from core.solvers.nonlinear.growth import shorter, with_jumps_placed

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core.data.binning import pulled_in
 from core.data.points import Sample
+from core.data.sampling import logarithmic_axes
 from core.models import Correlated, Huber, Normal
 from core.models.weighted import Varying
 from core.noise.linearised import LinearProblem
 from core.noise.outliers import MEDIAN_DEVIATION, find_outliers
 from core.noise.variance import POWERS, fit_smooth, power_scatter
 from core.numerics.arrays import TINY, Floats, Mask
-from core.selection.rows import pulled_in
 
 # Minus the log prior of each kind, beside equal and independent noise.
 _UNEQUAL_COST, _CORRELATED_COST = 2.5, 3.0
@@ -22,6 +23,7 @@ _FEWEST_STRETCHES = 5  # noise must average out: a slower drift is a part of the
 _FEWEST_TO_CORRELATE, _FEWEST_TO_VARY, _FEWEST_FOR_OUTLIERS = 20, 15, 8
 _FEWEST_FOR_POWERS = 7
 _RUNS = 2.5  # the z of the runs test
+_SCAN = 0.8  # sds beyond the greatest that chance usually gives
 _WILD = 4.0  # robust sds
 _MOST_WILD = 0.15  # of the points
 _LEAST_CONTRAST = 2.0  # sds that differ by a smaller factor are as good as equal
@@ -41,21 +43,22 @@ class Noise:
     def unsuitability(self, sample: Sample, fitted: Floats) -> float:
         """The log evidence that a curve loses, if this unequal noise was doing its work for it.
 
-        The sds came from another curve. A power's must be this curve's own, and varying noise
-        must not run in stretches of one sign.
+        The sds came from another curve, and a power's must be this curve's own. Nor may large sds
+        excuse a miss that is plain to see, as any is unless y is drawn on a logarithmic axis.
         """
-        residuals = (sample.y - fitted) * np.sqrt(sample.weight)
+        residuals, lost = (sample.y - fitted) * np.sqrt(sample.weight), 0.0
         if self.kind in POWERS:
             own = power_scatter(POWERS[self.kind], sample.y, fitted).at(sample.x, fitted)
             own_cost, cost = (
                 len(sd) * np.log(np.linalg.norm(residuals / sd) + TINY) + np.log(sd).sum()
                 for sd in (own, self.sd)
             )
-            return max(float(own_cost - cost), 0.0)
-        signs = np.sign(residuals)
-        agreements = (signs[1:] * signs[:-1])[np.diff(sample.x[0]) > 0]
-        runs = float(agreements.sum()) / math.sqrt(len(agreements) + 1)
-        return math.inf if len(sample.x) == 1 and runs > _RUNS else 0.0
+            lost = max(float(own_cost - cost), 0.0)
+        if len(sample.x) > 1 or (
+            self.kind in POWERS and logarithmic_axes(sample.x[0], sample.y)[1]
+        ):
+            return lost
+        return math.inf if _has_pattern(sample.x[0], residuals / self.sd) else lost
 
     def inliers(self, y: Floats) -> Floats:
         return y[self.sd == 1] if self.kind == Huber.name else y
@@ -160,3 +163,15 @@ def _outliers(misses: Floats, scale: float, is_wild: Mask) -> list[Noise]:
     sd = np.where(is_wild, np.maximum(np.abs(misses) / scale, 1.0), 1.0)
     which = math.lgamma(count + 1) - math.lgamma(wild + 1) - math.lgamma(count - wild + 1)
     return [Noise(Huber.name, sd, which + wild * _OUTLIER_COST)]
+
+
+def _has_pattern(x: Floats, residuals: Floats) -> bool:
+    """By the runs test, and by the largest mean over a stretch of x. Replicates are pooled."""
+    starts = np.flatnonzero(np.append(True, np.diff(x) > 0))
+    pooled = np.add.reduceat(residuals, starts) / np.sqrt(np.diff(starts, append=len(x)))
+    count, signs = len(pooled), np.sign(pooled)
+    sums = np.append(0.0, np.cumsum(pooled)) / (np.sqrt(np.mean(pooled**2)) + TINY)
+    lengths = 2 ** np.arange(2, count.bit_length())
+    scan = max((np.abs(sums[n:] - sums[:-n]).max() / n**0.5 for n in lengths), default=0.0)
+    runs = signs[1:] @ signs[:-1] / count**0.5
+    return bool(runs > _RUNS or scan > math.sqrt(2 * math.log(count)) + _SCAN)

@@ -23,7 +23,7 @@ class Curve(Protocol):
 
     @property
     def lam(self) -> float:
-        """At which it was scored."""
+        """That gives it its size."""
 
     @property
     def size(self) -> float:

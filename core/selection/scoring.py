@@ -17,7 +17,7 @@ from core.numerics.arrays import EPSILON, GRAM_RESOLUTION, TINY, Floats, triangu
 from core.numerics.autoregression import whiten
 from core.selection.noises import Noise
 from core.selection.ranking import Curve, Entry
-from core.solvers.evidence import decompose
+from core.solvers.evidence import Spectrum, decompose
 from core.solvers.scaling import CONSTANT_SD
 
 _PENALTIES = np.logspace(-13, 2, 61)  # as fractions of the largest squared singular value
@@ -104,29 +104,43 @@ class Scorer:
         return np.array(found)
 
     def penalised(self, basis: Basis, domain: Domain, noise: int) -> Penalised:
-        """Under one noise, at the λ of greatest evidence that leaves a degree of freedom."""
+        """Under one noise, at the λ of greatest evidence that leaves the noise some freedom.
+
+        Correlated noise has fewer independent values, of which the curve may take half.
+        """
         count, which = self.count, slice(noise, noise + 1)
-        values = basis.shown_values(self.sample.x, domain)
-        stack = np.vstack([np.ones(count), values, self.sample.y / self._unit])
-        level, *_ = stack = self._whitened(stack, which)[0]
-        if domain.bias:
-            stack = stack - np.outer(stack @ level / (level @ level), level)
-        features, y = stack[1:-1], stack[-1]
-        if basis.standardised:
-            sds = np.sqrt(np.einsum("ij,ij->i", features, features) / count)
-            features = features / np.where(sds > CONSTANT_SD, sds, 1.0)[:, None]
-        order = basis.penalised_difference
-        spectrum = decompose(features, y, 0.0, count, order, domain.bias, gram=True)
+        spectrum = self._spectrum(basis, domain, self._roots[noise], self._rho[noise])
+        rho = self._rho[noise, -1]
+        most = count * (1 - rho) / (1 + rho) / 2 if rho else count - 1
         a = spectrum.squares.max(initial=EPSILON) * _PENALTIES
         for _ in range(2):
             misfit, complexity = spectrum.costs(a)
             misfit, edf = self._floored(misfit, GRAM_RESOLUTION, which), spectrum.edf(a)
             variance = self._variance(misfit, spectrum.unpenalised, which)
             scores = self._evidence(misfit, variance, complexity, spectrum.unpenalised, which)
-            best = int(np.where(edf <= max(count - 1, edf[-1]), scores, -np.inf).argmax())
+            best = int(np.where(edf <= max(most, edf[-1]), scores, -np.inf).argmax())
             found = Penalised(float(scores[best]), float(edf[best]), float(2 * a[best] / count))
             a = a[best] * _NEARBY
         return found
+
+    def lambda_for(self, basis: Basis, domain: Domain, edf: float) -> float:
+        """That gives this edf under the first noise, without a correlation."""
+        spectrum = self._spectrum(basis, domain, self._roots[0], np.zeros(self.count))
+        a = spectrum.squares.max(initial=EPSILON) * _PENALTIES
+        return float(2 * np.exp(np.interp(-edf, -spectrum.edf(a), np.log(a))) / self.count)
+
+    def _spectrum(self, basis: Basis, domain: Domain, root: Floats, rho: Floats) -> Spectrum:
+        values = basis.shown_values(self.sample.x, domain)
+        stack = np.vstack([np.ones(self.count), values, self.sample.y / self._unit]) * root
+        stack = whiten(stack, rho) if rho[-1] else stack
+        if domain.bias:
+            stack -= np.outer(stack @ stack[0] / (stack[0] @ stack[0]), stack[0])
+        features, y = stack[1:-1], stack[-1]
+        if basis.standardised:
+            sds = np.sqrt(np.einsum("ij,ij->i", features, features) / self.count)
+            features /= np.where(sds > CONSTANT_SD, sds, 1.0)[:, None]
+        order = basis.penalised_difference
+        return decompose(features, y, 0.0, self.count, order, domain.bias, gram=True)
 
     def entries(self, evidence: Floats, curve_under: Callable[[Noise], Curve]) -> list[Entry]:
         """For the best noise; and, in case an unequal one proves not to suit, the best other."""
@@ -137,16 +151,16 @@ class Scorer:
             if evidence[n] > -np.inf
         ]
 
-    def _whitened(self, values: Floats, which: slice = slice(None)) -> Floats:
+    def _whitened(self, values: Floats) -> Floats:
         """As (noises, values, rows)."""
-        stack, rho = values * self._roots[which, None], self._rho[which]
+        stack, rho = values * self._roots[:, None], self._rho
         if (correlated := rho[:, -1] > 0).any():
             stack[correlated] = whiten(stack[correlated], rho[correlated, None])
         return np.asarray(stack)
 
     def _floored(self, rss: Floats, resolution: float, which: slice = slice(None)) -> Floats:
         floor = self._rounding[which] + resolution * self._totals[1, which]
-        return np.maximum(rss, floor * self._coarser[which] + self._resolution[which])
+        return np.asarray(np.maximum(rss, floor * self._coarser[which] + self._resolution[which]))
 
     def _variance(self, rss: Floats, parameters: int, which: slice = slice(None)) -> Floats:
         return rss / max(self.count - parameters, 1) if self._known is None else self._known[which]

@@ -198,7 +198,7 @@ def grow_sums(fitter: LawFitter, scorer: Scorer, smooth: Floats, leader: Leader)
     sign = -1.0 if -deviations.min() > _DIPS * deviations.max() else 1.0
     noise = float(np.std(fitter.sample.y - smooth))
     seen = prominent_peaks(
-        fitter.target.x, sign * smooth, max(_PLAIN * noise, _FAINT * np.ptp(smooth))
+        fitter.target.x, sign * smooth, max(_PLAIN * noise, _FAINT * float(np.ptp(smooth)))
     )
     peaks = [
         _LikeTerms(fitter, terms=each, sign=sign, seen=seen) for each in (gaussian, lorentzian)
