@@ -8,10 +8,10 @@ result.predict(new_x), result.weights
 
 from core.api import fit
 from core.errors import FitError
-from core.functions.bases import Custom, Fourier, Gaussian, Polynomial, Sigmoid, Spline
+from core.functions.bases import Custom, Fourier, Gaussian, LogSpline, Polynomial, Sigmoid, Spline
 from core.result import FitResult
 
 __all__ = [
-    "Custom", "FitError", "FitResult", "Fourier", "Gaussian", "Polynomial", "Sigmoid", "Spline",
-    "fit",
+    "Custom", "FitError", "FitResult", "Fourier", "Gaussian", "LogSpline", "Polynomial",
+    "Sigmoid", "Spline", "fit",
 ]  # fmt: skip

@@ -50,6 +50,16 @@ def film(user: User) -> None:
     write_gif(frames, FOLDER / "tour.gif", milliseconds=110)
 
 
+def dose_response() -> Path:
+    """A made-up dilution series, in triplicate."""
+    dose = np.repeat([0, *(0.1 * 3.0 ** np.arange(7))], 3)
+    viability = 12 + 88 / (1 + (dose / 2.4) ** 1.4) + np.random.default_rng(1).normal(0, 4, 24)
+    path = Path(os.environ["XDG_DATA_HOME"], "viability.csv")
+    rows = (f"{x:.3g},{y:.1f}" for x, y in zip(dose, viability, strict=True))
+    path.write_text("\n".join(["dose (µM),viability (%)", *rows]), encoding="utf-8")
+    return path
+
+
 def main() -> None:
     start_qt()
     Redraw.interval = 0  # so that the numbers belong to each picture
@@ -72,6 +82,8 @@ def main() -> None:
     user.example("The ravine")
     user.player.seek(60)
     save(user, "ravine")
+    user.drop(dose_response())
+    save(user, "law")
     user.choose("Dark theme")
     user.example("Moons")
     user.player.seek(25)

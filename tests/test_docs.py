@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from app.main import main
+from core.functions.laws import LAWS
 from resources import FOLDER
 from tests.conftest import ROOT
 
@@ -38,3 +39,8 @@ def test_every_option_is_documented(capsys):
         main(["fit", "--help"])
     options = set(re.findall(r"--[a-z-]+", capsys.readouterr().out)) - {"--help"}
     assert options == set(re.findall(r"--[a-z][a-z-]*", TEXT[ROOT / "docs" / "command-line.md"]))
+
+
+def test_every_law_is_listed_with_its_formula():
+    rows = (f"| {law.name} | `{law.text(law.usual_degree)}` |" for law in LAWS.values())
+    assert all(row in TEXT[ROOT / "docs" / "laws.md"] for row in rows)
