@@ -21,6 +21,7 @@ _LARGER, _QUICKER = 1.4, 1.5
 _DIPS = 1.3  # peaks point down if y reaches so much further below its median than above
 _PLAIN, _FAINT = 4.0, 0.05  # least prominences: in sds of the noise, and of the range of y
 _MANY_ROWS = 200  # on which every true term raises the evidence
+_MOST_UNSOUND = 2
 _MOST_MIXED = 3  # peaks of both signs
 
 
@@ -41,6 +42,7 @@ class _Growth(ABC):
     evidence: float = -np.inf
     _highest: float = -np.inf  # under any noise
     _stale: int = 0  # rounds since that rose
+    _unsound: int = 0  # rounds in a row
     _is_close: bool = False  # to the leader
     _improved: bool = True
     _pace: float = 0.0  # the last fall in RSS, for each parameter that was added
@@ -73,6 +75,7 @@ class _Growth(ABC):
                 self.last, evidence = fit, score
         self._improved, self.evidence = evidence > self.evidence, max(self.evidence, evidence)
         if self.last:
+            self._unsound = 0 if self.last.is_sound else self._unsound + 1
             earlier = (self.fitter.rss(before.residuals), before.size) if before else (np.inf, 1)
             self._pace = (earlier[0] - self.fitter.rss(self.last.residuals)) / max(
                 self.last.size - earlier[1], 1
@@ -86,6 +89,8 @@ class _Growth(ABC):
         self._is_close = self.evidence > leader.evidence - _BEHIND
         if self.last is None or self._is_close:
             return self.last is not None and self._improved
+        if self._unsound >= _MOST_UNSOUND:
+            return False
         room = min(_LARGER * leader.size, self._most_size) - self.last.size
         gap = self.fitter.rss(self.last.residuals) - leader.rss
         return room > 0 and (

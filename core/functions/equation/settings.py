@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from core.errors import FitError
 from core.formula import FormulaError
@@ -10,8 +10,10 @@ from core.formula.tree import names_in, summands
 from core.functions.bases.basis import MOST_FEATURES
 from core.functions.equation.binding import bind_equation
 from core.functions.function import Function
-from core.functions.laws import NamedLaw, law_of
 from core.numerics.arrays import Floats, Mask
+
+if TYPE_CHECKING:
+    from core.functions.laws import NamedLaw
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,9 @@ class Equation(Function):
     found: tuple[tuple[str, float], ...] = ()
 
     @property
-    def law(self) -> NamedLaw | None:
+    def law(self) -> "NamedLaw | None":
+        from core.functions.laws import law_of  # a fit of a basis never needs the table
+
         return law_of(self.text)
 
     def has_parts(self, names: tuple[str, ...]) -> bool:

@@ -12,7 +12,6 @@ from core.solvers.nonlinear.projection import Projection
 from core.solvers.nonlinear.separable import Cube, Sum, Target, Trial
 from core.solvers.nonlinear.separation import Separation
 
-_FEWEST_TERMS = 3  # a multistart finds fewer by itself
 _POOL = 600
 _STEPS, _TOLERANCE = 15, 1e-4
 _TAILS = 0.02  # the share of the guesses, at each end, that lie outside the range searched
@@ -25,7 +24,7 @@ def grown_start(problem: Projection, position: Floats, guesses: Floats) -> Float
     """
     separation, sample = problem.separation, problem.sample
     terms = _like_terms(separation)
-    if len(terms) < _FEWEST_TERMS or len(sample.x) > 1 or separation.in_steps:
+    if len(terms) < 2 or len(sample.x) > 1 or separation.in_steps:
         return None
     indices = np.array([[separation.nonlinear.index(n) for n in own] for own in terms.values()])
     drawn = guesses[: _POOL // len(terms), indices].reshape(-1, indices.shape[1])

@@ -9,7 +9,6 @@ from core.data.points import Sample
 from core.errors import FitError
 from core.numerics.arrays import Floats
 from core.solvers.nonlinear.levenberg_marquardt import TrialResult, minimise
-from core.solvers.nonlinear.like_terms import grown_start
 from core.solvers.nonlinear.projection import Projection
 from core.solvers.nonlinear.separation import Separation
 from core.solvers.nonlinear.starting_values import draw_guesses
@@ -24,6 +23,7 @@ _SCREENING_ROWS, _SCORING_ROWS, _SURVEY_ROWS = 128, 2_000, 16_000
 _GUESSES_PER_PARAMETER, _MOST_GUESSES = 600, 2400
 _LOCAL_STARTS, _SHORTLIST = 32, 4
 _MOST_ROUNDS = 6
+_FEWEST_TO_GROW = 3  # terms; a multistart finds fewer by itself
 _STEP_GRID = np.array(sorted(np.linspace(-1, 1, 17), key=abs))  # ties go to the shortest move
 _STEP_ZOOM = 5
 _ROUGH, _FINE, _EXACT = 1e-6, 1e-14, 1e-20  # convergence tolerances, relative to the RSS
@@ -110,9 +110,12 @@ class _Multistart:
         best = self._multistart(pool[: self._count]) or self._multistart(pool[self._count :])
         if best is None:
             return None
-        grown = None if use_starts else grown_start(self._scoring, best.position, pool)
-        if grown is not None and (rival := self.converge(grown)) and rival.rss < best.rss:
-            best = rival
+        if not use_starts and len(self._separation.groups) >= _FEWEST_TO_GROW:
+            from core.solvers.nonlinear.like_terms import grown_start  # most fits never need it
+
+            grown = grown_start(self._scoring, best.position, pool)
+            if grown is not None and (rival := self.converge(grown)) and rival.rss < best.rss:
+                best = rival
         # With more terms, it is likelier that only some of them are right.
         patience = misses = 0 if use_starts else min(len(self._separation.groups), 2)
         for _ in range(_MOST_ROUNDS):
