@@ -36,7 +36,15 @@ class Failure:
 def problem_of(project: Project) -> FitProblem:
     skipped = _skipped_notice(project.data.base, project.source.table, project.roles)
     level, candidates = project.options.level, project.candidates if project.has_winner else ()
-    return FitProblem(project.model, project.data, project.names, level, skipped, candidates)
+    return FitProblem(
+        project.model,
+        project.data,
+        project.names,
+        level,
+        skipped,
+        candidates,
+        project.source.population,
+    )
 
 
 def analyse(project: Project) -> Analysis:

@@ -12,6 +12,7 @@ from core.data.compression import compress
 from core.data.dataset import Dataset, whole_sample
 from core.data.domain import Domain
 from core.data.points import Points, Sample
+from core.data.population import Population
 from core.data.sampling import (
     FEW_POINTS,
     compressed_sample,
@@ -23,7 +24,8 @@ from core.data.survey import Survey
 from core.errors import FitError
 from core.functions.predictor import Fit
 from core.functions.screening import check_magnitudes, undefined_notice, where_defined
-from core.inference.uncertainty import Rival
+from core.inference.metrics import finite
+from core.inference.uncertainty import FEWEST_DOF, Rival, Uncertainty
 from core.models import NOISES, Auto, Model, Normal
 from core.models.candidate import Candidate
 from core.models.likelihood import Assessment, Solution
@@ -32,7 +34,7 @@ from core.result import FitResult
 _PREVIEW_POINTS = 1500
 _TEMPERING = 3.0  # no listed model is the truth, so the evidence between them is too sure
 _MOST_SCATTER = 1.5  # times the winner's; a rival with more is kept in the list only by its prior
-_FEWEST_DOF = 2  # for a rival to estimate the noise by itself
+_FEWEST_FOR_NOISE = 8
 _LEAST_WEIGHT = 0.02  # of a rival, beside the winner's
 
 
@@ -44,6 +46,13 @@ class FitProblem:
     level: float = 0.95
     notices: tuple[str, ...] = ()  # on the rows that are not usable
     candidates: tuple[Candidate, ...] = ()  # of a search; the bands allow for them if the first won
+    population: Population | None = None  # that the points were drawn from
+
+    @property
+    def _extent(self) -> tuple[float, ...]:
+        """A basis covers the whole population, however few its points are."""
+        is_whole = self.population and not self.data.base_rows.fit_range
+        return self.population.extent if self.population and is_whole else ()
 
     def with_best(self, candidates: tuple[Candidate, ...]) -> "FitProblem":
         return replace(self._as(candidates[0]), candidates=candidates)
@@ -60,7 +69,7 @@ class FitProblem:
 
     def quick_sample(self, data: Dataset, most: int = FEW_POINTS) -> tuple[Sample, Domain]:
         compressible = self.model.likelihood.is_least_squares
-        return quick_sample(data, compressible, self.model.bias, self.names, most)
+        return quick_sample(data, compressible, self.model.bias, self.names, most, self._extent)
 
     def solve(self) -> FitResult:
         """The final result. Raises FitError if there is none."""
@@ -87,10 +96,11 @@ class FitProblem:
         points, held = partial(whole_sample, data), anchor.predictor.domain if anchor else None
 
         def result(found: Assessment, final: bool = False) -> FitResult:
+            found = _with_truth(found, self.population) if self.population else found
             return FitResult(model, data, self.level, *found, final, notices, self.candidates)
 
         def domain_for(sample: Sample) -> Domain:
-            return held or domain_of(sample, model.bias, self.names, None)
+            return held or domain_of(sample, model.bias, self.names, self._extent)
 
         start, limits, many = None, None, data.count > FEW_POINTS
         if many and data.inputs == 1 and likelihood.is_least_squares and model.function.is_linear:
@@ -152,8 +162,19 @@ class FitProblem:
             with suppress(FitError):
                 result = problem.solve()
                 fits_as_well = is_many or _scatter(result) <= _MOST_SCATTER * _scatter(winner)
-                if fits_as_well and result.uncertainty.dof >= _FEWEST_DOF:
+                if fits_as_well and result.uncertainty.dof >= FEWEST_DOF:
                     yield Rival(weight, result.fit, result.uncertainty)
+
+
+def _with_truth(found: Assessment, population: Population) -> Assessment:
+    """With the test error; and with the true noise, where too few points leave it unknown."""
+    fit, uncertainty = found.solution.fit, found.uncertainty
+    if found.metrics is None:
+        return found
+    if fit.lam and not population.has_classes and found.metrics.count < _FEWEST_FOR_NOISE:
+        uncertainty = Uncertainty(population.noise, population.noise)
+    error = finite(float(population.test_error(fit.predict(population.test_points.x))))
+    return found._replace(uncertainty=uncertainty, metrics=replace(found.metrics, test_error=error))
 
 
 def _scatter(found: FitResult | Assessment) -> float:

@@ -1,157 +1,167 @@
 """Generated data, each with settings that make one point."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
-import numpy as np
-
-from app.document.project import ModelSpec, Options, Project, generated
+from app.document.project import ModelSpec, Options, Project, sampled
+from core.data.population import Clusters, NoisyCurve, Population, Threshold
 from core.descent.optimisers import Momentum, Stochastic
 from core.descent.settings import DescentSettings
 from core.functions.bases import Gaussian, Polynomial, Sigmoid, Spline
 from core.functions.equation import Equation
-from core.numerics.arrays import Floats
-from core.solvers.logistic import sigmoid
-
-Columns = dict[str, Floats]
 
 
 @dataclass(frozen=True)
 class Example:
     title: str
-    hint: str
-    columns: Callable[[np.random.Generator], Columns]
+    hint: str  # it must stay true whatever is changed
+    population: Population
     spec: ModelSpec
     options: Options = field(default_factory=Options)
     descent: DescentSettings = field(default_factory=DescentSettings)
     tab: str = "Residuals"  # the plot that shows its point
-    seed: int = 1
+    varies: str = "count"  # in the validation plot
+    uncertainty: Literal["bands", "posterior", "refits"] = "bands"
+    x_name: str = ""
 
     def project(self) -> Project:
-        columns = self.columns(np.random.default_rng(self.seed))
         settings: dict[str, Any] = {"options": self.options, "descent": self.descent}
-        classes = "class" in columns
-        return generated(self.title, self.hint, columns, classes, spec=self.spec, **settings)
+        return sampled(
+            self.title, self.hint, self.population, self.x_name, spec=self.spec, **settings
+        )
 
 
-def _curve(
-    x: Floats, shape: Callable[[Floats], Floats], noise: float
-) -> Callable[[np.random.Generator], Columns]:
-    return lambda random: {"x": x, "y": shape(x) + random.normal(0, noise, len(x))}
+def _even(formula: str, high: float, count: int, noise: float, **more: Any) -> NoisyCurve:
+    more.setdefault("low", 0.0)
+    return NoisyCurve(formula=formula, high=high, count=count, noise=noise, is_even=True, **more)
 
 
-def _two_groups(
-    centres: Callable[[Floats, Floats], list[Floats]], noise: float, random: np.random.Generator
-) -> Columns:
-    """`centres` places a point from its label and a number from 0 to 1."""
-    labels = np.arange(200) % 2.0
-    x = np.array(centres(labels, random.uniform(size=200)))
-    x += random.normal(0, noise, x.shape)
-    return {"x1": x[0], "x2": x[1], "class": labels}
-
-
-def _blob(label: Floats, along: Floats) -> list[Floats]:
-    return [2.6 * label - 1.3, 1.8 * label - 0.9]
-
-
-def _ring(label: Floats, along: Floats) -> list[Floats]:
-    return [(2.4 - 1.5 * label) * wave(2 * np.pi * along) for wave in (np.cos, np.sin)]
-
-
-def _corner(label: Floats, along: Floats) -> list[Floats]:
-    side = np.where(along < 0.5, -1.4, 1.4)
-    return [side, side * (2 * label - 1)]
-
-
-def _moon(label: Floats, along: Floats) -> list[Floats]:
-    side = 1 - 2 * label
-    return [side * (2 * np.cos(np.pi * along) - 1), side * (2 * np.sin(np.pi * along) - 0.5)]
-
-
-def _pass_or_fail(random: np.random.Generator) -> Columns:
-    hours = random.uniform(0, 10, 60)
-    return {"hours of study": hours, "class": (random.uniform(size=60) < sigmoid(hours - 5)) * 1.0}
-
-
-def _hills(random: np.random.Generator) -> Columns:
-    x1, x2 = random.uniform(-3, 3, (2, 300))
-    return {"x1": x1, "x2": x2, "y": np.sin(x1) * np.cos(x2 / 1.2) + random.normal(0, 0.08, 300)}
-
-
-def _peaks(x: Floats) -> Floats:
-    return np.asarray(np.exp(-4 * (x - 3) ** 2) + 0.6 * np.exp(-1.5 * (x - 6.8) ** 2))
-
-
-_sine = _curve(np.linspace(0, 4 * np.pi, 100), np.sin, 0.2)
-_sparse = _curve(np.linspace(0, 1, 10), lambda x: np.sin(2 * np.pi * x), 0.25)
-_line = _curve(np.linspace(0, 10, 30), lambda x: 0.6 * x + 2, 0.7)
-_far_line = _curve(np.linspace(1, 9, 30), lambda x: 4 + 0.6 * x, 0.6)
+_WAVE = "sin(2*pi*x)"
+_sparse = _even(_WAVE, 1.0, 10, 0.25, seed=12)
+_line = _even("0.6*x + 2", 10.0, 30, 0.7)
+_far_line = _even("0.6*x + 4", 9.0, 30, 0.6, low=1.0)
 _LINE = ModelSpec(Polynomial(1))
 _UNSCALED = Options(scale=False)
 
 SINE = Example(
     "Sine",
     "Click to add a point, drag to move one, or press Space to watch gradient descent.",
-    _sine,
+    _even("sin(x)", 12.566370614359172, 100, 0.2),
     ModelSpec(Gaussian(), None),
 )
 
+_LESSONS = [
+    Example(
+        "Overfitting",
+        "More functions always lower the training error; the test error shows when they fit noise.",
+        _sparse,
+        ModelSpec(Polynomial(9)),
+        tab="Validation",
+    ),
+    Example(
+        "Overfitting, cured by λ",
+        "Too small a penalty follows the noise, and too large a one loses the wave.",
+        _sparse,
+        ModelSpec(Polynomial(9), 1e-5),
+        tab="Validation",
+        varies="lambda",
+    ),
+    Example(
+        "Overfitting, cured by more data",
+        "The more points there are, the less of their noise the same model can follow.",
+        replace(_sparse, count=100),
+        ModelSpec(Polynomial(9)),
+        tab="Validation",
+        varies="points",
+    ),
+    Example(
+        "Bias and variance",
+        "Bias is how far the mean of many refits is from the truth; variance is how they scatter.",
+        _even(_WAVE, 1.0, 25, 0.3),
+        ModelSpec(Gaussian(24), 0.03),
+        tab="Validation",
+        varies="lambda",
+        uncertainty="refits",
+    ),
+    Example(
+        "Lasso picks few",
+        "As λ grows, lasso sets weights to exactly zero, where ridge only shrinks them.",
+        _even("gauss(x, 3, 0.5) - 0.7*gauss(x, 7, 0.5)", 10.0, 60, 0.08),
+        ModelSpec(Gaussian(21), 0.02),
+        tab="Validation",
+        varies="paths",
+    ),
+    Example(
+        "Learning point by point",
+        "Each faint curve could be the truth. Every point that you click rules some of them out.",
+        NoisyCurve(formula=_WAVE, low=0.0, high=1.0, count=2, noise=0.2, seed=3),
+        ModelSpec(Gaussian(9), 0.05),
+        uncertainty="posterior",
+    ),
+    Example(
+        "Stopping early",
+        "Descent finds the wave first and the noise last, so the test error falls and then rises.",
+        _even(_WAVE, 1.0, 15, 0.3, seed=2),
+        ModelSpec(Gaussian(14, 0.8)),
+    ),
+    Example(
+        "A local minimum",
+        "Descent only goes downhill, so where it ends depends on its start: click the landscape.",
+        _even("sin(2*x)", 10.0, 60, 0.2),
+        ModelSpec(Equation("a*sin(w*x)")),
+        descent=DescentSettings(random_start=True),
+        tab="Landscape",
+    ),
+    Example(
+        "Too many inputs",
+        "With few points for each input, useless inputs fit the noise, as the test error shows.",
+        NoisyCurve(formula="2*x1 - x2", low=-1.0, high=1.0, inputs=18, count=20, noise=0.4),
+        _LINE,
+        tab="Validation",
+        varies="points",
+    ),
+]
+
 EXAMPLES: dict[str, list[Example]] = {
+    "Lessons": [SINE, *_LESSONS],
     "Curves": [
-        SINE,
-        Example(
-            "Overfitting",
-            "Degree 9 hits all ten points and swings between them. Raise Penalty λ to calm it.",
-            _sparse,
-            ModelSpec(Polynomial(9)),
-            tab="Validation",
-            seed=12,
-        ),
-        Example(
-            "Overfitting, cured by λ",
-            "The same degree 9 with a small penalty: it misses the noise and finds the wave.",
-            _sparse,
-            ModelSpec(Polynomial(9), 1e-3),
-            tab="Validation",
-            seed=12,
-        ),
         Example(
             "A step",
-            "Narrow sigmoids make a step easily. Switch Basis to Polynomial and watch it ripple.",
-            _curve(np.linspace(0, 10, 120), lambda x: (x > 5) * 1.0, 0.06),
+            "Narrow sigmoids make a step easily, where a polynomial ripples.",
+            _even("step(x - 5)", 10.0, 120, 0.06),
             ModelSpec(Sigmoid(9, 0.05), None),
         ),
         Example(
             "Peaks",
-            "Sharp peaks need narrow functions. Lower Count, or raise Width, and they blur.",
-            _curve(np.linspace(0, 10, 160), _peaks, 0.04),
+            "Sharp peaks need narrow functions: too low a Count, or too great a Width, blurs them.",
+            _even("exp(-4*(x - 3)^2) + 0.6*exp(-1.5*(x - 6.8)^2)", 10.0, 160, 0.04),
             ModelSpec(Gaussian(24, 0.8), None),
         ),
         Example(
             "A gap in the data",
-            "Where there are no points the band widens. Click in the gap to pin it down.",
-            _curve(np.r_[np.linspace(0, 3.5, 35), np.linspace(6.5, 10, 35)], np.sin, 0.15),
+            "Where there are no points the curve is less certain. A click in a gap pins it down.",
+            _even("sin(x)", 10.0, 70, 0.15, gap=0.3),
             ModelSpec(Spline(16), None),
         ),
         Example(
             "Why scaling matters",
-            "Unscaled, x² dwarfs x and descent crawls. Press Run, then tick Scale features.",
-            _curve(np.linspace(0, 10, 40), lambda x: 0.2 * (x - 4) ** 2 + 3, 0.4),
+            "Unscaled, x² dwarfs x and descent crawls. Run it with and without Scale features.",
+            _even("0.2*(x - 4)^2 + 3", 10.0, 40, 0.4),
             ModelSpec(Polynomial(2)),
             _UNSCALED,
         ),
         Example(
             "A decay, by its equation",
             "Type any equation: its parameters are found without starting values.",
-            _curve(np.linspace(0, 12, 50), lambda x: 5 * np.exp(-x / 2.5) + 1, 0.15),
+            _even("5*exp(-x/2.5) + 1", 12.0, 50, 0.15),
             ModelSpec(Equation("a*exp(-x/tau) + c")),
         ),
         Example(
             "A surface",
             "Two inputs: the points and the fitted surface share one colour scale.",
-            _hills,
+            NoisyCurve(
+                formula="sin(x1)*cos(x2/1.2)", low=-3.0, high=3.0, inputs=2, count=300, noise=0.08
+            ),
             ModelSpec(Gaussian(5, 0.8), None),
         ),
     ],
@@ -159,38 +169,39 @@ EXAMPLES: dict[str, list[Example]] = {
         Example(
             "Pass or fail",
             "The curve is the probability of class 1. Click near 0 or 1 to add a point.",
-            _pass_or_fail,
+            Threshold(formula="x - 5", low=0.0, high=10.0, count=60, noise=1.0),
             _LINE,
+            x_name="hours of study",
         ),
         Example(
             "Blobs",
-            "A straight boundary is enough here. Press Space to watch it settle.",
-            partial(_two_groups, _blob, 0.9),
+            "A straight boundary is enough for two blobs. Press Space to watch it settle.",
+            Clusters(layout="blobs", count=200, noise=0.9),
             _LINE,
         ),
         Example(
             "Rings",
-            "No line separates rings, but degree 2 draws a circle. Try Count 1.",
-            partial(_two_groups, _ring, 0.36),
+            "No line separates rings, but degree 2 can draw a circle.",
+            Clusters(layout="rings", count=200, noise=0.36),
             ModelSpec(Polynomial(2), 1e-2),
         ),
         Example(
             "XOR",
-            "One cross term, x₁x₂, does all the work: see its tile on the right.",
-            partial(_two_groups, _corner, 0.65),
+            "Opposite corners need a cross term, such as the x₁x₂ of degree 2.",
+            Clusters(layout="corners", count=200, noise=0.65),
             ModelSpec(Polynomial(2), 1e-2),
         ),
         Example(
             "Moons",
             "A grid of bumps can follow any boundary. Press Space to watch it form.",
-            partial(_two_groups, _moon, 0.33),
+            Clusters(layout="moons", count=200, noise=0.33),
             ModelSpec(Gaussian(5, 0.8), 1e-3),
         ),
     ],
     "Gradient descent": [
         Example(
             "A rate too small",
-            "Each step is tiny, so it takes hundreds of them. Press Run.",
+            "The smaller the rate, the more steps it takes to reach the bottom. Press Run.",
             _line,
             _LINE,
             descent=DescentSettings(rate=0.005),
@@ -198,7 +209,7 @@ EXAMPLES: dict[str, list[Example]] = {
         ),
         Example(
             "A rate just right",
-            "A few confident steps reach the bottom of the bowl. Press Run.",
+            "At a good rate, a few steps reach the bottom of the bowl. Press Run.",
             _line,
             _LINE,
             descent=DescentSettings(rate=0.3),
@@ -206,7 +217,7 @@ EXAMPLES: dict[str, list[Example]] = {
         ),
         Example(
             "A rate too large",
-            "Each step overshoots by more than it gains, so the cost climbs. Press Run.",
+            "At a rate in the red, each step overshoots by more than it gains. Press Run.",
             _line,
             _LINE,
             descent=DescentSettings(rate=1.08),
@@ -214,7 +225,7 @@ EXAMPLES: dict[str, list[Example]] = {
         ),
         Example(
             "The ravine",
-            "Unscaled, the bowl is a ravine, and descent zigzags. Tick Scale features to round it.",
+            "Unscaled, the bowl is a ravine and descent zigzags; Scale features rounds it.",
             _far_line,
             _LINE,
             _UNSCALED,
@@ -223,7 +234,7 @@ EXAMPLES: dict[str, list[Example]] = {
         ),
         Example(
             "Momentum",
-            "Momentum gathers speed along the ravine. Run it, then race it against Batch.",
+            "Momentum gathers speed along a ravine. Run it, then race it against Batch.",
             _far_line,
             _LINE,
             _UNSCALED,
@@ -232,18 +243,11 @@ EXAMPLES: dict[str, list[Example]] = {
         ),
         Example(
             "Stochastic noise",
-            "Each step sees only the lit points, so it jitters and hovers near the minimum.",
+            "A stochastic step sees only the lit points, so it jitters about the minimum.",
             _line,
             _LINE,
             descent=DescentSettings(Stochastic(batch_size=2)),
             tab="Landscape",
-        ),
-        Example(
-            "Stopping early",
-            "Descent finds the wave first and the noise last. Run, then drag back along the cost.",
-            _curve(np.linspace(0, 1, 15), lambda x: np.sin(2 * np.pi * x), 0.3),
-            ModelSpec(Gaussian(12, 0.7)),
-            seed=2,
         ),
     ],
 }

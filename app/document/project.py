@@ -14,7 +14,9 @@ from app.document.columns import Roles, class_labels, points_of
 from app.document.table import Column, ReadOptions, Table
 from core.data.dataset import BasePoints, BaseRows, Dataset, RowSet
 from core.data.points import Points
+from core.data.population import Population
 from core.descent.settings import DescentSettings
+from core.formula.inputs import symbols
 from core.functions.bases import FAMILIES, Basis, Gaussian, Polynomial
 from core.functions.equation import Equation
 from core.functions.function import Function
@@ -35,6 +37,8 @@ class Source:
     path: Path | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
     hint: str = ""
+    population: Population | None = None  # that the table is a sample of
+    axes: object = field(default_factory=object)  # a like sample keeps it, and so keeps the view
 
 
 @dataclass(frozen=True)
@@ -158,7 +162,7 @@ class Project:
 
     def has_same_axes_as(self, other: "Project") -> bool:
         roles = replace(self.roles, sigma=other.roles.sigma, sigma_x=other.roles.sigma_x)
-        return self.source is other.source and roles == other.roles
+        return self.source.axes is other.source.axes and roles == other.roles
 
     def with_data(self, data: Dataset) -> "Project":
         return replace(self, data=data, candidates=self.candidates if data is self.data else ())
@@ -226,6 +230,22 @@ class Project:
         spec = replace(self.spec.for_other_data(), noise=self.spec.noise)
         return replace(self._for_other_data(), source=source, roles=roles, data=data, spec=spec)
 
+    def drawn_from(self, population: Population) -> "Project":
+        """The same settings on another sample. Pins without edits are fitted to it too."""
+        old, points = self.source, population.draw()
+        table = _table(
+            old.table.name,
+            dict(zip((*self.names, self.y_column.title), (*points.x, points.y), strict=True)),
+        )
+        source = replace(old, table=table, population=population)
+        if old.population and population != replace(
+            old.population, seed=population.seed, count=population.count
+        ):
+            source = replace(source, axes=object())
+        base = BasePoints(points)
+        pins = (pin.with_base(source, self.roles, base) for pin in self.pins if not pin.edits)
+        return replace(self.with_base(source, self.roles, base), pins=tuple(pins))
+
     def has_points(self, points: Points) -> bool:
         """Whether its columns hold these values, before any edit."""
         own = self.data.base.points
@@ -290,12 +310,27 @@ def generated(
     name: str, hint: str, columns: dict[str, Floats], classes: bool = False, **settings: Any
 ) -> Project:
     """A project on made-up columns, the last of which is y."""
+    table = _table(name, columns)
+    roles = Roles(tuple(range(len(columns) - 1)), len(columns) - 1, classes=classes)
+    return Project.of(Source(table, measured=False, hint=hint), roles, **settings)
+
+
+def sampled(
+    name: str, hint: str, population: Population, x_name: str = "", **settings: Any
+) -> Project:
+    points, classes = population.draw(), population.has_classes
+    names = *([x_name] if x_name else symbols(len(points.x))), "class" if classes else "y"
+    project = generated(
+        name, hint, dict(zip(names, (*points.x, points.y), strict=True)), classes, **settings
+    )
+    return replace(project, source=replace(project.source, population=population))
+
+
+def _table(name: str, columns: dict[str, Floats]) -> Table:
     made = tuple(
         Column(title, np.asarray(values, dtype=float)) for title, values in columns.items()
     )
-    table = Table(name, made, np.arange(len(made[0].values)) + 1)
-    roles = Roles(tuple(range(len(made) - 1)), len(made) - 1, classes=classes)
-    return Project.of(Source(table, measured=False, hint=hint), roles, **settings)
+    return Table(name, made, np.arange(len(made[0].values)) + 1)
 
 
 def blank(inputs: int = 1, classes: bool = False) -> Project:

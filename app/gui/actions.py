@@ -29,6 +29,11 @@ _TOOLS = {
     "spray": ("S", "Spray many points."),
     "select": ("V", "Select points, to exclude or delete them."),
 }
+_UNCERTAINTIES = {
+    "bands": ("&Bands", "Show the confidence and prediction bands."),
+    "posterior": ("&Posterior curves", "Show curves that are drawn from the posterior."),
+    "refits": ("&Refits on new samples", "Show fits of fresh samples, and their mean."),
+}
 
 
 class Actions(QObject):
@@ -211,6 +216,7 @@ class Actions(QObject):
 
         add("&Fit view", workspace.canvas.show_all, "F", tip="Show all the data.")
         menu.addSeparator()
+        self._uncertainty_menu(menu.addMenu("&Uncertainty as"))
         toggle("&Confidence band", "confidence_band")
         toggle("&Prediction band", "prediction_band", lambda: not store.project.roles.classes)
         toggle("Residual &sticks", "sticks", self._one_input)
@@ -226,9 +232,28 @@ class Actions(QObject):
             chosen = partial(lambda t: store.view.theme is t, theme)
             add(f"&{name} theme", partial(self._set_theme, theme), checked=chosen)
 
+    def _uncertainty_menu(self, menu: QMenu) -> None:
+        store = self._store
+        possible: dict[str, Condition] = {
+            "posterior": self._one_input,
+            "refits": lambda: store.project.source.population,
+        }
+        for kind, (text, tip) in _UNCERTAINTIES.items():
+            chosen = partial(lambda name: store.view.uncertainty == name, kind)
+            self._add(
+                menu,
+                text,
+                partial(store.set_view, uncertainty=kind),
+                "",
+                possible.get(kind),
+                chosen,
+                tip,
+            )
+
     def _fit_menu(self, menu: QMenu) -> None:
         store, player, add = self._store, self._player, partial(self._add, menu)
         add("Find &best fit", store.find_best, "Ctrl+B", lambda: store.project.data.count)
+        add("&New sample", store.draw_new_sample, "N", lambda: store.project.source.population)
         add("&Pin this fit", self._editing.pin, "Ctrl+P", self._fitted)
         menu.addSeparator()
         # The window takes Space itself, so that it still ticks a box that has the focus.

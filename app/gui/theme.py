@@ -32,6 +32,7 @@ class Theme:
     point: str
     exact: str
     descent: str
+    truth: str  # and the test error, which is measured against it
     classes: tuple[str, str]  # purple and green stay apart in every kind of colour blindness
     pins: tuple[str, ...]
     series_range: tuple[float, float]  # the part of viridis that shows on the paper
@@ -61,6 +62,7 @@ LIGHT = Theme(
     point="#343c4f",
     exact="#2563eb",
     descent="#ea7317",
+    truth="#2f9e44",
     classes=("#8146c2", "#0e9676"),
     pins=("#c2418f", "#0e9676", "#7a6a12", "#5d6779"),
     series_range=(0.04, 0.86),
@@ -83,6 +85,7 @@ DARK = Theme(
     point="#c5ccda",
     exact="#6ea0ff",
     descent="#ff9a47",
+    truth="#69db7c",
     classes=("#b98cf2", "#3ccfa8"),
     pins=("#f07fc0", "#3ccfa8", "#dcc95a", "#9ba4b5"),
     series_range=(0.3, 1.0),

@@ -18,12 +18,11 @@ from app.gui.plots.canvas import Canvas
 from app.gui.plots.cost import CostPlot
 from app.gui.plots.landscape import LandscapePlot
 from app.gui.plots.residuals import ResidualPlot
-from app.gui.plots.validation import TITLES, ValidationPlot
+from app.gui.plots.validation import ValidationPlot
 from app.gui.state.player import Player
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import STRETCH, add_choice, boxed, column, menu_link, row
-from core.selection.validation import varied_settings
 
 _MOST_LISTED_WEIGHTS = 40
 _STACKED, _SIDE_BY_SIDE = [1000, 310], [1400, 640]
@@ -86,7 +85,10 @@ class Workspace(QWidget):
     def open_example(self, example: Example) -> None:
         self.store.open(example.project(), "Open example")
         self.show_tab(example.tab)
-        self.make_room(example.tab == "Landscape")
+        self.store.set_view(uncertainty=example.uncertainty)
+        if page := self.pages.get("Validation"):
+            page.setting = example.varies
+        self.make_room(example.tab != "Residuals")
 
     def show_tab(self, name: str) -> None:
         self._offer_tabs()
@@ -191,12 +193,9 @@ class Workspace(QWidget):
     def _list_tab_options(self, menu: QMenu) -> None:
         page, problem = self.pages[self.tab], self.player.problem
         if isinstance(page, ValidationPlot):
-            for setting in varied_settings(self.store.project.spec.function):
+            for setting, title in page.choices().items():
                 add_choice(
-                    menu,
-                    TITLES[setting],
-                    setting == page.setting,
-                    partial(setattr, page, "setting", setting),
+                    menu, title, setting == page.setting, partial(setattr, page, "setting", setting)
                 )
         elif isinstance(page, LandscapePlot) and problem:
             add_choice(

@@ -21,6 +21,7 @@ from app.io.atomic import Stamp, replacing
 from app.io.limits import check_bytes
 from core.data.dataset import BasePoints, BaseRows, Dataset, RowSet
 from core.data.points import Points
+from core.data.population import POPULATIONS
 from core.descent.optimisers import OPTIMISERS
 from core.descent.settings import DescentSettings
 from core.errors import BasisFitError
@@ -135,6 +136,8 @@ def state_members(project: Project) -> Members:
         "path": source.path and str(source.path),
         "options": asdict(source.options),
         "hint": source.hint,
+        "population": source.population
+        and {"kind": source.population.name, **asdict(source.population)},
     }
     return {STATE_NAME: {"version": FORMAT_VERSION, "source": origin, "fits": fits}, **members}
 
@@ -203,9 +206,11 @@ def _read_project(state: dict[str, Any], read: Any) -> Project:
         str(described["name"]), columns, lines, read_as, notes, tuple(described["sheets"])
     )
     path = origin["path"] and Path(origin["path"])
-    source = Source(
-        table, origin["measured"], path, ReadOptions(**origin["options"]), origin["hint"]
-    )
+    options, population = ReadOptions(**origin["options"]), origin.get("population")
+    population = population and _settings(POPULATIONS[population.pop("kind")], population)
+    if population and len(population.test_points.x) != len(columns) - 1:
+        raise ValueError("the population has other inputs than the table")
+    source = Source(table, origin["measured"], path, options, origin["hint"], population)
     bases: dict[Roles, BasePoints] = {}
     project, *pins = (
         _read_fit(source, fit, lambda name, i=index: read(f"fits/{i}/{name}.npy"), bases)

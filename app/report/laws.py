@@ -18,6 +18,8 @@ _WRITTEN_UNIT = re.compile(r"(?:\(([^()]{1,12})\)|\[([^][]{1,12})\]| / (\S{1,12}
 def unit_of(name: str, project: Project) -> str:
     """Of a law's parameter or derived quantity; empty if it has none, or a column's is unknown."""
     named = project.spec.function.law
+    if named and name in named.law.units:
+        return named.law.units[name]
     powers = dimensions(*named).get(name) if named else None
     if powers is None or not all(power.is_integer() for power in powers):
         return ""
@@ -52,7 +54,7 @@ def verdict(candidates: tuple[Candidate, ...]) -> str:
     if tied > 1:
         which = f"the first {_COUNTS[tied]}" if tied in _COUNTS else "these"
         return f"The data cannot tell {which} apart."
-    return "A law that fits is no proof." if candidates[0].function.law else ""
+    return "A good fit does not prove the law." if candidates[0].function.law else ""
 
 
 def chance(candidate: Candidate) -> str:

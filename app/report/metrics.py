@@ -73,7 +73,13 @@ _CLASSES = [
 
 def metrics_for(project: Project) -> list[Metric]:
     if project.roles.classes:
-        return [*_CLASSES, *_COMPARING]
+        return [*_CLASSES[:2], *_tested(project, "log loss"), *_CLASSES[2:], *_COMPARING]
     labels = _WEIGHTED_LABELS if project.model.likelihood.is_weighted else {}
     curve = [each._replace(label=labels.get(each.field, each.label)) for each in _CURVE]
+    curve[2:2] = _tested(project, "RMS error")
     return [*curve, *([] if project.roles.sigma is None else [_CHI_SQUARED]), *_COMPARING]
+
+
+def _tested(project: Project, error: str) -> list[Metric]:
+    tip = f"The {error} on fresh points from the same truth."
+    return [Metric("test_error", "Test error", tip)] if project.source.population else []

@@ -28,24 +28,34 @@ def preview_sample(data: Dataset, most: int) -> Sample:
 
 @cached_on_data(2)
 def domain_of(
-    sample: Sample, bias: bool, names: tuple[str, ...], compression: Compression | None
+    sample: Sample, bias: bool, names: tuple[str, ...], extent: tuple[float, ...]
 ) -> Domain:
-    return Domain.of(sample, bias, names, compression.extent if compression else None)
+    return Domain.of(sample, bias, names, np.array(extent) if extent else None)
 
 
 def quick_sample(
-    data: Dataset, compressible: bool, bias: bool, names: tuple[str, ...], most: int = FEW_POINTS
+    data: Dataset,
+    compressible: bool,
+    bias: bool,
+    names: tuple[str, ...],
+    most: int,
+    extent: tuple[float, ...] = (),
 ) -> tuple[Sample, Domain]:
-    """Every point if there are at most `most`; else their compression, or else a share of them."""
-    compression = None
+    """Every point if there are at most `most`; else their compression, or else a share of them.
+
+    The domain reaches the x of `extent` too.
+    """
     if data.count <= most:
         sample = whole_sample(data)
     elif compressible and data.inputs == 1:
         compression = compress(data.base_rows)
-        sample = compressed_sample(data, compression)
+        sample, extent = (
+            compressed_sample(data, compression),
+            (*extent, *compression.extent.tolist()),
+        )
     else:
         sample = preview_sample(data, most)
-    return sample, domain_of(sample, bias, names, compression)
+    return sample, domain_of(sample, bias, names, extent)
 
 
 def logarithmic_axes(x: Floats, y: Floats) -> tuple[bool, bool]:

@@ -46,6 +46,7 @@ _PARTIALS = {
         "sinh": "cosh(u)",
         "cosh": "sinh(u)",
         "tanh": "1/cosh(u)^2",
+        "asinh": "1/sqrt(u^2 + 1)",
         "acosh": "1/sqrt(u^2 - 1)",
         "erf": "2/sqrt(pi)*exp(-u^2)",
         "erfc": "-2/sqrt(pi)*exp(-u^2)",

@@ -33,6 +33,7 @@ FUNCTIONS: dict[str, Operation] = {
     "sinh": np.sinh,
     "cosh": np.cosh,
     "tanh": np.tanh,
+    "asinh": np.arcsinh,
     "acosh": np.arccosh,
     "erf": erf,
     "erfc": erfc,

@@ -31,7 +31,7 @@ from core.formula.tree import (
 MOST_LEVELS = 50
 
 _SYNONYMS = {"ln": "log", "power": "pow", "fabs": "abs", "minimum": "min", "maximum": "max"}
-_SYNONYMS |= {f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "cosh")}
+_SYNONYMS |= {f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh")}
 _TWO_ARGUMENTS = ("min", "max", "fmod", "pow")
 # These may also be parameters, as in min + (max - min)/(1 + x/k).
 _ALSO_NAMES = ("min", "max", "minimum", "maximum", "fmod", "step", "pow", "power", *PEAK_SHAPES)

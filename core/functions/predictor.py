@@ -38,6 +38,11 @@ class Predictor(ABC):
         """Whether it flattens outside the data whatever they do, and so has no interval there."""
         return False
 
+    @property
+    def unpenalised(self) -> int:
+        """How many directions of the weights a penalty leaves alone."""
+        return len(self.terms)
+
     @abstractmethod
     def predict(self, x: Floats, coefficients: Floats) -> Floats: ...
 
@@ -96,6 +101,10 @@ class LinearPredictor(Predictor):
     @property
     def levels_off(self) -> bool:
         return self.basis.levels_off
+
+    @property
+    def unpenalised(self) -> int:
+        return max(int(self.bias), self.basis.penalised_difference)
 
     def change(self, source: Form, target: Form) -> Floats:
         start = 0 if self.bias else 1

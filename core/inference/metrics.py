@@ -26,6 +26,7 @@ class Metrics:
     log_likelihood: float | None = None
     aicc: float | None = None
     bic: float | None = None
+    test_error: float | None = None  # on fresh points, where the population is known
     # Curves
     rss: float | None = None
     r_squared: float | None = None

@@ -14,6 +14,7 @@ from core.inference.scatter import Scatter
 from core.numerics.arrays import Floats, Mask
 from core.numerics.student import two_sided_quantile
 
+FEWEST_DOF = 2  # with fewer, intervals are too wide to say anything
 SIDES = np.array([[-1.0], [1.0]])
 
 
@@ -109,6 +110,10 @@ def curve_uncertainty(fit: Fit, sample: Sample, absolute_sigma: bool = False) ->
     if absolute_sigma:
         return Uncertainty(sample.unit_sigma, sample.unit_sigma)
     dof = sample.count - fit.edf
+    if fit.lam and dof < FEWEST_DOF and (freedom := sample.count - fit.predictor.unpenalised) > 0:
+        # The penalty is a prior on the weights, by which their sizes too tell of the noise.
+        noise = math.sqrt(sample.count * fit.cost / freedom)
+        return Uncertainty(noise, noise, max(freedom, FEWEST_DOF))
     if dof < NO_FREEDOM:
         return Uncertainty()
     noise = math.sqrt(residual_squares(fit, sample) / dof)

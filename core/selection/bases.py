@@ -8,6 +8,7 @@ import numpy as np
 
 from core.data.domain import Domain
 from core.data.points import Sample
+from core.data.sampling import logarithmic_axes
 from core.errors import FitError
 from core.functions.bases import (
     FAMILIES,
@@ -32,6 +33,7 @@ FEWEST_FOR_SMOOTH = 5  # different x
 _COUNTS = (3, 4, 5, 6, 8, 10, 12, 15, 19, 24, 30, 38, 48, 60, 76, 96, 124, 160, 200)
 _SPLINE_COUNTS = (12, 20, 32, 56, 104, 200)
 _HARMONICS = (1, 3, 5, 7, 11, 15, 23, 35)
+_MOST_DOSES = 15
 _MOST_PLAIN_DEGREE = 10
 _EXACT_DEGREE = 5  # polynomials up to this degree are compared down to rounding error
 _MOST_FEATURES = 300  # more would make the search slow
@@ -171,12 +173,14 @@ def _curves(x: Floats, domain: Domain, distinct: int, name: str | None) -> Itera
         return [size for size in sizes if size <= most]
 
     splines = up_to(max(0.8 * distinct, 12), _SPLINE_COUNTS)
-    yield Family(Spline, splines, 2)
-    if name or _spans_decades(np.append(x, domain.least)):
+    is_dilution = not name and distinct <= _MOST_DOSES and logarithmic_axes(x[0], x[0])[0]
+    if not is_dilution:  # on a linear axis its points would be one crowd and a few strays
+        yield Family(Spline, splines, 2)
+        yield Family(partial(Gaussian, width=1.6), up_to(2 * distinct), 1.8)
+    if name or is_dilution or _spans_decades(np.append(x, domain.least)):
         yield Family(
             partial(LogSpline, offset=LogSpline.offset_for(np.append(x, domain.least))), splines, 2
         )
-    yield Family(partial(Gaussian, width=1.6), up_to(2 * distinct), 1.8)
     if name:
         yield Family(Polynomial, up_to(distinct / 2, (4, 6, 8, 12)), 1)
         yield Family(Sigmoid, up_to(distinct), 1.5)

@@ -8,6 +8,7 @@ import numpy as np
 from core.data.binning import searched_rows
 from core.data.dataset import whole_sample
 from core.data.points import Sample
+from core.data.sampling import logarithmic_axes
 from core.data.survey import Survey
 from core.fitting import FitProblem
 from core.functions.bases import Fourier, Polynomial
@@ -49,7 +50,9 @@ class CurveSearch:
         self._distinct = 1 + int(np.diff(sample.x[:, np.lexsort(sample.x)]).any(axis=0).sum())
         placement = period = None
         if domain.inputs == 1 and self._distinct > 2 and not domain.is_a_point and np.ptp(sample.y):
-            placement = Placement(Extent.of(sample.x[0]), problem.names[0])
+            placement = Placement(
+                Extent.of(sample.x[0]), problem.names[0], logarithmic_axes(sample.x[0], sample.y)[0]
+            )
             period = strongest_period(sample, placement) if family == Fourier.name else None
         self._placement = placement if laws and sample.count >= bases.FEWEST_FOR_SMOOTH else None
         self._families = bases.families(sample.x, domain, self._distinct, family, period)
@@ -95,12 +98,12 @@ class CurveSearch:
         entries, edf = [], min(self._distinct / 2, 12.0)
         if self._family in (None, Polynomial.name):
             entries = bases.polynomials(scorer, self._domain, self._distinct)
-        equal = [n for n, noise in enumerate(scorer.noises) if not noise.is_unequal]
+        plain = [n for n, noise in enumerate(scorer.noises) if noise.is_plain]
         for family in self._families:
             entries.append(family.climb(scorer, self._domain, edf, range(len(scorer.noises))))
             edf = entries[-1].curve.size
-            if equal and entries[-1].noise.is_unequal:  # in case that proves not to suit
-                entries.append(replace(family).climb(scorer, self._domain, edf, equal))
+            if plain and not entries[-1].noise.is_plain:  # in case that proves not to suit
+                entries.append(replace(family).climb(scorer, self._domain, edf, plain))
         return entries
 
     def _plausible(self, entries: list[Entry], scorer: Scorer) -> list[Noise]:

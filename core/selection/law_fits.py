@@ -143,7 +143,13 @@ class LawFitter:
             order = np.argsort(terms[:, 0])
             trial, weights[:count] = trial._replace(position=terms[order].ravel()), weights[order]
         values = self.placement.parameters(law, trial.model, trial.position, weights)
-        prior = priors.of_law(law, found.degree, count if found.terms else 1, self.placement.x_name)
+        prior = priors.of_law(
+            law,
+            found.degree,
+            count if found.terms else 1,
+            self.placement.x_name,
+            self.placement.is_dilution,
+        )
         if found.has_jumps:  # the evidence sees no slope by a jump's place, which may be any gap
             prior -= count * math.log(self.distinct)
         is_sound = self.placement.deserves_name(law, values) and is_determined(

@@ -24,6 +24,7 @@ _FEWEST_TO_CORRELATE, _FEWEST_TO_VARY, _FEWEST_FOR_OUTLIERS = 20, 15, 8
 _FEWEST_FOR_POWERS = 7
 _RUNS = 2.5  # the z of the runs test
 _SCAN = 0.8  # sds beyond the greatest that chance usually gives
+_ALIKE, _INDEPENDENT = 0.7, 0.4  # a robust sd over the RMS; a correlation of neighbours
 _WILD = 4.0  # robust sds
 _MOST_WILD = 0.15  # of the points
 _LEAST_CONTRAST = 2.0  # sds that differ by a smaller factor are as good as equal
@@ -40,13 +41,20 @@ class Noise:
     def is_unequal(self) -> bool:
         return self.kind in (*POWERS, Varying.name)
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it cannot stand in for the curve, and so needs no check."""
+        return not (self.is_unequal or self.correlation)
+
     def unsuitability(self, sample: Sample, fitted: Floats) -> float:
-        """The log evidence that a curve loses, if this unequal noise was doing its work for it.
+        """The log evidence that a curve loses, if this noise was doing its work for it.
 
         The sds came from another curve, and a power's must be this curve's own. Nor may large sds
         excuse a miss that is plain to see, as any is unless y is drawn on a logarithmic axis.
         """
         residuals, lost = (sample.y - fitted) * np.sqrt(sample.weight), 0.0
+        if self.correlation:
+            return 0.0 if _is_autoregressive(residuals / self.sd, self.correlation) else math.inf
         if self.kind in POWERS:
             own = power_scatter(POWERS[self.kind], sample.y, fitted).at(sample.x, fitted)
             own_cost, cost = (
@@ -163,6 +171,19 @@ def _outliers(misses: Floats, scale: float, is_wild: Mask) -> list[Noise]:
     sd = np.where(is_wild, np.maximum(np.abs(misses) / scale, 1.0), 1.0)
     which = math.lgamma(count + 1) - math.lgamma(wild + 1) - math.lgamma(count - wild + 1)
     return [Noise(Huber.name, sd, which + wild * _OUTLIER_COST)]
+
+
+def _is_autoregressive(residuals: Floats, rho: float) -> bool:
+    """Its innovations are alike and independent; a missed jump or bend gives ones that are not."""
+    innovations = residuals[1:] - rho * residuals[:-1]
+    squares, chance = float(innovations @ innovations), 1 / math.sqrt(len(innovations))
+    usual = (
+        float(np.median(np.abs(innovations)))
+        / MEDIAN_DEVIATION
+        / (math.sqrt(squares) * chance + TINY)
+    )
+    lagged = float(innovations[1:] @ innovations[:-1]) / (squares + TINY)
+    return usual > _ALIKE - chance and lagged < _INDEPENDENT + chance
 
 
 def _has_pattern(x: Floats, residuals: Floats) -> bool:

@@ -24,6 +24,7 @@ _FREQUENCIES = 3  # peaks of the periodogram that are tried
 class Placement:
     extent: Extent
     x_name: str
+    is_dilution: bool  # x has the spacing of one
     _models: dict[Law, Formula] = field(default_factory=dict)
 
     def target(self, sample: Sample) -> Target:
@@ -41,8 +42,10 @@ class Placement:
 
     def formula(self, law: Law) -> Formula:
         if law not in self._models:
-            cube = Cube([each.span(self.extent) for each in law.ranges.values()])
-            inputs = partial(_inputs, self.origin)
+            origin = law.origin(self.extent, self.x_name)
+            extent = self.extent.measured_from(origin) if law.in_kelvin and origin else self.extent
+            cube = Cube([each.span(extent) for each in law.ranges.values()])
+            inputs = partial(_inputs, origin)
             self._models[law] = Formula(_columns(law), tuple(law.ranges), cube, inputs)
         return self._models[law]
 
@@ -81,7 +84,7 @@ class Placement:
 
     def equation(self, law: Law, degree: int, values: dict[str, Floats]) -> Equation:
         found = tuple((name, float(value)) for name, value in values.items())
-        return Equation(law.text(degree, self.origin), found=found)
+        return Equation(law.text(degree, law.origin(self.extent, self.x_name)), found=found)
 
     def deserves_name(self, law: Law, values: dict[str, Floats]) -> Mask:
         """Whether all that must be positive is."""

@@ -93,4 +93,4 @@ def _lost(entry: Entry, sample: Sample) -> float:
         reach = _SWING * np.ptp(y) + sample.rounding_squares**0.5
         if not (y.min() - reach <= curve.min() and curve.max() <= y.max() + reach):
             return np.inf
-    return noise.unsuitability(sample, entry.curve.predict(x)) if noise.is_unequal else 0.0
+    return 0.0 if noise.is_plain else noise.unsuitability(sample, entry.curve.predict(x))

@@ -63,7 +63,7 @@ class Scorer:
         self._totals = np.cumsum(squares[:, ::-1], axis=1)[:, ::-1].T
         rounding = self.count * EPSILON**2 * self._totals[0] + (64 * EPSILON) ** 2 * self._totals[1]
         self._rounding = np.where(rounding > 0, rounding, 1.0)
-        self._coarser = np.where([n.is_unequal or n.correlation for n in noises], _COARSER, 1.0)
+        self._coarser = np.where([noise.is_plain for noise in noises], 1.0, _COARSER)
 
     def parametric(self, columns: Floats, slopes: Floats, residuals: Floats) -> Floats:
         """By Laplace's approximation. `slopes` are along each nonlinear parameter's whole range."""
@@ -143,8 +143,8 @@ class Scorer:
         return decompose(features, y, 0.0, self.count, order, domain.bias, gram=True)
 
     def entries(self, evidence: Floats, curve_under: Callable[[Noise], Curve]) -> list[Entry]:
-        """For the best noise; and, in case an unequal one proves not to suit, the best other."""
-        others = np.where([noise.is_unequal for noise in self.noises], -np.inf, evidence)
+        """For the best noise; and, in case that proves not to suit, the best plain one."""
+        others = np.where([noise.is_plain for noise in self.noises], evidence, -np.inf)
         return [
             Entry(float(evidence[n]), self.noises[n], curve_under(self.noises[n]))
             for n in dict.fromkeys([int(evidence.argmax()), int(others.argmax())])

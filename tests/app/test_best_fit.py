@@ -119,3 +119,12 @@ def test_the_quartet(best):
     records = [best("real/anscombe", f"x{n}", f"y{n}") for n in "1234"]
     assert [record["count"] for record in records] == [1, 2, 1, 1]
     assert records[2]["outliers"] == [4]
+
+
+def test_arrhenius_takes_degrees_celsius_from_the_title(table, fit):
+    celsius = np.arange(0.0, 200, 10)
+    rate = 1e7 * np.exp(-52_000 / 8.314462618 / (celsius + 273.15))
+    rate *= 1 + np.random.default_rng(0).normal(0, 0.01, 20)
+    record = fit(table(**{"T (°C)": celsius, "k": rate}))
+    assert (record["law"], record["coefficients"][1]["unit"]) == ("Arrhenius", "J/mol")
+    assert record["values"][1] == pytest.approx(52_000, rel=0.01)

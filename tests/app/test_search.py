@@ -16,5 +16,5 @@ def test_validation_shows_the_figures_that_each_setting_would_get(setting, count
     curves = validate(problem_of(project), setting)
     for index in np.linspace(3, len(curves.values) - 1, 3).astype(int):
         metrics = analyse(project.with_setting(setting, curves.values[index])).metrics
-        shown = curves.training[index], curves.left_out[index]
+        shown = curves.errors["training"][index], curves.errors["left out"][index]
         assert shown == pytest.approx((metrics.rmse, metrics.loo_rmse), rel=tolerance)

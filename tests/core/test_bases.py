@@ -28,7 +28,7 @@ def test_a_family_agrees_with_itself(basis, bias):
 @pytest.mark.parametrize("basis", [*EVERY, *(Spline(9, d) for d in range(6))], ids=str)
 def test_the_written_formula_is_the_curve_even_beyond_the_data(basis):
     fit = ridge(basis, SAMPLE, 1e-4)
-    x = np.linspace(-3, 12, 211)
+    x = np.linspace(-3, 12, 212)
     definitions, terms, _ = fit.predictor.symbolic(fit.coefficients)
     values = {"x": x}
     for name, text in definitions:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 from app.document.columns import default_roles
 from app.document.project import Source, blank
 from app.document.table import summary_of
+from app.gui.panels.sample import SamplePanel
 from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import (
@@ -84,11 +85,13 @@ class DataPanel(QWidget):
         self._sigma = labelled("σ", self.sigma, self.absolute)
         self._sigma_x = labelled("σx", self.sigma_x)
         self._range = labelled("Range", *self.limits, whole)
+        self.sample = SamplePanel(store)
         heading = row(Label("DATA", "heading"), self.title, spacing=8)
         notes = column(heading, self._read, self._edited, spacing=0)
         self.setLayout(
             column(
                 notes,
+                self.sample,
                 self._columns,
                 self._sigma,
                 self._sigma_x,

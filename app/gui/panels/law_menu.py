@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QTreeWidget, QTreeWidgetItem, QWidget
 
 from app.gui.shield import shielded
-from app.gui.widgets.controls import LineEdit, column
+from app.gui.widgets.controls import Label, LineEdit, column
 from app.report.typeset import readable
 from core.functions.laws import NamedLaw, offered_laws
 
@@ -46,7 +46,10 @@ class LawMenu(QFrame):
                 self._groups.setdefault(group, []).append(item)
                 self._laws[item] = named
         self.tree.setItemsExpandable(False)
-        layout = column(self.search, self.tree)
+        self._nothing = Label(
+            "No law matches. For a line, choose Polynomial; or type an Equation.", "muted"
+        )
+        layout = column(self.search, self._nothing, self.tree)
         layout.setContentsMargins(6, 6, 6, 6)
         self.setLayout(layout)
         self.resize(*_SIZE)
@@ -78,11 +81,16 @@ class LawMenu(QFrame):
         for group, items in self._groups.items():
             for item in items:
                 law = self._laws[item].law
-                about = _plain(" ".join([group.text(0), item.text(0), law.formula, *law.derived]))
+                about = _plain(
+                    " ".join(
+                        [group.text(0), item.text(0), law.formula, law.also_called, *law.derived]
+                    )
+                )
                 item.setHidden(not all(word in about for word in words))
             group.setHidden(all(item.isHidden() for item in items))
             shown += [item for item in items if not item.isHidden()]
         by_name = [item for item in shown if all(word in _plain(item.text(0)) for word in words)]
+        self._nothing.setVisible(not shown)
         if shown:
             self.tree.setCurrentItem((by_name or shown)[0])
 

@@ -3,6 +3,7 @@
 from functools import cached_property, lru_cache, partial
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from app.document.project import FUNCTION_TYPES, ModelSpec, Project
@@ -140,7 +141,8 @@ class ModelPanel(QWidget):
     def _pick(self, family: str) -> None:
         project = self._store.project
         if family == _OTHER_LAW:
-            self.laws.pop_up(self.family)
+            # Later, or the Return that chose this item would also choose the first law.
+            QTimer.singleShot(0, self, partial(self.laws.pop_up, self.family))
         elif family not in (_THIS_LAW, project.spec.family):
             self._store.edit(project.with_family(family), "Change basis")
         self._offer_families(self._store.project)
@@ -152,7 +154,8 @@ class ModelPanel(QWidget):
     def _use_law(self, named: NamedLaw) -> None:
         project, analysis = self._store.project, self._store.analysis
         domain = analysis.fit.predictor.domain if analysis else None
-        origin = Extent.of(np.append(domain.low, domain.high)).origin if domain else 0.0
+        extent = Extent.of(np.append(domain.low, domain.high) if domain else np.arange(2.0))
+        origin = named.law.origin(extent, project.names[0])
         equation = Equation(named.law.text(named.degree, origin))
         self._store.edit(project.with_spec(ModelSpec.of(equation)), "Change law")
 

@@ -16,6 +16,7 @@ from app.report.pins import descriptions, why_not_comparable
 
 _COMPARED = {
     "rmse": "RMS",  # not R², whose baseline depends on the bias
+    "test_error": "test",
     "loo_rmse": "left out",
     "accuracy": "accuracy",
     "loo_log_loss": "left out",

@@ -26,7 +26,7 @@ from app.report.typeset import equation_lines
 
 _PENDING = "…"
 _LEVELS = (0.5, 0.6827, 0.8, 0.9, 0.95, 0.99, 0.999)
-_MOST_METRICS = 13
+_MOST_METRICS = 14
 _FIRST_AID_LAMBDA = 1e-3
 
 

@@ -23,6 +23,7 @@ class RivalsBar(QWidget):
         super().__init__()
         self._store, self._shown = store, list[Candidate]()
         self._title, self.verdict = Label("Best fit", "muted"), ElidedLabel(role="muted")
+        self.verdict.setContentsMargins(6, 0, 0, 0)
         self.chips = [link("", "", partial(self._use, n), toggles=True) for n in range(_MOST_SHOWN)]
         for chip in self.chips:
             chip.setProperty("role", "chip")

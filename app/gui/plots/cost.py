@@ -18,9 +18,12 @@ from app.gui.state.reactive import Observable
 from app.gui.state.store import Store
 from app.gui.theme import Theme, faded
 from app.report.numbers import short
+from core.data.population import Population
 from core.descent.run import Run
 from core.numerics.arrays import Floats
 
+_TESTED_STEPS = 60
+_RISE = 1.05  # a test error that ends so far above its least shows when to stop
 _FORECASTS = {
     "converged": "converges",
     "equivalent": "converges",
@@ -58,6 +61,7 @@ class CostPlot(Plot):
         )
         self.viewport().setCursor(Qt.CursorShape.SizeHorCursor)
         self._trace_of_forecast = lru_cache(1)(Trace.of)  # unlike a run, it never changes
+        self._test_of_forecast = lru_cache(1)(_test_trace)
         self.redraw_with(self._draw)
 
     def restyle(self, **changes: bool) -> None:
@@ -92,7 +96,8 @@ class CostPlot(Plot):
         if not captions and (outlook := _forecast_caption(forecast)):
             captions = [Note(outlook, theme.muted, TOP_RIGHT, backing=theme.paper)]
         lines.append(_Line(own, faded(theme.descent, 0.75), 2.0))
-        self._show(lines, forecast.problem.objective.minimum, captions)
+        test = self._test_of_forecast(forecast, self._store.project.source.population)
+        self._show(lines, forecast.problem.objective.minimum, captions, test)
 
     def _show_run(self, run: Run) -> None:
         own, colour, forecast = Trace.of(run), self.theme.descent, self._player.forecast
@@ -108,7 +113,14 @@ class CostPlot(Plot):
         taken = Trace("", own.steps[:upto], own.costs[:upto])
         lines.append(_Line(taken, colour, 2.2))
         present = taken.steps[-1], taken.costs[-1]
-        self._show(lines, run.problem.objective.minimum, captions, present)
+        population = self._store.project.source.population
+        is_foreseen = forecast and ahead is not own
+        test = (
+            self._test_of_forecast(forecast, population)
+            if is_foreseen
+            else _test_trace(run, population)
+        )
+        self._show(lines, run.problem.objective.minimum, captions, test, present)
 
     def _earlier_run_marks(self, own: Trace) -> tuple[list[_Line], list[Mark]]:
         """The earlier runs, and the legend that names them."""
@@ -129,12 +141,26 @@ class CostPlot(Plot):
         lines: list[_Line],
         minimum: float,
         extras: list[Mark],
+        test: Trace | None,
         dot: tuple[float, float] | None = None,
     ) -> None:
         theme, style = self.theme, self.cost_style
         x_scale = LOG_STEPS if style.log_steps else LINEAR
         y_scale = LOG if style.log_cost else LINEAR
         costs = np.concatenate([line.trace.costs for line in lines])
+        if test and not style.above_minimum:
+            lines = [*lines, _Line(test, theme.truth, 1.6)]
+            costs = np.append(costs, np.fmin(test.costs, costs.max()))
+            least = int(np.nan_to_num(test.costs, nan=np.inf).argmin())
+            text = "test error"
+            if test.costs[-1] > _RISE * test.costs[least]:
+                text += f", least at step {test.steps[least]:,.0f}"
+                extras = [
+                    Dots(test.steps[least], test.costs[least], Symbol(theme.truth, size=7)),
+                    *extras,
+                ]
+            below = (1.0, 0.17) if extras else TOP_RIGHT
+            extras = [Note(text, theme.truth, below, 10), *extras]
         # A logarithmic axis cannot reach zero; below this, what is left is rounding.
         floor = (1e-11 * float(costs[0]) or 1e-300) if style.log_cost else 0.0
         heights = _Heights(minimum if style.above_minimum else 0.0, floor)
@@ -179,6 +205,18 @@ def _marks(
     if dot:
         marks.append(Dots(dot[0], heights(dot[1]), Symbol(theme.descent, theme.paper, 10)))
     return marks + extras
+
+
+def _test_trace(run: Run, population: Population | None) -> Trace | None:
+    """The mean loss on fresh points, which compares with J, at some of the run's steps."""
+    predictor, first = run.problem.objective.fit.predictor, run.records[0].coefficients
+    if population is None or len(x := population.test_points.x) != predictor.domain.inputs:
+        return None
+    places = np.unique(np.geomspace(1, len(run.records), _TESTED_STEPS).round().astype(int)) - 1
+    with np.errstate(over="ignore", invalid="ignore"):
+        design = predictor.design(x, first)
+        scores = [predictor.predict_from(design, x, run.records[n].coefficients) for n in places]
+        return Trace("", np.take(run.steps, places) * 1.0, population.test_loss(np.array(scores)))
 
 
 def _forecast_caption(forecast: Run) -> str:

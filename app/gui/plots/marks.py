@@ -25,6 +25,7 @@ from core.numerics.arrays import Floats, Mask
 Shape = Literal["o", "t1", "t", "x"]  # pyqtgraph's circle, triangles up and down, and cross
 Bytes = NDArray[np.uint8]
 
+_CORNER, _LONGEST_CHORD = 0.1, 16  # a second difference in pixels, and a count of samples
 _BEYOND = 40.0  # pixels past the edge at which a wild curve is cut off
 _FAR = 30_000.0  # Qt's rasteriser is unreliable past ±2¹⁵ pixels
 _OFF_A_TIE = 1e-3  # pixels; or rounding would decide which pixel a clicked point snaps to
@@ -78,6 +79,9 @@ def _simplified(down: Floats) -> Mask:
     bend = np.sqrt(np.abs(np.diff(down, 2)))
     spent = np.floor(np.cumsum(np.fmin(bend, 1.0), axis=-1) / 0.8)
     keep[..., 2:-1] = spent[..., 1:] != spent[..., :-1]
+    # That rule is for steady curvature. A slight corner between straight parts needs more.
+    keep[..., 1:-1] |= bend > _CORNER**0.5
+    keep[..., ::_LONGEST_CHORD] = True
     return keep
 
 

@@ -8,9 +8,10 @@ from PySide6.QtCore import QPointF
 
 from app.gui.plots.captions import Key, legend
 from app.gui.plots.cloud import MOST_DOTS, QUICK_POINTS, cloud
+from app.gui.plots.ensemble import refitted_curves
 from app.gui.plots.frame import Frame
 from app.gui.plots.markers import Markers
-from app.gui.plots.marks import Area, Bars, Dots, Mark, Symbol
+from app.gui.plots.marks import Area, Bars, Curve, Dots, Mark, Symbol
 from app.gui.plots.plot import Plot
 from app.gui.plots.scenes import CurveScene, Scene
 from app.gui.plots.scenes.plane import PlaneScene
@@ -19,6 +20,7 @@ from app.gui.theme import faded
 from app.pipeline import Analysis
 from app.report.pins import descriptions
 from core.data.dataset import BaseRows, Dataset
+from core.data.population import FormulaPopulation
 from core.functions.predictor import Predictor
 from core.numerics.arrays import Floats
 
@@ -36,6 +38,7 @@ class ScenePlot(Plot):
     ) -> None:
         super().__init__(name, make_worker, for_print)
         self._backdrop, self._outside, self._sticks = self.layer(), self.layer(), self.layer()
+        self._refits, self._truth = self.layer(), self.layer(cached=True)
         self.halos = self.layer()
         self._base_points, self._edited_points = self.layer(cached=True), self.layer()
         self._rings = self.layer()
@@ -53,6 +56,7 @@ class ScenePlot(Plot):
         self._present_points(scene)
         moving_map = descending if isinstance(scene, PlaneScene) else None
         self._backdrop.set(_backdrop, scene, moving_map)
+        self._present_truth(scene)
         colours = theme.pin_colours(len(pins))
         fits = [*pins, analysis] if analysis else pins
         self._exact.set(_fits, scene, tuple(zip(fits, [*colours, theme.exact], strict=False)))
@@ -76,6 +80,17 @@ class ScenePlot(Plot):
         self._legend.set(legend, keys, theme, 12, False)
         self._overlay.set(_overlay, scene)
 
+    def _present_truth(self, scene: Scene) -> None:
+        curve = scene if isinstance(scene, CurveScene) else None
+        if curve and curve.truth:
+            self._truth.set(_truth, curve.truth, scene.theme.truth)
+        else:
+            self._truth.put()
+        if curve and curve.analysis and curve.shows == "refits":
+            self._refits.set(refitted_curves, curve.analysis, scene.theme, slow=True)
+        else:
+            self._refits.put()
+
     def _present_points(self, scene: Scene) -> None:
         # Points that a formula cannot reach are drawn as left out, like excluded ones.
         analysis, data = scene.analysis, scene.project.data
@@ -91,12 +106,18 @@ class ScenePlot(Plot):
     def forget_points(self) -> None:
         """Remove the points at once, since those of the next data may be slow to draw."""
         self._base_points.clear()
+        self._refits.clear()
 
 
 def _backdrop(scene: Scene, descending: DescentCurve | None, frame: Frame) -> list[Mark]:
     if descending and isinstance(scene, PlaneScene):
         return scene.map(frame, descending.predictor, descending.coefficients)
     return scene.backdrop(frame)
+
+
+def _truth(population: FormulaPopulation, colour: str, frame: Frame) -> list[Mark]:
+    x = frame.xs(population.low, population.high)
+    return [Curve(x, population.mean(x[None]), colour, 1.6)]
 
 
 def _overlay(scene: Scene, frame: Frame) -> list[Mark]:

@@ -1,6 +1,8 @@
-"""Training and leave-one-out error along one setting. A click moves the setting there."""
+"""Errors, or weights, along one setting. A click moves the setting there."""
 
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -9,97 +11,168 @@ from PySide6.QtGui import QMouseEvent
 from app.document.project import Project
 from app.gui.plots.captions import Key, Note, legend
 from app.gui.plots.frame import LINEAR, LOG, padded
-from app.gui.plots.marks import Dots, Mark, Path, Symbol, upright_line
+from app.gui.plots.marks import Dots, Mark, Path, Symbol, level_line, upright_line
 from app.gui.plots.plot import Plot
 from app.gui.shield import shielded
 from app.gui.state.jobs import Worker, debounce
 from app.gui.state.reactive import Observable
 from app.gui.state.store import Store
-from app.gui.theme import Theme
+from app.gui.theme import Theme, series_colours
 from app.pipeline import problem_of
+from core.data.population import NoisyCurve
 from core.models.model import LAMBDA
-from core.selection.validation import Validation, validate, varied_settings
+from core.numerics.arrays import Floats
+from core.selection.validation import (
+    POINTS,
+    Validation,
+    bias_and_variance,
+    validate,
+    varied_settings,
+)
 
-TITLES = {"count": "count", "width": "width", LAMBDA: "penalty λ"}
+PATHS = "paths"
+_TITLES = {"count": "count", "width": "width", LAMBDA: "penalty λ", POINTS: "number of points"}
+_CHOICES = _TITLES | {PATHS: "weights against λ"}
+
+
+class _Question(NamedTuple):
+    project: Project
+    choice: str
+    decomposes: bool
 
 
 @shielded
 class ValidationPlot(Plot):
     setting = Observable("count")
-    _result = Observable[Validation | None]()
+    _answer = Observable[tuple[_Question, Validation] | None]()
 
     def __init__(self, store: Store) -> None:
         super().__init__("Validation")
         self._store, self._worker = store, Worker(store.jobs)
-        self._asked: tuple[Project, str] | None = None
+        self._asked: _Question | None = None
         self._lines = self.layer()
-        self.setToolTip("Overfitting is where the two lines part. Click to move the setting there.")
+        self.setToolTip("Overfitting is where the lines part. Click to move the setting there.")
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.redraw_with(self._draw, lazy=True)
         store.data_replaced.connect(self._forget)
 
+    def choices(self) -> dict[str, str]:
+        """What may be varied, with its title."""
+        return {name: _CHOICES[name] for name in _choices(self._store.project)}
+
     def _draw(self) -> None:
-        analysis, theme = self._store.analysis, self._store.view.theme
-        settings = varied_settings(analysis.model.function) if analysis else []
-        if analysis and settings:
-            asked = analysis.project, self.setting if self.setting in settings else settings[0]
-            if asked != self._asked:
-                self._asked = asked
-                receive = partial(setattr, self, "_result")
-                self._worker.run(partial(_debounced, *asked), receive, "Validating")
+        analysis, view = self._store.analysis, self._store.view
+        if analysis and (choices := _choices(analysis.project)):
+            project = analysis.project
+            choice = self.setting if self.setting in choices else choices[0]
+            is_known = isinstance(project.source.population, NoisyCurve)
+            asked = _Question(project, choice, is_known and view.uncertainty == "refits")
+            if not (self._asked and _has_same_answer(asked, self._asked)):
+                self._asked, receive = asked, partial(setattr, self, "_answer")
+                self._worker.run(partial(_answered, asked), receive, "Validating")
             text = "Working…"
         else:
             self._forget()
             text = "An equation has no count, width or λ to vary" if analysis else ""
-        if self._result:
-            self._show(self._result, theme)
+        if self._answer:
+            self._show(*self._answer, view.theme)
         else:
-            self.set_axes(theme, "", "", bare=True)
-            self._lines.put(Note(text or "There is no fit to validate", theme.faint))
+            self.set_axes(view.theme, "", "", bare=True)
+            self._lines.put(Note(text or "There is no fit to validate", view.theme.faint))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        result = self._result
-        if result and result.setting in varied_settings(self._store.project.spec.function):
-            nearest = np.abs(self.frame.across(result.values) - self.place(event).x()).argmin()
-            moved = self._store.project.with_setting(result.setting, float(result.values[nearest]))
-            self._store.edit(moved, f"Change {TITLES[result.setting]}")
+        store, result = self._store, self._answer[1] if self._answer else None
+        if not (result and result.setting in _choices(store.project)):
+            return
+        nearest = np.abs(self.frame.across(result.values) - self.place(event).x()).argmin()
+        value, name = float(result.values[nearest]), f"Change {_TITLES[result.setting]}"
+        if result.setting != POINTS:
+            store.edit(store.project.with_setting(result.setting, value), name)
+        elif population := store.project.source.population:
+            store.draw_from(replace(population, count=int(value)), name)
 
     def _forget(self) -> None:
         self._worker.drop()
-        self._result = self._asked = None
+        self._answer = self._asked = None
 
     def _present(self, setting: str) -> float:
-        analysis = self._store.analysis
+        project, analysis = self._store.project, self._store.analysis
         if setting == LAMBDA:
             return analysis.fit.lam if analysis else 0.0
-        return float(getattr(self._store.project.spec.function, setting, np.nan))
+        if setting == POINTS:
+            return project.data.count
+        return float(getattr(project.spec.function, setting, np.nan))
 
-    def _show(self, result: Validation, theme: Theme) -> None:
-        self.set_axes(
-            theme, TITLES[result.setting], self._store.project.model.likelihood.error_name
-        )
-        x_scale = LINEAR if result.setting == "count" else LOG
-        # The scale is set by the errors worth comparing, not by those of a wild or exact fit.
-        best = np.nanmin(np.append(result.left_out, np.inf))
-        errors = np.concatenate([result.training, result.left_out])
-        errors = np.clip(errors, best / 8, best * 30) if 0 < best < np.inf else errors
-        y_extent = padded(LOG.to_view(errors), 0.08, 0.45)
-        self.set_range(padded(x_scale.to_view(result.values), 0.03, 0.03), y_extent, x_scale, LOG)
-        present = max(self._present(result.setting), result.values[0])
-        series = (
-            ("Training", result.training, theme.muted),
-            ("Left out", result.left_out, theme.exact),
-        )
-
-        marks: list[Mark] = [upright_line(self.frame, present, theme.text)]
-        for _, values, colour in series:
-            marks.append(Path(result.values, np.maximum(values, 1e-300), colour, 1.8))
-            marks.append(Dots(result.values, values, Symbol(colour, size=4)))
-        keys = [Key(name, colour) for name, _, colour in series]
-        keys.append(Key("Now", theme.text, dashed=True))
-        self._lines.put(*marks, *legend(keys, theme, 11, False, self.frame))
+    def _show(self, question: _Question, result: Validation, theme: Theme) -> None:
+        x_scale, values = LINEAR if result.setting == "count" else LOG, result.values
+        x_extent, title = padded(x_scale.to_view(values), 0.03, 0.03), _TITLES[result.setting]
+        marks: list[Mark] = []
+        if question.choice == PATHS:
+            self.set_axes(theme, title, "scaled weight")
+            weights = np.array(list(result.errors.values())).reshape(-1, len(values))
+            self.set_range(x_extent, _usual_extent(weights), x_scale, LINEAR)
+            marks.append(level_line(self.frame, 0, theme.faint, dashed=False))
+            colours = series_colours(theme, len(weights))
+            marks += [Path(values, *each, 1.5) for each in zip(weights, colours, strict=True)]
+        else:
+            error = question.project.model.likelihood.error_name
+            self.set_axes(theme, title, "squared error" if question.decomposes else error)
+            self.set_range(x_extent, _telling_extent(result, question.decomposes), x_scale, LOG)
+            keys = [Key(name.capitalize(), _colour(name, theme)) for name in result.errors]
+            for name, errors in result.errors.items():
+                marks.append(Path(values, np.maximum(errors, 1e-300), _colour(name, theme), 1.8))
+                marks.append(Dots(values, errors, Symbol(_colour(name, theme), size=4)))
+            marks += legend(keys, theme, 11, False, self.frame)
+        present = max(self._present(result.setting), values[0])
+        self._lines.put(upright_line(self.frame, present, theme.text), *marks)
 
 
-def _debounced(project: Project, setting: str) -> Validation:
+def _choices(project: Project) -> list[str]:
+    settings = varied_settings(project.spec.function, project.source.population)
+    return [*settings, PATHS] if settings else []
+
+
+def _has_same_answer(one: _Question, other: _Question) -> bool:
+    """A move along λ changes no curve against λ, and refits make one slow."""
+    project = one.project
+    if one.choice in (LAMBDA, PATHS):
+        project = project.with_lambda(other.project.spec.lam)
+    return one[1:] == other[1:] and project.has_same_fit_as(other.project)
+
+
+def _answered(question: _Question) -> tuple[_Question, Validation]:
     debounce(0.08)
-    return validate(problem_of(project), setting)
+    problem = problem_of(question.project)
+    if question.choice == PATHS:
+        from core.selection.paths import weight_paths
+
+        values, weights = weight_paths(problem)
+        return question, Validation(
+            LAMBDA, values, dict(zip(map(str, range(len(weights))), weights, strict=True))
+        )
+    return question, (bias_and_variance if question.decomposes else validate)(
+        problem, question.choice
+    )
+
+
+def _colour(name: str, theme: Theme) -> str:
+    colours = {"training": theme.muted, "test": theme.truth, "sum": theme.text}
+    return (colours | {"variance": theme.pins[0]}).get(name, theme.exact)
+
+
+def _telling_extent(result: Validation, is_squared: bool) -> tuple[float, float]:
+    """That of the errors worth comparing, and not of those of a wild or an exact fit."""
+    errors = np.concatenate(list(result.errors.values()))
+    best = np.nanmin(
+        np.append(result.errors.get("test", result.errors.get("left out", [])), np.inf)
+    )
+    below, above = (100, 30) if is_squared else (8, 30)
+    errors = np.clip(errors, best / below, best * above) if 0 < best < np.inf else errors
+    return padded(LOG.to_view(errors), 0.08, 0.45)
+
+
+def _usual_extent(weights: Floats) -> tuple[float, float]:
+    """Weights at the least λ may be vast, and would flatten the rest."""
+    largest = np.abs(np.nan_to_num(weights)).max(axis=0, initial=0.0)
+    limit = 3 * np.median(largest[largest > 0.01 * np.median(largest)]) if largest.any() else 1.0
+    return padded(np.append(np.clip(weights, -limit, limit), 0.0), 0.08, 0.08)

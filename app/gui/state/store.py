@@ -18,6 +18,7 @@ from app.gui.state.searcher import Searcher
 from app.gui.state.view import View
 from app.pipeline import Analysis
 from core import Polynomial, Spline
+from core.data.population import Population
 from core.numerics.caching import clear_cache
 
 
@@ -97,6 +98,16 @@ class Store(QObject):
     def end_gesture(self) -> None:
         self._gesture = None
         self.fitter.release_domain()
+
+    def draw_new_sample(self) -> None:
+        if population := self.project.source.population:
+            self.draw_from(population.resampled(), "New sample")
+
+    def draw_from(self, population: Population, name: str) -> None:
+        old, new = self.project, self.project.drawn_from(population)
+        self.saved.inherit(old, new)
+        self.edit(new, name, discards=not new.dropped_from(old))
+        self.report_dropped(old, "A new sample")
 
     def find_best(self) -> None:
         self.searcher.find_best(self.project)

@@ -20,6 +20,7 @@ class View:
     weighted: bool = True
     tool: Tool = "points"
     label: int = 0  # the class that a click adds
+    uncertainty: Literal["bands", "posterior", "refits"] = "bands"
     log_x: bool = False
     log_y: bool = False
     selection: RowSet = field(default_factory=RowSet)
@@ -46,8 +47,11 @@ class View:
                 self.sticks,
                 self.weighted,
             )
+            is_same = new.source.table.name == old.source.table.name
             tool = self.tool if new.source is old.source and self.tool != "peak" else first
-            return View(*kept, tool).with_axes_for(new)
+            is_redrawn = is_same and new.source.population and old.source.population
+            uncertainty = self.uncertainty if is_redrawn else "bands"
+            return View(*kept, tool, uncertainty=uncertainty).with_axes_for(new)
         if self.tool == "peak" and new.spec.basis:
             return replace(self, tool="pan")
         if len(self.selection) and new.data is not old.data:

@@ -86,9 +86,11 @@ class ElidedLabel(Label):
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        text = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, self.contentsRect().width()
+        )
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), self.alignment().value, text)
+            painter.drawText(self.contentsRect(), self.alignment().value, text)
 
 
 @shielded

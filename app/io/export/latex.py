@@ -22,7 +22,9 @@ _WIDTHS = Style(
 def as_latex(formula: Listing) -> str:
     operators = {"log": "ln", "log10": "log_{10}", "log2": "log_{2}", "step": "operatorname{H}"}
     operators |= {name: f"arc{name[1:]}" for name in ("asin", "acos", "atan")}
-    operators |= {name: f"operatorname{{{name}}}" for name in ("acosh", "erf", "erfc", "fmod")}
+    operators |= {
+        name: f"operatorname{{{name}}}" for name in ("asinh", "acosh", "erf", "erfc", "fmod")
+    }
     calls = {
         name: "\\"
         + operators.get(name, name).replace("{", "{{").replace("}", "}}")

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from core.functions.laws.ranges import Range
+from core.functions.laws.inputs import absolute_zero
+from core.functions.laws.ranges import Extent, Range
 
 NO_BASELINE, MOST_DEGREE = -1, 3
 BASELINE_NAMES = ("c", "m", "m2", "m3")  # by power
@@ -31,6 +32,12 @@ class Law:
     input: Literal["time", "amount", "other", ""] = ""  # what x usually is, if that is known
     on_slope: str = "{} on a slope"
     on_curve: str = "{} on a curve"
+    in_kelvin: bool = False  # t is measured from absolute zero
+    units: Mapping[str, str] = field(default_factory=dict)  # those that no column gives
+    also_called: str = ""
+
+    def origin(self, extent: Extent, x_name: str) -> float:
+        return absolute_zero(x_name) if self.in_kelvin else extent.origin
 
     @property
     def usual_degree(self) -> int:

@@ -29,6 +29,10 @@ class Extent(NamedTuple):
         gaps, positive = np.diff(x), x[x > 0][0] if x[0] >= 0 else x[0] * math.nan
         return Extent(x[0], x[-1], float(np.median(gaps)), gaps[:3].mean(), positive)
 
+    def measured_from(self, zero: float) -> "Extent":
+        least = self.least - zero
+        return self._replace(least=least, greatest=self.greatest - zero, least_positive=least)
+
     @property
     def length(self) -> float:
         return self.greatest - self.least
@@ -84,6 +88,7 @@ BELOW = Range(lambda x: Span(x.first_gap / 20, 10 * x.length, True, x.least, -1)
 ABOVE = Range(lambda x: Span(x.gap / 50, 3 * x.length, True, x.greatest))
 WIDTH = Range(lambda x: Span(x.gap / 2, x.length))
 EDGE = Range(lambda x: Span(x.gap / 5, x.length / 2))  # the width of a rise
+CUSP = Range(lambda x: Span(x.gap / 1e6, x.length / 4))  # the width of the steepest part
 TIME = Range(lambda x: Span(min(x.first_gap, x.length / 10) / 3, 5 * x.length))
 AMOUNT = Range(lambda x: Span(x.least_positive / 5, 8 * x.greatest))  # measured from zero
 CENTRE = Range(lambda x: Span(x.least_positive, 1.2 * x.greatest), 1, "place")  # likewise

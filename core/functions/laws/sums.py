@@ -65,7 +65,7 @@ def _peaks(kind: str, width: str) -> Terms:
 
 _PLACED = {"at": INSIDE}
 _JUMP = Law("Step", "a*step(x - at)", _PLACED, constant="always")
-_SOFT_STEP = Law("Soft step", "a/(1 + exp(-(x - at)/w))", _PLACED | {"w": EDGE}, constant="always")
+_LOGISTIC = Law("Logistic", "a/(1 + exp(-(x - at)/w))", _PLACED | {"w": EDGE}, constant="always")
 _BREAK = Law("One break", "a*max(x - at, 0)", _PLACED, constant="always", on_slope="{} in a line")
 
 
@@ -75,7 +75,7 @@ SUMS = (
     Terms(LAWS["Exponential decay"], "{multiple} exponential decay", 3, apart="a{0}*a{1}"),
     Terms(LAWS["Power law"], "{count} powers", 2, (-1, -1), common=False),
     Terms(LAWS["Sine wave"], "{count} sine waves", 4),
-    Terms(_SOFT_STEP, "{count} soft steps", 4, apart="at{1} - at{0} - 2*(w{0} + w{1})"),
+    Terms(_LOGISTIC, "{count} logistic steps", 4, apart="at{1} - at{0} - 2*(w{0} + w{1})"),
     Terms(_BREAK, "{count} breaks", 6, (1, 1)),
 )
 

@@ -84,7 +84,7 @@ def test_the_basis_menu_reaches_the_laws_by_search_and_by_group(user, table):
     tree = user.window.model.laws.tree
     group = tree.topLevelItem(0)
     assert group.text(0) == "Decay"
-    QTest.mouseClick(tree.viewport(), LEFT, pos=tree.visualItemRect(group.child(1)).center())
+    QTest.mouseClick(tree.viewport(), LEFT, pos=tree.visualItemRect(group.child(2)).center())
     user.settle()
     assert user.store.analysis.law == "Stretched exponential"
 

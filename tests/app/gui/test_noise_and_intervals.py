@@ -125,7 +125,7 @@ def test_a_pasted_column_becomes_a_table_to_copy(user, table, fit):
     assert [(row[0], row[-1]) for row in rows] == [
         ("'=OD", "not a number"), ("5", ""), ("", ""), ("99", "out of range"),
     ]  # fmt: skip
-    (reach,) = fit(path, "--reach=5")["reaches"]
+    (reach,) = fit(path, "--count=1", "--reach=5")["reaches"]
     expected = [*reach["x"], *reach["confidence"][0], *reach["prediction"][0]]
     assert [float(cell) for cell in rows[1][1:6]] == pytest.approx(expected)
 

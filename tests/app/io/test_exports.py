@@ -44,7 +44,9 @@ PROJECTS = {
     "equation": curve(Equation("y = lambda*sin(ω*x + np) - exp(-x^2) + int*x")),
     "chebyshev": curve(Polynomial(17), options=Options(bias=False)),
     "special": curve(
-        Custom("erf(x - 4), erfc(x/3), acosh(x + 1), fmod(x - 4, 3), 1/(1 + (2/x)^3)")
+        Custom(
+            "erf(x - 4), erfc(x/3), acosh(x + 1), asinh(x - 3), gauss(x, 2, 1), fmod(x - 4, 3), 1/(1 + (2/x)^3)"
+        )
     ),
     "surface": generated("", "", {"a": X, "b": OTHER, "y": Y}, spec=ModelSpec(Gaussian(3), 1e-3)),
     "three inputs": generated(

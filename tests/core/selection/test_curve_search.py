@@ -257,3 +257,10 @@ def test_the_search_can_be_cancelled():
 
     with watched_by(cancel), pytest.raises(Cancelled):
         fit(*noisy(peaks))
+
+
+def test_a_jump_is_not_taken_for_correlated_noise():
+    x = np.r_[np.arange(0, 24, 2.0), np.arange(24.1, 26, 0.2), np.arange(27, 50, 3.0)]
+    y = 7 + np.arcsinh((x - 25) / 1e-4) / np.log(10) + np.random.default_rng(0).normal(0, 0.05, 30)
+    result = fit(x, y)
+    assert (result.law, result.weights[1]) == ("Titration", pytest.approx(25, abs=0.02))

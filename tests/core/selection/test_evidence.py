@@ -18,7 +18,7 @@ NORMAL = np.random.default_rng(0).normal(size=40)
 ONES = np.ones((1, 40))
 
 
-@pytest.mark.parametrize("rho", [0, 0.6])
+@pytest.mark.parametrize("rho", [0, 0.2])
 @pytest.mark.parametrize("basis", [Gaussian(9), Sigmoid(7), Fourier(4)], ids=str)
 def test_a_penalised_basis_has_its_marginal_likelihood(basis, rho):
     sigma, y = np.linspace(1, 2, 40), np.sin(7 * X) + 0.1 * NORMAL

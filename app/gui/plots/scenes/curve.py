@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from app.gui.plots import ensemble
 from app.gui.plots.captions import Key
 from app.gui.plots.frame import LINEAR, Extent, Frame, Scale, padded
 from app.gui.plots.markers import ClassMarkers
@@ -9,10 +10,11 @@ from app.gui.plots.marks import Curve, Mark, band, edge_arrows, level_line, upri
 from app.gui.plots.scenes.base import Scene
 from app.gui.theme import PRINT, faded
 from app.report.numbers import percent
+from core.data.population import FormulaPopulation
 from core.functions.predictor import Predictor
+from core.inference.uncertainty import FEWEST_DOF, SIDES
 from core.numerics.arrays import Floats
 
-_LEAST_DOF = 2  # with less freedom than this a band would fill the whole canvas
 _CROWDED = 1200  # points, among which the curve needs a halo to be seen
 _MOST_THRESHOLDS = 20
 
@@ -21,18 +23,45 @@ class CurveScene(Scene):
     def titles(self) -> tuple[str, str]:
         return self.project.names[0], self.project.mean_title
 
+    @property
+    def shows(self) -> str:
+        """How the uncertainty is shown; refits need a population to draw from."""
+        is_possible = self.view.uncertainty != "refits" or self.project.source.population
+        return self.view.uncertainty if is_possible else "bands"
+
+    @property
+    def truth(self) -> FormulaPopulation | None:
+        population = self.project.source.population
+        return population if isinstance(population, FormulaPopulation) else None
+
+    @property
+    def _has_freedom(self) -> bool:
+        return self.analysis is not None and self.analysis.uncertainty.dof >= FEWEST_DOF
+
     def scales(self) -> tuple[Scale, Scale]:
         x = self._scale(0, self.project.x_columns[0], self.view.log_x)
         return x, self._scale(1, self.project.y_column, self.view.log_y)
 
     def extent(self, frame: Frame) -> tuple[Extent, Extent]:
         x, y = self._ends()
+        if self.truth:
+            along = np.linspace(self.truth.low, self.truth.high, 200)
+            x_scale, y_scale = self.scales()
+            mean = self.truth.mean(along[None])
+            x = np.append(x, x_scale.to_view(along))
+            y = np.append(y, y_scale.to_view(mean + SIDES * self.truth.noise))
         x_extent = padded(x, 0.03, 0.03) if np.isfinite(x).any() else (0.0, 10.0)
         return x_extent, padded(y, 0.12, 0.24) if np.isfinite(y).any() else (-2.0, 2.0)
 
     def backdrop(self, frame: Frame) -> list[Mark]:
-        if self.analysis is None:
+        if self.analysis is None or self.shows == "refits":
             return []
+        if self.shows == "posterior":
+            return (
+                ensemble.posterior_curves(self.analysis, self.theme, frame)
+                if self._has_freedom
+                else []
+            )
         predictor, spacing = (
             self.analysis.fit.predictor,
             2.5 if len(self.analysis.weights) < 40 else 1,
@@ -43,7 +72,7 @@ class CurveScene(Scene):
 
     def bands(self, frame: Frame, along: Floats, x: Floats) -> list[Mark]:
         """At `x`, of shape (points,) or (points, inputs), drawn against `along`."""
-        if self.analysis is None or len(along) < 2 or self.analysis.uncertainty.dof < _LEAST_DOF:
+        if self.analysis is None or len(along) < 2 or not self._has_freedom:
             return []
         predicted, colour, marks = self.analysis.predict_intervals(x), self.theme.exact, []
         if self.view.prediction_band:
@@ -70,7 +99,20 @@ class CurveScene(Scene):
         return marks + edge_arrows(frame, x_in, y_in, colour)
 
     def keys(self) -> list[Key]:
-        return super().keys() + self._fit_keys() if self.analysis else super().keys()
+        keys = super().keys() + ([Key("Truth", self.theme.truth)] if self.truth else [])
+        return keys + self._fit_keys() + self._ensemble_keys() if self.analysis else keys
+
+    def _ensemble_keys(self) -> list[Key]:
+        count, colour = ensemble.CURVES, ensemble.curve_colour(self.theme)
+        if self.shows == "refits":
+            return [Key(f"{count} refits", colour), Key("Their mean", self.theme.text, dashed=True)]
+        assert self.analysis is not None
+        is_drawn = self._has_freedom and np.isfinite(self.analysis.uncertainty.scale)
+        return (
+            [Key(f"{count} posterior curves", colour)]
+            if self.shows == "posterior" and is_drawn
+            else []
+        )
 
     def _fit_keys(self) -> list[Key]:
         bands = self.view.confidence_band + self.view.prediction_band
@@ -78,9 +120,13 @@ class CurveScene(Scene):
 
     def _line_key(self, text: str, bands: int) -> Key:
         assert self.analysis is not None
-        if bands and self.analysis.uncertainty.dof < _LEAST_DOF:
-            text += ", too few points for bands"
-        elif bands and np.isfinite(self.analysis.uncertainty.scale):
+        if self.shows != "refits" and bands and not self._has_freedom:
+            text += (
+                ", too few points for bands at λ = 0"
+                if self.project.spec.basis
+                else ", too few points for bands"
+            )
+        elif self.shows == "bands" and bands and np.isfinite(self.analysis.uncertainty.scale):
             text += f", {percent(self.analysis.level)} {'bands' if bands > 1 else 'band'}"
         return Key(text, self.theme.exact)
 
