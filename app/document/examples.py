@@ -19,7 +19,7 @@ class Example:
     spec: ModelSpec
     options: Options = field(default_factory=Options)
     descent: DescentSettings = field(default_factory=DescentSettings)
-    tab: str = "Residuals"  # the plot that shows its point
+    tab: str = "Residuals"  # the plot that shows its point; Cost is always in view
     varies: str = "count"  # in the validation plot
     uncertainty: Literal["bands", "posterior", "refits"] = "bands"
     x_name: str = ""
@@ -37,7 +37,7 @@ def _even(formula: str, high: float, count: int, noise: float, **more: Any) -> N
 
 
 _WAVE = "sin(2*pi*x)"
-_sparse = _even(_WAVE, 1.0, 10, 0.25, seed=12)
+_sparse = _even(_WAVE, 1.0, 10, 0.25, seed=19)
 _line = _even("0.6*x + 2", 10.0, 30, 0.7)
 _far_line = _even("0.6*x + 4", 9.0, 30, 0.6, low=1.0)
 _LINE = ModelSpec(Polynomial(1))
@@ -62,7 +62,7 @@ _LESSONS = [
         "Overfitting, cured by λ",
         "Too small a penalty follows the noise, and too large a one loses the wave.",
         _sparse,
-        ModelSpec(Polynomial(9), 1e-5),
+        ModelSpec(Polynomial(9), 0.01),
         tab="Validation",
         varies="lambda",
     ),
@@ -94,22 +94,23 @@ _LESSONS = [
     Example(
         "Learning point by point",
         "Each faint curve could be the truth. Every point that you click rules some of them out.",
-        NoisyCurve(formula=_WAVE, low=0.0, high=1.0, count=2, noise=0.2, seed=3),
+        NoisyCurve(formula=_WAVE, low=0.0, high=1.0, count=2, noise=0.2, seed=1),
         ModelSpec(Gaussian(9), 0.05),
         uncertainty="posterior",
     ),
     Example(
         "Stopping early",
         "Descent finds the wave first and the noise last, so the test error falls and then rises.",
-        _even(_WAVE, 1.0, 15, 0.3, seed=2),
-        ModelSpec(Gaussian(14, 0.8)),
+        _even(_WAVE, 1.0, 20, 0.4, seed=13),
+        ModelSpec(Gaussian(18, 0.55)),
+        tab="Cost",
     ),
     Example(
         "A local minimum",
         "Descent only goes downhill, so where it ends depends on its start: click the landscape.",
         _even("sin(2*x)", 10.0, 60, 0.2),
         ModelSpec(Equation("a*sin(w*x)")),
-        descent=DescentSettings(random_start=True),
+        descent=DescentSettings(random_start=True, seed=3),
         tab="Landscape",
     ),
     Example(

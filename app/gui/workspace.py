@@ -84,7 +84,7 @@ class Workspace(QWidget):
 
     def open_example(self, example: Example) -> None:
         self.store.open(example.project(), "Open example")
-        self.show_tab(example.tab)
+        self.show_tab(example.tab if example.tab in self._builders else "Residuals")
         self.store.set_view(uncertainty=example.uncertainty)
         if page := self.pages.get("Validation"):
             page.setting = example.varies

@@ -184,7 +184,7 @@ def _migrated(state: dict[str, Any]) -> dict[str, Any]:
         for fit in state["fits"]:
             options, fit["candidates"] = fit["options"], []
             options["noise"] = {True: Huber.name, False: Normal.name}[options.pop("robust", False)]
-            options["quantities"] = []
+            options["quantities"], fit["descent"]["seed"] = [], 0
     return state
 
 
@@ -237,7 +237,7 @@ def _read_fit(
     data.count  # noqa: B018  # rows out of range are damage, and must show now
     spec, *other_specs = map(_read_spec, fit["models"])
     method = _settings(OPTIMISERS[fit["descent"]["name"]], fit["descent"]["method"])
-    descent = {"method": method, **{k: fit["descent"][k] for k in ("rate", "random_start")}}
+    descent = {"method": method, **{k: fit["descent"][k] for k in ("rate", "random_start", "seed")}}
     quantities = tuple(map(str, fit["options"].pop("quantities")))
     options = replace(_settings(Options, fit["options"]), quantities=quantities)
     if options.noise not in NOISES:

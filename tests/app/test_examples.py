@@ -25,7 +25,9 @@ def test_every_automatic_rate_heads_for_the_minimum(title, method):
     assert run.gap < 0.2 * run.problem.objective.initial_gap
 
 
-@pytest.mark.parametrize("title", [title for title in DESCENDING if title != "Overfitting"])
+@pytest.mark.parametrize(
+    "title", [title for title in DESCENDING if EVERY[title].spec != EVERY["Overfitting"].spec]
+)
 @pytest.mark.parametrize("method", ["momentum", "adam"])
 def test_and_arrives_unless_the_condition_number_is_in_the_millions(title, method):
     analysis = analyse(EVERY[title].project())
@@ -42,22 +44,21 @@ def test_the_three_rates_do_what_their_titles_say():
     assert [run.stop for run in runs.values()] == ["converged", "converged", "diverged"]
 
 
-def test_lambda_and_stopping_early_both_cure_overfitting():
-    x = np.linspace(0, 1, 200)[None]
+def test_the_lessons_show_what_they_say():
+    def test_error(title):
+        return analyse(EVERY[title].project()).metrics.test_error
 
-    def miss(model, coefficients):
-        return np.mean((model.predict(x, coefficients) - np.sin(2 * np.pi * x[0])) ** 2)
-
-    wild, cured = (
-        analyse(EVERY[t].project()).fit for t in ("Overfitting", "Overfitting, cured by λ")
-    )
-    assert miss(cured.predictor, cured.coefficients) < miss(wild.predictor, wild.coefficients) / 4
-    analysis = analyse(EVERY["Stopping early"].project())
-    early = descended(analysis, DescentSettings(), 30).last.coefficients
-    assert (
-        miss(analysis.fit.predictor, early)
-        < miss(analysis.fit.predictor, analysis.fit.coefficients) / 2
-    )
+    assert test_error("Overfitting") > 4 * 0.25
+    assert test_error("Overfitting, cured by λ") < 1.15 * 0.25
+    assert test_error("Overfitting, cured by more data") < 1.1 * 0.25
+    assert test_error("Too many inputs") > 3 * 0.4
+    project = EVERY["Stopping early"].project()
+    analysis, population = analyse(project), project.source.population
+    early = descended(analysis, project.descent, 10).last.coefficients
+    scores = analysis.fit.predictor.predict(population.test_points.x, early)
+    assert population.test_error(scores) < 0.8 * analysis.metrics.test_error
+    project = EVERY["A local minimum"].project()
+    assert descended(analyse(project), project.descent, 1000).stop == "local"
 
 
 @pytest.mark.parametrize("noise", [0.1, 0.4, 1.0])

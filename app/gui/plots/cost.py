@@ -22,8 +22,9 @@ from core.data.population import Population
 from core.descent.run import Run
 from core.numerics.arrays import Floats
 
+_BESIDE_THE_START = (0.07, 0.0)
 _TESTED_STEPS = 60
-_RISE = 1.05  # a test error that ends so far above its least shows when to stop
+_RISE = 1.1  # a test error that ends so far above its least shows when to stop
 _FORECASTS = {
     "converged": "converges",
     "equivalent": "converges",
@@ -93,11 +94,15 @@ class CostPlot(Plot):
     def _show_forecast(self, forecast: Run) -> None:
         own, theme = self._trace_of_forecast(forecast), self.theme
         lines, captions = self._earlier_run_marks(own)
-        if not captions and (outlook := _forecast_caption(forecast)):
-            captions = [Note(outlook, theme.muted, TOP_RIGHT, backing=theme.paper)]
         lines.append(_Line(own, faded(theme.descent, 0.75), 2.0))
         test = self._test_of_forecast(forecast, self._store.project.source.population)
-        self._show(lines, forecast.problem.objective.minimum, captions, test)
+        outlook = _when_to_stop(test) or _forecast_caption(forecast)
+        self._show(
+            lines, forecast.problem.objective.minimum, captions or self._caption(outlook), test
+        )
+
+    def _caption(self, text: str) -> list[Mark]:
+        return [Note(text, self.theme.muted, TOP_RIGHT, backing=self.theme.paper)] if text else []
 
     def _show_run(self, run: Run) -> None:
         own, colour, forecast = Trace.of(run), self.theme.descent, self._player.forecast
@@ -120,6 +125,7 @@ class CostPlot(Plot):
             if is_foreseen
             else _test_trace(run, population)
         )
+        captions = captions or self._caption(_when_to_stop(test))
         self._show(lines, run.problem.objective.minimum, captions, test, present)
 
     def _earlier_run_marks(self, own: Trace) -> tuple[list[_Line], list[Mark]]:
@@ -150,17 +156,12 @@ class CostPlot(Plot):
         costs = np.concatenate([line.trace.costs for line in lines])
         if test and not style.above_minimum:
             lines = [*lines, _Line(test, theme.truth, 1.6)]
-            costs = np.append(costs, np.fmin(test.costs, costs.max()))
-            least = int(np.nan_to_num(test.costs, nan=np.inf).argmin())
-            text = "test error"
-            if test.costs[-1] > _RISE * test.costs[least]:
-                text += f", least at step {test.steps[least]:,.0f}"
-                extras = [
-                    Dots(test.steps[least], test.costs[least], Symbol(theme.truth, size=7)),
-                    *extras,
-                ]
-            below = (1.0, 0.17) if extras else TOP_RIGHT
-            extras = [Note(text, theme.truth, below, 10), *extras]
+            costs = np.append(costs, np.fmin(test.costs, max(costs.max(), test.costs[0])))
+            extras = [Note("test", theme.truth, _BESIDE_THE_START), *extras]
+            if (least := _least_before_a_rise(test)) is not None:
+                extras.append(
+                    Dots(test.steps[least], test.costs[least], Symbol(theme.truth, size=7))
+                )
         # A logarithmic axis cannot reach zero; below this, what is left is rounding.
         floor = (1e-11 * float(costs[0]) or 1e-300) if style.log_cost else 0.0
         heights = _Heights(minimum if style.above_minimum else 0.0, floor)
@@ -217,6 +218,16 @@ def _test_trace(run: Run, population: Population | None) -> Trace | None:
         design = predictor.design(x, first)
         scores = [predictor.predict_from(design, x, run.records[n].coefficients) for n in places]
         return Trace("", np.take(run.steps, places) * 1.0, population.test_loss(np.array(scores)))
+
+
+def _least_before_a_rise(test: Trace) -> int | None:
+    least = int(np.nan_to_num(test.costs, nan=np.inf).argmin())
+    return least if least and test.costs[-1] > _RISE * test.costs[least] else None
+
+
+def _when_to_stop(test: Trace | None) -> str:
+    least = _least_before_a_rise(test) if test else None
+    return f"Test error is least at step {test.steps[least]:,.0f}" if test and least else ""
 
 
 def _forecast_caption(forecast: Run) -> str:

@@ -166,7 +166,7 @@ def _telling_extent(result: Validation, is_squared: bool) -> tuple[float, float]
     best = np.nanmin(
         np.append(result.errors.get("test", result.errors.get("left out", [])), np.inf)
     )
-    below, above = (100, 30) if is_squared else (8, 30)
+    below, above = (100, 30) if is_squared else (8, 8 if "test" in result.errors else 30)
     errors = np.clip(errors, best / below, best * above) if 0 < best < np.inf else errors
     return padded(LOG.to_view(errors), 0.08, 0.45)
 

@@ -16,6 +16,7 @@ from app.io.export.code import as_code
 from app.io.export.listing import ExportError
 from app.io.export.tables import write_sheet
 from app.pipeline import analyse
+from core import LogSpline
 from core.functions.bases import Custom, Fourier, Gaussian, Polynomial, Spline
 from core.functions.equation import Equation
 from tests.support import BUILT_IN, noisy_sine
@@ -44,10 +45,10 @@ PROJECTS = {
     "equation": curve(Equation("y = lambda*sin(ω*x + np) - exp(-x^2) + int*x")),
     "chebyshev": curve(Polynomial(17), options=Options(bias=False)),
     "special": curve(
-        Custom(
-            "erf(x - 4), erfc(x/3), acosh(x + 1), asinh(x - 3), gauss(x, 2, 1), fmod(x - 4, 3), 1/(1 + (2/x)^3)"
-        )
+        Custom("erf(x - 4), erfc(x/3), acosh(x + 1), fmod(x - 4, 3), 1/(1 + (2/x)^3)")
     ),
+    "peaks": curve(Custom("asinh(x - 3), gauss(x, 2, 1), lorentz(x, 5, 1), voigt(x, 7, 1, 0.3)")),
+    "log spline": curve(LogSpline(8, offset=20.0)),
     "surface": generated("", "", {"a": X, "b": OTHER, "y": Y}, spec=ModelSpec(Gaussian(3), 1e-3)),
     "three inputs": generated(
         "", "", {"a": X, "b": OTHER, "c": X**3, "y": Y}, spec=ModelSpec(Polynomial(2))
