@@ -13,7 +13,7 @@ from core import FitError, FitResult, Polynomial
 from core.data.dataset import BasePoints
 from core.fitting import FitProblem
 from core.functions.predictor import Fit
-from core.models import Normal
+from core.models import Normal, Ridge
 from core.models.candidate import Candidate
 from core.numerics.caching import cached_on_data
 
@@ -65,6 +65,7 @@ def rank(project: Project, family: str | None = None, laws: bool = True) -> tupl
     from core.selection.best import best_models  # not needed for a start on an example
 
     unweighted = project.with_spec(replace(project.spec, noise=None))
+    unweighted = unweighted.with_options(penalty=Ridge.name)
     return best_models(problem_of(unweighted), family, laws)
 
 

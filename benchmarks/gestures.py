@@ -37,6 +37,12 @@ def time_gestures(driver: Driver) -> dict[str, list[Timing]]:
             if slider.value() - half * slider.singleStep() < slider.minimum():
                 keys.reverse()
             times[name] = repeat(*(partial(QTest.keyClick, slider, key) for key in keys))
+    with_ridge = driver.store.project
+    driver.store.edit(with_ridge.with_penalty("lasso").with_lambda(1e-4), "Lasso")
+    keys = [Key.Key_Left] * (REPEATS // 2) + [Key.Key_Right] * (REPEATS // 2)
+    times["λ of a lasso"] = repeat(*(partial(QTest.keyClick, sliders["λ"], key) for key in keys))
+    driver.store.edit(with_ridge, "Ridge")
+    driver.settle()
     places = [driver.spot(0.2 + 0.5 * k / REPEATS, 0.06) for k in range(REPEATS)]
     times["add a point"] = repeat(
         *(partial(QTest.mouseClick, viewport, LEFT, pos=at) for at in places)

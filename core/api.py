@@ -19,7 +19,7 @@ from core.formula.inputs import symbols
 from core.functions.bases import Basis, Polynomial
 from core.functions.equation import Equation, Parameter
 from core.functions.function import Function
-from core.models import MOST_LAMBDA, Huber, Model, Ridge, check_noise, likelihood_for
+from core.models import MOST_LAMBDA, PENALTIES, Huber, Model, Ridge, check_noise, likelihood_for
 from core.numerics.caching import clear_cache
 from core.result import FitResult
 
@@ -37,10 +37,12 @@ def fit(
     noise: str = "auto",
     range: tuple[float, float] | None = None,
     lam: float | Auto | None = None,
+    penalty: str = "ridge",
     bias: bool = True,
     scale: bool = True,
     robust: bool = False,
     classify: bool = False,
+    positive: object = None,
     start: Mapping[str, float] | None = None,
     bound: Mapping[str, tuple[float, float]] | None = None,
     fix: Mapping[str, float] | None = None,
@@ -59,8 +61,9 @@ def fit(
     a notice says so. Raises FitError, with the cause, for data or options that give no fit.
     """
     columns, labels = as_inputs(x).copy(), ()
+    classify = classify or positive is not None
     if classify:
-        y, labels = as_classes(y)
+        y, labels = as_classes(y, positive)
     count = columns.shape[1]
     _require(sigma_x is None or sigma is not None, "sigma_x needs sigma")
     bars = [
@@ -82,9 +85,11 @@ def fit(
         )
     is_family = isinstance(model, type) and issubclass(model, Basis)
     _require(model is None or is_family or isinstance(model, Function), f"{model!r} is no model")
+    _require(penalty in tuple(PENALTIES), f"penalty is {' or '.join(PENALTIES)}")
+    is_as_searched = lam is None and penalty == Ridge.name
     if isinstance(model, Function) and not model.is_linear:
-        plain = lam is None and bias and scale and not classify
-        _require(plain, "an equation takes no lam, bias, scale or classify")
+        plain = is_as_searched and bias and scale and not classify
+        _require(plain, "an equation takes no lam, penalty, bias, scale or classify")
     _require(not robust or noise in ("auto", Huber.name), "robust is a noise, so takes no other")
     noise = Huber.name if robust else noise
     _require(
@@ -105,10 +110,12 @@ def fit(
             from core.selection.best import best_models  # it is large, and loads on first use
 
             family = model.name if model else None
-            problem = problem.with_best(best_models(problem, family, lam is None and scale))
-        if lam is not None:
-            chosen = problem.model.with_lambda(None if lam == "auto" else float(lam))
-            problem = replace(problem, model=chosen)
+            problem = problem.with_best(best_models(problem, family, is_as_searched and scale))
+        if not is_as_searched:
+            given = None if lam is None or lam == "auto" else float(lam)
+            problem = replace(
+                problem, model=replace(problem.model, penalty=PENALTIES[penalty](given))
+            )
         result = replace(problem.solve(), classes=labels)
         return result.descend(descent, steps) if descent else result
     finally:

@@ -24,7 +24,7 @@ from core.errors import FitError
 from core.functions.predictor import Fit
 from core.functions.screening import check_magnitudes, undefined_notice, where_defined
 from core.inference.uncertainty import Rival
-from core.models import NOISES, Auto, Model, Normal
+from core.models import NOISES, Auto, Model, Normal, Ridge
 from core.models.candidate import Candidate
 from core.models.likelihood import Assessment, Solution
 from core.result import FitResult
@@ -55,8 +55,10 @@ class FitProblem:
             likelihood = NOISES[best.noise or Auto.name](
                 likelihood.error_bars, likelihood.absolute_sigma
             )
-        model = replace(model, function=best.function, likelihood=likelihood)
-        return replace(self, model=model.with_lambda(best.lam), candidates=())
+        model = replace(
+            model, function=best.function, likelihood=likelihood, penalty=Ridge(best.lam)
+        )
+        return replace(self, model=model, candidates=())
 
     def quick_sample(self, data: Dataset, most: int = FEW_POINTS) -> tuple[Sample, Domain]:
         compressible = self.model.likelihood.is_least_squares
@@ -136,7 +138,7 @@ class FitProblem:
         ):
             return
         best, *others = self.candidates
-        if (model.function, model.penalty.lam) != (best.function, best.lam):
+        if (model.function, model.penalty) != (best.function, Ridge(best.lam)):
             return
         for candidate in others:
             weight = (candidate.probability / best.probability) ** (1 / _TEMPERING)

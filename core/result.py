@@ -124,11 +124,24 @@ class FitResult:
         """What descent minimises; a rough preview has none."""
         return self.solution.objective if self.metrics else None
 
+    @property
+    def penalised_form(self) -> Form:
+        """The form whose weights the penalty acts on. A scaled polynomial's are of powers of z."""
+        return "centred" if self.model.scale else "plain"
+
+    @property
+    def removed(self) -> list[str]:
+        """The terms of `penalised_form` whose weights the penalty set to 0."""
+        terms = self.fit.predictor.terms_in(self.penalised_form)
+        return [terms[index] for index in self.fit.removed]
+
     def estimates(self, form: Form) -> tuple[Floats, Floats]:
         """The weights of the functions of this form, and their standard errors."""
         if form == "plain":
             return self.weights, self.std_errors
         weights = self.fit.predictor.weights(self.fit.coefficients, form)
+        if form == self.penalised_form:
+            weights[list(self.fit.removed)] = 0.0  # the change of form leaves rounding there
         return weights, self._errors(self.fit.covariance_factor, form)
 
     def intervals_in(self, form: Form) -> Floats:
@@ -213,6 +226,7 @@ class FitResult:
         last, coefficients, _ = run.last
         weights = objective.to_reported(last.weights)
         fit = replace(self.fit, coefficients=coefficients, weights=weights, cost=last.cost)
+        fit = replace(fit, removed=objective.removed(last.weights))
         found = self.model.likelihood.assess(
             replace(self.solution, fit=fit), whole_sample(self.data)
         )

@@ -13,7 +13,7 @@ import numpy as np
 
 from app.cli.options import AUTO, UsageError, check_needs, is_wrong_call, parse, read_options
 from app.cli.output import printing, tell
-from app.document.columns import default_roles, find_column
+from app.document.columns import SeveralLabelsError, default_roles, find_column
 from app.document.project import Project
 from app.document.table import AmbiguousError, Column, ReadError
 from app.io.export import LANGUAGES
@@ -27,7 +27,7 @@ from app.report.text import as_text
 from core.descent.optimisers import OPTIMISERS, Stochastic
 from core.errors import BasisFitError, FitError
 from core.functions.equation import Equation
-from core.models import Huber, check_noise
+from core.models import Huber, Ridge, check_noise
 from core.numerics.arrays import Floats
 from core.result import DivergenceError
 
@@ -85,6 +85,8 @@ def _attempt(file: str, content: Path | bytes, options: Namespace) -> int:
         cause = divergence(error.run)
     except AmbiguousError as error:
         cause = f"{error} Choose with --{error.option.replace('_', '-')}."
+    except SeveralLabelsError as error:
+        cause = f"{error} Fit one against the rest with --positive."
     except BasisFitError as error:
         cause, status = str(error), 2 if is_wrong_call(error) else 1
     except MemoryError:
@@ -136,10 +138,13 @@ def _project(file: str, content: Path | bytes, options: Namespace) -> Project:
         old = saved.roles
         y, sigma = old.y if y is None else y, old.sigma if sigma is None else sigma
         sigma_x = old.sigma_x if sigma_x is None else sigma_x
-        roles = default_roles(table, x or old.x, y, sigma, options.classify or old.classes, sigma_x)
+        classes = options.classify or old.classes
+        positive = old.positive if options.positive is None and y == old.y else options.positive
+        roles = default_roles(table, x or old.x, y, sigma, classes, sigma_x, positive)
         project = saved if roles == old else saved.with_roles(roles)
     else:
-        project = Project.of(source, default_roles(table, x, y, sigma, options.classify, sigma_x))
+        roles = default_roles(table, x, y, sigma, options.classify, sigma_x, options.positive)
+        project = Project.of(source, roles)
 
     _check_project(project, options)
     project = _with_rows(project, options)
@@ -154,6 +159,7 @@ def _project(file: str, content: Path | bytes, options: Namespace) -> Project:
     if options.absolute_sigma:
         project = project.with_options(absolute_sigma=True)
     lam = getattr(options, "lambda")
+    is_as_searched = lam is None and options.penalty in (None, Ridge.name)
     if options.spec:
         if isinstance(options.spec.function, Equation):
             options.spec.function.check_settings(project.names)
@@ -161,7 +167,10 @@ def _project(file: str, content: Path | bytes, options: Namespace) -> Project:
     elif options.basis:  # with_best would fall back on another family
         project = project.with_winner(rank(project, options.basis))
     elif options.best or not saved:
-        project = with_best(project, laws=lam is None and not options.no_scale)
+        project = with_best(project, laws=is_as_searched and not options.no_scale)
+    if options.penalty not in (None, project.options.penalty):
+        project = project.with_options(penalty=options.penalty)
+        lam = AUTO if lam is None else lam  # a λ suits only the penalty that it was set for
     if lam is not None:
         project = project.with_spec(replace(project.spec, lam=None if lam == AUTO else lam))
     return _with_switches(project, options)

@@ -17,7 +17,7 @@ from core.formula import FormulaError
 from core.functions.bases import FAMILIES, Basis, Polynomial
 from core.functions.equation import Equation, Parameter
 from core.models import NOISES, Huber
-from core.models.penalties import MOST_LAMBDA
+from core.models.penalties import MOST_LAMBDA, PENALTIES
 
 AUTO = "auto"
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
@@ -27,6 +27,7 @@ _MAY_START_WITH_A_DASH = (
     "--equation",
     "--terms",
     "--derive",
+    "--positive",
     "--lambda",
     "--learning-rate",
 )
@@ -42,7 +43,7 @@ _NEEDS = {
     "stochastic": ("batch-size", "--solver stochastic"),
     "equation": ("start bound fix variable", "--equation"),
     "basis": (
-        f"basis {_SETTINGS} best lambda no-bias no-scale",
+        f"basis {_SETTINGS} best lambda penalty no-bias no-scale",
         "a basis: an equation is the whole model",
     ),
     "curve": ("noise robust sigma sigma-x equation", "a curve, not classes"),
@@ -80,6 +81,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     parser = _parser()
     options = parser.parse_intermixed_args(_with_values_attached(arguments))
     options.solver = None if options.solver == "exact" else options.solver
+    options.classify = options.classify or options.positive is not None
     try:
         check_needs(
             options,
@@ -179,13 +181,15 @@ def _add_model_options(add: Callable[..., object]) -> None:
         else:
             tip = "functions, harmonics or degree" if name == "count" else offered.tip
             add(f"--{name}", type=int if offered.whole else _finite, metavar="N", help=tip)
-    add("--lambda", type=_or_auto(_not_negative), metavar="L|auto", help="the penalty")
+    add("--lambda", type=_or_auto(_not_negative), metavar="L|auto", help="the penalty's strength")
+    add("--penalty", type=str.lower, choices=list(PENALTIES), help="default ridge")
     add("--no-bias", action="store_true")
     add("--no-scale", action="store_true")
     add("--noise", type=str.lower, choices=list(NOISES), help="how points scatter; default auto")
     add("--robust", action="store_true", help="the same as --noise outliers: Huber's loss")
     add("--best", action="store_true", help="choose the model; the default if none is named")
     add("--classify", action="store_true", help="logistic regression; y holds two labels")
+    add("--positive", metavar="LABEL", help="classify this label against all the others")
 
 
 def _add_equation_options(add: Callable[..., object]) -> None:

@@ -1,22 +1,30 @@
 """Which columns of a table are x, y and σ, and the points that they make."""
 
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from app.document.table import Column, Table
+from core.data.inputs import THE_REST, matching_labels
 from core.data.points import LARGEST_VALUE, SMALLEST_VALUE, Points
-from core.errors import BasisFitError
+from core.errors import BasisFitError, FitError
 from core.numerics.arrays import Floats, Indices
 
 _LISTED_ROWS = 5
 _QUANTITIES = ("x", "t", "time", "day", "hour", "week", "year")  # never mere row counters
+_MOST_LABELS = 30  # a column with more is not offered as classes
+_CLASS_NAMES = ("class", "label", "species", "variety", "category", "target")
 _UNIT = re.compile(r"\s*[(\[].*[)\]]$")
 
 
 class ColumnError(BasisFitError):
     """The chosen columns cannot be fitted."""
+
+
+class SeveralLabelsError(ColumnError):
+    """The column could give classes, if one of its labels were chosen."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,7 @@ class Roles:
     sigma: int | None = None
     classes: bool = False
     sigma_x: int | None = None  # only with `sigma`
+    positive: str | None = None  # the label of class 1; None for the second of two
 
     @property
     def error_bars(self) -> tuple[int, ...]:
@@ -62,11 +71,14 @@ def default_roles(
     sigma: int | None = None,
     classes: bool = False,
     sigma_x: int | None = None,
+    positive: str | None = None,
 ) -> Roles:
     """Fill in the roles that are not given."""
     columns = table.columns
     named = {column.name.strip().casefold(): i for i, column in reversed(list(enumerate(columns)))}
     by_name = named.get("y") if named.get("y") not in (*x, sigma, sigma_x) else None
+    if y is None and positive is not None:
+        y = _column_with_label(table, positive, x) if by_name is None else by_name
     if y is None and classes and (by_name is None or not has_two_labels(columns[by_name])):
         y = label_column(table, x)
         y = len(columns) - 1 if y is None and by_name is None else y  # so that its fault is named
@@ -92,19 +104,42 @@ def default_roles(
         found = ", ".join(f"“{c.name}” ({_kind(c, i == sigma)})" for i, c in enumerate(columns[:8]))
         raise ColumnError(f"A fit needs two columns of numbers or dates, and this has: {found}.")
     if not x:
-        both = classes and y is not None and len(free) == 2
-        x, free = (tuple(free), []) if both else ((free[0],), free[1:])
-    return Roles(x, free[0] if y is None else y, sigma, classes, sigma_x)
+        both = classes and y is not None and (len(free) == 2 or several_labels(columns[y]))
+        x, free = (tuple(free[:2]), []) if both else ((free[0],), free[1:])
+    y = free[0] if y is None else y
+    if positive is not None:  # as the column spells it
+        positive = class_labels(columns[y], positive)[1]
+    return Roles(x, y, sigma, classes, sigma_x, positive)
+
+
+def class_roles(table: Table) -> Roles:
+    """Classes from a column of two labels; else from one of several, the first against the rest."""
+    y = _several_label_column(table) if label_column(table) is None else None
+    return with_first_label(table, default_roles(table, y=y, classes=True))
+
+
+def with_first_label(table: Table, roles: Roles) -> Roles:
+    """For a newly chosen y: if it holds several labels, the first is class 1."""
+    labels = several_labels(table.columns[roles.y]) if roles.classes else ()
+    return replace(roles, positive=labels[0] if labels else None)
 
 
 def first_roles(table: Table) -> Roles:
-    """A curve if there are columns for one; else classes, if there are labels."""
+    """A curve if there are columns for one; else classes, if there are labels.
+
+    Several measurements followed by a column such as “species” are classes too.
+    """
+    *others, last = table.columns
+    is_named = last.kind == "text" and last.name.casefold() in _CLASS_NAMES
+    measured = (c for c in others if _is_plottable(c) and not _counts_rows(c))
+    if is_named and several_labels(last) and len(list(measured)) > 2:
+        return with_first_label(table, default_roles(table, y=len(others), classes=True))
     try:
         return default_roles(table)
     except ColumnError:
-        if label_column(table) is None:
+        if label_column(table) is None and not (last.kind == "text" and several_labels(last)):
             raise
-        return default_roles(table, classes=True)
+        return class_roles(table)
 
 
 def label_column(table: Table, taken: tuple[int, ...] = ()) -> int | None:
@@ -119,13 +154,19 @@ def has_two_labels(column: Column) -> bool:
     return len(_distinct(column.values[:200])) <= 2 and len(_distinct(column.values)) == 2
 
 
-def class_labels(column: Column) -> tuple[str, str]:
+def several_labels(column: Column) -> tuple[str, ...]:
+    """Its labels, if it has from three to a few dozen, which repeat. Numbers must be whole."""
+    if column.kind == "date" or len(_distinct(column.values[:200])) > _MOST_LABELS:
+        return ()
+    values = _distinct(column.values)
+    is_few = 2 < len(values) <= min(_MOST_LABELS, len(column.values) / 2)
+    return tuple(_label(column, v) for v in values) if is_few and not (values % 1).any() else ()
+
+
+def class_labels(column: Column, positive: str | None = None) -> tuple[str, str]:
     """The names of class 0 and class 1."""
-    low, high = (
-        column.labels[int(value)] if column.kind == "text" else f"{value:.15g}"
-        for value in _label_values(column)
-    )
-    return low, high
+    other, chosen = _class_values(column, positive)
+    return THE_REST if other is None else _label(column, other), _label(column, chosen)
 
 
 def points_of(table: Table, roles: Roles) -> Points:
@@ -138,7 +179,7 @@ def points_of(table: Table, roles: Roles) -> Points:
     x = inputs[0][None] if len(inputs) == 1 else np.stack(inputs)
     y = table.columns[roles.y].values
     if roles.classes:
-        second = _label_values(table.columns[roles.y])[1]
+        second = _class_values(table.columns[roles.y], roles.positive)[1]
         return Points(x, np.where(np.isfinite(y), y == second, np.nan))
     return Points(x, y, *(table.columns[index].values for index in roles.error_bars))
 
@@ -166,14 +207,53 @@ def _fault(table: Table, roles: Roles, row: int) -> str:
     return f"σ is below the limit of {SMALLEST_VALUE:g}" if value > 0 else "σ is not positive"
 
 
-def _label_values(column: Column) -> list[float]:
-    values = _distinct(column.values)
-    if column.kind != "text" and set(values[:3].tolist()) <= {0.0, 1.0}:
-        return [0.0, 1.0]
-    if len(values) != 2:
+def _class_values(column: Column, positive: str | None) -> tuple[float | None, float]:
+    """The values of class 0, or None if it has several, and of class 1."""
+    values = _distinct(column.values).tolist()
+    if column.kind != "text" and set(values[:3]) <= {0.0, 1.0}:
+        values = [0.0, 1.0]
+    if len(values) < 2 or (len(values) > 2 and positive is None):
         count = f"{len(values):,} different values" if len(values) > 2 else "only one"
-        raise ColumnError(f"Classes need a column of two labels, and “{column.name}” has {count}.")
-    return list(values.tolist())
+        fault = f"Classes need a column of two labels, and “{column.name}” has {count}."
+        raise (SeveralLabelsError if several_labels(column) else ColumnError)(fault)
+    chosen = values.pop(1 if positive is None else _position(column, values, positive))
+    return values[0] if len(values) == 1 else None, chosen
+
+
+def _position(column: Column, values: list[float], label: str) -> int:
+    if column.kind != "text":
+        with suppress(ValueError):  # so that 2.0 is 2
+            label = _label(column, float(label))
+    try:
+        return matching_labels([_label(column, v) for v in values], label, f"“{column.name}”")[0]
+    except FitError as error:
+        raise ColumnError(str(error)) from None
+
+
+def _label(column: Column, value: float) -> str:
+    return column.labels[int(value)] if column.kind == "text" else f"{value:.15g}"
+
+
+def _several_label_column(table: Table) -> int | None:
+    """The last, with text before numbers."""
+    found = [i for i, c in enumerate(table.columns) if several_labels(c)]
+    return max(found, key=lambda i: (table.columns[i].kind == "text", i), default=None)
+
+
+def _column_with_label(table: Table, label: str, taken: tuple[int, ...]) -> int | None:
+    """The last column of labels that has this one; else the last of text, or of any labels."""
+    columns = table.columns
+    found = [
+        index
+        for index, column in enumerate(columns)
+        if index not in taken
+        and (column.kind == "text" or has_two_labels(column) or several_labels(column))
+    ]
+    for index in reversed(found):
+        with suppress(ColumnError):
+            _class_values(columns[index], label)
+            return index
+    return max(found, key=lambda index: (columns[index].kind == "text", index), default=None)
 
 
 def _distinct(values: Floats) -> Floats:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from app.document.columns import Roles, class_labels, points_of
+from app.document.columns import Roles, class_labels, points_of, several_labels
 from app.document.table import Column, ReadOptions, Table
 from core.data.dataset import BasePoints, BaseRows, Dataset, RowSet
 from core.data.points import Points
@@ -21,7 +21,7 @@ from core.functions.function import Function
 from core.models import Auto, Normal, likelihood_for
 from core.models.candidate import Candidate
 from core.models.model import Model
-from core.models.penalties import Ridge
+from core.models.penalties import PENALTIES, Ridge
 from core.numerics.arrays import Floats
 from core.numerics.caching import cached_on_data
 
@@ -71,6 +71,7 @@ class Options:
     absolute_sigma: bool = False
     level: float = 0.95
     quantities: tuple[str, ...] = ()  # formulas of the parameters
+    penalty: str = Ridge.name
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +108,13 @@ class Project:
     @property
     def labels(self) -> tuple[str, ...]:
         """The names of class 0 and class 1; none for a curve."""
-        return _labels(self.data.base, self.y_column) if self.roles.classes else ()
+        roles = self.roles
+        return _labels(self.data.base, self.y_column, roles.positive) if roles.classes else ()
+
+    @property
+    def label_choices(self) -> tuple[str, ...]:
+        """The labels that could be class 1, where y has more than two."""
+        return _choices(self.data.base, self.y_column) if self.roles.positive else ()
 
     @property
     def mean_title(self) -> str:
@@ -121,7 +128,7 @@ class Project:
         bars = len(self.data.edited.error_bars)
         noise = self.spec.noise if self.spec.noise and options.noise == Auto.name else options.noise
         likelihood = likelihood_for(roles.classes, noise, bars, options.absolute_sigma)
-        penalty = Ridge(self.spec.lam)
+        penalty = PENALTIES[options.penalty](self.spec.lam)
         return Model(self.spec.function, likelihood, penalty, options.bias, options.scale)
 
     @property
@@ -153,8 +160,13 @@ class Project:
         """Whether the model is the search's own choice."""
         return any(map(self.is_using, self.candidates[:1]))
 
+    @property
+    def is_penalised_as_searched(self) -> bool:
+        return self.options.penalty == Ridge.name or not self.spec.basis
+
     def is_using(self, candidate: Candidate) -> bool:
-        return self.spec == ModelSpec(candidate.function, candidate.lam, candidate.noise)
+        spec = ModelSpec(candidate.function, candidate.lam, candidate.noise)
+        return self.spec == spec and self.is_penalised_as_searched
 
     def has_same_axes_as(self, other: "Project") -> bool:
         roles = replace(self.roles, sigma=other.roles.sigma, sigma_x=other.roles.sigma_x)
@@ -164,9 +176,9 @@ class Project:
         return replace(self, data=data, candidates=self.candidates if data is self.data else ())
 
     def with_candidate(self, candidate: Candidate) -> "Project":
-        """With scaling on, as in the search."""
+        """With scaling on and ridge, as in the search."""
         spec = ModelSpec(candidate.function, candidate.lam, candidate.noise)
-        return self.with_spec(spec).with_options(scale=True)
+        return self.with_spec(spec).with_options(scale=True, penalty=Ridge.name)
 
     def with_winner(self, candidates: tuple[Candidate, ...]) -> "Project":
         return replace(self, candidates=candidates).with_candidate(candidates[0])
@@ -179,6 +191,10 @@ class Project:
 
     def with_lambda(self, lam: float | None) -> "Project":
         return self.with_spec(ModelSpec(self.spec.function, lam))
+
+    def with_penalty(self, name: str) -> "Project":
+        spec = replace(self.spec, lam=PENALTIES[name].starting_lambda(self.spec.lam))
+        return self.with_spec(spec).with_options(penalty=name)
 
     def with_function(self, function: Function) -> "Project":
         return self.with_spec(ModelSpec(function, self.spec.lam))
@@ -200,7 +216,8 @@ class Project:
     def with_roles(self, roles: Roles) -> "Project":
         """Other columns. Edits and pins stay as far as they still mean the same."""
         old, base = self.data, BasePoints(points_of(self.source.table, roles))
-        same_y = (roles.y, roles.classes) == (self.roles.y, self.roles.classes)
+        target = attrgetter("y", "classes", "positive")
+        same_y = target(roles) == target(self.roles)
         fit_range = old.base_rows.fit_range if roles.x[0] == self.roles.x[0] else None
         if same_y and set(roles.x) <= set(self.roles.x):
             x = old.edited.x[[self.roles.x.index(column) for column in roles.x]]
@@ -270,8 +287,13 @@ class Project:
 
 
 @cached_on_data(1)
-def _labels(base: BasePoints, column: Column) -> tuple[str, str]:
-    return class_labels(column)
+def _labels(base: BasePoints, column: Column, positive: str | None) -> tuple[str, str]:
+    return class_labels(column, positive)
+
+
+@cached_on_data(1)
+def _choices(base: BasePoints, column: Column) -> tuple[str, ...]:
+    return several_labels(column)
 
 
 def _listed(changes: dict[str, int]) -> str:

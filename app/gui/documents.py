@@ -283,4 +283,4 @@ def _same_columns(like: Project, source: Source) -> Roles:
 
     old = like.roles
     sigma, sigma_x = (None if index is None else moved(index) for index in (old.sigma, old.sigma_x))
-    return Roles(tuple(map(moved, old.x)), moved(old.y), sigma, old.classes, sigma_x)
+    return Roles(tuple(map(moved, old.x)), moved(old.y), sigma, old.classes, sigma_x, old.positive)

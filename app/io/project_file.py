@@ -26,7 +26,7 @@ from core.descent.settings import DescentSettings
 from core.errors import BasisFitError
 from core.functions.bases import FAMILIES
 from core.functions.equation import Equation, Parameter
-from core.models import NOISES, Huber, Normal
+from core.models import NOISES, PENALTIES, Huber, Normal
 from core.models.candidate import Candidate
 from core.numerics.progress import checkpoint
 
@@ -237,6 +237,8 @@ def _read_fit(
     options = replace(_settings(Options, fit["options"]), quantities=quantities)
     if options.noise not in NOISES:
         raise ValueError(f"the noise is {options.noise}")
+    if options.penalty not in PENALTIES:
+        raise ValueError(f"the penalty is {options.penalty}")
     if not 0 < options.level < 1:
         raise ValueError(f"the level is {options.level}")
     candidates = tuple(

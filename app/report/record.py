@@ -50,6 +50,8 @@ def as_record(file: str, analysis: Analysis, readings: Readings) -> Record:
             for each in project.candidates
         ],
         "lambda": fit.lam,
+        "penalty": analysis.model.penalty.name if basis else None,
+        "removed": analysis.removed,
         **{_RENAMED.get(name, name): value for name, value in asdict(analysis.metrics).items()},
         "noise": analysis.noise,
         "correlation_length": analysis.solution.correlation_length,

@@ -43,9 +43,13 @@ def as_text(file: str, analysis: Analysis, readings: Readings) -> str:
     lines.append("")
     if project.spec.basis:
         automatic = " (automatic)" if project.spec.lam is None else ""
-        lines.append(f"{project.spec.function.describe()}; λ = {short(fit.lam)}{automatic}")
+        penalty = f"{record['penalty']} " if fit.lam else ""
+        lines.append(
+            f"{project.spec.function.describe()}; {penalty}λ = {short(fit.lam)}{automatic}"
+        )
     lines += [analysis.law] if analysis.law else []
     lines += [line.replace("\u00a0", " ") for line in equation_lines(analysis)]
+    lines += [f"Removed: {', '.join(analysis.removed)}"] if analysis.removed else []
     if analysis.noise not in (None, Normal.name):
         length = record["correlation_length"]
         lines.append(

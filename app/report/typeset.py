@@ -36,10 +36,13 @@ def subscripted(text: str) -> str:
 def shown_form(analysis: Analysis) -> Form:
     """The form of the equation, the weights table and the basis plot alike.
 
-    It is plain, but for a scaled polynomial so far from zero that its powers of x cancel.
+    It is plain, but for a scaled polynomial so far from zero that its powers of x cancel, or
+    under a penalty that removes powers of z, which the powers of x would hide.
     """
     function, domain = analysis.model.function, analysis.fit.predictor.domain
     if isinstance(function, Polynomial) and function.count > 1 and analysis.model.scale:
+        if analysis.model.penalty.is_sparse and analysis.lam and domain.bias:
+            return "centred"
         far = (np.maximum(domain.least, -domain.greatest) > domain.greatest - domain.least).any()
         if far and _digits_needed(analysis.fit, "plain") > _MOST_PLAIN_DIGITS:
             return "centred"

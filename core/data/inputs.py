@@ -1,5 +1,6 @@
 """Check what a script passes in, and give it the shapes that are used inside."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,9 @@ from numpy.typing import ArrayLike
 
 from core.errors import FitError
 from core.numerics.arrays import Floats
+
+THE_REST = "the rest"  # class 0, where it is several labels
+_LISTED_LABELS = 12
 
 
 def as_floats(values: ArrayLike, name: str) -> Floats:
@@ -43,14 +47,44 @@ def as_column(values: ArrayLike, name: str, count: int) -> Floats:
     return array.flatten()
 
 
-def as_classes(labels: ArrayLike) -> tuple[Floats, tuple[Any, ...]]:
-    """0 or 1 for each label, NaN for a missing one; and the two labels, in order."""
+def as_classes(labels: ArrayLike, positive: object = None) -> tuple[Floats, tuple[Any, ...]]:
+    """0 or 1 for each label, NaN for a missing one; and the names of the two classes.
+
+    Class 1 is `positive`, or else the second of two labels.
+    """
     array = np.asarray(labels, dtype=object)
     known = np.not_equal(array, None) & (array == array)  # type: ignore[call-overload]
     try:
         distinct = sorted(set(array[known].tolist()))
     except TypeError:
         raise FitError("The labels must be all numbers or all text.") from None
-    if len(distinct) != 2:
-        raise FitError(f"Classes need two labels, and y has {len(distinct):,}.")
-    return np.where(known, array == distinct[1], np.nan), tuple(distinct)
+    if len(distinct) < 2 or (len(distinct) > 2 and positive is None):
+        advice = " Name one as positive, to fit it against the rest." if distinct[2:] else ""
+        raise FitError(f"Classes need two labels, and y has {len(distinct):,}.{advice}")
+    if positive is None:
+        return np.where(known, array == distinct[1], np.nan), tuple(distinct)
+    chosen = [distinct[index] for index in matching_labels(distinct, positive, "y")]
+    others = [label for label in distinct if label not in chosen]
+    is_positive = np.any([array == label for label in chosen], axis=0)
+    names = others[0] if len(others) == 1 else THE_REST, chosen[0]
+    return np.where(known, is_positive, np.nan), names
+
+
+def matching_labels(labels: Sequence[Any], wanted: object, owner: str) -> list[int]:
+    """The positions of the labels that mean `wanted`. Raises FitError if there are none.
+
+    As in reading a table, blanks around text do not count, and nor does case unless nothing else
+    tells the labels apart.
+    """
+    has_words = len({str(label).strip().casefold() for label in labels}) > 1
+
+    def key(label: object) -> object:
+        if not isinstance(label, str):
+            return label
+        return label.strip().casefold() if has_words else label.strip()
+
+    if found := [index for index, label in enumerate(labels) if key(label) == key(wanted)]:
+        return found
+    listed = ", ".join(map(str, labels[:_LISTED_LABELS]))
+    more = f" and {len(labels) - _LISTED_LABELS:,} more" if labels[_LISTED_LABELS:] else ""
+    raise FitError(f"There is no label “{wanted}” in {owner}. Its labels are: {listed}{more}.")

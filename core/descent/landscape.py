@@ -14,10 +14,11 @@ _NUDGE = 1e-9  # relative to the path; too small to turn its principal direction
 class Plane:
     objective: Objective
     axes: Floats  # two orthonormal columns of scaled weights
+    pair: tuple[int, int] | None = None  # the weights that they are, if they are weights
 
     @staticmethod
     def of_weights(objective: Objective, across: int, up: int) -> "Plane":
-        return Plane(objective, np.eye(objective.size)[:, [across, up]])
+        return Plane(objective, np.eye(objective.size)[:, [across, up]], (across, up))
 
     @staticmethod
     def of_path(objective: Objective, path: Floats) -> "Plane":
@@ -31,6 +32,11 @@ class Plane:
     @property
     def minimum(self) -> Floats:
         return np.asarray(self.objective.solution @ self.axes)
+
+    @property
+    def penalty_outline(self) -> Floats | None:
+        """The penalty's level set through the minimum, as (2, points), if the plane has one."""
+        return self.objective.penalty_outline(list(self.pair)) if self.pair else None
 
     def project(self, weights: Floats) -> Floats:
         """Where weights (or rows of them) fall on the plane."""

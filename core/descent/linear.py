@@ -2,13 +2,14 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from core.descent.objective import TOLERANCE, Objective
+from core.descent.penalty_terms import PenaltyTerm, SquaredNorm
 from core.numerics.arrays import EPSILON, Floats, Indices, triangular_factor
 from core.solvers.design import Design
 from core.solvers.logistic import cross_entropy, sigmoid
@@ -22,6 +23,17 @@ _VARIANCE_TOLERANCE = 1e-7  # of the variance of y
 @dataclass(frozen=True, eq=False)
 class LinearObjective(Objective):
     scaling: Scaling
+    make_term: Callable[[Scaling, float], PenaltyTerm] = SquaredNorm
+
+    @cached_property
+    def term(self) -> PenaltyTerm:
+        return self.make_term(self.scaling, self.fit.lam)
+
+    @cached_property
+    def solution(self) -> Floats:
+        weights = self.from_coefficients(self.fit.coefficients)
+        weights[list(self.fit.removed)] = 0.0  # the change of form leaves rounding there
+        return weights
 
     @property
     def count(self) -> int:
@@ -82,8 +94,43 @@ class LinearObjective(Objective):
         return self._loss_curvature * steepest * float(weight.max())
 
     def penalty_cost(self, weights: Floats) -> float:
-        penalised = self._penalty @ weights
-        return float(penalised @ penalised) / 2
+        return self.term.cost(weights)
+
+    def penalty_outline(self, pair: list[int]) -> Floats | None:
+        return self.term.level_set(self.solution, pair)
+
+    @cached_property
+    def is_smooth(self) -> bool:
+        return self.term.is_smooth
+
+    def shrink(self, weights: Floats, rates: Floats | float) -> Floats:
+        """Soft thresholding."""
+        reach = rates * self.term.kinks
+        return weights - np.minimum(np.maximum(weights, -reach), reach)
+
+    def subgradient(self, weights: Floats, gradient: Floats) -> Floats:
+        away_from_kinks = gradient + self.term.kinks * np.sign(weights)
+        return np.where(weights == 0, self.shrink(gradient, 1.0), away_from_kinks)
+
+    def removed(self, weights: Floats) -> tuple[int, ...]:
+        return tuple(np.flatnonzero((weights == 0) & (self.term.kinks > 0)).tolist())
+
+    def excess_cost(self, plane: Floats, offsets: Floats) -> Floats:
+        excess = self._curved_excess(plane, offsets)
+        if self.is_smooth:
+            return excess
+        # The smooth part still slopes at the minimum, where the kinked part balances it.
+        moved = np.abs(self.solution[:, None] + plane @ offsets) - np.abs(self.solution)[:, None]
+        rise = self._gradient_at_minimum @ plane @ offsets + self.term.kinks @ moved
+        return np.asarray(np.maximum(excess + rise, 0))
+
+    @abstractmethod
+    def _curved_excess(self, plane: Floats, offsets: Floats) -> Floats:
+        """How far J's smooth part is above its tangent plane at the minimum."""
+
+    @cached_property
+    def _gradient_at_minimum(self) -> Floats:
+        return self.evaluate(self.solution)[1]
 
     def batch_gradient(self, weights: Floats, rows: Indices) -> Floats:
         features, sample = self._design.at(rows), self._design.sample
@@ -111,20 +158,11 @@ class LinearObjective(Objective):
     @cached_property
     def _features(self) -> Floats:
         """A small matrix M with MᵀM = ΦᵀΦ / m."""
-        reduction = self.scaling.reduction
-        matrix = self.scaling.factor
-        if reduction.predictor.bias:
-            mean = reduction.design_means @ self.scaling.to_solve
-            matrix = np.vstack(
-                [mean * reduction.total_weight**0.5, np.pad(matrix, [(0, 0), (1, 0)])]
-            )
-        return matrix / math.sqrt(self.count)
+        return self.scaling.design_factor / math.sqrt(self.count)
 
-    @cached_property
+    @property
     def _penalty(self) -> Floats:
-        """√λ·D, with a zero column for the bias."""
-        padding = [(0, 0), (int(self.scaling.reduction.predictor.bias), 0)]
-        return math.sqrt(self.fit.lam) * np.pad(self.scaling.penalty, padding)
+        return self.term.root
 
     @cached_property
     def _penalty_hessian(self) -> Floats:
@@ -153,9 +191,11 @@ class SquaredError(LinearObjective):
         matrix, to_gradient, target, floor = self._quadratic
         misfit = matrix.dot(weights)
         misfit -= target
+        if not self.is_smooth:
+            floor += float(self.term.kinks.dot(np.abs(weights)))
         return float(misfit.dot(misfit)) + floor, to_gradient.dot(misfit)
 
-    def excess_cost(self, plane: Floats, offsets: Floats) -> Floats:
+    def _curved_excess(self, plane: Floats, offsets: Floats) -> Floats:
         triangle = triangular_factor(self._quadratic[0] @ plane)
         return np.asarray(((triangle @ offsets) ** 2).sum(axis=0))
 
@@ -164,12 +204,9 @@ class SquaredError(LinearObjective):
 
     @cached_property
     def _quadratic(self) -> tuple[Floats, Floats, Floats, float]:
-        """J = ‖matrix·w − target‖² + floor."""
+        """J's smooth part is ‖matrix·w − target‖² + floor."""
         reduction = self.scaling.reduction
-        target = reduction.target
-        if reduction.predictor.bias:
-            target = np.append(reduction.mean_y * reduction.total_weight**0.5, target)
-        data_rows = np.column_stack([self._features, target / self.count**0.5])
+        data_rows = np.column_stack([self._features, reduction.design_target / self.count**0.5])
         penalty_rows = np.pad(self._penalty * 0.5**0.5, [(0, 0), (0, 1)])
         triangle = triangular_factor(np.vstack([data_rows, penalty_rows]))
         matrix = triangle[:, :-1].copy()
@@ -191,7 +228,7 @@ class CrossEntropy(LinearObjective):
         cost = loss / self.count + self.penalty_cost(weights)
         return cost, gradient / self.count + self._penalty_hessian.dot(weights)
 
-    def excess_cost(self, plane: Floats, offsets: Floats) -> Floats:
+    def _curved_excess(self, plane: Floats, offsets: Floats) -> Floats:
         """Estimated from a subsample of many points, corrected to keep the minimum in place."""
         rows = np.arange(0, self.count, -(-self.count // _LANDSCAPE_POINTS))
         features, labels = self._design.at(rows), self._design.sample.y[rows]

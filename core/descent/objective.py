@@ -148,6 +148,27 @@ class Objective(ABC):
     def penalty_cost(self, weights: Floats) -> float:
         return 0.0
 
+    def penalty_outline(self, pair: list[int]) -> Floats | None:
+        """The penalty's level set through the minimum, as (2, points), if this pair has one."""
+        return None
+
+    @property
+    def is_smooth(self) -> bool:
+        """If not, gradients leave out the penalty, and each step must end with `shrink`."""
+        return True
+
+    def shrink(self, weights: Floats, rates: Floats | float) -> Floats:
+        """The proximal map of what the gradient leaves out, after a step at these rates."""
+        return weights
+
+    def subgradient(self, weights: Floats, gradient: Floats) -> Floats:
+        """J's shortest subgradient, which points straight uphill."""
+        return gradient
+
+    def removed(self, weights: Floats) -> tuple[int, ...]:
+        """As `Fit.removed`."""
+        return ()
+
     @abstractmethod
     def evaluate(self, weights: Floats) -> tuple[float, Floats]:
         """J and its gradient. J is not finite where the function has no value."""

@@ -19,7 +19,7 @@ _ADAM_EPSILON = 1e-8  # the usual guard against division by zero
 class Optimiser(ABC):
     name: ClassVar[str]
     label: ClassVar[str]
-    rule: ClassVar[str]  # the update, with {rate} for the learning rate
+    rule: ClassVar[str]  # the update, with {rate} for the learning rate and {cost} for J
     buffer_count: ClassVar[int] = 0  # how many arrays it carries from step to step
     is_monotone: ClassVar[bool] = False  # whether every step at a stable rate lowers J
 
@@ -28,6 +28,12 @@ class Optimiser(ABC):
         self, objective: Objective, step: int, weights: Floats, gradient: Floats, buffers: Buffers
     ) -> tuple[Floats, Buffers]:
         """The direction d of the update w ← w − rate·d after `step`, and the new buffers."""
+
+    def shrink(
+        self, objective: Objective, step: int, weights: Floats, rate: float, buffers: Buffers
+    ) -> tuple[Floats, Buffers]:
+        """The proximal step that follows `move` on a cost with kinks, and the new buffers."""
+        return objective.shrink(weights, rate), buffers
 
     def automatic_rate(self, objective: Objective) -> float:
         return 1 / objective.lipschitz
@@ -45,7 +51,7 @@ class Optimiser(ABC):
 class Batch(Optimiser):
     name = "batch"
     label = "Batch"
-    rule = "w ← w − {rate} ∇J"
+    rule = "w ← w − {rate} ∇{cost}"
     is_monotone = True
 
     def move(
@@ -61,7 +67,7 @@ class Batch(Optimiser):
 class Momentum(Optimiser):
     name = "momentum"
     label = "Momentum"
-    rule = "v ← 0.9 v + ∇J;  w ← w − {rate} v"
+    rule = "v ← 0.9 v + ∇{cost};  w ← w − {rate} v"
     buffer_count = 1
     decay: ClassVar[float] = 0.9
 
@@ -70,6 +76,13 @@ class Momentum(Optimiser):
     ) -> tuple[Floats, Buffers]:
         velocity = self.decay * buffers[0] + gradient
         return velocity, (velocity,)
+
+    def shrink(
+        self, objective: Objective, step: int, weights: Floats, rate: float, buffers: Buffers
+    ) -> tuple[Floats, Buffers]:
+        """The velocity becomes that of the whole step, so that it is 0 at the minimum."""
+        shrunk = objective.shrink(weights, rate)
+        return shrunk, (buffers[0] + (weights - shrunk) / rate,)
 
     def stable_below(self, objective: Objective) -> float:
         return 2 * (1 + self.decay) / objective.lipschitz
@@ -87,8 +100,17 @@ class Adam(Optimiser):
     ) -> tuple[Floats, Buffers]:
         mean = 0.9 * buffers[0] + 0.1 * gradient
         square = 0.999 * buffers[1] + 0.001 * (gradient * gradient)
-        size = np.sqrt(square / (1 - 0.999 ** (step + 1))) + _ADAM_EPSILON
-        return mean / (1 - 0.9 ** (step + 1)) / size, (mean, square)
+        return mean / (1 - 0.9 ** (step + 1)) / self._size(square, step), (mean, square)
+
+    def shrink(
+        self, objective: Objective, step: int, weights: Floats, rate: float, buffers: Buffers
+    ) -> tuple[Floats, Buffers]:
+        """Each weight shrinks at its own rate, or the minimum would not be a fixed point."""
+        return objective.shrink(weights, rate / self._size(buffers[1], step)), buffers
+
+    @staticmethod
+    def _size(square: Floats, step: int) -> Floats:
+        return np.asarray(np.sqrt(square / (1 - 0.999 ** (step + 1))) + _ADAM_EPSILON)
 
     def automatic_rate(self, objective: Objective) -> float:
         """Adam's rate is a distance: a fraction of that to the minimum."""
@@ -99,7 +121,7 @@ class Adam(Optimiser):
 class Stochastic(Optimiser):
     name = "stochastic"
     label = "Stochastic"
-    rule = "w ← w − {rate} ∇J(batch)"
+    rule = "w ← w − {rate} ∇{cost}(batch)"
 
     batch_size: int = 10
     seed: int = 0

@@ -74,10 +74,18 @@ class DescentProblem:
         step, weights, buffers, cost, gradient = state
         buffers = self._own_or_zeros(buffers)
         with np.errstate(over="ignore", invalid="ignore"):
-            direction, _ = self.method.move(self.objective, step, weights, gradient, buffers)
+            direction, buffers = self.method.move(self.objective, step, weights, gradient, buffers)
+            if not self.objective.is_smooth:
+                return self._proximal_step(step, weights, direction, buffers)[0] - weights
             if self.objective.is_convex:
                 return -self.rate * direction
             return self._step(weights, cost, direction)[0] - weights
+
+    def _proximal_step(
+        self, step: int, weights: Floats, direction: Floats, buffers: Buffers
+    ) -> tuple[Floats, Buffers]:
+        moved = weights - self.rate * direction
+        return self.method.shrink(self.objective, step, moved, self.rate, buffers)
 
     def _step(self, weights: Floats, cost: float, direction: Floats) -> _Step:
         objective, change = self.objective, self.rate * direction
@@ -111,7 +119,13 @@ class DescentProblem:
             stop: Stop | None = objective.rest(weights, cost, gradient)
             while step < until and stop is None:
                 direction, next_buffers = move(objective, step, weights, gradient, buffers)
-                moved, next_cost, next_gradient, halvings = self._step(weights, cost, direction)
+                if objective.is_smooth:
+                    moved, next_cost, next_gradient, halvings = self._step(weights, cost, direction)
+                else:
+                    moved, next_buffers = self._proximal_step(
+                        step, weights, direction, next_buffers
+                    )
+                    (next_cost, next_gradient), halvings = objective.evaluate(moved), 0
                 coasting = bool(halvings and buffers and buffers[0].any())
                 if halvings and buffers:  # or momentum would press on against the same wall
                     next_buffers = (np.zeros(objective.size), *next_buffers[1:])

@@ -186,6 +186,8 @@ class Fit:
     notices: tuple[str, ...] = ()
     separated: bool = False  # classes that a boundary splits perfectly, so there is no minimum
     converged: bool = True
+    has_errors: bool = True  # if not, A⁻¹ gives leverages but no covariance
+    removed: tuple[int, ...] = ()  # the positions of the scaled weights that the penalty set to 0
 
     def predict(self, x: Floats) -> Floats:
         """ŷ; for classes, the score before the sigmoid."""

@@ -8,12 +8,13 @@ from core.models.likelihood import Likelihood, Residuals
 from core.models.model import LAMBDA, Model
 from core.models.normal import Auto, Normal
 from core.models.orthogonal import Orthogonal
-from core.models.penalties import MOST_LAMBDA, Ridge
+from core.models.penalties import MOST_LAMBDA, PENALTIES, Lasso, Ridge
 from core.models.weighted import Counts, Proportional, Varying
 
 __all__ = [
-    "LAMBDA", "MOST_LAMBDA", "NOISES", "Auto", "Bernoulli", "Correlated", "Huber", "Likelihood",
-    "Model", "Normal", "Residuals", "Ridge", "check_noise", "likelihood_for", "noises_for",
+    "LAMBDA", "MOST_LAMBDA", "NOISES", "PENALTIES", "Auto", "Bernoulli", "Correlated", "Huber",
+    "Lasso", "Likelihood", "Model", "Normal", "Residuals", "Ridge", "check_noise",
+    "likelihood_for", "noises_for",
 ]  # fmt: skip
 
 NOISES: dict[str, type[Normal]] = {

@@ -10,6 +10,7 @@ from core.inference.uncertainty import Uncertainty
 from core.models.likelihood import Assessment, Likelihood, Residuals, Solution, scores_and_variances
 from core.numerics.arrays import Floats
 from core.solvers.logistic import sigmoid, solve_logistic
+from core.solvers.logistic_lasso import solve_logistic_lasso
 from core.solvers.scaling import Scaling
 
 
@@ -39,11 +40,18 @@ class Bernoulli(Likelihood):
         # Searching for λ takes a dozen fits, so it is held.
         return solve_logistic(scaling, sample, warm_start.lam if lam is None else lam, start)
 
+    def solve_lasso(
+        self, scaling: Scaling, sample: Sample, lam: float | None, warm_start: Fit | None
+    ) -> Fit:
+        held = warm_start.lam if warm_start and warm_start.lam else None  # as for ridge
+        return solve_logistic_lasso(scaling, sample, held if lam is None else lam)
+
     def assess(self, solution: Solution, sample: Sample) -> Assessment:
         scores, variance = scores_and_variances(solution, sample)
+        has_errors = solution.fit.has_errors and not solution.fit.separated
         return Assessment(
             solution,
-            Uncertainty() if solution.fit.separated else Uncertainty(scale=1.0),
+            Uncertainty(scale=1.0) if has_errors else Uncertainty(),
             class_metrics(solution.fit, sample, scores, variance),
             Residuals.of(sample, sigmoid(scores)),
         )

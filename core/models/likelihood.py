@@ -136,6 +136,12 @@ class Likelihood(ABC):
         """The minimum of the mean loss plus (λ/2) Σ wⱼ². A λ of None is automatic."""
 
     @abstractmethod
+    def solve_lasso(
+        self, scaling: Scaling, sample: Sample, lam: float | None, warm_start: Fit | None
+    ) -> Fit:
+        """Likewise with (λ/2) Σ |wⱼ|, for λ > 0."""
+
+    @abstractmethod
     def assess(self, solution: Solution, sample: Sample) -> Assessment:
         """`sample` is every point."""
 

@@ -68,7 +68,7 @@ class Model:
         assert isinstance(self.function, Basis)
         scaling = _scaling(sample, self.function, domain, self.scale, fixed_scaling)
         fit = self.penalty.minimise(self.likelihood, scaling, sample, warm_start)
-        objective = self.likelihood.objective(fit, points, scaling)
+        objective = self.likelihood.objective(fit, points, scaling, self.penalty.term)
         return Solution(fit, objective, fit, scaling=scaling)
 
     def starting_sample(self, sample: Sample, domain: Domain) -> Sample:

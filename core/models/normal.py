@@ -11,11 +11,12 @@ from core.descent.linear import SquaredError
 from core.functions.predictor import Fit
 from core.inference.metrics import curve_metrics, leave_one_out_error
 from core.inference.scatter import Scatter, TabulatedScatter
-from core.inference.uncertainty import curve_uncertainty
+from core.inference.uncertainty import Uncertainty, curve_uncertainty
 from core.models.likelihood import Assessment, Likelihood, Residuals, Solution, scores_and_variances
 from core.noise.diagnosis import diagnose
 from core.noise.outliers import find_outliers
 from core.numerics.arrays import Floats, Indices, stable_order
+from core.solvers.lasso import solve_lasso
 from core.solvers.refinement import can_refine, refine
 from core.solvers.ridge import solve_ridge
 from core.solvers.scaling import Scaling
@@ -45,13 +46,20 @@ class Normal(Likelihood):
     ) -> Fit:
         return solve_ridge(scaling, lam)
 
+    def solve_lasso(
+        self, scaling: Scaling, sample: Sample, lam: float | None, warm_start: Fit | None
+    ) -> Fit:
+        return solve_lasso(scaling, sample, lam)
+
     def summarise(self, solution: Solution, sample: Sample) -> Assessment:
         fit, absolute = solution.fit, self.error_bars and self.absolute_sigma
         estimated = solution.uncertainty or curve_uncertainty(fit, sample)
         uncertainty = curve_uncertainty(fit, sample, absolute_sigma=True) if absolute else estimated
         metrics = curve_metrics(fit, sample, estimated.noise, self.error_bars)
         uncertainty = replace(uncertainty, kind=self.name if self.reweights else Normal.name)
-        if solution.scatter:
+        if not fit.has_errors:
+            uncertainty = Uncertainty(kind=uncertainty.kind)
+        elif solution.scatter:
             dof = uncertainty.dof / (1 + solution.scatter_parameters)
             noise = uncertainty.noise / sample.unit_sigma
             uncertainty = replace(uncertainty, noise=noise, dof=dof, scatter=solution.scatter)

@@ -52,6 +52,11 @@ def cross_entropy(scores: Floats, labels: Floats) -> Floats:
     return np.maximum(scores * (1 - 2 * labels), 0) + np.log1p(np.exp(-np.abs(scores)))
 
 
+def check_classes(sample: Sample) -> None:
+    if sample.y.min() == sample.y.max():
+        raise FitError("Every point is of one class. A boundary needs points of both.")
+
+
 @dataclass(frozen=True, eq=False)
 class ClassFit(Fit):
     evidence: float = -math.inf  # its logarithm, with the prior of λ; only for automatic λ
@@ -61,8 +66,7 @@ def solve_logistic(
     scaling: Scaling, sample: Sample, lam: float | None, near: Floats | None = None
 ) -> ClassFit:
     """Minimise J for 0/1 labels, from coefficients `near`; `lam` None is automatic."""
-    if sample.y.min() == sample.y.max():
-        raise FitError("Every point is of one class. A boundary needs points of both.")
+    check_classes(sample)
     axes = whitening(scaling, _TYPICAL_LAMBDA if lam is None else lam)
     newton = _Newton(axes, Design(scaling.reduction.predictor, axes.solve, sample))
     start = None if near is None else newton.warm_start(near)
@@ -85,7 +89,7 @@ def solve_logistic(
     )
 
 
-class _Derivatives(NamedTuple):
+class Derivatives(NamedTuple):
     """The summed loss and its derivatives, without the penalty."""
 
     position: Floats
@@ -99,7 +103,7 @@ class _Minimum(NamedTuple):
     lam: float
     position: Floats
     total: float  # m·J
-    derivatives: _Derivatives  # at the last iterate, a negligible step from `position`
+    derivatives: Derivatives  # at the last iterate, a negligible step from `position`
     curvatures: Floats  # the Hessian's eigenvalues
     axes: Floats  # and its eigenvectors
     diverges: bool
@@ -122,9 +126,9 @@ class _Newton:
         triangle = triangular_factor(self.axes.penalised.T)
         return float(np.log(np.abs(np.diag(triangle)) + TINY).sum())
 
-    def minimise(self, lam: float, start: _Derivatives | None = None) -> _Minimum:
+    def minimise(self, lam: float, start: Derivatives | None = None) -> _Minimum:
         penalty, count = lam * self._penalty, self.design.sample.count
-        point = start or self._derivatives(self._first_guess(lam))
+        point = start or loss_derivatives(self.design, self._first_guess(lam))
         diverges = True
         for _ in range(_MOST_STEPS):
             gradient = point.gradient + penalty @ point.position
@@ -139,17 +143,19 @@ class _Newton:
                 # Long steps on a flat cost mean quasi-complete separation.
                 diverges = bool(step @ step > _LONG_STEP * (1 + point.position @ point.position))
                 break
-            trial = self._derivatives(point.position + step)
+            trial = loss_derivatives(self.design, point.position + step)
             while self._total(trial, lam) > total * (1 + _ROUNDING):
                 step /= 4
-                trial = self._derivatives(point.position + step)
+                trial = loss_derivatives(self.design, point.position + step)
             point = trial
         return _Minimum(lam, point.position + step, total, point, curvatures, axes, diverges)
 
-    def warm_start(self, coefficients: Floats) -> _Derivatives | None:
+    def warm_start(self, coefficients: Floats) -> Derivatives | None:
         """The derivatives at these coefficients; None if they fit no better than zero weights."""
         orthogonal, triangle = np.linalg.qr(self.axes.solve)
-        derivatives = self._derivatives(np.linalg.solve(triangle, coefficients @ orthogonal))
+        derivatives = loss_derivatives(
+            self.design, np.linalg.solve(triangle, coefficients @ orthogonal)
+        )
         return derivatives if derivatives.loss < math.log(2) * self.design.sample.count else None
 
     def evidence(self, minimum: _Minimum) -> float:
@@ -175,7 +181,7 @@ class _Newton:
             evidence=minimum.evidence,
         )
 
-    def _total(self, derivatives: _Derivatives, lam: float) -> float:
+    def _total(self, derivatives: Derivatives, lam: float) -> float:
         penalised = self.axes.penalised @ derivatives.position
         return derivatives.loss + self.design.sample.count * lam / 2 * float(penalised @ penalised)
 
@@ -189,20 +195,21 @@ class _Newton:
                 return rough.position
         return np.zeros(self.axes.solve.shape[1])
 
-    def _derivatives(self, position: Floats) -> _Derivatives:
-        loss, all_correct = 0.0, True
-        gradient, hessian = np.zeros(len(position)), np.zeros((len(position),) * 2)
-        for features, rows in self.design:
-            signs = 1 - 2 * self.design.sample.y[rows]
-            margins = signs * (position @ features)  # positive on the wrong side
-            small = np.exp(-np.abs(margins))
-            large = 1 / (1 + small)
-            loss += float(np.maximum(margins, 0).sum() + np.log1p(small).sum())
-            gradient += features @ (signs * large * np.where(margins > 0, 1.0, small))
-            weighted = features * (np.sqrt(small) * large)
-            hessian += weighted @ weighted.T
-            all_correct = all_correct and bool(margins.max() < -_LEAST_MARGIN)
-        return _Derivatives(position, loss, gradient, hessian, all_correct)
+
+def loss_derivatives(design: Design, position: Floats) -> Derivatives:
+    loss, all_correct = 0.0, True
+    gradient, hessian = np.zeros(len(position)), np.zeros((len(position),) * 2)
+    for features, rows in design:
+        signs = 1 - 2 * design.sample.y[rows]
+        margins = signs * (position @ features)  # positive on the wrong side
+        small = np.exp(-np.abs(margins))
+        large = 1 / (1 + small)
+        loss += float(np.maximum(margins, 0).sum() + np.log1p(small).sum())
+        gradient += features @ (signs * large * np.where(margins > 0, 1.0, small))
+        weighted = features * (np.sqrt(small) * large)
+        hessian += weighted @ weighted.T
+        all_correct = all_correct and bool(margins.max() < -_LEAST_MARGIN)
+    return Derivatives(position, loss, gradient, hessian, all_correct)
 
 
 def _most_probable(newton: _Newton, scaling: Scaling) -> _Minimum:

@@ -36,6 +36,13 @@ class Reduction:
         return np.append(1.0, self.means)
 
     @property
+    def design_target(self) -> Floats:
+        """`target`, preceded by the entry for the bias if there is one."""
+        if not self.predictor.bias:
+            return self.target
+        return np.append(self.mean_y * self.total_weight**0.5, self.target)
+
+    @property
     def factor(self) -> Floats:
         return self.singular[:, None] * self.row_space.T
 

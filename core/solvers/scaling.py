@@ -85,6 +85,17 @@ class Scaling:
         return np.asarray(self.reduction.factor @ self.to_solve[bias:, bias:])
 
     @cached_property
+    def design_factor(self) -> Floats:
+        """A small matrix M with MᵀM = ΦᵀΦ, for the scaled weights with the bias."""
+        reduction = self.reduction
+        if not reduction.predictor.bias:
+            return self.factor
+        mean = reduction.design_means @ self.to_solve
+        return np.vstack(
+            [mean * reduction.total_weight**0.5, np.pad(self.factor, [(0, 0), (1, 0)])]
+        )
+
+    @cached_property
     def penalty(self) -> Floats:
         """D, such that λ multiplies ½‖D·w‖², for the scaled weights without the bias."""
         order = self.reduction.predictor.basis.penalised_difference

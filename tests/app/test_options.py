@@ -25,7 +25,7 @@ SAMPLES = {
     "classify": "", "equation": "a*x", "variable": "q", "start": "q=1", "bound": "b=7:8",
     "fix": "b=7", "solver": "adam", "learning-rate": "0.01", "steps": "2", "batch-size": "3",
     "random-start": "", "at": "2", "reach": "1", "area": "2 3", "level": "80", "plot": "b.svg",
-    "dpi": "50", "json": "", "export": "c",
+    "dpi": "50", "json": "", "penalty": "lasso", "positive": "1", "export": "c",
 }  # fmt: skip
 CALLS = [
     "--basis polynomial --count 2 --lambda 0.1",

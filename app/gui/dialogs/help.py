@@ -111,7 +111,7 @@ def _sections(analysis: Analysis) -> Iterable[str]:
         yield _section("Descent", _EQUATION_DESCENT)
         return
     differences = scaling.reduction.predictor.basis.penalised_difference
-    squares = "Σ (wⱼ₋₁ − 2wⱼ + wⱼ₊₁)²" if differences else "Σ wⱼ²"
+    squares = analysis.model.penalty.term(scaling, fit.lam).formula
     parts = f"{short(loss / m, 6)} + {short(objective.penalty_cost(objective.solution), 6)}"
     yield _section(
         "The cost",
@@ -119,7 +119,13 @@ def _sections(analysis: Analysis) -> Iterable[str]:
         "The penalty is on the scaled weights, and leaves out the bias.",
     )
     matrix = "DᵀD" if differences else "I′"
-    if not likelihood.is_least_squares:
+    if not objective.is_smooth:
+        yield _section(
+            "The minimum",
+            "∂(E/m)/∂wⱼ = −(λ/2) sign(wⱼ) where wⱼ ≠ 0, and is within ±λ/2 where wⱼ = 0",
+            "It is found by an active-set method.",
+        )
+    elif not likelihood.is_least_squares:
         yield _section("The minimum", "∇J = (1/m) Φᵀ(p − y) + λw = 0, found by Newton's method")
     else:
         yield _section(

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
-from app.document.columns import default_roles
+from app.document.columns import class_roles, default_roles, with_first_label
 from app.document.project import Source, blank
 from app.document.table import summary_of
 from app.gui.state.reactive import Observable, Redraw
@@ -64,6 +64,8 @@ class DataPanel(QWidget):
         self.kind = Picker(
             "Fit", "Fit a curve, or the boundary between two classes.", self.set_classes
         )
+        self.positive = Picker("Class", "The label to fit against the rest.", self._pick_positive)
+        self._positive = labelled("Class", self.positive)
         self.inputs = menu_link("+", "Fit several input columns at once.", self._list_inputs)
         self.inputs.setAccessibleName("Inputs")
         self.absolute = check(
@@ -90,6 +92,7 @@ class DataPanel(QWidget):
             column(
                 notes,
                 self._columns,
+                self._positive,
                 self._sigma,
                 self._sigma_x,
                 self._range,
@@ -109,9 +112,7 @@ class DataPanel(QWidget):
         self._redraw.request()  # if the change is refused, the picker must go back
         try:
             table = project.source.table
-            self._store.change_roles(
-                default_roles(table, classes=True) if classes else default_roles(table)
-            )
+            self._store.change_roles(class_roles(table) if classes else default_roles(table))
         except BasisFitError as error:
             self._store.post(str(error))
 
@@ -140,6 +141,9 @@ class DataPanel(QWidget):
         self.y_picker.offer(
             [(c.title, i) for i, c in enumerate(columns)] if roles.classes else numeric, roles.y
         )
+        labels = project.label_choices
+        self.positive.offer([(label, label) for label in labels], roles.positive)
+        self._positive.setVisible(bool(labels))
         self.sigma.offer([("None", None), *numeric], roles.sigma)
         self._sigma.setVisible(len(numeric) > 2 and not roles.classes and source.measured)
         self.sigma_x.offer([("None", None), *numeric], roles.sigma_x)
@@ -182,7 +186,12 @@ class DataPanel(QWidget):
         x = x or tuple(old.y if index == y else index for index in old.x)
         self.confirmed = project.source
         sigma_x = old.sigma_x if x == old.x else None  # it was of the old x
-        self._store.change_roles(replace(old, x=x, y=y, sigma_x=sigma_x))
+        roles = replace(old, x=x, y=y, sigma_x=sigma_x)
+        table = project.source.table
+        self._store.change_roles(roles if y == old.y else with_first_label(table, roles))
+
+    def _pick_positive(self, label: str) -> None:
+        self._store.change_roles(replace(self._store.project.roles, positive=label))
 
     def _pick_sigma(self, index: int | None) -> None:
         old = self._store.project.roles

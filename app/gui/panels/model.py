@@ -22,7 +22,7 @@ from core.functions.equation import Equation
 from core.functions.laws import NamedLaw
 from core.functions.laws.ranges import Extent
 from core.models import Auto, Normal, noises_for
-from core.models.penalties import MOST_LAMBDA
+from core.models.penalties import MOST_LAMBDA, PENALTIES
 
 _NOISE_TIP = """How the points scatter about the curve.
 Auto: what Find best fit chose; for your own model, an ordinary fit,
@@ -30,6 +30,9 @@ with intervals that allow for what the residuals show.
 Equal: the same everywhere. Proportional: as the curve. Counts: as its root.
 Varying: smoothly along x. Correlated: neighbours miss the same way.
 Outliers: Huber's loss, so that wild points pull less."""
+_PENALTY_TIP = """The penalty on large weights.
+Ridge: their squares, which shrinks them all.
+Lasso: their sizes, which sets some to exactly 0."""
 _THIS_LAW, _OTHER_LAW = "this law", "other law"
 _LAMBDAS = SliderRange(1e-10, 100, from_zero=True)
 _MOST_SLID_FEATURES = 300  # more can be typed in
@@ -48,8 +51,11 @@ class ModelPanel(QWidget):
             for name, setting in offered.items()
         }
         self.formula = FormulaBox(store)
-        self.lam = SliderControl(store, "Penalty λ", self._set_lambda, automatic=True)
-        self.lam.explain("How strongly large weights are punished; more gives a smoother curve.")
+        self.penalty = Picker("Penalty", _PENALTY_TIP, self._pick_penalty)
+        self.penalty.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+        self.lam = SliderControl(
+            store, "Penalty λ", self._set_lambda, automatic=True, label=self.penalty
+        )
         self.switches = {
             name: check(text, tip, partial(self._switch, name, text))
             for name, text, tip in (
@@ -102,6 +108,9 @@ class ModelPanel(QWidget):
                     _slider_range(basis, name, project.data.inputs, domain), shown, value is None
                 )
         lam = project.spec.lam
+        penalties = [(f"{name.capitalize()} λ", name) for name in PENALTIES]
+        self.penalty.offer(penalties, project.options.penalty)
+        self.lam.explain(project.model.penalty.effect)
         self.lam.setVisible(basis is not None)
         self.lam.display(
             _LAMBDAS, analysis.fit.lam if lam is None and analysis else lam, lam is None
@@ -133,6 +142,9 @@ class ModelPanel(QWidget):
             labels[Auto.name] += f": {found.lower()}" if found else ""
         self.noise.offer([(label, name) for name, label in labels.items()], chosen)
         self._noise.setVisible(not project.roles.classes)
+
+    def _pick_penalty(self, name: str) -> None:
+        self._store.edit(self._store.project.with_penalty(name), "Change penalty")
 
     def _pick_noise(self, noise: str) -> None:
         self._store.edit(self._store.project.with_options(noise=noise), "Change noise")

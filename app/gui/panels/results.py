@@ -200,7 +200,8 @@ class _Confusion(QWidget):
 
     def fill(self, labels: tuple[str, ...], analysis: Analysis | None) -> None:
         counts = analysis.metrics.confusion if analysis and analysis.metrics else None
-        for k, label in enumerate(labels):
+        for k, name in enumerate(labels):
+            label = name.removeprefix("the ")  # of “the rest”, for which there is no room
             self.cells[0][k + 1].setText(f"called {label[:6]}")
             self.cells[k + 1][0].setText(f"truly {label[:7]}")
             for called in (0, 1):

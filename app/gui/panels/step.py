@@ -38,9 +38,10 @@ class StepPanel(QWidget):
         if len(names) != len(state.weights):
             return  # the run is changing to another problem
         penalty = objective.penalty_cost(state.weights)
-        self.rule.setText(
-            f"Step {state.step:,}:   {problem.method.rule.format(rate=short(problem.rate))}"
-        )
+        # The gradient leaves out a penalty with kinks, which shrinks the weights instead.
+        cost, then = ("J", "") if objective.is_smooth else ("loss", ", then shrink towards 0")
+        rule = problem.method.rule.format(rate=short(problem.rate), cost=cost)
+        self.rule.setText(f"Step {state.step:,}:   {rule}{then}")
         self.cost.setText(
             f"J = {short(state.cost - penalty, 5)} (data) + {short(penalty, 5)} (penalty) "
             f"= {short(state.cost, 5)}"
@@ -49,11 +50,11 @@ class StepPanel(QWidget):
             float(np.hypot.reduce(state.gradient, initial=0)),
             state.cost - objective.minimum,
         )
-        self.gradient.setText(f"‖∇J‖ = {short(size)}      J − minimum = {short(max(gap, 0))}")
+        self.gradient.setText(f"‖∇{cost}‖ = {short(size)}      J − minimum = {short(max(gap, 0))}")
         change = problem.next_change(state)
         columns = {
             f"{objective.scaling_name} w".strip(): state.weights,
-            "∂J/∂w": state.gradient,
+            f"∂{cost}/∂w": state.gradient,
             "change": change,
             "next w": state.weights + change,
         }

@@ -14,7 +14,7 @@ from app.gui.state.jobs import Worker
 from app.gui.state.player import Player
 from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
-from app.gui.theme import series_colours
+from app.gui.theme import faded, series_colours
 from app.gui.widgets.controls import STRETCH, Label, column, link, row
 from app.gui.widgets.tables import Field, Readout
 from app.pipeline import Analysis
@@ -24,6 +24,8 @@ from app.report.numbers import error_text, interval_text, percent, short, to_err
 from app.report.typeset import readable, shown_form
 from core.inference.derived import quantity_name
 from core.numerics.arrays import Floats
+
+_REMOVED_OPACITY = 0.25
 
 
 @shielded
@@ -153,6 +155,9 @@ class WeightsPanel(QWidget):
         level = percent(analysis.project.options.level)
         lit, _ = predictor.parts(predictor.domain.low[:, None], analysis.fit.coefficients, False)
         colours = dict(zip(lit, series_colours(theme, len(lit)), strict=True))
+        removed = {i for i in analysis.fit.removed if not weights[i]}
+        colours |= {i: faded(colours[i], _REMOVED_OPACITY) for i in removed}
+        ink = dict.fromkeys(removed, theme.faint).get if removed else None
 
         def name(i: int) -> str:
             return (
@@ -170,8 +175,8 @@ class WeightsPanel(QWidget):
             return f"{name(i)} = {short(weights[i], 17)}\n{level} interval: {interval(i)}"
 
         fields = [
-            Field("term", name, tip, swatch=colours.get, left=True),
-            Field("value", lambda i: to_error(weights[i], errors[i]), tip),
+            Field("term", name, tip, ink, swatch=colours.get, left=True),
+            Field("value", lambda i: to_error(weights[i], errors[i]), tip, ink),
             Field(level, interval, tip)
             if self.shows_intervals
             else Field("± error", lambda i: error_text(errors[i]), tip),

@@ -23,7 +23,12 @@ from core.descent.run import Run
 from core.numerics.arrays import Floats
 
 _LEVELS = 12
-_ARROW = 30.0  # pixels
+# Outlines in pixels, along the way that they point and across it.
+_ARROW = np.array([(0, 0.7), (22, 0.7), (22, 4), (30, 0), (22, -4), (22, -0.7), (0, -0.7)])
+_HEAD = np.array([(0, 0), (-9, 3.5), (-9, -3.5)])
+_BEND = 0.2  # how far the arc of a step strays from its chord, over the chord's length
+_ALONG = np.linspace(0, 1, 33)
+_MOST_ARCS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,8 +83,14 @@ class LandscapePlot(Plot):
         self._note.put(note)
         run = self._player.run
         faint = faded(theme.descent, 0.3 if run else 0.7)
-        self._ahead.set(_trail, plane, forecast, None, faint)
-        self._path.put(*_progress(plane, run or forecast, self._player.index, theme, self.frame))
+        trail = _overshoots if objective.is_convex and forecast.is_diverging else _trail
+        self._ahead.set(trail, plane, forecast, None, faint)
+        shown, index = run or forecast, self._player.index
+        if shown.problem.objective is objective:
+            taken = trail(plane, shown, index + 1, theme.descent, self.frame)
+            self._path.put(*taken, *_present(plane, shown, index, theme, self.frame))
+        else:
+            self._path.put()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = event.position()
@@ -105,6 +116,8 @@ class LandscapePlot(Plot):
         plane, forecast = self._slice.plane, self._slice.forecast
         sane = np.array(forecast.costs) <= 4 * forecast.costs[0]
         places = np.vstack([_places(plane, forecast, None)[sane], plane.minimum])
+        if (outline := plane.penalty_outline) is not None:
+            places = np.vstack([places, outline.T])
         # On a whole surface that is not convex, the room is for its other minima.
         share = 0.22 if plane.objective.is_convex else 1.8 if plane.objective.size == 2 else 0.7
         spare = share * float(np.ptp(places, axis=0).max()) or 1.0
@@ -147,9 +160,11 @@ def _contours(plane: Plane, theme: Theme, frame: Frame) -> list[Mark]:
         high = np.sqrt(np.searchsorted(np.sort(known), depth) / len(known))
     shades = np.where(np.isfinite(depth), 254 * (1 - high), 255)  # 255 is clear
     colours = rgba(rgb_of(theme.exact), 0.03 + 0.36 * np.linspace(0, 1, 255) ** 1.5)
+    outline = plane.penalty_outline
     return [
         Image(shades.astype(np.uint8), colours, sampled=True),
         Path(*contour_lines(x, y, depth, levels.tolist()), faded(theme.exact, 0.4), 0),
+        *([] if outline is None else [Path(outline[0], outline[1], theme.text, 1.5, True)]),
         Dots(plane.minimum[0], plane.minimum[1], Symbol(theme.exact, None, 9, "x")),
     ]
 
@@ -159,21 +174,46 @@ def _trail(plane: Plane, run: Run, upto: int | None, colour: str, frame: Frame) 
     return [Path(x, y, colour, 1.5), Dots(x[:40], y[:40], Symbol(colour, size=4))]
 
 
-def _progress(plane: Plane, run: Run, index: int, theme: Theme, frame: Frame) -> list[Mark]:
-    if run.problem.objective is not plane.objective:
+def _overshoots(plane: Plane, run: Run, upto: int | None, colour: str, frame: Frame) -> list[Mark]:
+    """Steps as arrows that arc to their left: straight, they would all lie on one line."""
+    places = _places(plane, run, upto)
+    seen = np.flatnonzero([_is_in_view(at, frame) for at in places])
+    # Where they grow slowly, a few that are spread out show it, and all would merge.
+    starts = seen[seen < len(places) - 1]
+    starts = starts[:: (len(starts) // _MOST_ARCS) | 1]  # odd, to have both directions
+    marks: list[Mark] = [Dots(places[seen, 0], places[seen, 1], Symbol(colour, size=4))]
+    for start, end in zip(places[starts], places[starts + 1], strict=True):
+        chord = end - start
+        left = 4 * _BEND * np.array([-chord[1], chord[0]])
+        x, y = (start + np.outer(_ALONG, chord) + np.outer(_ALONG * (1 - _ALONG), left)).T
+        marks.append(Path(x, y, colour, 1.5))
+        if _is_in_view(end, frame):
+            marks += _pointing(_HEAD, end, chord - left, colour, frame)
+    return marks
+
+
+def _is_in_view(at: Floats, frame: Frame) -> bool:
+    return bool(0 <= frame.across(at[0]) <= frame.width and 0 <= frame.down(at[1]) <= frame.height)
+
+
+def _pointing(
+    outline: Floats, at: Floats, towards: Floats, colour: str, frame: Frame
+) -> list[Mark]:
+    """An outline in pixels, turned to point this way from this place."""
+    length = float(np.hypot(*towards))
+    if not 0 < length < np.inf:
         return []
-    record = run.records[index]
-    x, y = plane.project(plane.objective.from_coefficients(record.coefficients)).tolist()
-    marks = _trail(plane, run, index + 1, theme.descent, frame)
-    downhill = -plane.project(record.state.gradient) * [1, -1]
-    length = float(np.hypot(*downhill))
-    if 0 < length < np.inf and not (
-        run.has_ended and run.stop != "diverged" and record is run.last
-    ):
-        along = downhill / length
-        outline = np.array(
-            [(0, 0.7), (22, 0.7), (22, 4), (_ARROW, 0), (22, -4), (22, -0.7), (0, -0.7)]
-        )
-        across, down = (outline @ np.array([along, [-along[1], along[0]]])).T
-        marks.append(Area(across + frame.across(x), down + frame.down(y), theme.text))
-    return [*marks, Dots(x, y, Symbol(theme.descent, theme.paper, 10))]
+    along = towards / length * [1, -1]
+    across, down = (outline @ np.array([along, [-along[1], along[0]]])).T
+    return [Area(across + frame.across(at[0]), down + frame.down(at[1]), colour)]
+
+
+def _present(plane: Plane, run: Run, index: int, theme: Theme, frame: Frame) -> list[Mark]:
+    """Where the run is, and the way downhill from there."""
+    record, objective = run.records[index], plane.objective
+    at = plane.project(objective.from_coefficients(record.coefficients))
+    dot = Dots(float(at[0]), float(at[1]), Symbol(theme.descent, theme.paper, 10))
+    if run.has_ended and run.stop != "diverged" and record is run.last:
+        return [dot]
+    downhill = -plane.project(objective.subgradient(record.state.weights, record.state.gradient))
+    return [*_pointing(_ARROW, at, downhill, theme.text, frame), dot]

@@ -40,7 +40,8 @@ class Searcher(QObject):
 
     def chose(self, project: Project) -> bool:
         """Whether the search, and not the user, chose this model for this table."""
-        return (ref(project.source), project.spec) in self._found
+        is_found = (ref(project.source), project.spec) in self._found
+        return is_found and project.is_penalised_as_searched
 
     def stop(self) -> None:
         self._worker.drop()

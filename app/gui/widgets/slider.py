@@ -97,7 +97,10 @@ class Slider(QSlider):
 
 
 class SliderControl(QWidget):
-    """`choose` gets the new value, or None for Auto; it may raise to refuse one."""
+    """`choose` gets the new value, or None for Auto; it may raise to refuse one.
+
+    `label` takes the place of the name as plain text.
+    """
 
     def __init__(
         self,
@@ -106,6 +109,7 @@ class SliderControl(QWidget):
         choose: Callable[[float | None], None],
         automatic: bool = False,
         compact: bool = False,
+        label: QWidget | None = None,
     ) -> None:
         super().__init__()
         self._store, self._name, self._choose = store, name, choose
@@ -116,11 +120,12 @@ class SliderControl(QWidget):
         self.note = ElidedLabel(role="caption")
         self.auto = check("Auto", f"Let BasisFit choose the {name.lower()}.", self._toggle_auto)
         self.auto.setAccessibleName(f"Automatic {name}")
+        label = label or Label(name)
         if compact:
             self.box.setFixedWidth(44)
-            self.setLayout(row(Label(name), self.slider, self.box, spacing=8))
+            self.setLayout(row(label, self.slider, self.box, spacing=8))
         else:
-            heading = row(Label(name), self.note, *([self.auto] if automatic else []), self.box)
+            heading = row(label, self.note, *([self.auto] if automatic else []), self.box)
             self.setLayout(column(heading, self.slider, spacing=0))
         self.slider.sliderPressed.connect(store.begin_gesture)
         self.slider.sliderReleased.connect(store.end_gesture)

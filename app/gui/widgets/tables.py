@@ -169,8 +169,10 @@ class Readout(TableView):
                 painter.fillRect(lit, self.palette().highlight())
             for place, field in enumerate(self.cells.fields):
                 left, width = self.columnViewportPosition(place) + 3, self.columnWidth(place) - 7
-                painter.setPen(_colour(field.colour(first)) or ink if field.colour else ink)
+                painter.setPen(ink)
                 for row, top in zip(rows, tops, strict=True):
+                    if field.colour:
+                        painter.setPen(_colour(field.colour(row)) or ink)
                     swatch = field.swatch(row) if field.swatch else None
                     indent = 15 if swatch else 0
                     if swatch:

@@ -20,11 +20,13 @@ from core.functions.predictor import LinearPredictor
 from core.numerics.arrays import EPSILON
 
 _TOLERANCE = 1e-9  # of the range of y
+_ROUNDING = 1e-13  # of the largest weight
 
 
 def as_code(analysis: Analysis, language: str) -> str:
     fit, project, domain = analysis.fit, analysis.project, analysis.fit.predictor.domain
     definitions, terms, closed_forms = fit.predictor.symbolic(fit.coefficients)
+    terms = _without_removed(terms, fit.removed)
     y = whole_sample(analysis.data).y
     tolerance = _TOLERANCE * float(np.ptp(y) or abs(y[0]))
     formula = Listing(
@@ -41,6 +43,14 @@ def as_code(analysis: Analysis, language: str) -> str:
     return _WRITERS[language](formula)
 
 
+def _without_removed(
+    terms: list[tuple[float, str]], removed: tuple[int, ...]
+) -> list[tuple[float, str]]:
+    """A term stays if it has a weight in the form that is written, which may be another."""
+    rounding = _ROUNDING * max((abs(weight) for weight, _ in terms), default=0.0)
+    return [term for i, term in enumerate(terms) if i not in removed or abs(term[0]) > rounding]
+
+
 def _weighted(weight: float, text: str) -> Expression:
     if text == "1":
         return Number(weight)
@@ -53,9 +63,9 @@ def _remarks(analysis: Analysis) -> list[str]:
     project, domain = analysis.project, analysis.fit.predictor.domain
     remarks = [f"Data: {_quoted(project.source.table.name)}, {analysis.data.count} points"]
     remarks[0] += f" ({project.edits})" if project.edits else ""
-    remarks.append(
-        f"Model: {_quoted(project.spec.function.describe())}, lambda = {short(analysis.fit.lam)}"
-    )
+    penalty = f"{analysis.model.penalty.name} " if analysis.lam else ""
+    model = _quoted(project.spec.function.describe())
+    remarks.append(f"Model: {model}, {penalty}lambda = {short(analysis.lam)}")
     for index, (symbol, column) in enumerate(
         zip(symbols(domain.inputs), project.x_columns, strict=True)
     ):
