@@ -23,6 +23,9 @@ class ActiveSet:
     It keeps T and an orthonormal Q with A[:, active]·T = Q, and updates both at each step.
     """
 
+    _orthogonal: Floats  # Q
+    _inverse: Floats  # T
+
     def __init__(self, matrix: Floats, target: Floats, start: Floats | None = None) -> None:
         self._matrix, self._target = matrix, target
         self._norms = np.hypot.reduce(matrix, axis=0, initial=0.0) + TINY
@@ -118,8 +121,8 @@ class ActiveSet:
 
     def _factorise(self) -> None:
         """Afresh, by QR. If the active columns are dependent, start again from none."""
-        self._orthogonal: Floats = np.zeros((len(self._target), 0))
-        self._inverse: Floats = np.zeros((0, 0))
+        self._orthogonal = np.zeros((len(self._target), 0))
+        self._inverse = np.zeros((0, 0))
         if 0 < len(self.active) <= len(self._target):
             orthogonal, triangle = np.linalg.qr(self._matrix[:, self.active])
             if (np.abs(triangle.diagonal()) > EPSILON * self._norms[self.active]).all():

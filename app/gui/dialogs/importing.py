@@ -137,6 +137,8 @@ class ImportDialog(QDialog):
         self._read()
 
     def _assign(self, **changes: Any) -> None:
+        if "y" in changes:  # a label belongs to its column
+            changes["positive"] = None
         self._roles = self._roles and replace(self._roles, **changes)
 
     def _read(self) -> None:

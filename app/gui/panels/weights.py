@@ -117,8 +117,11 @@ class WeightsPanel(QWidget):
         self._heading.setText(title + (" …" if analysis and not current else ""))
         # Intervals lead where the standard errors would mislead.
         leads = bool(analysis and found_noise(analysis))
-        self.shows_intervals = leads if self.wants_intervals is None else self.wants_intervals
+        wanted = leads if self.wants_intervals is None else self.wants_intervals
+        has_errors = analysis is None or analysis.fit.has_errors
+        self.shows_intervals = wanted and has_errors
         self.intervals.setText("Errors" if self.shows_intervals else "Intervals")
+        self.intervals.setVisible(has_errors)
         self.copy.setEnabled(analysis is not None)
         if self._profiling and self._profiling is not analysis:
             self._worker.drop()
@@ -172,7 +175,8 @@ class WeightsPanel(QWidget):
             return "…" if ends is None else interval_text(ends[i, 0], ends[i, 1], weights[i])
 
         def tip(i: int) -> str:
-            return f"{name(i)} = {short(weights[i], 17)}\n{level} interval: {interval(i)}"
+            value = f"{name(i)} = {short(weights[i], 17)}"
+            return f"{value}\n{level} interval: {interval(i)}" if analysis.fit.has_errors else value
 
         fields = [
             Field("term", name, tip, ink, swatch=colours.get, left=True),
@@ -181,9 +185,13 @@ class WeightsPanel(QWidget):
             if self.shows_intervals
             else Field("± error", lambda i: error_text(errors[i]), tip),
         ]
+        if not analysis.fit.has_errors:
+            fields.pop()
         record = self._player.shown
         if record and len(record.coefficients) == len(analysis.weights):
             moving = predictor.weights(record.coefficients, form).tolist()
+            for i in analysis.solution.objective.removed(record.state.weights):
+                moving[i] = 0.0  # the change of form leaves rounding there
             fields.append(
                 Field(
                     "descent",
