@@ -1,6 +1,7 @@
 """A predictor is a function placed on the data's domain. A fit adds its coefficients."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -188,6 +189,8 @@ class Fit:
     converged: bool = True
     has_errors: bool = True  # if not, A⁻¹ gives leverages but no covariance
     removed: tuple[int, ...] = ()  # the positions of the scaled weights that the penalty set to 0
+    # Each point's residual from a fit without it, where leverages would misjudge that.
+    left_out_residuals: Callable[[], Floats] | None = None
 
     def predict(self, x: Floats) -> Floats:
         """ŷ; for classes, the score before the sigmoid."""

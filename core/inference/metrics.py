@@ -88,12 +88,14 @@ def _r_squared(rss: float, total: float) -> float:
 
 
 def leave_one_out_error(
-    sample: Sample, residuals: Floats, variance: Floats, factors: Floats | float = 1.0
+    fit: Fit, sample: Sample, residuals: Floats, variance: Floats, factors: Floats | float = 1.0
 ) -> float | None:
     """None if some point alone settles a weight, so that the rest cannot predict it.
 
     `variance` is φᵀA⁻¹φ, and is used up. `factors` multiply the weights of a robust fit.
     """
+    if fit.left_out_residuals:
+        return math.sqrt(sample.weighted_squares(fit.left_out_residuals()) / sample.count)
     leverage = np.multiply(variance, sample.weight, out=variance)
     leverage *= factors
     if leverage.max() > 1 - _LEVERAGE_TOLERANCE:

@@ -87,7 +87,9 @@ class Normal(Likelihood):
         if not found.metrics.rss:  # what an exact fit misses is only rounding
             residuals = replace(residuals, values=np.zeros_like(residuals.values), largest=0.0)
         if variance is not None:
-            left_out = leave_one_out_error(working, residuals.values, variance, solution.factors)
+            left_out = leave_one_out_error(
+                fit, working, residuals.values, variance, solution.factors
+            )
             found = found._replace(metrics=replace(found.metrics, loo_rmse=left_out))
         del variance
         outliers = self.outliers(fit, working, residuals.values)
@@ -128,7 +130,7 @@ class Normal(Likelihood):
         if len(sample.y) < sample.count:  # compressed: so many points have much the same leverage
             return training, training / (1 - fit.edf / sample.count)
         fitted, variance = fit.predict_with_variance(sample.x)
-        return training, leave_one_out_error(sample, sample.y - fitted, variance)
+        return training, leave_one_out_error(fit, sample, sample.y - fitted, variance)
 
 
 @dataclass(frozen=True)

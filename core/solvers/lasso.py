@@ -1,6 +1,8 @@
 """The lasso for least squares, solved on the reduction's small factor."""
 
 import math
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from core.solvers.scaling import Scaling
 
 _NO_ERRORS = "Lasso gives no standard errors or bands."
 _DECADES = 12  # of λ that cross-validation may try
+_MOST_REFITS = 40  # with more points, leaving one out seldom changes which weights remain
 
 
 def solve_lasso(scaling: Scaling, sample: Sample, lam: float | None) -> Fit:
@@ -26,7 +29,10 @@ def solve_lasso(scaling: Scaling, sample: Sample, lam: float | None) -> Fit:
         lam = best_lambda(error, largest_lambda(scaling), _DECADES)
     problem = _reduced(scaling)
     weights = problem.solve(reduction.count * lam / 4)
-    return lasso_fit(scaling, weights, problem.covariance_factor(), lam, _rss(scaling, weights))
+    fit = lasso_fit(scaling, weights, problem.covariance_factor(), lam, _rss(scaling, weights))
+    if 1 < reduction.count <= _MOST_REFITS and sample.correlation is None:
+        return replace(fit, left_out_residuals=partial(_left_out, scaling, sample, lam, weights))
+    return fit
 
 
 def largest_lambda(scaling: Scaling) -> float:
@@ -70,19 +76,32 @@ def _rss(scaling: Scaling, weights: Floats) -> float:
     return reduction.floor + float(misfit @ misfit)
 
 
+def _rows(scaling: Scaling, sample: Sample) -> Floats:
+    """[1, scaled features, y] of each point, weighted so that their noise is alike."""
+    predictor = scaling.reduction.predictor
+    columns = np.vstack([scaling.to_solve.T @ predictor.design(sample.x), sample.y])
+    if predictor.bias:  # an offset in y would only cost digits
+        columns[-1] -= scaling.reduction.mean_y
+    columns *= np.sqrt(sample.weight)
+    if sample.correlation is not None:  # the innovations are independent, as folds must be
+        columns = whiten(columns, sample.correlation)
+    return columns.T
+
+
+def _left_out(scaling: Scaling, sample: Sample, lam: float, weights: Floats) -> Floats:
+    rows, bias = _rows(scaling, sample), scaling.reduction.predictor.bias
+    refits = (LassoRows(np.delete(rows, i, axis=0), bias, weights) for i in range(len(rows)))
+    others = np.array([refit.solve(len(rows) * lam / 4) for refit in refits])
+    return np.asarray((rows[:, -1] - (rows[:, :-1] * others).sum(axis=1)) / np.sqrt(sample.weight))
+
+
 class _FoldError:
     """The summed squared error of each fold, as the other folds predict it."""
 
     def __init__(self, scaling: Scaling, sample: Sample) -> None:
-        predictor = scaling.reduction.predictor
-        columns = np.vstack([scaling.to_solve.T @ predictor.design(sample.x), sample.y])
-        if predictor.bias:  # an offset in y would only cost digits
-            columns[-1] -= scaling.reduction.mean_y
-        columns *= np.sqrt(sample.weight)
-        if sample.correlation is not None:  # the innovations are independent, as folds must be
-            columns = whiten(columns, sample.correlation)
+        rows, bias = _rows(scaling, sample), scaling.reduction.predictor.bias
         self._folds = [
-            (LassoRows(columns.T[~held], predictor.bias), int((~held).sum()), columns.T[held])
+            (LassoRows(rows[~held], bias), int((~held).sum()), rows[held])
             for held in folds(np.lexsort([sample.y, *sample.x[::-1]]))
         ]
 

@@ -1,5 +1,7 @@
 """`--penalty` and `--positive`, and their places in scripts, reports and projects."""
 
+import runpy
+
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
@@ -15,7 +17,7 @@ RANDOM = np.random.default_rng(5)
 X = np.linspace(1, 9, 60)
 Y = 5 * np.exp(-X / 3) + RANDOM.normal(0, 0.1, 60)
 KIND = np.array(["Ash", "birch", "cedar"])[np.arange(60) % 3]
-A, B = RANDOM.normal(size=(2, 60)) + [KIND == "birch", KIND == "Ash"]
+A, B = RANDOM.normal(size=(2, 60)) + np.array([KIND == "birch", KIND == "Ash"])
 LINE = "--count", 1, "--lambda", 0.01
 
 
@@ -38,13 +40,15 @@ def test_the_report_names_the_penalty_and_what_it_removed(command, table):
 
 
 @pytest.mark.parametrize("basis", ["polynomial", "gaussian", "spline", "fourier"])
-def test_exported_code_has_only_the_terms_that_remain(command, fit, table, basis):
+def test_exported_code_has_only_the_terms_that_remain(command, fit, table, tmp_path, basis):
     call = table(x=X, y=Y), "--basis", basis, "--count=8", "--penalty=lasso", "--lambda=0.1"
-    code, record, names = command(*call, "--export=python").out, fit(*call, "--at=4.2"), {}
-    exec(code, names)
+    code, record = command(*call, "--export=python").out, fit(*call, "--at=4.2")
+    (tmp_path / "model.py").write_text(code, encoding="utf-8")
+    names = runpy.run_path(str(tmp_path / "model.py"))
     assert "lasso lambda = 0.1" in code
     assert names["predict"](4.2) == pytest.approx(record["predictions"][0]["y"], rel=1e-11)
     terms = code.count("y += ") + code.count("y -= ")
+    terms -= 2 if basis == "spline" else 0  # its straight ends
     assert terms == len(record["values"]) - len(record["removed"]) < len(record["values"])
 
 

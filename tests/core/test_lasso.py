@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn import linear_model
-from sklearn.model_selection import PredefinedSplit
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from core import Custom, FitError, Fourier, Gaussian, LogSpline, Polynomial, Sigmoid, Spline, fit
 from core.descent.landscape import Plane
@@ -119,6 +119,14 @@ def test_a_scaled_polynomial_loses_powers_of_z():
     result = lasso(X, (X - X.mean()) ** 3, Polynomial(5), 0.5)
     assert {"z²", "z⁴"} <= set(result.removed)
     assert result.estimates("centred")[0][[2, 4]].tolist() == [0, 0]
+
+
+def test_few_points_are_left_out_by_refitting():
+    x, y = X[::8], Y[::8]
+    result = lasso(x, y, Polynomial(9), 0.02)
+    peer = linear_model.LassoLars(0.02 / 4 * 10 / 9)  # the same penalty beside a sum of 9 squares
+    misses = cross_val_predict(peer, scaled(result, x)[0], y, cv=10) - y
+    assert result.metrics.loo_rmse == pytest.approx(np.sqrt(np.mean(misses**2)))
 
 
 def test_at_zero_it_is_the_ordinary_fit():

@@ -21,6 +21,7 @@ def test_lasso_removes_functions_as_lambda_is_dragged(user):
     assert user.find("Intervals") is None
     old, new = descriptions([ridge, user.store.analysis])
     assert "ridge λ" in old and "lasso λ" in new
+    user.return_to_window()
     user.undo()
     user.undo()
     assert user.find("Penalty").currentText() == "Ridge λ" and not user.fit.removed
