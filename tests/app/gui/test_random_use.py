@@ -108,6 +108,12 @@ def pick_a_law(user, choose, files):
         user.choose_law(choose.choice(["decay", "gaussian peak", "dose", "Two Lor", "seasons"]))
 
 
+def pick_lasso(user, choose, files):
+    if user.find("Penalty"):
+        user.pick("Penalty", "Lasso")
+        user.return_to_window()
+
+
 def type_something(user, choose, files):
     entry = choose.choice(visible(user, QLineEdit))
     entry.setFocus()
@@ -148,6 +154,7 @@ def open_something(user, choose, files):
 
 MOVES = {
     poke_a_plot: 6,
+    pick_lasso: 2,
     turn_the_wheel: 1,
     move_a_slider: 3,
     pick_an_item: 4,
