@@ -14,7 +14,7 @@ from app.gui.state.jobs import Worker
 from app.gui.state.player import Player
 from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
-from app.gui.theme import series_colours
+from app.gui.theme import faded, series_colours
 from app.gui.widgets.controls import STRETCH, Label, column, link, row
 from app.gui.widgets.tables import Field, Readout
 from app.pipeline import Analysis
@@ -24,6 +24,8 @@ from app.report.numbers import error_text, interval_text, percent, short, to_err
 from app.report.typeset import readable, shown_form
 from core.inference.derived import quantity_name
 from core.numerics.arrays import Floats
+
+_REMOVED_OPACITY = 0.25
 
 
 @shielded
@@ -115,8 +117,11 @@ class WeightsPanel(QWidget):
         self._heading.setText(title + (" …" if analysis and not current else ""))
         # Intervals lead where the standard errors would mislead.
         leads = bool(analysis and found_noise(analysis))
-        self.shows_intervals = leads if self.wants_intervals is None else self.wants_intervals
+        wanted = leads if self.wants_intervals is None else self.wants_intervals
+        has_errors = analysis is None or analysis.fit.has_errors
+        self.shows_intervals = wanted and has_errors
         self.intervals.setText("Errors" if self.shows_intervals else "Intervals")
+        self.intervals.setVisible(has_errors)
         self.copy.setEnabled(analysis is not None)
         if self._profiling and self._profiling is not analysis:
             self._worker.drop()
@@ -153,6 +158,9 @@ class WeightsPanel(QWidget):
         level = percent(analysis.project.options.level)
         lit, _ = predictor.parts(predictor.domain.low[:, None], analysis.fit.coefficients, False)
         colours = dict(zip(lit, series_colours(theme, len(lit)), strict=True))
+        removed = {i for i in analysis.fit.removed if not weights[i]}
+        colours |= {i: faded(colours[i], _REMOVED_OPACITY) for i in removed}
+        ink = dict.fromkeys(removed, theme.faint).get if removed else None
 
         def name(i: int) -> str:
             return (
@@ -167,18 +175,23 @@ class WeightsPanel(QWidget):
             return "…" if ends is None else interval_text(ends[i, 0], ends[i, 1], weights[i])
 
         def tip(i: int) -> str:
-            return f"{name(i)} = {short(weights[i], 17)}\n{level} interval: {interval(i)}"
+            value = f"{name(i)} = {short(weights[i], 17)}"
+            return f"{value}\n{level} interval: {interval(i)}" if analysis.fit.has_errors else value
 
         fields = [
-            Field("term", name, tip, swatch=colours.get, left=True),
-            Field("value", lambda i: to_error(weights[i], errors[i]), tip),
+            Field("term", name, tip, ink, swatch=colours.get, left=True),
+            Field("value", lambda i: to_error(weights[i], errors[i]), tip, ink),
             Field(level, interval, tip)
             if self.shows_intervals
             else Field("± error", lambda i: error_text(errors[i]), tip),
         ]
+        if not analysis.fit.has_errors:
+            fields.pop()
         record = self._player.shown
         if record and len(record.coefficients) == len(analysis.weights):
             moving = predictor.weights(record.coefficients, form).tolist()
+            for i in analysis.solution.objective.removed(record.state.weights):
+                moving[i] = 0.0  # the change of form leaves rounding there
             fields.append(
                 Field(
                     "descent",
