@@ -28,10 +28,12 @@ class Example:
     descent: DescentSettings = field(default_factory=DescentSettings)
     tab: str = "Residuals"  # the plot that shows its point
     seed: int = 1
+    controls: tuple[str, ...] = ()  # that Present keeps, by accessible name; () is the usual set
 
     def project(self) -> Project:
         columns = self.columns(np.random.default_rng(self.seed))
         settings: dict[str, Any] = {"options": self.options, "descent": self.descent}
+        settings["controls"] = self.controls
         classes = "class" in columns
         return generated(self.title, self.hint, columns, classes, spec=self.spec, **settings)
 

@@ -35,6 +35,7 @@ class Source:
     path: Path | None = None
     options: ReadOptions = field(default_factory=ReadOptions)
     hint: str = ""
+    controls: tuple[str, ...] = ()  # that Present keeps, by accessible name; () is the usual set
 
 
 @dataclass(frozen=True)
@@ -287,7 +288,12 @@ def _error_bars_of_rows(base: BasePoints, old: Dataset) -> Iterator[Floats]:
 
 
 def generated(
-    name: str, hint: str, columns: dict[str, Floats], classes: bool = False, **settings: Any
+    name: str,
+    hint: str,
+    columns: dict[str, Floats],
+    classes: bool = False,
+    controls: tuple[str, ...] = (),
+    **settings: Any,
 ) -> Project:
     """A project on made-up columns, the last of which is y."""
     made = tuple(
@@ -295,7 +301,9 @@ def generated(
     )
     table = Table(name, made, np.arange(len(made[0].values)) + 1)
     roles = Roles(tuple(range(len(made) - 1)), len(made) - 1, classes=classes)
-    return Project.of(Source(table, measured=False, hint=hint), roles, **settings)
+    return Project.of(
+        Source(table, measured=False, hint=hint, controls=controls), roles, **settings
+    )
 
 
 def blank(inputs: int = 1, classes: bool = False) -> Project:

@@ -200,16 +200,18 @@ class Actions(QObject):
     def _view_menu(self, menu: QMenu) -> None:
         store, workspace, add = self._store, self._workspace, partial(self._add, menu)
 
-        def toggle(text: str, name: str, when: Condition | None = None) -> None:
+        def toggle(text: str, name: str, when: Condition | None = None, keys: str = "") -> None:
             def flip() -> None:
                 store.set_view(**{name: not getattr(store.view, name)})
 
-            add(text, flip, when=when, checked=lambda: getattr(store.view, name))
+            add(text, flip, keys, when, checked=lambda: getattr(store.view, name))
 
         def curve() -> bool:
             return self._one_input() and not store.project.roles.classes
 
         add("&Fit view", workspace.canvas.show_all, "F", tip="Show all the data.")
+        add("&Enlarge next plot", workspace.enlarge_next, "E")
+        toggle("P&resent", "presenting", keys="F11")
         menu.addSeparator()
         toggle("&Confidence band", "confidence_band")
         toggle("&Prediction band", "prediction_band", lambda: not store.project.roles.classes)
@@ -218,8 +220,11 @@ class Actions(QObject):
         toggle("Logarithmic &x", "log_x", lambda: store.project.data.inputs <= 2)
         toggle("Logarithmic &y", "log_y", lambda: curve() or store.project.data.inputs == 2)
         menu.addSeparator()
-        for number, tab in enumerate(("Residuals", "Validation", "Landscape", "Step", "Points"), 1):
-            applies = partial(lambda t: t != "Validation" or store.project.spec.basis, tab)
+        tabs = "Residuals", "Validation", "Landscape", "Step", "Points", "Φ"
+        for number, tab in enumerate(tabs, 1):
+            applies = partial(
+                lambda t: t not in ("Validation", "Φ") or store.project.spec.basis, tab
+            )
             add(f"{tab} tab", partial(workspace.go_to_tab, tab), f"Ctrl+{number}", applies)
         menu.addSeparator()
         for name, theme in THEMES.items():

@@ -1,5 +1,6 @@
 """Colours and type. Blue is always the exact fit, and orange is always descent."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from string import Template
@@ -113,8 +114,16 @@ def apply_theme(theme: Theme) -> None:
     for each in roles[theme.text]:
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.faint))
     application.setPalette(palette)
-    sheet = Template((FOLDER / "style.qss").read_text(encoding="utf-8"))
-    application.setStyleSheet(sheet.substitute(vars(theme), folder=FOLDER.as_posix()))
+    application.setStyleSheet(style_sheet(theme))
+
+
+def style_sheet(theme: Theme, magnification: float = 1.0) -> str:
+    """With every length, and the size of all text, multiplied by `magnification`."""
+    sheet = (FOLDER / "style.qss").read_text(encoding="utf-8")
+    if magnification != 1:
+        sheet = f"* {{ font-size: {font().pixelSize()}px; }}\n{sheet}"
+        sheet = re.sub(r"(\d+)px", lambda size: f"{int(int(size[1]) * magnification)}px", sheet)
+    return Template(sheet).substitute(vars(theme), folder=FOLDER.as_posix())
 
 
 @cache

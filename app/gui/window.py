@@ -11,7 +11,7 @@ from PySide6.QtGui import (
     QKeyEvent,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QMainWindow, QScrollArea, QSplitter, QWidget
+from PySide6.QtWidgets import QMainWindow, QScrollArea, QSplitter, QToolBar, QWidget
 
 from app.document.examples import SINE
 from app.document.project import Project
@@ -21,10 +21,12 @@ from app.gui.exports import Exports
 from app.gui.panels.bars import StatusBar
 from app.gui.panels.data import DataPanel
 from app.gui.panels.descent import DescentPanel
+from app.gui.panels.lesson import LessonPanel
 from app.gui.panels.model import ModelPanel
 from app.gui.panels.readoff import ReadOffPanel
 from app.gui.panels.results import ResultsPanel
 from app.gui.panels.weights import WeightsPanel
+from app.gui.presenting import Presenter
 from app.gui.shield import shielded
 from app.gui.state.player import Player
 from app.gui.state.preferences import settings
@@ -32,7 +34,7 @@ from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
 from app.gui.state.view import View
 from app.gui.theme import DARK, LIGHT, THEMES, apply_theme
-from app.gui.widgets.controls import STRETCH, boxed, column
+from app.gui.widgets.controls import STRETCH, boxed, column, row
 from app.gui.workspace import Workspace
 
 _SIDE = 262
@@ -59,17 +61,21 @@ class Window(QMainWindow):
         pinned.setContentsMargins(12, 4, 12, 6)
         left = column(_side(self.data, self.model, STRETCH), pinned, spacing=0)
         left.setStretch(0, 1)
-        self._split.addWidget(boxed(left))
-        self._split.addWidget(self.workspace)
-        self._split.addWidget(_side(self.results, self.weights, self.read_off, grows=self.weights))
+        sides = boxed(left), _side(self.results, self.weights, self.read_off, grows=self.weights)
+        for part in (sides[0], self.workspace, sides[1]):
+            self._split.addWidget(part)
         self._split.setStretchFactor(1, 1)
         self._split.setSizes([_SIDE, 800, _SIDE])
-        self.setCentralWidget(self._split)
+        panels = self.data, self.model, self.descent, self.results, self.weights, self.read_off
+        self.lesson = LessonPanel(store, self.results, panels)
+        self.setCentralWidget(boxed(row(self.lesson, self._split, spacing=0)))
         self.status = StatusBar(store)
         self.setStatusBar(self.status)
         self.workspace.canvas.pointed.connect(self.status.coordinates.setText)
         self.read_off.at.returnPressed.connect(self.workspace.canvas.reveal_reading)
         self.commands = Actions(self, self.workspace, self.documents, self.exports)
+        put_away = *sides, self.status, *self.findChildren(QToolBar)
+        self._presenter = Presenter(self, self.workspace, self.lesson, put_away)
         self.setAcceptDrops(True)
         self._close_later = QTimer(self, singleShot=True, interval=100)
         self._close_later.timeout.connect(self.close)
@@ -82,6 +88,7 @@ class Window(QMainWindow):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Space the controls more widely in a tall window."""
+        self._presenter.resized()
         for panel in (self.data, self.model, self.descent):
             if layout := panel.layout():
                 layout.setSpacing(4 if self.height() < 760 else 6 if self.height() < 820 else 8)
@@ -95,6 +102,10 @@ class Window(QMainWindow):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
             self.player.toggle()
+        elif event.key() == Qt.Key.Key_Escape and self.store.view.presenting:
+            self.store.set_view(presenting=False)
+        elif event.key() == Qt.Key.Key_Escape:
+            self.workspace.enlarged = None
         else:
             super().keyPressEvent(event)
 
@@ -117,15 +128,19 @@ class Window(QMainWindow):
         if not self.documents.confirm_close(self.close):
             event.ignore()
             return
-        remembered = settings()
-        remembered.setValue("layout/window", self.saveGeometry())
-        for name, splitter in self._splitters().items():
-            remembered.setValue(f"layout/{name}", splitter.saveState())
+        if not self.store.view.presenting:  # the next start is not to be full screen
+            self._remember_layout()
         self.store.jobs.close()
         self.documents.autosave.close()
 
     def _splitters(self) -> dict[str, QSplitter]:
         return {"sides": self._split, "plots": self.workspace.split, "below": self.workspace.below}
+
+    def _remember_layout(self) -> None:
+        remembered = settings()
+        remembered.setValue("layout/window", self.saveGeometry())
+        for name, splitter in self._splitters().items():
+            remembered.setValue(f"layout/{name}", splitter.saveState())
 
     def _restore_layout(self) -> None:
         remembered = settings()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QTabBar, QToolButton, QWidget
 
@@ -17,10 +17,12 @@ from app.gui.plots.basis import BasisPlot
 from app.gui.plots.canvas import Canvas
 from app.gui.plots.cost import CostPlot
 from app.gui.plots.landscape import LandscapePlot
+from app.gui.plots.matrix import MatrixPlot
+from app.gui.plots.plot import Plot
 from app.gui.plots.residuals import ResidualPlot
 from app.gui.plots.validation import TITLES, ValidationPlot
 from app.gui.state.player import Player
-from app.gui.state.reactive import Redraw
+from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import STRETCH, add_choice, boxed, column, menu_link, row
 from core.selection.validation import varied_settings
@@ -30,6 +32,10 @@ _STACKED, _SIDE_BY_SIDE = [1000, 310], [1400, 640]
 
 
 class Workspace(QWidget):
+    enlarged = Observable[str | None]()  # the pane that has all the room
+    wants_cost = Observable(True)  # if not, the cost plot appears only with a run
+    page_added = Signal()
+
     def __init__(self, store: Store, player: Player) -> None:
         super().__init__()
         self.store, self.player = store, player
@@ -46,10 +52,12 @@ class Workspace(QWidget):
             "Landscape": lambda: LandscapePlot(store, player),
             "Step": lambda: StepPanel(player),
             "Points": lambda: PointsTable(store, self.canvas.reveal),
+            "Φ": lambda: MatrixPlot(store, self.canvas),
             "Pins": lambda: PinsTable(store),
         }
         self.pages: dict[str, Any] = {}
         self.tabs, self._stack = _tab_bar("Views", *self._builders), QStackedWidget()
+        self.tabs.setTabToolTip(list(self._builders).index("Φ"), "The design matrix")
         self.tab_options = menu_link("Vary", "Choose what this view shows.", self._list_tab_options)
         self.cost_options = menu_link(
             "Options", "Axes, earlier runs and the start.", self._list_cost_options
@@ -57,8 +65,18 @@ class Workspace(QWidget):
         cost_tab = _tab_bar("Cost title", "Cost")
         cost_tab.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.below = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
-        self.below.addWidget(_with_heading(cost_tab, self.cost_options, self.cost))
-        self.below.addWidget(_with_heading(self.tabs, self.tab_options, self._stack))
+        self._panes = {
+            "canvas": self.canvas,
+            "basis": self.basis,
+            "cost": _with_heading(cost_tab, self.cost_options, self.cost),
+            "tabs": _with_heading(self.tabs, self.tab_options, self._stack),
+        }
+        for pane, plot in (("canvas", self.canvas), ("basis", self.basis), ("cost", self.cost)):
+            plot.edge_double_clicked.connect(partial(self._toggle_enlarged, pane))
+        for pane, bar in (("cost", cost_tab), ("tabs", self.tabs)):
+            bar.tabBarDoubleClicked.connect(partial(self._toggle_enlarged, pane))
+        self.below.addWidget(self._panes["cost"])
+        self.below.addWidget(self._panes["tabs"])
         self.below.setSizes([400, 520])
         self._above = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._above.addWidget(self.canvas)
@@ -85,6 +103,7 @@ class Workspace(QWidget):
 
     def open_example(self, example: Example) -> None:
         self.store.open(example.project(), "Open example")
+        self.enlarged = None
         self.show_tab(example.tab)
         self.make_room(example.tab == "Landscape")
 
@@ -95,12 +114,45 @@ class Workspace(QWidget):
     def go_to_tab(self, name: str) -> None:
         """For the keyboard: a page that takes keys also gets the focus."""
         self.show_tab(name)
+        if self.enlarged != "tabs":
+            self.enlarged = None
+            self._arrange()
         if self.pages[self.tab].focusPolicy() != Qt.FocusPolicy.NoFocus:
             self.pages[self.tab].setFocus()
 
+    def enlarge_next(self) -> None:
+        """Each pane in turn, and then all of them again."""
+        order = [None, *self._offered_panes(), None]
+        self.enlarged = order[order.index(self.enlarged if self.enlarged in order else None) + 1]
+
+    def _toggle_enlarged(self, pane: str, *_: object) -> None:
+        self.enlarged = None if self.enlarged == pane else pane
+
+    def _offered_panes(self) -> list[str]:
+        project = self.store.project
+        offered = {
+            "basis": project.data.inputs > 1 or project.spec.function.has_parts(project.names),
+            "cost": self.wants_cost or self.player.run is not None,
+        }
+        return [pane for pane in self._panes if offered.get(pane, True)]
+
+    def _show_panes(self) -> None:
+        shown = self._offered_panes()
+        shown = [self.enlarged] if self.enlarged in shown else shown
+        had_focus = self.canvas.hasFocus()
+        for name, pane in self._panes.items():
+            pane.setVisible(name in shown)
+        self._above.setVisible("canvas" in shown or "basis" in shown)
+        self.below.setVisible("cost" in shown or "tabs" in shown)
+        if had_focus and "canvas" not in shown:
+            self.setFocus()  # or Qt hands it to a control, which would take the keys
+        elif self.hasFocus() and "canvas" in shown:
+            self.canvas.setFocus()
+
     def _offer_tabs(self) -> None:
         project = self.store.project
-        offered = {"Validation": project.spec.function.is_linear, "Pins": bool(project.pins)}
+        linear = project.spec.function.is_linear
+        offered = {"Validation": linear, "Φ": linear, "Pins": bool(project.pins)}
         if not offered.get(self.tab, True):
             self.tabs.setCurrentIndex(0)
         for index, name in enumerate(self._builders):
@@ -116,7 +168,7 @@ class Workspace(QWidget):
         inputs = project.data.inputs
         # A message takes the place of a hint, but not of the rivals.
         self.hint.setVisible(bool(project.candidates) or not self.banner.is_shown)
-        self.basis.setVisible(inputs > 1 or project.spec.function.has_parts(project.names))
+        self._show_panes()
         # An equation's terms have no weights to leave out.
         self.basis_options.setVisible(inputs > 1 or project.spec.function.is_linear)
         self.basis_options.setText("Along" if inputs > 2 else "Weighted" if weighted else "Plain")
@@ -130,6 +182,9 @@ class Workspace(QWidget):
             self.pages[self.tab] = self._builders[self.tab]()
             self._stack.addWidget(self.pages[self.tab])
             self.setTabOrder(self.tabs, self.pages[self.tab])
+            if isinstance(page := self.pages[self.tab], Plot):
+                page.edge_double_clicked.connect(partial(self._toggle_enlarged, "tabs"))
+            self.page_added.emit()
         self._stack.setCurrentWidget(self.pages[self.tab])
         label = {"Validation": "Vary", "Landscape": "Slice"}.get(self.tab, "")
         self.tab_options.setText(label)
@@ -137,6 +192,7 @@ class Workspace(QWidget):
 
     def make_room(self, wanted: bool) -> None:
         """More height for the tabs, until other data are opened."""
+        self._show_panes()  # a hidden pane has no size
         above, below = self.split.sizes()
         if wanted and below < 0.75 * above:
             self._usual_sizes = [above, below]

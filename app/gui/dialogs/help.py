@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -15,6 +16,8 @@ from app.pipeline import Analysis
 from app.report.noise import found_noise
 from app.report.numbers import short
 from app.report.typeset import equation_lines
+from core.functions.bases import Sigmoid
+from core.inference.metrics import Metrics
 from core.solvers.reduction import Reduction
 
 _GESTURES = [
@@ -30,7 +33,10 @@ _GESTURES = [
     ("Click in the landscape", "Start descent there"),
     ("Click in the validation plot", "Move the setting there"),
     ("Point at a weight", "Light up its basis function"),
+    ("Point at the Φ tab's picture", "Light up that row's point and that column's function"),
+    ("Double-click a plot's tab or axis", "Enlarge the plot, or restore it"),
     ("Space", "Run or pause descent"),
+    ("Esc", "Leave Present, or restore an enlarged plot"),
 ]
 _NOISE_LINES = {
     "proportional": "sd ∝ ŷ",
@@ -98,8 +104,13 @@ def _sections(analysis: Analysis) -> Iterable[str]:
     )
     weighted = analysis.data.edited.sigma is not None or likelihood.reweights
     weights = ", each term times its point's weight" if weighted else ""
-    error = f"E = {likelihood.loss_formula} = {short(loss, 6)}{weights}"
-    yield _section(f"The {likelihood.loss_name}", error)
+    errors = [f"E = {likelihood.loss_formula} = {short(loss, 6)}{weights}"]
+    if likelihood.is_least_squares:
+        errors.append(f"E_D = ½ {likelihood.loss_formula} = E/2 = {short(loss / 2, 6)}")
+    if isinstance(analysis.model.function, Sigmoid) or not likelihood.is_least_squares:
+        yield _section("The sigmoid", "σ(a) = 1 / (1 + exp(−a)), with dσ/da = σ (1 − σ)")
+    yield _section(f"The {likelihood.loss_name}", *errors)
+    yield _section("The likelihood", *_likelihood_lines(analysis, analysis.metrics))
     if analysis.noise not in (None, "equal"):
         yield _section(
             "The noise",
@@ -108,26 +119,68 @@ def _sections(analysis: Analysis) -> Iterable[str]:
         )
     if scaling is None:
         yield _section("The cost", f"J = E/m = {short(fit.cost, 6)}")
+        yield _section("The gradient", "∂J/∂θ = (2/m) Σ (ŷ − y) ∂ŷ/∂θ, for each parameter θ")
         yield _section("Descent", _EQUATION_DESCENT)
         return
-    differences = scaling.reduction.predictor.basis.penalised_difference
-    squares = "Σ (wⱼ₋₁ − 2wⱼ + wⱼ₊₁)²" if differences else "Σ wⱼ²"
+    penalty = _penalty_formulas(analysis)
     parts = f"{short(loss / m, 6)} + {short(objective.penalty_cost(objective.solution), 6)}"
     yield _section(
         "The cost",
-        f"J = E/m + (λ/2) {squares} = {parts} = {short(fit.cost, 6)}",
+        f"J = E/m + {penalty.value} = {parts} = {short(fit.cost, 6)}",
         "The penalty is on the scaled weights, and leaves out the bias.",
     )
-    matrix = "DᵀD" if differences else "I′"
-    if not likelihood.is_least_squares:
-        yield _section("The minimum", "∇J = (1/m) Φᵀ(p − y) + λw = 0, found by Newton's method")
+    pull = "(2/m) Φᵀ(Φw − y)" if likelihood.is_least_squares else "(1/m) Φᵀ(p − y)"
+    yield _section(
+        "The gradient",
+        f"∇J = {pull} + {penalty.gradient}",
+        "Φ is the design matrix: a row for each point, and a column for each scaled feature.",
+        *["Each row of Φ and y is multiplied by the root of its point's weight."]
+        * (weighted and likelihood.is_least_squares),
+        penalty.legend,
+    )
+    if penalty.matrix is None or not likelihood.is_least_squares:
+        yield _section("The minimum", penalty.minimum)
     else:
         yield _section(
             "The normal equation",
-            f"(ΦᵀΦ + (mλ/2) {matrix}) w = Φᵀy, with mλ/2 = {short(m * fit.lam / 2, 6)}",
+            f"(ΦᵀΦ + (mλ/2) {penalty.matrix}) w = Φᵀy, with mλ/2 = {short(m * fit.lam / 2, 6)}",
             "It is solved by QR, without forming ΦᵀΦ.",
         )
     yield from _features(analysis, scaling.reduction)
+
+
+class _PenaltyFormulas(NamedTuple):
+    value: str  # its term in J
+    gradient: str  # its term in ∇J
+    legend: str  # what the symbols in that are
+    matrix: str | None  # in the normal equation; None if it has none
+    minimum: str = "∇J = 0, found by Newton's method"  # where there is no normal equation
+
+
+def _penalty_formulas(analysis: Analysis) -> _PenaltyFormulas:
+    """All that this page says of the kind of penalty."""
+    basis = analysis.project.spec.basis
+    if basis and basis.penalised_difference:
+        legend = "D takes the second differences of the weights."
+        return _PenaltyFormulas("(λ/2) Σ (wⱼ₋₁ − 2wⱼ + wⱼ₊₁)²", "λ DᵀDw", legend, "DᵀD")
+    legend = "I′ is the identity, with 0 in the place of the bias."
+    return _PenaltyFormulas("(λ/2) Σ wⱼ²", "λ I′w", legend, "I′")
+
+
+def _likelihood_lines(analysis: Analysis, metrics: Metrics) -> list[str]:
+    likelihood, value = analysis.model.likelihood, short(metrics.log_likelihood, 6)
+    if not likelihood.is_least_squares:
+        return ["L = Π pʸ (1 − p)¹⁻ʸ", f"ln L = −E = {value}"]
+    if likelihood.reweights:
+        return [f"ln L = {value}, for the noise that was chosen"]
+    variance = short(None if metrics.rss is None else metrics.rss / metrics.count, 6)
+    extra = " + ½ Σ ln r" if likelihood.is_weighted else ""
+    return [
+        "L = Π N(y | ŷ, 1/(rβ)), where r is the point's weight" if extra else "L = Π N(y | ŷ, 1/β)",
+        "N(y | ŷ, 1/β) = √(β/2π) exp(−β (y − ŷ)²/2)",
+        f"ln L = (m/2) ln β − (m/2) ln 2π − β E_D{extra} = {value}",
+        f"1/β = 2 E_D/m = {variance} maximises it, so β = {short(metrics.beta, 6)}",
+    ]
 
 
 def _features(analysis: Analysis, reduction: Reduction) -> Iterable[str]:
@@ -149,7 +202,8 @@ def _features(analysis: Analysis, reduction: Reduction) -> Iterable[str]:
 
 
 def _section(title: str, *lines: str) -> str:
-    return f"<h3>{title}</h3><p>" + "<br>".join(map(escape, lines)) + "</p>"
+    text = "<br>".join(map(escape, lines)).replace("E_D", "E<sub>D</sub>")
+    return f"<h3>{title}</h3><p>{text}</p>"
 
 
 def _table(rows: Iterable[Sequence[str]]) -> str:

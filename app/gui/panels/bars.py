@@ -32,6 +32,7 @@ class HintBar(QWidget):
         self._store = store
         self._links: list[tuple[QToolButton, QAction, bool]] = []
         self.hint, self.rivals = ElidedLabel(role="muted"), RivalsBar(store)
+        self.lesson = Label(role="lesson", wraps=True)  # the hint in full, while presenting
         self.classes = [QToolButton(), QToolButton()]
         for label, each in enumerate(self.classes):
             each.setCheckable(True)
@@ -40,11 +41,12 @@ class HintBar(QWidget):
             each.setAccessibleName(f"Add class {label}")
             each.setToolTip("Clicks add points of this class; Shift-click adds the other.")
             each.clicked.connect(partial(self._choose, label))
-        self._row = row(self.hint, self.rivals, *self.classes)
-        self._row.setStretch(1, 1)
+        self._row = row(self.hint, self.lesson, self.rivals, *self.classes)
+        for widget in (self.lesson, self.rivals):
+            self._row.setStretchFactor(widget, 1)
         self._row.setContentsMargins(12, 4, 12, 0)
         self.setLayout(self._row)
-        self.setFixedHeight(_HEIGHT)
+        self.setMinimumHeight(_HEIGHT)
         self._redraw = Redraw(self, self._draw)
 
     def add_action_link(self, action: QAction, for_selection: bool) -> None:
@@ -66,7 +68,9 @@ class HintBar(QWidget):
         searching = "Finding the best fit…" if self._store.searcher.pending_step else ""
         self.hint.setText(selected if count else searching or project.source.hint)
         self.rivals.setVisible(bool(project.candidates) and not count)
-        self.hint.setVisible(self.rivals.isHidden())
+        self.hint.setVisible(self.rivals.isHidden() and not view.presenting)
+        self.lesson.setVisible(self.rivals.isHidden() and view.presenting)
+        self.lesson.setText(self.hint.text() if view.presenting else "")
         for made, action, for_selection in self._links:
             made.setVisible(action.isEnabled() and for_selection == bool(count))
         drawing = (

@@ -40,6 +40,7 @@ class DescentPanel(QWidget):
         self.limit, self.status = ElidedLabel(role="caption"), Label(role="caption", wraps=True)
         self.run = button("Run", "Animate descent toward the exact fit (Space).", player.toggle)
         self.run.setProperty("role", "run")
+        self.run.setObjectName("Run")  # for Present, since its accessible name changes to Pause
         self.step = button("Step", "Take one step.", player.step)
         self.reset = button("Reset", "Go back to the start.", player.reset)
         self.speed = SliderControl(store, "Speed", self._set_speed, compact=True)
@@ -52,9 +53,9 @@ class DescentPanel(QWidget):
                 Label("GRADIENT DESCENT", "heading"),
                 labelled("Method", self.method),
                 self.batch,
-                column(self.rate, caption, spacing=1),
+                boxed(column(self.rate, caption, spacing=1)),
                 self.speed,
-                row(self.run, self.step, self.reset),
+                boxed(row(self.run, self.step, self.reset)),
             )
         )
         Redraw(self, self._draw, throttled=True)

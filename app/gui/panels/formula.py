@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication, QTimer
+from PySide6.QtCore import QCoreApplication, QSize, QTimer
 from PySide6.QtGui import QColor, QInputMethodEvent, QTextCharFormat
-from PySide6.QtWidgets import QHeaderView, QMenu, QWidget
+from PySide6.QtWidgets import QHeaderView, QMenu, QSizePolicy, QWidget
 
+from app.gui.shield import shielded
 from app.gui.state.preferences import recent, remember
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
@@ -47,6 +48,18 @@ _MOST_ROWS = 4  # more would push Find best fit out of a small window
 _UNSET = {"start": None, "low": -math.inf, "high": math.inf}
 
 
+@shielded
+class _ParameterTable(TableView):
+    """As tall as its rows, whose height Present changes."""
+
+    def sizeHint(self) -> QSize:
+        rows = min(self.model().rowCount(), _MOST_ROWS) * self.verticalHeader().defaultSectionSize()
+        return QSize(0, self.horizontalHeader().sizeHint().height() + rows + 4)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+
 class FormulaBox(QWidget):
     def __init__(self, store: Store) -> None:
         super().__init__()
@@ -66,10 +79,11 @@ class FormulaBox(QWidget):
             "Input", "The name in the equation that stands for x.", self._pick_variable
         )
         self._variable_row = labelled("Input", self.variable)
-        self.parameters, self._cells = TableView("Parameters"), TableModel(self)
+        self.parameters, self._cells = _ParameterTable("Parameters"), TableModel(self)
         self._listed: tuple[list[Parameter], str] | None = None
         self.parameters.setModel(self._cells)
         self.parameters.setProperty("role", "flat")
+        self.parameters.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.parameters.setEditTriggers(TableView.EditTrigger.AllEditTriggers)
         self.parameters.setSelectionMode(TableView.SelectionMode.NoSelection)
         heading = row(self._caption, STRETCH, self.add_peak, self.ready)
@@ -154,13 +168,9 @@ class FormulaBox(QWidget):
                 ),
             ],
         )
-        self.parameters.horizontalHeader().setSectionResizeMode(4, QHeaderView.ResizeMode.Fixed)
-        self.parameters.setColumnWidth(4, 34)
-        self.parameters.setFixedHeight(
-            self.parameters.horizontalHeader().sizeHint().height()
-            + 21 * min(len(rows), _MOST_ROWS)
-            + 4
-        )
+        header = self.parameters.horizontalHeader()
+        header.setSectionResizeMode(4, QHeaderView.ResizeMode.ResizeToContents)
+        self.parameters.updateGeometry()
 
     def _apply(self) -> bool:
         """Put the typed formula into the project; or, if it is invalid, mark the error."""

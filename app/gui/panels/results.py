@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from app.gui.state.reactive import Redraw
+from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import (
     STRETCH,
@@ -31,6 +31,8 @@ _FIRST_AID_LAMBDA = 1e-3
 
 
 class ResultsPanel(QWidget):
+    figures = Observable[dict[str, str]]({})  # the text of each row, by its label
+
     def __init__(self, store: Store, copy_equation: Callable[[], None]) -> None:
         super().__init__()
         self._store = store
@@ -120,6 +122,7 @@ class ResultsPanel(QWidget):
         current = None if outdated else analysis
         for metric, (_, value) in zip(self._metrics, self._rows, strict=False):
             value.setText(_text(metric, current) if current else DASH if failure else _PENDING)
+        self.figures = {n.text(): value.text() for n, value in self._rows if not n.isHidden()}
         self.equation.setText("\n".join(equation_lines(analysis)) if analysis else "No fit yet")
         has_points = len(project.data.base.points) or len(project.data.edited)
         trouble = [str(failure.error)] if failure and has_points else []

@@ -1,12 +1,19 @@
 """The basis functions: curves under the canvas, tiles for two inputs, a slice for more."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
 import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPainter
 
 from app.gui.plots.canvas import Canvas
-from app.gui.plots.captions import TOP_LEFT, Note
-from app.gui.plots.frame import LINEAR, padded, rounded_out
-from app.gui.plots.marks import Curve, Curves, Mark, level_line
+from app.gui.plots.captions import BOTTOM_LEFT, Note
+from app.gui.plots.frame import LINEAR, Extent, Frame, padded, rounded_out
+from app.gui.plots.items import PaintedItem
+from app.gui.plots.marks import Curve, Curves, Mark, brush, level_line, pen
 from app.gui.plots.plot import Plot
+from app.gui.plots.scene_plot import DescentCurve
 from app.gui.plots.scenes import CurveScene, scene_of
 from app.gui.plots.scenes.base import linear_scale
 from app.gui.plots.tiles import tiles_of
@@ -15,10 +22,16 @@ from app.gui.state.reactive import Observable
 from app.gui.state.store import Store
 from app.gui.theme import Theme, faded, series_colours
 from app.pipeline import Analysis
+from app.report.numbers import short
 from app.report.typeset import centring, shown_form
 from core.functions.bases.basis import Form
 from core.functions.predictor import Fit, LinearPredictor, Predictor
-from core.numerics.arrays import Floats
+from core.numerics.arrays import Floats, Mask
+
+_UNUSED, _UNLIT = 0.18, 0.25  # opacities
+_MOST_STRETCH = 6.0  # a bias that would widen the range more than this is left outside it
+_TOP = (0.5, 0)
+_ROUNDING = 1e-12  # of the largest weight
 
 
 class BasisPlot(Plot):
@@ -43,14 +56,16 @@ class BasisPlot(Plot):
             self._show_slice(analysis, descending.coefficients if descending else None)
         else:
             shown, form = descending or analysis.fit, shown_form(analysis)
+            unused = _has_zero_weight(shown, form)
             if inputs == 1:
-                self._show_curves(shown.predictor, shown.coefficients, form, analysis.fit)
+                self._show_curves(shown.predictor, shown.coefficients, form, analysis.fit, unused)
             else:
                 self.set_axes(view.theme, "", "", bare=True)
-                self._functions.put(tiles_of(shown.predictor, shown.coefficients, form, view))
+                tiles = tiles_of(shown.predictor, shown.coefficients, form, view, unused)
+                self._functions.put(tiles)
 
     def _show_curves(
-        self, predictor: Predictor, coefficients: Floats, form: Form, exact: Fit
+        self, predictor: Predictor, coefficients: Floats, form: Form, exact: Fit, unused: Mask
     ) -> None:
         view, domain = self._store.view, predictor.domain
         linear = isinstance(predictor, LinearPredictor)
@@ -60,20 +75,33 @@ class BasisPlot(Plot):
         # The range holds the exact fit too, so that the axes change little during descent.
         x = np.linspace(domain.low[0], domain.high[0], 4 * len(coefficients) + 40)
         whole = exact.predictor.parts(x[None], exact.coefficients, weighted, form)[1]
-        x = self._canvas.frame.xs(spacing=2 if len(coefficients) < 60 else 1)
+        across = replace(self._canvas.frame, width=self.frame.width)
+        x = across.xs(spacing=2 if len(coefficients) < 60 else 1)
         terms, values = predictor.parts(x[None], coefficients, weighted, form)
         drawn = values[:, domain.covers(x[None])]
-        wanted = padded(np.concatenate([whole.ravel(), drawn.ravel()]), 0, 0)
-        self.follow_x(self._canvas, rounded_out(wanted))
-        if linear and not terms:
-            self._functions.put(Note("No basis functions: the fit is a constant", view.theme.faint))
-            return
+        bias = np.empty(0)  # as it is drawn, and in the exact fit
+        if linear and domain.bias:
+            shown = predictor.weights(coefficients, form)[0]
+            fitted = exact.predictor.weights(exact.coefficients, form)[0]
+            bias = np.array([shown, fitted]) if weighted else np.ones(2)
+        self.follow_x(self._canvas, _extent(np.append(whole, drawn), bias))
+        colours = [
+            faded(colour, _UNUSED) if unused[term] else colour
+            for term, colour in zip(terms, series_colours(view.theme, len(terms)), strict=True)
+        ]
         marks: list[Mark] = [level_line(self.frame, 0, view.theme.border, dashed=False)]
-        marks += _curves(x, values, terms, view.lit_term, view.theme)
+        if isinstance(predictor, LinearPredictor):
+            knots = predictor.basis.knots(domain)
+            marks.append(Landmarks(predictor.basis.centres(domain), colours))
+            marks.append(Landmarks(knots, [view.theme.muted] * len(knots)))
+        marks += _curves(x, values, terms, view.lit_term, colours)
+        if len(bias) and len(x) > 1 and np.isfinite(bias[0]):
+            name = "w₀" if weighted else "φ₀"
+            marks += _bias(x, float(bias[0]), name, view.lit_term == 0, view.theme, self.frame)
+        if linear and not terms:
+            marks.append(Note("No basis functions: the fit is a constant", view.theme.faint))
         if form == "centred":
-            marks.append(
-                Note(centring(domain)[0], view.theme.muted, TOP_LEFT, 10, view.theme.paper)
-            )
+            marks.append(Note(centring(domain)[0], view.theme.muted, _TOP, 10, view.theme.paper))
         self._functions.put(*marks)
 
     def _show_slice(self, analysis: Analysis, descending: Floats | None) -> None:
@@ -105,13 +133,65 @@ class BasisPlot(Plot):
         self._functions.put(*scene.bands(self.frame, along, x.T), *marks)
 
 
+@dataclass(frozen=True, eq=False)
+class Landmarks:
+    """Centres or knots, as small triangles along the foot of the plot."""
+
+    x: Floats
+    colours: Sequence[str]
+    item_type = PaintedItem
+
+    def show(self, item: PaintedItem, frame: Frame) -> None:
+        places, foot = frame.across(self.x).tolist(), frame.height - 1
+        half = min(4.0, max(frame.width / (2 * len(places) + 1), 1.0))
+
+        def paint(painter: QPainter) -> None:
+            painter.setPen(pen(None))
+            for x, colour in zip(places, self.colours, strict=False):
+                if 0 <= x <= frame.width:
+                    painter.setBrush(brush(colour))
+                    corners = (x - half, foot), (x + half, foot), (x, foot - 6)
+                    painter.drawConvexPolygon([QPointF(*corner) for corner in corners])
+
+        item.set_painter(paint)
+
+
+def _has_zero_weight(shown: Fit | DescentCurve, form: Form) -> Mask:
+    """For each term. None has where all weights are 0, as at the start of descent."""
+    if isinstance(shown, Fit) and form == "plain":
+        sizes = np.abs(shown.weights)
+    else:
+        sizes = np.abs(shown.predictor.weights(shown.coefficients, form))
+    if isinstance(shown, DescentCurve) and not sizes.any():
+        return np.zeros(len(sizes), dtype=bool)
+    # The change to the centred form leaves rounding in place of a 0.
+    return sizes <= (_ROUNDING * sizes.max(initial=0) if form == "centred" else 0.0)
+
+
+def _extent(values: Floats, bias: Floats) -> Extent:
+    """Of the functions, and of the bias unless that would flatten them."""
+    alone, together = padded(values, 0, 0), padded(np.append(values, bias), 0, 0)
+    flattens = values.any() and together[1] - together[0] > _MOST_STRETCH * (alone[1] - alone[0])
+    return rounded_out(alone if flattens else together)
+
+
+def _bias(x: Floats, level: float, name: str, lit: bool, theme: Theme, frame: Frame) -> list[Mark]:
+    """A level line with its name; out of view, its value stands at the edge."""
+    down = float(np.clip(frame.down(level), -1, frame.height + 1))
+    if not 0 <= down <= frame.height:
+        name = f"{'↑' if down < 0 else '↓'} {name} = {short(level, 4)}"
+    backing = None if 0 <= down <= frame.height else theme.paper
+    line = Curve(x, np.full(len(x), level), theme.muted, 3.0 if lit else 1.5, dashed=not lit)
+    return [line, Note(name, theme.muted, BOTTOM_LEFT, 11, backing, at=(0, round(down) + 2))]
+
+
 def _curves(
-    x: Floats, values: Floats, terms: list[int], lit: int | None, theme: Theme
+    x: Floats, values: Floats, terms: list[int], lit: int | None, colours: list[str]
 ) -> list[Mark]:
-    if len(x) < 2:
+    if len(x) < 2 or not terms:
         return []
-    colours, width = series_colours(theme, len(terms)), 1.5 if len(terms) <= 12 else 0
+    width = 1.5 if len(terms) <= 12 else 0
     if lit not in terms:
         return [Curves(x, values, colours, width)]
-    row, dimmed = terms.index(lit), [faded(colour, 0.25) for colour in colours]
-    return [Curves(x, values, dimmed, width), Curve(x, values[row], colours[row], 3.0)]
+    row, dimmed = terms.index(lit), [faded(colour, _UNLIT) for colour in colours]
+    return [Curves(x, values, dimmed, width), Curve(x, values[row], faded(colours[row], 1), 3.0)]

@@ -38,6 +38,7 @@ _CURSORS = {"pan": Qt.CursorShape.OpenHandCursor, "select": Qt.CursorShape.Arrow
 @shielded
 class Canvas(ScenePlot):
     pointed = Signal(str)  # the cursor's coordinates
+    lit_row = Observable[int | None]()  # the point whose row of Φ is pointed at
     _pointer = Observable[QPointF | None]()  # while it hovers
     _selection_box = Observable[QRectF | None]()  # while it is dragged out
 
@@ -199,6 +200,10 @@ class Canvas(ScenePlot):
 
     def _draw_hover(self) -> None:
         place, box, colour = self._pointer, self._selection_box, self.store.view.theme.exact
+        if self.lit_row is not None:
+            lit = self.store.project.data, RowSet(np.array([self.lit_row])), faded(colour, 0.55)
+            self._hover.set(overlays.halos, self.scene_now().markers, *lit)
+            return
         if place is None:
             outline = box and Area.box(
                 box.topLeft(), box.bottomRight(), faded(colour, 0.08), colour

@@ -91,7 +91,8 @@ class _LegendRow:
     item_type = FixedLegendItem
 
     def show(self, item: FixedLegendItem, frame: Frame) -> None:
-        samples = [(key.sample, key.dashed) for key in self.keys], self.theme, self.size
+        symbols = [(key.sample, key.dashed) for key in self.keys]
+        samples = symbols, self.theme, self.size, frame.pixel_ratio
         if samples != item.samples:
             item.samples = samples
             item.clear()
@@ -116,7 +117,7 @@ class _LegendRow:
 
 def _sample(key: Key, frame: Frame) -> pg.GraphicsObject:
     if isinstance(key.sample, Symbol):
-        return pg.ScatterPlotItem(**key.sample.options(frame))
+        return pg.ScatterPlotItem(**key.sample.options(replace(frame, magnification=1)))
     line = pen(key.sample, 1.2 if key.dashed else 2.2, key.dashed)
     return pg.PlotCurveItem(pen=line, antialias=True)
 

@@ -171,6 +171,7 @@ class Frame:
     y_scale: Scale = LINEAR
     pixel_ratio: float = 1.0  # device pixels to one of these
     for_print: bool = False
+    magnification: float = 1.0  # the widget's pixels to one of these; part of `pixel_ratio`
 
     def across(self, x: Floats | float) -> Floats:
         with np.errstate(over="ignore"):

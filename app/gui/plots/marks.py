@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QGraphicsPathItem
 
 from app.gui.plots.frame import Frame
 from app.gui.plots.items import CurveItem, PaintedItem, ScatterItem, SmoothImageItem
+from app.gui.theme import Theme
 from core.numerics.arrays import Floats, Mask
 
 Shape = Literal["o", "t1", "t", "x"]  # pyqtgraph's circle, triangles up and down, and cross
@@ -59,7 +60,8 @@ def brush(colour: str | None) -> QBrush:
 
 
 def _printable(width: float, frame: Frame) -> float:
-    return max(width, _THINNEST_PRINTED) if frame.for_print else width
+    """One device pixel is too thin for paper, and for a projector."""
+    return max(width, _THINNEST_PRINTED) if frame.for_print or frame.magnification > 1 else width
 
 
 def _clipped(frame: Frame, y: Floats, missing: float = math.nan) -> Floats:
@@ -265,6 +267,7 @@ class Symbol:
             if frame.for_print or not self.edge
             else _sprite_pen(self.edge, self.edge_width * frame.pixel_ratio)
         )
+        size *= frame.magnification  # sprites ignore the view's transform
         style = {"symbol": self.shape, "size": size, "pen": edge, "brush": brush(self.fill)}
         return style | {"pxMode": not frame.for_print, "antialias": True}
 
@@ -318,6 +321,13 @@ def rgba(rgb: NDArray[Any], opacity: Floats | float = 1.0) -> Bytes:
     colours = np.empty((*np.broadcast_shapes(np.shape(opacity), rgb.shape[:-1]), 4), np.uint8)
     colours[..., :3], colours[..., 3] = rgb, 255 * opacity
     return colours
+
+
+@lru_cache(maxsize=4)
+def signed_colours(theme: Theme) -> Bytes:
+    """255 colours from −1 to 1: purple, through clear at 0, to green."""
+    shades = np.linspace(-1, 1, 255)
+    return rgba(np.where(shades[:, None] < 0, *map(rgb_of, theme.classes)), np.abs(shades) ** 0.6)
 
 
 @dataclass(frozen=True, eq=False)

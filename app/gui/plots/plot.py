@@ -6,8 +6,16 @@ from dataclasses import replace
 from functools import lru_cache
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QFontMetricsF, QKeyEvent, QMouseEvent, QNativeGestureEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QFontMetricsF,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QResizeEvent,
+    QTransform,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsItem, QGraphicsView
 
 from app.gui.plots.axes import Axis, grid
@@ -20,6 +28,7 @@ from app.gui.state.reactive import Observable, Redraw
 from app.gui.theme import LIGHT, Theme, font
 
 _LEAST_MARGIN = 60
+_LEAST_DRAG = 4  # pixels
 _WHEEL_FACTOR = math.log(0.85, 1.02) / 120  # in a ViewBox's terms: 0.85 times the range a notch
 _ARROWS = {Qt.Key.Key_Left: (40, 0), Qt.Key.Key_Right: (-40, 0)}
 _ARROWS |= {Qt.Key.Key_Up: (0, 40), Qt.Key.Key_Down: (0, -40)}
@@ -34,11 +43,15 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     frame = Observable[Frame]()
     margin = Observable(_LEAST_MARGIN)
+    edge_double_clicked = Signal()
+    magnification = 1.0
+    _edge_press: QPointF | None = None  # of a click that the plot itself is not to see
 
     def __init__(
         self, name: str, make_worker: Callable[[], Worker] | None = None, for_print: bool = False
     ) -> None:
         super().__init__()
+        self.autoPixelRange = False
         self.setCentralItem(None)
         self.sceneObj = SceneWithoutHover(parent=self)
         self.setScene(self.sceneObj)
@@ -127,9 +140,27 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def set_pixel_ratio(self, pixel_ratio: float) -> None:
         self._reframe(replace(self.frame, pixel_ratio=pixel_ratio))
 
+    def magnify(self, factor: float) -> None:
+        """Draw text, lines and symbols this many times larger, by the view's transform."""
+        if factor != self.magnification:
+            self.magnification = factor
+            self.resizeEvent(None)
+            self._resized()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        width, height = (side // self.magnification for side in (self.width(), self.height()))
+        if not self.closed:
+            self.setRange(QRectF(0, 0, width, height), padding=0)
+
+    def updateMatrix(self, propagate: bool = True) -> None:
+        self.setSceneRect(self.range)
+        self.setTransform(QTransform.fromScale(self.magnification, self.magnification))
+        self.sigDeviceRangeChanged.emit(self, self.range)
+        self.sigDeviceTransformChanged.emit(self)
+
     def place(self, event: QMouseEvent | QWheelEvent) -> QPointF:
         """In the frame's pixels."""
-        return QPointF(event.position() - self.box.scenePos())
+        return QPointF(event.position() / self.magnification - self.box.scenePos())
 
     def holds(self, place: QPointF) -> bool:
         return 0 <= place.x() <= self.frame.width and 0 <= place.y() <= self.frame.height
@@ -141,7 +172,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         """`about` is in the widget's pixels; by default it is the middle."""
-        self.box.scaleBy((factor, factor), about and self.box.mapSceneToView(about))
+        self.box.scaleBy(
+            (factor, factor), about and self.box.mapSceneToView(about / self.magnification)
+        )
         self._moved_by_user()
 
     def move_to(self, x: Extent, y: Extent) -> None:
@@ -161,10 +194,31 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             self.pan(QPointF(event.pixelDelta() or event.angleDelta() / 4))
 
     def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QMouseEvent) and self._takes_edge_click(event):
+            return True
         if not (isinstance(event, QNativeGestureEvent) and all(self.box.mouseEnabled())):
             return bool(super().viewportEvent(event))
         if event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:  # a pinch
             self.zoom(math.exp(-event.value()), event.position())
+        return True
+
+    def _takes_edge_click(self, event: QMouseEvent) -> bool:
+        """Keep a double-click on the margin from also acting as clicks; a drag there still acts."""
+        kind, pressed = event.type(), self._edge_press
+        if kind == QEvent.Type.MouseMove:
+            moved = event.position() - pressed if pressed is not None else None
+            return moved is not None and moved.manhattanLength() <= _LEAST_DRAG
+        self._edge_press = None
+        if kind == QEvent.Type.MouseButtonRelease:
+            return pressed is not None
+        on_edge = not (self.holds(self.place(event)) and self.axes["left"].isVisible())
+        if not on_edge or event.button() != Qt.MouseButton.LeftButton:
+            return False
+        if kind == QEvent.Type.MouseButtonDblClick:
+            self.edge_double_clicked.emit()
+        elif any(self.box.mouseEnabled()):  # the press may begin a pan, and does nothing else
+            return False
+        self._edge_press = event.position()
         return True
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -181,8 +235,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def _resized(self) -> None:
         width, height = max(self.box.width(), 10), max(self.box.height(), 10)
-        pixel_ratio = self.frame.pixel_ratio if self.for_print else self.devicePixelRatioF()
-        self._reframe(replace(self.frame, width=width, height=height, pixel_ratio=pixel_ratio))
+        on_screen = self.devicePixelRatioF() * self.magnification
+        frame = replace(self.frame, width=width, height=height, magnification=self.magnification)
+        self._reframe(frame if self.for_print else replace(frame, pixel_ratio=on_screen))
 
     def _reframe(self, frame: Frame, force: bool = False) -> None:
         ranges = [[frame.left, frame.right], [frame.bottom, frame.top]]

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from app.gui.plots.frame import Frame, grid_points
 from app.gui.plots.items import PaintedItem
-from app.gui.plots.marks import Bytes, Mark, pen, rgb_of, rgba
+from app.gui.plots.marks import Bytes, Mark, pen, signed_colours
 from app.gui.state.view import View
 from app.gui.theme import Theme, font
 from app.report.numbers import short
@@ -18,7 +18,7 @@ from core.data.domain import Domain
 from core.functions.bases import Basis, Gaussian
 from core.functions.bases.basis import Form
 from core.functions.predictor import LinearPredictor, Predictor
-from core.numerics.arrays import Floats
+from core.numerics.arrays import Floats, Mask
 from core.numerics.caching import cached_on_data
 
 _TILE_SAMPLES = 20
@@ -26,7 +26,10 @@ _LEAST_TILE = 24
 _HEADROOM, _LABELS = 16, 34  # pixels above the tiles, and for the two labels of each
 
 
-def tiles_of(predictor: Predictor, coefficients: Floats, form: Form, view: View) -> Mark:
+def tiles_of(
+    predictor: Predictor, coefficients: Floats, form: Form, view: View, unused: Mask
+) -> Mark:
+    """`unused` says, for each of the predictor's terms, whether its weight is 0."""
     weights, columns = predictor.weights(coefficients, form), 0
     if isinstance(predictor, LinearPredictor):
         terms = list(range(predictor.bias, predictor.size))
@@ -37,7 +40,8 @@ def tiles_of(predictor: Predictor, coefficients: Floats, form: Form, view: View)
         terms, values = predictor.parts(_tile_points(predictor.domain), coefficients, True)
         images, strengths = _tiles(values, view.theme)
     names = [*map(predictor.terms_in(form).__getitem__, terms)]
-    strengths = strengths if view.weighted else np.ones(len(terms))
+    strengths = np.where(unused[terms], 0.0, strengths if view.weighted else 1.0)
+    weights = np.where(unused, 0.0, weights)
     lit = terms.index(view.lit_term) if view.lit_term in terms else None
     return _Tiles(images, names, weights[terms], strengths, lit, view.theme, columns)
 
@@ -65,8 +69,7 @@ def _tiles(values: Floats, theme: Theme) -> tuple[list[tuple[QImage, QImage]], F
     leans = (values / np.where(peaks > 0, peaks, 1)[:, None]).reshape(
         -1, _TILE_SAMPLES, _TILE_SAMPLES
     )
-    shades = np.linspace(-1, 1, 255)
-    table = rgba(np.where(shades[:, None] < 0, *map(rgb_of, theme.classes)), np.abs(shades) ** 0.6)
+    table = signed_colours(theme)
     cells = np.rint(127 * leans + 127).astype(np.uint8)
     return [(_image(table[c]), _image(table[254 - c])) for c in cells], peaks
 
@@ -123,9 +126,10 @@ class _Tiles:
 
     def _paint_tile(self, painter: QPainter, index: int, box: QRectF, share: float) -> None:
         theme, lit, centred = self.theme, index == self.lit, Qt.AlignmentFlag.AlignCenter
-        painter.setOpacity(0.12 + 0.88 * share**0.7)
+        unused = self.weights[index] == 0
+        painter.setOpacity(0.06 if unused and not share else 0.12 + 0.88 * share**0.7)
         painter.drawImage(box, self.images[index][int(self.strengths[index] < 0)])
-        painter.setOpacity(1)
+        painter.setOpacity(0.35 if unused and not (share or lit) else 1)
         painter.setBrush(QColor(0, 0, 0, 0))
         painter.setPen(pen(theme.exact, 2) if lit else pen(theme.border, 0))
         painter.drawRect(box.adjusted(-0.5, -0.5, 0.5, 0.5))
@@ -136,3 +140,4 @@ class _Tiles:
         painter.drawText(
             label.translated(0, box.height() + 14), centred, short(self.weights[index], 2)
         )
+        painter.setOpacity(1)

@@ -27,6 +27,7 @@ class View:
     read_at: float | None = None
     read_level: float | None = None
     read_range: tuple[float, float] | None = None
+    presenting: bool = False
 
     def with_axes_for(self, project: Project) -> "View":
         points = project.data.base.points
@@ -47,7 +48,7 @@ class View:
                 self.weighted,
             )
             tool = self.tool if new.source is old.source and self.tool != "peak" else first
-            return View(*kept, tool).with_axes_for(new)
+            return View(*kept, tool, presenting=self.presenting).with_axes_for(new)
         if self.tool == "peak" and new.spec.basis:
             return replace(self, tool="pan")
         if len(self.selection) and new.data is not old.data:

@@ -57,24 +57,32 @@ class Slider(QSlider):
         self.setFixedHeight(2 * _RADIUS + 4)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
+    @property
+    def _radius(self) -> float:
+        """Of the handle, which grows with the slider's height."""
+        return self.height() / 2 - 2
+
     def across(self, position: int) -> float:
         share = (position - self.minimum()) / max(self.maximum() - self.minimum(), 1)
-        return _RADIUS + 1 + min(max(share, 0), 1) * (self.width() - 2 * _RADIUS - 2)
+        return self._radius + 1 + min(max(share, 0), 1) * (self.width() - 2 * self._radius - 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         palette, middle, handle = self.palette(), self.height() / 2, self.across(self.value())
         grooves = [(0.0, self.width(), palette.mid()), (0.0, handle, palette.accent())]
         if self.danger is not None and self.danger < self.maximum():
             grooves.append((self.across(self.danger), self.width(), palette.brightText()))
+        half, radius = 2 * self._radius / _RADIUS, self._radius - 0.5
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
             for start, end, brush in grooves:
                 painter.setBrush(brush)
-                painter.drawRoundedRect(QRectF(start, middle - 2, end - start, 4), 2, 2)
-            painter.setPen(QPen(palette.accent(), 2))
+                painter.drawRoundedRect(
+                    QRectF(start, middle - half, end - start, 2 * half), half, half
+                )
+            painter.setPen(QPen(palette.accent(), half))
             painter.setBrush(palette.accent() if self.hasFocus() else palette.base())
-            painter.drawEllipse(QPointF(handle, middle), _RADIUS - 0.5, _RADIUS - 0.5)
+            painter.drawEllipse(QPointF(handle, middle), radius, radius)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -83,7 +91,9 @@ class Slider(QSlider):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
-            share = (event.position().x() - _RADIUS - 1) / (self.width() - 2 * _RADIUS - 2)
+            share = (event.position().x() - self._radius - 1) / (
+                self.width() - 2 * self._radius - 2
+            )
             self.setValue(round(self.minimum() + share * (self.maximum() - self.minimum())))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

@@ -92,6 +92,14 @@ class Basis(Function):
     def term_names(self, domain: Domain) -> list[str]:
         return [f"φ{j + 1}" for j in range(self.size(domain.inputs))]
 
+    def centres(self, domain: Domain, axis: int = 0) -> Floats:
+        """The centre μⱼ of each function along one input; empty if they have none."""
+        return np.empty(0)
+
+    def knots(self, domain: Domain) -> Floats:
+        """The x at which the pieces of the functions join; empty if they are not piecewise."""
+        return np.empty(0)
+
     def change(self, source: Form, target: Form, domain: Domain) -> Floats:
         """The matrix that takes [w₀, w₁, …] from one form to another."""
         return np.eye(self.size(domain.inputs) + 1)

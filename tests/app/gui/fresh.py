@@ -30,6 +30,7 @@ CHOICES = {
     "window.weights": ["wants_intervals"],
     "window.weights.quantities": ["adding"],
     "player": ["speed", "earlier_runs"],
+    "workspace": ["enlarged"],
     "workspace.basis": ["slice_input"],
     "workspace.cost": ["cost_style"],
     "canvas": ["follows_data"],
@@ -41,7 +42,7 @@ def assert_as_drawn_from_nothing(user):
     user.player.pause()
     user.workspace.banner.hide()
     QTest.mouseMove(user.window.status, QPoint(1, 1))
-    for widget in (user.canvas, user.window.weights.table):
+    for widget in (user.canvas, user.window.weights.table, *user.workspace.pages.values()):
         QApplication.sendEvent(widget, QEvent(QEvent.Type.Leave))
     user.canvas.setFocus()
     user.settle()

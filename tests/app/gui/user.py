@@ -151,7 +151,7 @@ class User:
     def pixel(self, x, y, plot=None):
         plot = plot or self.canvas
         place = QPointF(float(plot.frame.across(x)), float(plot.frame.down(y)))
-        return (plot.box.scenePos() + place).toPoint()
+        return ((plot.box.scenePos() + place) * plot.magnification).toPoint()
 
     def point(self, row):
         """Where a point is on the canvas, in data units."""
