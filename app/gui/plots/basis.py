@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
 from app.gui.plots.canvas import Canvas
-from app.gui.plots.captions import BOTTOM_LEFT, Note
+from app.gui.plots.captions import BOTTOM_LEFT, TOP_LEFT, Note
 from app.gui.plots.frame import LINEAR, Extent, Frame, padded, rounded_out
 from app.gui.plots.items import PaintedItem
 from app.gui.plots.marks import Curve, Curves, Mark, brush, level_line, pen
@@ -31,6 +31,7 @@ from core.numerics.arrays import Floats, Mask
 _UNUSED, _UNLIT = 0.18, 0.25  # opacities
 _MOST_STRETCH = 6.0  # a bias that would widen the range more than this is left outside it
 _TOP = (0.5, 0)
+_LABEL_HEIGHT = 16  # pixels
 _ROUNDING = 1e-12  # of the largest weight
 
 
@@ -182,7 +183,8 @@ def _bias(x: Floats, level: float, name: str, lit: bool, theme: Theme, frame: Fr
         name = f"{'↑' if down < 0 else '↓'} {name} = {short(level, 4)}"
     backing = None if 0 <= down <= frame.height else theme.paper
     line = Curve(x, np.full(len(x), level), theme.muted, 3.0 if lit else 1.5, dashed=not lit)
-    return [line, Note(name, theme.muted, BOTTOM_LEFT, 11, backing, at=(0, round(down) + 2))]
+    anchor, at = (BOTTOM_LEFT, down + 2) if down > _LABEL_HEIGHT else (TOP_LEFT, down - 2)
+    return [line, Note(name, theme.muted, anchor, 11, backing, at=(0, round(at)))]
 
 
 def _curves(

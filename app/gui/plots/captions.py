@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QTextOption
+from PySide6.QtGui import QFontMetricsF, QImage, QPainter, QTextOption
 
 from app.gui.plots.frame import Extent, Frame
 from app.gui.plots.items import FixedLegendItem
@@ -39,6 +39,10 @@ class Note:
         room = np.array([frame.width - 2 * _INSET, frame.height - 2])
         if getattr(item, "shown", None) == (self, *room):
             return
+        if not hasattr(item, "shown") and not frame.for_print:
+            scrap = QImage(1, 1, QImage.Format.Format_RGB32)
+            with QPainter(scrap) as painter:  # its first paint ignores the view's magnification
+                item.paint(painter)
         item.shown = (self, *room)
         document = item.textItem.document()
         document.setDocumentMargin(3)

@@ -71,7 +71,8 @@ class Slider(QSlider):
         grooves = [(0.0, self.width(), palette.mid()), (0.0, handle, palette.accent())]
         if self.danger is not None and self.danger < self.maximum():
             grooves.append((self.across(self.danger), self.width(), palette.brightText()))
-        half, radius = 2 * self._radius / _RADIUS, self._radius - 0.5
+        half = 2 * self._radius / _RADIUS  # of the groove's thickness
+        radius = self._radius + 0.5 - half / 2
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
