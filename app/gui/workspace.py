@@ -65,7 +65,7 @@ class Workspace(QWidget):
         cost_tab = _tab_bar("Cost title", "Cost")
         cost_tab.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.below = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
-        self._panes = {
+        self._panes: dict[str, QWidget] = {
             "canvas": self.canvas,
             "basis": self.basis,
             "cost": _with_heading(cost_tab, self.cost_options, self.cost),

@@ -29,6 +29,7 @@ Bytes = NDArray[np.uint8]
 _BEYOND = 40.0  # pixels past the edge at which a wild curve is cut off
 _FAR = 30_000.0  # Qt's rasteriser is unreliable past ±2¹⁵ pixels
 _OFF_A_TIE = 1e-3  # pixels; or rounding would decide which pixel a clicked point snaps to
+_OFF_A_MAGNIFIED_TIE = 0.02  # pixels; the same, for the edge of a magnified rule
 _ARROW_SPACING = 110.0  # pixels
 _MOST_JOINED = 160  # Qt strokes a longer thick path far more slowly than its separate segments
 _THINNEST_PRINTED = 0.7
@@ -196,14 +197,16 @@ class Rules:
     item_type = QGraphicsPathItem  # an InfiniteLine for each would cost as much as a curve
 
     def show(self, item: QGraphicsPathItem, frame: Frame) -> None:
-        path = QPainterPath()
-        for x in (round(x) + 0.5 for x in self.across if abs(x) < _FAR):  # crisp, on a pixel
+        path, factor = QPainterPath(), frame.magnification
+        middle = 0.5 if factor == 1 else 0.5 + _OFF_A_MAGNIFIED_TIE
+        for x in (round(x) + middle for x in self.across if abs(x) < _FAR):  # crisp, on a pixel
             path.moveTo(x, 0)
             path.lineTo(x, frame.height)
-        for y in (round(y) + 0.5 for y in self.down if abs(y) < _FAR):
+        for y in (round(y) + middle for y in self.down if abs(y) < _FAR):
             path.moveTo(0, y)
             path.lineTo(frame.width, y)
-        item.setPen(pen(self.colour, self.width, self.dashed))
+        # A whole number of the screen's pixels, or some lines would be thicker than others.
+        item.setPen(pen(self.colour, self.width * round(factor) / factor, self.dashed))
         item.setBrush(brush(None))
         item.setPath(path)
 

@@ -89,7 +89,7 @@ def _design_matrix(data: Dataset, scaling: Scaling | None) -> DesignMatrix | Non
     predictor, (rows, x) = scaling.reduction.predictor, _spread_points(data)
     with np.errstate(over="ignore", invalid="ignore"):  # high powers of x may not fit a float
         design = predictor.design(x).T
-        versions = {"Φ": design @ predictor.change("plain", "solve")}
+        versions: dict[str, Floats] = {"Φ": design @ predictor.change("plain", "solve")}
         if scaling.on:
             versions["Scaled"] = design @ scaling.to_solve
     names = [readable(n) if n[0] != "φ" else subscripted(n) for n in predictor.terms]

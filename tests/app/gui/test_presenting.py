@@ -47,7 +47,8 @@ def layout_of(user):
 @pytest.mark.parametrize("key", [Key.Key_Escape, Key.Key_F11])
 def test_leaving_present_restores_the_window(user, key):
     before = layout_of(user)
-    present(user, 1920, 1080)
+    user.key(Key.Key_F11)
+    assert user.window.isFullScreen()
     assert user.find("Count") and user.find("Run")
     assert not any(map(user.find, ("Noise", "Weights", "Method", "Degree")))
     user.key(key)
@@ -83,6 +84,7 @@ def test_an_example_names_the_controls_that_stay(user):
     sample = boxed(column(link("New", "", lambda: None)))
     sample.setAccessibleName("Sample")
     user.window.data.layout().addWidget(sample)
+    user.settle()
     present(user)
     user.workspace.open_example(replace(SINE, controls=("Width", "Bias")))
     user.settle()
