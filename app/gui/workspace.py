@@ -142,6 +142,8 @@ class Workspace(QWidget):
         had_focus = self.canvas.hasFocus()
         for name, pane in self._panes.items():
             pane.setVisible(name in shown)
+        if self.basis.is_alone != (shown == ["basis"]):
+            self.basis.is_alone = shown == ["basis"]
         self._above.setVisible("canvas" in shown or "basis" in shown)
         self.below.setVisible("cost" in shown or "tabs" in shown)
         if had_focus and "canvas" not in shown:

@@ -37,6 +37,7 @@ _ROUNDING = 1e-12  # of the largest weight
 
 class BasisPlot(Plot):
     slice_input = Observable(0)
+    is_alone = Observable(False)  # with no canvas above, it needs its own x axis
 
     def __init__(self, store: Store, player: Player, canvas: Canvas) -> None:
         super().__init__("Basis functions")
@@ -48,7 +49,7 @@ class BasisPlot(Plot):
         store, descending = self._store, self._canvas.descending()
         analysis, view = store.analysis, store.view
         inputs = (analysis.project if analysis else store.project).data.inputs
-        self.fixed_margin = self._canvas.margin if inputs == 1 else None
+        self.fixed_margin = self._canvas.margin if inputs == 1 and not self.is_alone else None
         if analysis is None:
             self.set_axes(view.theme, "", "φ(x)", bare=inputs > 1)
             self.follow_x(self._canvas, (0, 1))
@@ -72,7 +73,10 @@ class BasisPlot(Plot):
         linear = isinstance(predictor, LinearPredictor)
         weighted = view.weighted or not linear
         term = "φ(z)" if form == "centred" else "φ(x)"
-        self.set_axes(view.theme, "", (f"w · {term}" if weighted else term) if linear else "terms")
+        x_title = self._store.project.names[0] if self.is_alone else ""
+        self.set_axes(
+            view.theme, x_title, (f"w · {term}" if weighted else term) if linear else "terms"
+        )
         # The range holds the exact fit too, so that the axes change little during descent.
         x = np.linspace(domain.low[0], domain.high[0], 4 * len(coefficients) + 40)
         whole = exact.predictor.parts(x[None], exact.coefficients, weighted, form)[1]
@@ -183,7 +187,9 @@ def _bias(x: Floats, level: float, name: str, lit: bool, theme: Theme, frame: Fr
         name = f"{'↑' if down < 0 else '↓'} {name} = {short(level, 4)}"
     backing = None if 0 <= down <= frame.height else theme.paper
     line = Curve(x, np.full(len(x), level), theme.muted, 3.0 if lit else 1.5, dashed=not lit)
-    anchor, at = (BOTTOM_LEFT, down + 2) if down > _LABEL_HEIGHT else (TOP_LEFT, down - 2)
+    # On the side away from zero, where the functions crowd, if there is room.
+    above = down > _LABEL_HEIGHT and (level >= 0 or down > frame.height - _LABEL_HEIGHT)
+    anchor, at = (BOTTOM_LEFT, down + 2) if above else (TOP_LEFT, down - 2)
     return [line, Note(name, theme.muted, anchor, 11, backing, at=(0, round(at)))]
 
 
