@@ -23,12 +23,14 @@ class Example:
     varies: str = "count"  # in the validation plot
     uncertainty: Literal["bands", "posterior", "refits"] = "bands"
     x_name: str = ""
+    controls: tuple[str, ...] = ()  # that Present keeps, by accessible name; () is the usual set
 
     def project(self) -> Project:
         settings: dict[str, Any] = {"options": self.options, "descent": self.descent}
-        return sampled(
+        project = sampled(
             self.title, self.hint, self.population, self.x_name, spec=self.spec, **settings
         )
+        return replace(project, source=replace(project.source, controls=self.controls))
 
 
 def _even(formula: str, high: float, count: int, noise: float, **more: Any) -> NoisyCurve:
@@ -42,7 +44,8 @@ _line = _even("0.6*x + 2", 10.0, 30, 0.7)
 _far_line = _even("0.6*x + 4", 9.0, 30, 0.6, low=1.0)
 _LINE = ModelSpec(Polynomial(1))
 _UNSCALED = Options(scale=False)
-
+_SIZE_AND_PENALTY = ("Count", "Penalty λ")
+_DESCENT = ("Scale features", "Method", "Learning rate", "Run")
 SINE = Example(
     "Sine",
     "Click to add a point, drag to move one, or press Space to watch gradient descent.",
@@ -57,6 +60,7 @@ _LESSONS = [
         _sparse,
         ModelSpec(Polynomial(9)),
         tab="Validation",
+        controls=("Count",),
     ),
     Example(
         "Overfitting, cured by λ",
@@ -65,6 +69,7 @@ _LESSONS = [
         ModelSpec(Polynomial(9), 0.01),
         tab="Validation",
         varies="lambda",
+        controls=_SIZE_AND_PENALTY,
     ),
     Example(
         "Overfitting, cured by more data",
@@ -73,6 +78,7 @@ _LESSONS = [
         ModelSpec(Polynomial(9)),
         tab="Validation",
         varies="points",
+        controls=_SIZE_AND_PENALTY,
     ),
     Example(
         "Bias and variance",
@@ -82,14 +88,17 @@ _LESSONS = [
         tab="Validation",
         varies="lambda",
         uncertainty="refits",
+        controls=_SIZE_AND_PENALTY,
     ),
     Example(
         "Lasso picks few",
         "As λ grows, lasso sets weights to exactly zero, where ridge only shrinks them.",
         _even("gauss(x, 3, 0.5) - 0.7*gauss(x, 7, 0.5)", 10.0, 60, 0.08),
         ModelSpec(Gaussian(21), 0.02),
+        Options(penalty="lasso"),
         tab="Validation",
         varies="paths",
+        controls=_SIZE_AND_PENALTY,
     ),
     Example(
         "Learning point by point",
@@ -97,6 +106,7 @@ _LESSONS = [
         NoisyCurve(formula=_WAVE, low=0.0, high=1.0, count=2, noise=0.2, seed=1),
         ModelSpec(Gaussian(9), 0.05),
         uncertainty="posterior",
+        controls=("Basis", *_SIZE_AND_PENALTY),
     ),
     Example(
         "Stopping early",
@@ -104,6 +114,7 @@ _LESSONS = [
         _even(_WAVE, 1.0, 20, 0.4, seed=13),
         ModelSpec(Gaussian(18, 0.55)),
         tab="Cost",
+        controls=("Count", "Run"),
     ),
     Example(
         "A local minimum",
@@ -112,6 +123,7 @@ _LESSONS = [
         ModelSpec(Equation("a*sin(w*x)")),
         descent=DescentSettings(random_start=True, seed=3),
         tab="Landscape",
+        controls=("Formula", "Learning rate", "Run"),
     ),
     Example(
         "Too many inputs",
@@ -120,6 +132,7 @@ _LESSONS = [
         _LINE,
         tab="Validation",
         varies="points",
+        controls=_SIZE_AND_PENALTY,
     ),
 ]
 
@@ -150,6 +163,7 @@ EXAMPLES: dict[str, list[Example]] = {
             _even("0.2*(x - 4)^2 + 3", 10.0, 40, 0.4),
             ModelSpec(Polynomial(2)),
             _UNSCALED,
+            controls=_DESCENT,
         ),
         Example(
             "A decay, by its equation",
@@ -207,6 +221,7 @@ EXAMPLES: dict[str, list[Example]] = {
             _LINE,
             descent=DescentSettings(rate=0.005),
             tab="Landscape",
+            controls=_DESCENT,
         ),
         Example(
             "A rate just right",
@@ -215,6 +230,7 @@ EXAMPLES: dict[str, list[Example]] = {
             _LINE,
             descent=DescentSettings(rate=0.3),
             tab="Landscape",
+            controls=_DESCENT,
         ),
         Example(
             "A rate too large",
@@ -223,6 +239,7 @@ EXAMPLES: dict[str, list[Example]] = {
             _LINE,
             descent=DescentSettings(rate=1.08),
             tab="Landscape",
+            controls=_DESCENT,
         ),
         Example(
             "The ravine",
@@ -232,6 +249,7 @@ EXAMPLES: dict[str, list[Example]] = {
             _UNSCALED,
             DescentSettings(rate=0.03),
             tab="Landscape",
+            controls=_DESCENT,
         ),
         Example(
             "Momentum",
@@ -241,6 +259,7 @@ EXAMPLES: dict[str, list[Example]] = {
             _UNSCALED,
             DescentSettings(Momentum()),
             tab="Landscape",
+            controls=_DESCENT,
         ),
         Example(
             "Stochastic noise",
@@ -249,6 +268,7 @@ EXAMPLES: dict[str, list[Example]] = {
             _LINE,
             descent=DescentSettings(Stochastic(batch_size=2)),
             tab="Landscape",
+            controls=_DESCENT,
         ),
     ],
 }

@@ -39,6 +39,7 @@ class Source:
     hint: str = ""
     population: Population | None = None  # that the table is a sample of
     axes: object = field(default_factory=object)  # a like sample keeps it, and so keeps the view
+    controls: tuple[str, ...] = ()  # that Present keeps, by accessible name; () is the usual set
 
 
 @dataclass(frozen=True)

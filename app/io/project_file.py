@@ -136,6 +136,7 @@ def state_members(project: Project) -> Members:
         "path": source.path and str(source.path),
         "options": asdict(source.options),
         "hint": source.hint,
+        "controls": source.controls,
         "population": source.population
         and {"kind": source.population.name, **asdict(source.population)},
     }
@@ -211,6 +212,7 @@ def _read_project(state: dict[str, Any], read: Any) -> Project:
     if population and len(population.test_points.x) != len(columns) - 1:
         raise ValueError("the population has other inputs than the table")
     source = Source(table, origin["measured"], path, options, origin["hint"], population)
+    source = replace(source, controls=tuple(map(str, origin.get("controls", ()))))
     bases: dict[Roles, BasePoints] = {}
     project, *pins = (
         _read_fit(source, fit, lambda name, i=index: read(f"fits/{i}/{name}.npy"), bases)

@@ -28,11 +28,6 @@ class PenaltyTerm(ABC):
     def _bias(self) -> int:
         return int(self.scaling.reduction.predictor.bias)
 
-    @property
-    @abstractmethod
-    def formula(self) -> str:
-        """What λ/2 multiplies."""
-
     @cached_property
     def root(self) -> Floats:
         return np.zeros((0, self.scaling.reduction.predictor.size))
@@ -54,11 +49,6 @@ class PenaltyTerm(ABC):
 class SquaredNorm(PenaltyTerm):
     is_smooth = True
 
-    @property
-    def formula(self) -> str:
-        differences = self.scaling.reduction.predictor.basis.penalised_difference
-        return "Σ (wⱼ₋₁ − 2wⱼ + wⱼ₊₁)²" if differences else "Σ wⱼ²"
-
     @cached_property
     def root(self) -> Floats:
         """√λ·D, with a zero column for the bias."""
@@ -77,10 +67,6 @@ class SquaredNorm(PenaltyTerm):
 
 class AbsoluteNorm(PenaltyTerm):
     is_smooth = False
-
-    @property
-    def formula(self) -> str:
-        return "Σ |wⱼ|"
 
     @cached_property
     def kinks(self) -> Floats:

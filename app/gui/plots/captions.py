@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QTextOption
+from PySide6.QtGui import QFontMetricsF, QImage, QPainter, QTextOption
 
 from app.gui.plots.frame import Extent, Frame
 from app.gui.plots.items import FixedLegendItem
@@ -39,6 +39,10 @@ class Note:
         room = np.array([frame.width - 2 * _INSET, frame.height - 2])
         if getattr(item, "shown", None) == (self, *room):
             return
+        if not hasattr(item, "shown") and not frame.for_print:
+            scrap = QImage(1, 1, QImage.Format.Format_RGB32)
+            with QPainter(scrap) as painter:  # its first paint ignores the view's magnification
+                item.paint(painter)
         item.shown = (self, *room)
         document = item.textItem.document()
         document.setDocumentMargin(3)
@@ -91,7 +95,8 @@ class _LegendRow:
     item_type = FixedLegendItem
 
     def show(self, item: FixedLegendItem, frame: Frame) -> None:
-        samples = [(key.sample, key.dashed) for key in self.keys], self.theme, self.size
+        symbols = [(key.sample, key.dashed) for key in self.keys]
+        samples = symbols, self.theme, self.size, frame.pixel_ratio
         if samples != item.samples:
             item.samples = samples
             item.clear()
@@ -116,7 +121,7 @@ class _LegendRow:
 
 def _sample(key: Key, frame: Frame) -> pg.GraphicsObject:
     if isinstance(key.sample, Symbol):
-        return pg.ScatterPlotItem(**key.sample.options(frame))
+        return pg.ScatterPlotItem(**key.sample.options(replace(frame, magnification=1)))
     line = pen(key.sample, 1.2 if key.dashed else 2.2, key.dashed)
     return pg.PlotCurveItem(pen=line, antialias=True)
 

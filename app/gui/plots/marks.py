@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QGraphicsPathItem
 
 from app.gui.plots.frame import Frame
 from app.gui.plots.items import CurveItem, PaintedItem, ScatterItem, SmoothImageItem
+from app.gui.theme import Theme
 from core.numerics.arrays import Floats, Mask
 
 Shape = Literal["o", "t1", "t", "x"]  # pyqtgraph's circle, triangles up and down, and cross
@@ -29,6 +30,7 @@ _CORNER, _LONGEST_CHORD = 0.1, 16  # a second difference in pixels, and a count 
 _BEYOND = 40.0  # pixels past the edge at which a wild curve is cut off
 _FAR = 30_000.0  # Qt's rasteriser is unreliable past ±2¹⁵ pixels
 _OFF_A_TIE = 1e-3  # pixels; or rounding would decide which pixel a clicked point snaps to
+_OFF_A_MAGNIFIED_TIE = 0.02  # pixels; the same, for the edge of a magnified rule
 _ARROW_SPACING = 110.0  # pixels
 _MOST_JOINED = 160  # Qt strokes a longer thick path far more slowly than its separate segments
 _THINNEST_PRINTED = 0.7
@@ -60,7 +62,8 @@ def brush(colour: str | None) -> QBrush:
 
 
 def _printable(width: float, frame: Frame) -> float:
-    return max(width, _THINNEST_PRINTED) if frame.for_print else width
+    """One device pixel is too thin for paper, and for a projector."""
+    return max(width, _THINNEST_PRINTED) if frame.for_print or frame.magnification > 1 else width
 
 
 def _clipped(frame: Frame, y: Floats, missing: float = math.nan) -> Floats:
@@ -198,14 +201,16 @@ class Rules:
     item_type = QGraphicsPathItem  # an InfiniteLine for each would cost as much as a curve
 
     def show(self, item: QGraphicsPathItem, frame: Frame) -> None:
-        path = QPainterPath()
-        for x in (round(x) + 0.5 for x in self.across if abs(x) < _FAR):  # crisp, on a pixel
+        path, factor = QPainterPath(), frame.magnification
+        middle = 0.5 if factor == 1 else 0.5 + _OFF_A_MAGNIFIED_TIE
+        for x in (round(x) + middle for x in self.across if abs(x) < _FAR):  # crisp, on a pixel
             path.moveTo(x, 0)
             path.lineTo(x, frame.height)
-        for y in (round(y) + 0.5 for y in self.down if abs(y) < _FAR):
+        for y in (round(y) + middle for y in self.down if abs(y) < _FAR):
             path.moveTo(0, y)
             path.lineTo(frame.width, y)
-        item.setPen(pen(self.colour, self.width, self.dashed))
+        # A whole number of the screen's pixels, or some lines would be thicker than others.
+        item.setPen(pen(self.colour, self.width * round(factor) / factor, self.dashed))
         item.setBrush(brush(None))
         item.setPath(path)
 
@@ -269,6 +274,7 @@ class Symbol:
             if frame.for_print or not self.edge
             else _sprite_pen(self.edge, self.edge_width * frame.pixel_ratio)
         )
+        size *= frame.magnification  # sprites ignore the view's transform
         style = {"symbol": self.shape, "size": size, "pen": edge, "brush": brush(self.fill)}
         return style | {"pxMode": not frame.for_print, "antialias": True}
 
@@ -322,6 +328,13 @@ def rgba(rgb: NDArray[Any], opacity: Floats | float = 1.0) -> Bytes:
     colours = np.empty((*np.broadcast_shapes(np.shape(opacity), rgb.shape[:-1]), 4), np.uint8)
     colours[..., :3], colours[..., 3] = rgb, 255 * opacity
     return colours
+
+
+@lru_cache(maxsize=4)
+def signed_colours(theme: Theme) -> Bytes:
+    """255 colours from −1 to 1: purple, through clear at 0, to green."""
+    shades = np.linspace(-1, 1, 255)
+    return rgba(np.where(shades[:, None] < 0, *map(rgb_of, theme.classes)), np.abs(shades) ** 0.6)
 
 
 @dataclass(frozen=True, eq=False)

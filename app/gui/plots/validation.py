@@ -22,6 +22,7 @@ from app.pipeline import problem_of
 from core.data.population import NoisyCurve
 from core.models.model import LAMBDA
 from core.numerics.arrays import Floats
+from core.selection.paths import weight_paths
 from core.selection.validation import (
     POINTS,
     Validation,
@@ -144,8 +145,6 @@ def _answered(question: _Question) -> tuple[_Question, Validation]:
     debounce(0.08)
     problem = problem_of(question.project)
     if question.choice == PATHS:
-        from core.selection.paths import weight_paths
-
         values, weights = weight_paths(problem)
         return question, Validation(
             LAMBDA, values, dict(zip(map(str, range(len(weights))), weights, strict=True))

@@ -28,6 +28,7 @@ class View:
     read_at: float | None = None
     read_level: float | None = None
     read_range: tuple[float, float] | None = None
+    presenting: bool = False
 
     def with_axes_for(self, project: Project) -> "View":
         points = project.data.base.points
@@ -51,7 +52,8 @@ class View:
             tool = self.tool if new.source is old.source and self.tool != "peak" else first
             is_redrawn = is_same and new.source.population and old.source.population
             uncertainty = self.uncertainty if is_redrawn else "bands"
-            return View(*kept, tool, uncertainty=uncertainty).with_axes_for(new)
+            view = View(*kept, tool, uncertainty=uncertainty, presenting=self.presenting)
+            return view.with_axes_for(new)
         if self.tool == "peak" and new.spec.basis:
             return replace(self, tool="pan")
         if len(self.selection) and new.data is not old.data:
