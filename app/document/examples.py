@@ -111,8 +111,8 @@ _LESSONS = [
     Example(
         "Stopping early",
         "Descent finds the wave first and the noise last, so the test error falls and then rises.",
-        _even(_WAVE, 1.0, 20, 0.4, seed=13),
-        ModelSpec(Gaussian(18, 0.55)),
+        _even(_WAVE, 1.0, 13, 0.4, seed=9),
+        ModelSpec(Gaussian(11, 0.7)),
         tab="Cost",
         controls=("Count", "Run"),
     ),
@@ -123,7 +123,7 @@ _LESSONS = [
         ModelSpec(Equation("a*sin(w*x)")),
         descent=DescentSettings(random_start=True, seed=3),
         tab="Landscape",
-        controls=("Formula", "Learning rate", "Run"),
+        controls=("Learning rate", "Run"),
     ),
     Example(
         "Too many inputs",

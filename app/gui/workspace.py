@@ -107,7 +107,7 @@ class Workspace(QWidget):
         self.store.set_view(uncertainty=example.uncertainty)
         if page := self.pages.get("Validation"):
             page.setting = example.varies
-        self.make_room(example.tab != "Residuals")
+        self.make_room(example.tab != "Residuals" and self.store.project.data.inputs == 1)
 
     def show_tab(self, name: str) -> None:
         self._offer_tabs()

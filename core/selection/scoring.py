@@ -52,7 +52,8 @@ class Scorer:
         self._rho = np.outer([noise.correlation for noise in noises], np.arange(self.count) > 0)
         log_determinants = (np.log(self._roots) - np.log1p(-(self._rho**2)) / 2).sum(axis=1)
         self._base = log_determinants - [noise.cost for noise in noises]
-        self._resolution = resolution / self._unit**2 * np.exp(2 * log_determinants / self.count)
+        scales = np.exp(2 * log_determinants / self.count)
+        self._resolution = resolution / self._unit**2 * scales
         sds = np.array([each.unit_sigma for each in weighed]) / self._unit
         self._known = sds**2 if absolute else None
         # What is left of Σy² after nothing, after its level, and after its trend.
@@ -62,6 +63,8 @@ class Scorer:
         squares = triangular_factor(padded.mT)[:, :, -1] ** 2
         self._totals = np.cumsum(squares[:, ::-1], axis=1)[:, ::-1].T
         rounding = self.count * EPSILON**2 * self._totals[0] + (64 * EPSILON) ** 2 * self._totals[1]
+        # Whitening shrinks a smooth y, but not its rounding.
+        rounding = np.maximum(rounding, rounding[0] * scales / scales[0])
         self._rounding = np.where(rounding > 0, rounding, 1.0)
         self._coarser = np.where([noise.is_plain for noise in noises], 1.0, _COARSER)
 

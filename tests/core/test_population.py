@@ -95,12 +95,16 @@ def test_a_close_penalised_fit_has_the_band_of_its_bayesian_model(count):
 
     def kernel(a, b):
         left, right = (result.fit.predictor.design(v[None])[1:] for v in (a, b))
-        return left.T @ right / (count * lam / 2) + 1e7  # a flat prior on the bias
+        return left.T @ right / (count * lam / 2)
 
     x, y = points.x[0], points.y
     inverse = np.linalg.inv(kernel(x, x) + np.eye(count))
+    # Ordinary kriging: a flat prior on the bias.
+    precision, left = inverse.sum(), 1 - (kernel(at, x) @ inverse).sum(axis=1)
     variance = np.diag(kernel(at, at) - kernel(at, x) @ inverse @ kernel(x, at))
-    reach = stats.t.ppf(0.975, count - 1) * np.sqrt(variance * (y @ inverse @ y) / (count - 1))
+    squares = y @ inverse @ y - (inverse @ y).sum() ** 2 / precision
+    variance = (variance + left**2 / precision) * squares / (count - 1)
+    reach = stats.t.ppf(0.975, count - 1) * np.sqrt(variance)
     assert np.ptp(result.predict_intervals(at).confidence, axis=0) / 2 == pytest.approx(
         reach, rel=1e-3
     )

@@ -22,16 +22,17 @@ from core.data.population import Population
 from core.descent.run import Run
 from core.numerics.arrays import Floats
 
-_BESIDE_THE_START = (0.07, 0.0)
+_BESIDE_THE_START = (0.12, 0.0)
 _TESTED_STEPS = 60
 _RISE = 1.1  # a test error that ends so far above its least shows when to stop
 _FORECASTS = {
-    "converged": "converges",
-    "equivalent": "converges",
-    "lower": "finds a lower minimum",
-    "local": "ends in a local minimum",
-    "plateau": "ends on a plateau",
+    "converged": "Descent converges in",
+    "equivalent": "Descent converges in",
+    "lower": "A lower minimum after",
+    "local": "A local minimum after",
+    "plateau": "A plateau after",
 }
+
 
 
 @dataclass(frozen=True)
@@ -155,7 +156,7 @@ class CostPlot(Plot):
         y_scale = LOG if style.log_cost else LINEAR
         costs = np.concatenate([line.trace.costs for line in lines])
         if test and not style.above_minimum:
-            lines = [*lines, _Line(test, theme.truth, 1.6)]
+            lines = [_Line(test, theme.truth, 1.6), *lines]
             costs = np.append(costs, np.fmin(test.costs, max(costs.max(), test.costs[0])))
             extras = [Note("test", theme.truth, _BESIDE_THE_START), *extras]
             if (least := _least_before_a_rise(test)) is not None:
@@ -234,7 +235,7 @@ def _forecast_caption(forecast: Run) -> str:
     if forecast.is_diverging:
         return "Descent diverges at this rate"
     steps, words = forecast.steps[-1], _FORECASTS.get(forecast.stop or "")
-    return f"Descent {words} in {steps:,} step{'s' if steps != 1 else ''}" if words else ""
+    return f"{words} {steps:,} step{'s' if steps != 1 else ''}" if words else ""
 
 
 def _follows_forecast(forecast: Run, run: Run) -> bool:

@@ -11,6 +11,7 @@ from core.numerics.arrays import EPSILON, Floats
 
 Extent = tuple[float, float]
 Ticks = tuple[tuple[float, str], ...]  # a position in view units, and its label
+_LINE_HEIGHT = 9
 _DAY = 86_400
 _SIXTIETHS = (1, 2, 5, 10, 15, 30)
 _CLOCK_STEPS = (*_SIXTIETHS, *(60 * n for n in _SIXTIETHS), *(3600 * n for n in (1, 2, 3, 6, 12)))
@@ -151,7 +152,8 @@ def ticks_for(scale: Scale, low: float, high: float, pixels: float, upright: boo
     if upright:
         most = max(pixels / 34, 2.6)
         ticks = scale.ticks(low, high, most)
-        return ticks if len(ticks) > 1 else scale.ticks(low, high, 2 * most)
+        has_room = pixels > 2 * most * _LINE_HEIGHT
+        return scale.ticks(low, high, 2 * most) if len(ticks) < 2 and has_room else ticks
     ticks = scale.ticks(low, high, max(pixels / 52, 2.0))
     room = 7.0 * max((len(label) for _, label in ticks), default=0) + 18
     return ticks if room <= 52 else scale.ticks(low, high, max(pixels / room, 2.0))
