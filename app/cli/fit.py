@@ -13,9 +13,11 @@ import numpy as np
 
 from app.cli.options import AUTO, UsageError, check_needs, is_wrong_call, parse, read_options
 from app.cli.output import printing, tell
-from app.document.columns import SeveralLabelsError, default_roles, find_column
+from app.document.columns import Roles, find_column
+from app.document.default_columns import default_roles, with_error_bars
+from app.document.labels import SeveralLabelsError
 from app.document.project import Project
-from app.document.table import AmbiguousError, Column, ReadError
+from app.document.table import AmbiguousError, Column, ReadError, Table
 from app.io.export import LANGUAGES
 from app.io.limits import MAX_BYTES
 from app.io.opening import is_project, load_project, read_source
@@ -23,11 +25,11 @@ from app.io.typed_values import NumberError, parse_limit, parse_value
 from app.pipeline import Analysis, analyse, rank, with_best
 from app.report.descent import divergence
 from app.report.record import Readings, as_record, notices
-from app.report.text import as_text
+from app.report.text import as_text, columns_line, has_spare_columns
 from core.descent.optimisers import OPTIMISERS, Stochastic
 from core.errors import BasisFitError, FitError
 from core.functions.equation import Equation
-from core.models import Huber, Ridge, check_noise
+from core.models import Huber, Ridge, check_noise, noises_for
 from core.numerics.arrays import Floats
 from core.result import DivergenceError
 
@@ -120,6 +122,8 @@ def _fit(file: str, project: Project, options: Namespace) -> None:
         elif options.at or options.reach or options.area or not (options.export or options.plot):
             print(as_text(file, analysis, readings), end="\n" * min(len(options.files), 2))
         else:
+            if has_spare_columns(project) and not (options.x and options.y):
+                tell(file, columns_line(project))
             for notice in notices(analysis, has_intervals=options.export not in LANGUAGES):
                 tell(file, notice)
             if options.export:
@@ -130,20 +134,10 @@ def _project(file: str, content: Path | bytes, options: Namespace) -> Project:
     name = "Standard input" if file == "-" else Path(file).name
     saved = load_project(content) if is_project(content) else None
     source = saved.source if saved else read_source(content, read_options(options), name)
-    table = source.table
-    x = tuple(find_column(table, name) for name in options.x)
-    named = options.y, options.sigma, options.sigma_x
-    y, sigma, sigma_x = (None if n is None else find_column(table, n) for n in named)
+    roles = _roles(source.table, saved and saved.roles, options)
     if saved:
-        old = saved.roles
-        y, sigma = old.y if y is None else y, old.sigma if sigma is None else sigma
-        sigma_x = old.sigma_x if sigma_x is None else sigma_x
-        classes = options.classify or old.classes
-        positive = old.positive if options.positive is None and y == old.y else options.positive
-        roles = default_roles(table, x or old.x, y, sigma, classes, sigma_x, positive)
-        project = saved if roles == old else saved.with_roles(roles)
+        project = saved if roles == saved.roles else saved.with_roles(roles)
     else:
-        roles = default_roles(table, x, y, sigma, options.classify, sigma_x, options.positive)
         project = Project.of(source, roles)
 
     _check_project(project, options)
@@ -174,6 +168,31 @@ def _project(file: str, content: Path | bytes, options: Namespace) -> Project:
     if lam is not None:
         project = project.with_spec(replace(project.spec, lam=None if lam == AUTO else lam))
     return _with_switches(project, options)
+
+
+def _roles(table: Table, saved: Roles | None, options: Namespace) -> Roles:
+    """Those that are named; then those that were saved; then the defaults."""
+    has_no_bars = _is_none(options.sigma, table)
+    x = tuple(find_column(table, name) for name in options.x)
+    named = options.y, None if has_no_bars else options.sigma, options.sigma_x
+    y, sigma, sigma_x = (None if name is None else find_column(table, name) for name in named)
+    if not saved:
+        roles = default_roles(table, x, y, sigma, options.classify, sigma_x, options.positive)
+        is_open = options.y is None and options.sigma is None and not options.classify
+        takes_bars = options.noise in (None, *noises_for(1))
+        return with_error_bars(table, roles) if is_open and takes_bars else roles
+    y = saved.y if y is None else y
+    if not has_no_bars:
+        sigma = saved.sigma if sigma is None else sigma
+        sigma_x = saved.sigma_x if sigma_x is None else sigma_x
+    positive = saved.positive if options.positive is None and y == saved.y else options.positive
+    classes = options.classify or saved.classes
+    return default_roles(table, x or saved.x, y, sigma, classes, sigma_x, positive)
+
+
+def _is_none(name: str | None, table: Table) -> bool:
+    is_a_column = any(column.name == name for column in table.columns)
+    return name is not None and name.casefold() == "none" and not is_a_column
 
 
 def _check_project(project: Project, options: Namespace) -> None:

@@ -155,9 +155,9 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _add_data_options(add: Callable[..., object]) -> None:
-    add("--x", action="append", default=[], metavar="COL", help="name or position; may be repeated")
+    add("--x", action="append", default=[], metavar="COL", help="name, position or formula")
     add("--y", metavar="COL")
-    add("--sigma", metavar="COL", help="the error bars")
+    add("--sigma", metavar="COL", help="the error bars, or none")
     add("--sigma-x", metavar="COL", help="error bars in x")
     add("--absolute-sigma", action="store_true", help="take σ as absolute, not as relative")
     add("--range", nargs=2, metavar=("FROM", "TO"), help="fit only this range of x")

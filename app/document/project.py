@@ -10,7 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from app.document.columns import Roles, class_labels, points_of, several_labels
+from app.document.columns import Roles, points_of
+from app.document.formula_columns import column_of
+from app.document.labels import class_labels, several_labels
 from app.document.table import Column, ReadOptions, Table
 from core.data.dataset import BasePoints, BaseRows, Dataset, RowSet
 from core.data.points import Points
@@ -100,11 +102,15 @@ class Project:
 
     @property
     def x_columns(self) -> list[Column]:
-        return [self.source.table.columns[index] for index in self.roles.x]
+        return [column_of(self.source.table, key) for key in self.roles.x]
 
     @property
     def y_column(self) -> Column:
-        return self.source.table.columns[self.roles.y]
+        return column_of(self.source.table, self.roles.y)
+
+    @property
+    def error_bar_columns(self) -> list[Column]:
+        return [column_of(self.source.table, key) for key in self.roles.error_bars]
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -1,10 +1,13 @@
 """A table as read from a file: named columns of numbers, and how they were read."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
 from core.errors import BasisFitError
 from core.numerics.arrays import Floats, Indices
+
+_WRITTEN_UNIT = re.compile(r"(?:\(([^()]{1,12})\)|\[([^][]{1,12})\]| / (\S{1,12}))$")
 
 
 class ReadError(BasisFitError):
@@ -47,6 +50,12 @@ class Column:
     @property
     def title(self) -> str:
         return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    @property
+    def written_unit(self) -> str:
+        """That of “time (s)”, “time [s]” or “time / s”."""
+        written = _WRITTEN_UNIT.search(self.title)
+        return written[written.lastindex or 0] if written else ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,15 +12,10 @@ from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from app.document.columns import (
-    ColumnError,
-    Roles,
-    default_roles,
-    find_column,
-    first_roles,
-    label_column,
-    points_of,
-)
+from app.document.columns import Roles, points_of
+from app.document.default_columns import default_roles, first_roles
+from app.document.formula_columns import ColumnError, ColumnKey, column_of
+from app.document.labels import label_column
 from app.document.project import Project, Source
 from app.document.table import AmbiguousError, ReadError, ReadOptions, Table
 from app.gui.dialogs.files import ask_to_open, ask_to_save
@@ -220,7 +215,7 @@ class Documents(QObject):
         self._writing.run(partial(file.write, project), saved, f"Saving {path.name}", fail=failed)
 
     def _offer_classes(self, table: Table, roles: Roles) -> None:
-        text = f"“{table.columns[roles.y].name}” holds just two values. Are they classes?"
+        text = f"“{column_of(table, roles.y).name}” holds just two values. Are they classes?"
         accept = partial(self._store.change_roles, roles)
         self._store.post(text, "Fit two classes", accept)
 
@@ -275,11 +270,14 @@ def _as_classes(table: Table) -> Roles | None:
 
 
 def _same_columns(like: Project, source: Source) -> Roles:
-    def moved(index: int) -> int:
-        name = like.source.table.columns[index].name
-        if name not in (column.name for column in source.table.columns):
+    names = [column.name for column in source.table.columns]
+
+    def moved(key: ColumnKey) -> ColumnKey:
+        if isinstance(key, str):
+            return key
+        if (name := like.source.table.columns[key].name) not in names:
             raise ReadError(f"It no longer has the column “{name}”.")
-        return find_column(source.table, name)
+        return names.index(name)
 
     old = like.roles
     sigma, sigma_x = (None if index is None else moved(index) for index in (old.sigma, old.sigma_x))

@@ -1,7 +1,5 @@
 """Words for laws and their rivals: units, names, and how clearly the winner won."""
 
-import re
-
 from app.document.project import Project
 from app.document.table import Column
 from app.report.numbers import short
@@ -12,7 +10,6 @@ from core.models.candidate import Candidate
 _TIED = 1 / 8  # of the winner's probability
 _COUNTS = {2: "two", 3: "three"}
 _DATE_UNIT = "days"
-_WRITTEN_UNIT = re.compile(r"(?:\(([^()]{1,12})\)|\[([^][]{1,12})\]| / (\S{1,12}))$")
 
 
 def unit_of(name: str, project: Project) -> str:
@@ -63,10 +60,7 @@ def chance(candidate: Candidate) -> str:
 
 
 def _unit(column: Column) -> str:
-    written = _WRITTEN_UNIT.search(column.title)
-    return (
-        _DATE_UNIT if column.kind == "date" else written[written.lastindex or 0] if written else ""
-    )
+    return _DATE_UNIT if column.kind == "date" else column.written_unit
 
 
 def _raised(unit: str, power: int) -> str:

@@ -62,7 +62,7 @@ def _model(fit: Analysis) -> list[str]:
 
 def _details(fit: Analysis) -> list[str]:
     project = fit.project
-    function, columns = project.spec.function, project.source.table.columns
+    function = project.spec.function
     parts = []
     if isinstance(function, Equation):
         for p in function.parameters:
@@ -74,8 +74,8 @@ def _details(fit: Analysis) -> list[str]:
         parts += [] if project.options.bias else ["no bias"]
         parts += [] if project.options.scale else ["unscaled"]
     parts += filter(None, [_weighting(fit)])
-    for symbol, index in zip(("σ", "σx"), project.roles.error_bars, strict=False):
-        parts.append(f"{symbol} = {columns[index].name}")
+    for symbol, column in zip(("σ", "σx"), project.error_bar_columns, strict=False):
+        parts.append(f"{symbol} = {column.name}")
     parts.append(f"{fit.data.count:,} points")
     if moved := fit.data.changes().get("moved"):
         parts.append(f"{moved:,} moved")

@@ -32,7 +32,7 @@ class Readings(NamedTuple):
 def as_record(file: str, analysis: Analysis, readings: Readings) -> Record:
     project, fit, descent = analysis.project, analysis.fit, analysis.run
     assert analysis.metrics is not None
-    bars = [project.source.table.columns[index].title for index in project.roles.error_bars]
+    bars = [column.title for column in project.error_bar_columns]
     basis = project.spec.basis
     record = {
         "file": file,

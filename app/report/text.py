@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from app.document.project import Project
 from app.pipeline import Analysis
 from app.report.descent import outcome
 from app.report.laws import candidate_name, chance, shown_candidates, verdict
@@ -22,19 +23,27 @@ from app.report.typeset import equation_lines
 from core.models import Normal
 
 
+def has_spare_columns(project: Project) -> bool:
+    roles = project.roles
+    return len(project.source.table.columns) > len(roles.x) + 1
+
+
+def columns_line(project: Project) -> str:
+    bars = zip(("σ", "σx"), project.error_bar_columns, strict=False)
+    parts = [f"x = {', '.join(project.names)}", f"y = {project.y_column.title}"]
+    parts += [f"{symbol} = {column.title}" for symbol, column in bars]
+    used, total = len(project.names) + len(parts) - 1, len(project.source.table.columns)
+    return "; ".join(parts) + (f" ({used} of {total} columns)" if total > used else "")
+
+
 def as_text(file: str, analysis: Analysis, readings: Readings) -> str:
     project, fit, descent = analysis.project, analysis.fit, analysis.run
     record = as_record(file, analysis, readings)
     assert analysis.metrics is not None
-    roles = [f"x = {', '.join(project.names)}", f"y = {record['y']}"]
-    roles += [f"σ = {record['sigma']}"] if record["sigma"] else []
-    roles += [f"σx = {record['sigma_x']}"] if record["sigma_x"] else []
-    used = len(project.names) + len(roles) - 1
-    total = len(project.source.table.columns)
     lines = [
         f"{file}: {analysis.metrics.count:,} points"
         + (f" ({project.edits})" if project.edits else ""),
-        "; ".join(roles) + (f" ({used} of {total} columns)" if total > used else ""),
+        columns_line(project),
     ]
     if project.source.table.notes:
         lines.append("Read with: " + "; ".join(project.source.table.notes))

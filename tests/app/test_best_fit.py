@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from app.document.columns import first_roles
+from app.document.default_columns import first_roles
 from app.document.project import Project
 from app.document.table import ReadOptions
 from app.io.opening import load_project, read_source

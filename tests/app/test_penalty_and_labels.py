@@ -7,7 +7,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import core
-from app.document.columns import class_roles, first_roles
+from app.document.default_columns import class_roles, first_roles
 from app.document.project import ModelSpec, Project
 from app.document.table import ReadOptions
 from app.io.opening import read_source

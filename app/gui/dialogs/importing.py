@@ -18,7 +18,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.document.columns import Roles, first_roles
+from app.document.columns import Roles
+from app.document.default_columns import first_roles
 from app.document.table import AmbiguousError, Column, ReadOptions, Table, summary_of
 from app.gui.state.jobs import Jobs, Worker
 from app.gui.widgets.controls import (
@@ -179,12 +180,16 @@ class ImportDialog(QDialog):
         self._cells.fill(min(len(table.lines), 200), [line, *fields])
         old = self._roles
         try:
-            fits = old and max(*old.x, old.y, *old.error_bars) < len(table.columns)
+            fits = old and old.suits(table)
             self._roles = old if old and fits else first_roles(table)
         except BasisFitError as error:
             self.verdict.setText(str(error))
             return
-        names = [(each.title, index) for index, each in enumerate(table.columns)]
+        names: list[tuple[str, object]] = [
+            (each.title, index) for index, each in enumerate(table.columns)
+        ]
+        formulas = (key for key in (*self._roles.x, self._roles.y) if isinstance(key, str))
+        names += [(key, key) for key in formulas]
         self.x_picker.offer(names, self._roles.x[0])
         self.y_picker.offer(names, self._roles.y)
         self.verdict.setText(summary_of(table) + ".")

@@ -7,9 +7,11 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
-from app.document.columns import class_roles, default_roles, with_first_label
+from app.document.default_columns import class_roles, curve_roles, with_error_bars, with_first_label
+from app.document.formula_columns import ColumnKey
 from app.document.project import Source, blank
 from app.document.table import summary_of
+from app.gui.panels.column_picker import ColumnPicker
 from app.gui.panels.sample import SamplePanel
 from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
@@ -56,12 +58,6 @@ class DataPanel(QWidget):
         )
 
         self.read.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.x_picker = Picker(
-            "x", "The column along the horizontal axis.", lambda x: self._pick(x=x)
-        )
-        self.y_picker = Picker("y", "The column to fit.", lambda i: self._pick(y=i))
-        self.sigma = Picker("σ", "A column of error bars, which weight the fit.", self._pick_sigma)
-        self.sigma_x = Picker("σx", "A column of error bars in x.", self._pick_sigma_x)
         self.kind = Picker(
             "Fit", "Fit a curve, or the boundary between two classes.", self.set_classes
         )
@@ -74,6 +70,12 @@ class DataPanel(QWidget):
             "Trust the error bars as they are, in place of scaling them to the scatter.",
             lambda on: store.edit(store.project.with_options(absolute_sigma=on), "Absolute σ"),
         )
+        picker = partial(ColumnPicker, store)
+        self.x_picker = picker("x", "The column that was set or swept.", self._pick_x, self.inputs)
+        self.y_picker = picker("y", "The column to fit.", lambda key: self._pick(y=key))
+        tip = "A column of error bars, which weight the fit."
+        self.sigma = picker("σ", tip, self._pick_sigma, self.absolute)
+        self.sigma_x = picker("σx", "A column of error bars in x.", self._pick_sigma_x)
         self.limits = [
             LineEdit(f"Fit {end}", "Only points in this range of x are fitted.")
             for end in ("from", "to")
@@ -81,11 +83,7 @@ class DataPanel(QWidget):
         for entry in self.limits:
             entry.editingFinished.connect(self._type_range)
         whole = link("All", "Fit the whole range again.", lambda: self.limit(None))
-        self._columns = boxed(
-            column(labelled("x", self.x_picker, self.inputs), labelled("y", self.y_picker))
-        )
-        self._sigma = labelled("σ", self.sigma, self.absolute)
-        self._sigma_x = labelled("σx", self.sigma_x)
+        self._columns = boxed(column(self.x_picker, self.y_picker))
         self._range = labelled("Range", *self.limits, whole)
         self.sample = SamplePanel(store)
         heading = row(Label("DATA", "heading"), self.title, spacing=8)
@@ -96,8 +94,8 @@ class DataPanel(QWidget):
                 self.sample,
                 self._columns,
                 self._positive,
-                self._sigma,
-                self._sigma_x,
+                self.sigma,
+                self.sigma_x,
                 self._range,
                 labelled("Fit", self.kind),
             )
@@ -115,7 +113,7 @@ class DataPanel(QWidget):
         self._redraw.request()  # if the change is refused, the picker must go back
         try:
             table = project.source.table
-            self._store.change_roles(class_roles(table) if classes else default_roles(table))
+            self._store.change_roles(class_roles(table) if classes else curve_roles(table))
         except BasisFitError as error:
             self._store.post(str(error))
 
@@ -138,20 +136,20 @@ class DataPanel(QWidget):
         self.read.setToolTip(as_tip(summary))
         self._read.setVisible(source.measured)
         self._columns.setVisible(source.measured)
-        numeric = [(c.title, i) for i, c in enumerate(columns) if c.kind != "text"]
-        several = [(", ".join(project.names), roles.x)] if len(roles.x) > 1 else []
-        self.x_picker.offer(several + [(title, (i,)) for title, i in numeric], roles.x)
-        self.y_picker.offer(
-            [(c.title, i) for i, c in enumerate(columns)] if roles.classes else numeric, roles.y
-        )
+        numeric = [each for each in columns if each.kind != "text"]
+        if roles.x[1:]:
+            self.x_picker.offer(roles.x, [(", ".join(project.names), roles.x)])
+        else:
+            self.x_picker.offer(roles.x[0])
+        self.y_picker.offer(roles.y, text=roles.classes)
         labels = project.label_choices
         self.positive.offer([(label, label) for label in labels], roles.positive)
         self._positive.setVisible(bool(labels))
-        self.sigma.offer([("None", None), *numeric], roles.sigma)
-        self._sigma.setVisible(len(numeric) > 2 and not roles.classes and source.measured)
-        self.sigma_x.offer([("None", None), *numeric], roles.sigma_x)
+        self.sigma.offer(roles.sigma, [("None", None)])
+        self.sigma.setVisible(not roles.classes and source.measured)
+        self.sigma_x.offer(roles.sigma_x, [("None", None)])
         is_possible = roles.sigma is not None and len(roles.x) == 1 and len(numeric) > 3
-        self._sigma_x.setVisible(is_possible or roles.sigma_x is not None)
+        self.sigma_x.setVisible(is_possible or roles.sigma_x is not None)
         self.absolute.setVisible(roles.sigma is not None)
         self.inputs.setVisible(len(columns) > 2)
         self.kind.offer(
@@ -163,7 +161,7 @@ class DataPanel(QWidget):
         )
         for picker in (self.x_picker, self.y_picker):
             spare = source.measured and len(columns) > len(roles.x) + 1
-            set_flag(picker, spare and self.confirmed is not source)
+            set_flag(picker.picker, spare and self.confirmed is not source)
         self._range.setVisible(data.base_rows.fit_range is not None)
         for entry, end in zip(self.limits, data.base_rows.fit_range or (), strict=False):
             entry.display(exact(end, project.x_columns[0]))
@@ -180,8 +178,11 @@ class DataPanel(QWidget):
         x = self._store.project.roles.x
         self._pick(x=tuple(i for i in x if i != index) if index in x else (*x, index))
 
-    def _pick(self, x: tuple[int, ...] = (), y: int | None = None) -> None:
-        """Picking y's column as x, or x's as y, swaps the two."""
+    def _pick_x(self, picked: ColumnKey | tuple[ColumnKey, ...]) -> None:
+        self._pick(x=picked if isinstance(picked, tuple) else (picked,))
+
+    def _pick(self, x: tuple[ColumnKey, ...] = (), y: ColumnKey | None = None) -> None:
+        """Picking y's column as x, or x's as y, swaps the two. Another y has its own error bars."""
         project = self._store.project
         old = project.roles
         if y is None:
@@ -191,18 +192,20 @@ class DataPanel(QWidget):
         sigma_x = old.sigma_x if x == old.x else None  # it was of the old x
         roles = replace(old, x=x, y=y, sigma_x=sigma_x)
         table = project.source.table
-        self._store.change_roles(roles if y == old.y else with_first_label(table, roles))
+        if y != old.y:
+            roles = with_error_bars(table, with_first_label(table, roles))
+        self._store.change_roles(roles)
 
     def _pick_positive(self, label: str) -> None:
         self._store.change_roles(replace(self._store.project.roles, positive=label))
 
-    def _pick_sigma(self, index: int | None) -> None:
+    def _pick_sigma(self, key: ColumnKey | None) -> None:
         old = self._store.project.roles
-        sigma_x = None if index is None else old.sigma_x
-        self._store.change_roles(replace(old, sigma=index, sigma_x=sigma_x))
+        sigma_x = None if key is None else old.sigma_x
+        self._store.change_roles(replace(old, sigma=key, sigma_x=sigma_x))
 
-    def _pick_sigma_x(self, index: int | None) -> None:
-        self._store.change_roles(replace(self._store.project.roles, sigma_x=index))
+    def _pick_sigma_x(self, key: ColumnKey | None) -> None:
+        self._store.change_roles(replace(self._store.project.roles, sigma_x=key))
 
     def _revert(self) -> None:
         project = self._store.project

@@ -68,8 +68,7 @@ class PointsTable(StoreTable):
         def line(row: int) -> str:
             return f"{table.lines[row]}" if row < len(table.lines) else "new"
 
-        sigma = [table.columns[index] for index in project.roles.error_bars]
-        columns = [*project.x_columns, project.y_column, *sigma]
+        columns = [*project.x_columns, project.y_column, *project.error_bar_columns]
         first = Field(
             "line",
             line,

@@ -7,7 +7,8 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
-from app.document.columns import ColumnError, Roles
+from app.document.columns import Roles
+from app.document.formula_columns import ColumnError
 from app.document.project import Project
 from app.gui.state.fitter import Fitter
 from app.gui.state.history import UNDO_LIMIT, Edit

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -108,13 +108,18 @@ class Picker(QComboBox):
 
     def offer(self, items: Iterable[tuple[str, object]], current: object) -> None:
         items = list(items)
-        self.blockSignals(True)
         if items != self._items:
             self._items = items
-            self.clear()
-            self.addItems([label for label, _ in items])
-        self.setCurrentIndex(next((i for i, item in enumerate(items) if item[1] == current), -1))
-        self.blockSignals(False)
+            with QSignalBlocker(self):
+                self.clear()
+                self.addItems([label for label, _ in items])
+        self.select(current)
+
+    def select(self, current: object) -> None:
+        """Without counting as a pick."""
+        places = (index for index, item in enumerate(self._items) if item[1] == current)
+        with QSignalBlocker(self):
+            self.setCurrentIndex(next(places, -1))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.hasFocus():

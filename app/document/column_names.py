@@ -1,0 +1,87 @@
+"""What a column's name says about its part in a fit."""
+
+import re
+import unicodedata
+
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+|[±#]")
+_UNIT = re.compile(r"\s*[(\[].*|(?<=\w)\s*[/,].*")
+_SHORTEST_STEM = 4
+
+
+def _kind(words: str) -> tuple[str, ...]:
+    return tuple(words.split())
+
+
+# A word that ends in * stands for any that begins so.
+TIME = _kind(
+    "t time* zeit temps tiempo tempo date* datum elapsed year* yr day* hour* hr hrs week* month* "
+    "minute* second* sec age epoch* iteration* generation* cycle* step"
+)
+SET = _kind(
+    "dose* dosage dilution wave* lambda nm freq* hz angle theta position* distance* dist depth "
+    "shift binding channel substrate agonist ligand standard"
+)
+SET_OR_MEASURED = _kind(
+    "conc* temp* pressure* volt* potential ph load strain speed velocity size length height "
+    "energy field displacement extension volume mass diameter radius"
+)
+MEASURED = _kind(
+    "response* resp signal* abs absorb* transmit* reflect* od intensit* rate* yield* densit* "
+    "count* current force stress value* average avg mean anomaly level* activity amplitude "
+    "fluor* lumin* viability inhibition effect result* output loss* growth weight"
+)
+REFERENCE = _kind("dark ref reference blank baseline background fit fitted model lower upper")
+# These count only in a column of whole numbers.
+IDENTIFIER = _kind(
+    "# id idx index row* no nr num number obs observation record point scan unnamed subject* subj "
+    "patient participant animal individual specimen sample run* rep repl* trial batch block lot "
+    "plate well plot group* curve series segment experiment assay site station code flag status"
+)
+ERROR = _kind(
+    "± σ δ sigma sig sd sdev std stdev stddev dev deviation se sem stderr err error* unc uncert*"
+)
+_QUALIFIES_AN_ERROR = _kind("standard of the in mean abs absolute total stat bar bars y")
+_ERROR_PREFIXES = ("d", "s", "e", "u", "δ", "σ", "err", "sd", "sig", "sigma")
+
+
+def words_of(name: str) -> tuple[str, ...]:
+    """Those of “rootLength (cm)” are root and length."""
+    letters = unicodedata.normalize("NFKC", name)
+    return tuple(word.lower() for word in _WORD.findall(_UNIT.sub("", letters) or letters))
+
+
+def says(name: str, kind: tuple[str, ...]) -> bool:
+    return any(_is_of(word, kind) for word in words_of(name))
+
+
+def is_error_of(name: str, other: str) -> bool:
+    """Whether the name is that of the other column's error: signal_sd, dy or u(y)."""
+    own, theirs = _letters(name), _letters(_UNIT.sub("", other))
+    spelled = [prefix + theirs for prefix in _ERROR_PREFIXES] + [f"{theirs}err", f"{theirs}sd"]
+    if theirs and {own, _letters(_UNIT.sub("", name))} & set(spelled):
+        return True
+    rest = _subject_of_error(name)
+    return bool(rest) and says(name, ERROR) and rest <= set(words_of(other))
+
+
+def is_bare_error(name: str) -> bool:
+    """Such as “sd” or “Standard error”, which does not say of what."""
+    return says(name, ERROR) and not _subject_of_error(name)
+
+
+def shares_a_stem(name: str, other: str) -> bool:
+    """As logconc and conc do, or Time (s) and Time (min)."""
+    stems = [word for word in words_of(other) if len(word) >= _SHORTEST_STEM]
+    return words_of(name) == words_of(other) or any(stem in _letters(name) for stem in stems)
+
+
+def _subject_of_error(name: str) -> set[str]:
+    return {word for word in words_of(name) if not _is_of(word, ERROR + _QUALIFIES_AN_ERROR)}
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()
+
+
+def _is_of(word: str, kind: tuple[str, ...]) -> bool:
+    return word in kind or any(word.startswith(each[:-1]) for each in kind if each[-1] == "*")

@@ -1,0 +1,279 @@
+"""Which columns a table opens on: x is what was set or swept, and y is what was measured.
+
+The choice goes by names and by how each column is laid out, and never by how well a pair fits.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from enum import IntEnum
+
+import numpy as np
+
+from app.document import column_names as names
+from app.document.column_traits import Traits
+from app.document.columns import Roles
+from app.document.formula_columns import DATE, ROW, ColumnError, ColumnKey, column_of, spelling
+from app.document.labels import (
+    class_labels,
+    column_with_label,
+    has_two_labels,
+    label_column,
+    several_label_column,
+    several_labels,
+)
+from app.document.table import Column, Table
+
+_CLASS_NAMES = ("class", "label", "species", "variety", "category", "target")
+_DATE_PARTS = (
+    (("year", "yr", "yyyy", "jahr"), 1, 9999),
+    (("month", "mon", "mo", "mm", "monat"), 1, 12),
+    (("day", "dy", "dd", "tag"), 1, 31),
+    (("hour", "hr", "hh"), 0, 24),
+    (("minute", "min"), 0, 59),
+)
+_QUANTITIES = names.TIME + names.SET + names.SET_OR_MEASURED + names.MEASURED
+_FEWEST_LEVELS = 4  # that can show a curve's shape
+_MOST_COMPARED = 200  # columns
+
+
+class _Use(IntEnum):
+    """Each kind is used only if there are too few columns of the kinds before it."""
+
+    VARIABLE = 0
+    COUNTER = 1
+    LABEL = 2  # a subject's number, what is fixed for each subject, or a part of a date
+    ERROR = 3
+    CONSTANT = 4
+
+
+def default_roles(
+    table: Table,
+    x: tuple[ColumnKey, ...] = (),
+    y: ColumnKey | None = None,
+    sigma: ColumnKey | None = None,
+    classes: bool = False,
+    sigma_x: ColumnKey | None = None,
+    positive: str | None = None,
+) -> Roles:
+    """Fill in x and y, where they are not given."""
+    if classes and y is None:
+        y = _class_column(table, x, positive)
+    taken = (*x, y, sigma, sigma_x)
+    free = {key: each for key, each in _plottable(table).items() if key not in taken}
+    needed = (not x) + (y is None)
+    if len(free) < needed:
+        raise _too_few_columns(table, sigma)
+    uses = _uses(table, free)
+    usable = sorted(free, key=uses.__getitem__)[
+        : max(needed, [*uses.values()].count(_Use.VARIABLE))
+    ]
+    pool = {key: each for key, each in free.items() if key in usable}
+    if not x and classes and y is not None:
+        x = _class_inputs(table, pool, y)
+    elif not x:
+        x = (max(pool, key=lambda key: _x_score(pool[key], is_first=key == next(iter(pool)))),)
+    if y is None:
+        swept = Traits(column_of(table, x[0]))
+        y = max((key for key in pool if key not in x), key=lambda key: _y_score(pool[key], swept))
+    if positive is not None:  # as the column spells it
+        positive = class_labels(column_of(table, y), positive)[1]
+    return Roles(x, y, sigma, classes, sigma_x, positive)
+
+
+def with_error_bars(table: Table, roles: Roles) -> Roles:
+    """With the column that is plainly y's error bar as σ, or else with none."""
+    sigma = next(_error_bar_columns(table, roles), None)
+    return replace(roles, sigma=sigma, sigma_x=None if sigma is None else roles.sigma_x)
+
+
+def class_roles(table: Table) -> Roles:
+    """Classes from a column of two labels; else from one of several, the first against the rest."""
+    y = several_label_column(table) if label_column(table) is None else None
+    return with_first_label(table, default_roles(table, y=y, classes=True))
+
+
+def with_first_label(table: Table, roles: Roles) -> Roles:
+    """For a newly chosen y: if it holds several labels, the first is class 1."""
+    labels = several_labels(column_of(table, roles.y)) if roles.classes else ()
+    return replace(roles, positive=labels[0] if labels else None)
+
+
+def curve_roles(table: Table) -> Roles:
+    return with_error_bars(table, default_roles(table))
+
+
+def first_roles(table: Table) -> Roles:
+    """A curve if there are columns for one; else classes; else one column against its row.
+
+    Several measurements followed by a column such as “species” are classes too.
+    """
+    last, plottable = table.columns[-1], _plottable(table)
+    has_labels = last.kind == "text" and bool(several_labels(last))
+    is_named = has_labels and last.name.casefold() in _CLASS_NAMES
+    if is_named and [*_uses(table, plottable).values()].count(_Use.VARIABLE) > 2:
+        return with_first_label(table, default_roles(table, y=len(table.columns) - 1, classes=True))
+    if len(plottable) == 1 and len(table.columns) == 1 and len(table.lines) > 2:
+        return Roles((ROW,), 0)
+    if len(plottable) < 2 and (has_labels or label_column(table) is not None):
+        return class_roles(table)
+    return curve_roles(table)
+
+
+def _class_column(table: Table, x: tuple[ColumnKey, ...], positive: str | None) -> int | None:
+    columns = table.columns
+    named = next((i for i, c in enumerate(columns) if _is(c, "y") and i not in x), None)
+    if named is not None and (positive is not None or has_two_labels(columns[named])):
+        return named
+    found = None if positive is None else column_with_label(table, positive, x)
+    # Failing all, the last column, so that its fault is named.
+    choices = found, label_column(table, x), named, len(columns) - 1
+    return next(each for each in choices if each is not None)
+
+
+def _class_inputs(
+    table: Table, pool: dict[ColumnKey, Traits], y: ColumnKey
+) -> tuple[ColumnKey, ...]:
+    labels = column_of(table, y)
+    named = [key for key, each in pool.items() if _is(each.column, "x") and _is(labels, "y")]
+    return tuple(named[:1] or [*pool][: 2 if len(pool) == 2 or several_labels(labels) else 1])
+
+
+def _plottable(table: Table) -> dict[ColumnKey, Traits]:
+    """The columns of numbers or dates, after the date that their parts make, if there is one."""
+    found: dict[ColumnKey, Traits] = {
+        index: Traits(each) for index, each in enumerate(table.columns) if _has_values(each)
+    }
+    parts = _date_parts(found)
+    others = (each for key, each in found.items() if key not in parts)
+    if len(parts) > 1 and len(found) > len(parts) and not any(map(_is_a_date, others)):
+        formula = f"{DATE}({', '.join(spelling(table, int(key)) for key in parts)})"
+        return {formula: Traits(column_of(table, formula)), **found}
+    return found
+
+
+def _date_parts(columns: dict[ColumnKey, Traits]) -> list[ColumnKey]:
+    """The year, the month and so on, as far as they go."""
+    parts = []
+    for words, low, high in _DATE_PARTS:
+        fitting = (
+            k for k, c in columns.items() if _is(c.column, *words) and c.is_within(low, high)
+        )
+        if (key := next(fitting, None)) is None:
+            break
+        parts.append(key)
+    return parts
+
+
+def _uses(table: Table, columns: dict[ColumnKey, Traits]) -> dict[ColumnKey, _Use]:
+    compared = table.columns[:_MOST_COMPARED]
+    subjects = [
+        each
+        for each in map(Traits, compared)
+        if names.says(each.column.name, names.IDENTIFIER)
+        and (each.is_whole or each.column.kind == "text")
+        and each.level_count > 1
+    ]
+    parts = _date_parts(columns) if any(map(_is_a_date, columns.values())) else []
+
+    def use(key: ColumnKey, each: Traits) -> _Use:
+        name = each.column.name
+        if each.is_constant:
+            return _Use.CONSTANT
+        if names.is_bare_error(name) or any(names.is_error_of(name, c.name) for c in compared):
+            return _Use.ERROR
+        is_quantity = _is(each.column, "x", "y") or names.says(name, _QUANTITIES)
+        is_number = names.says(name, names.IDENTIFIER) and each.is_whole and not is_quantity
+        if is_number and each.level_count < len(each.head) or key in parts:
+            return _Use.LABEL
+        has_unit = each.column.unit or name.endswith((")", "]"))
+        if is_number or (each.counts_rows and not (is_quantity or has_unit)):
+            return _Use.COUNTER
+        return _Use.LABEL if _describes_subjects(each, subjects) else _Use.VARIABLE
+
+    return {key: use(key, each) for key, each in columns.items()}
+
+
+def _describes_subjects(each: Traits, subjects: list[Traits]) -> bool:
+    """As a body weight does, in a table with many rows for each patient."""
+    return any(
+        each.is_fixed_by(subject) for subject in subjects if subject.column is not each.column
+    )
+
+
+def _x_score(each: Traits, is_first: bool) -> float:
+    column = each.column
+    named = (
+        (8.0, _is(column, "x")),
+        (-8.0, _is(column, "y")),
+        (5.0, _is_a_date(each)),
+        (4.0, names.says(column.name, names.TIME)),
+        (3.0, names.says(column.name, names.SET)),
+        (-2.0, names.says(column.name, names.MEASURED)),
+        (1.0, names.says(column.name, names.SET_OR_MEASURED)),
+    )
+    laid_out = (
+        (1.8, is_first),
+        (1.0, each.is_swept),
+        (1.5, each.is_regular),
+        (0.7, each.is_replicated),
+        (-4.0, each.level_count < min(_FEWEST_LEVELS, len(each.head) / 2)),
+    )
+    by_name = next((score for score, holds in named if holds), 0.0)
+    return by_name + sum(score for score, holds in laid_out if holds)
+
+
+def _y_score(each: Traits, x: Traits) -> float:
+    """Equal scores go to the column that comes first."""
+    name = each.column.name
+    is_set = each.column.kind == "date" or names.says(name, names.TIME + names.SET)
+    is_copy = (is_set or names.shares_a_stem(name, x.column.name)) and each.moves_with(x)
+    evidence = (
+        (8.0, _is(each.column, "y")),
+        (-8.0, _is(each.column, "x")),
+        (2.0, names.says(name, names.MEASURED)),
+        (-2.0, is_set),
+        (-3.0, names.says(name, names.REFERENCE)),
+        (-6.0, is_copy),
+        (-2.5, each.is_replicated or (each.is_regular and each.is_whole)),
+        (-2.5, each.level_count < min(_FEWEST_LEVELS, len(each.head) / 2)),
+        (-3.0, each.missing_share > 0.5),
+    )
+    return sum(score for score, holds in evidence if holds)
+
+
+def _error_bar_columns(table: Table, roles: Roles) -> Iterator[int]:
+    if roles.classes or isinstance(roles.y, str):
+        return
+    y = table.columns[roles.y]
+    for index, column in enumerate(table.columns):
+        follows = index == roles.y + 1 and names.is_bare_error(column.name)
+        is_named = index not in (*roles.x, roles.y) and column.kind == "number"
+        if is_named and (follows or names.is_error_of(column.name, y.name)):
+            is_positive = (column.values[np.isfinite(y.values)] > 0).all()
+            if is_positive and len({column.written_unit, y.written_unit} - {""}) < 2:
+                yield index
+
+
+def _is(column: Column, *words: str) -> bool:
+    found = names.words_of(column.name)
+    return len(found) == 1 and found[0] in words
+
+
+def _is_a_date(each: Traits) -> bool:
+    """Or a year with decimals."""
+    is_decimal = names.says(each.column.name, ("date", "decimal")) and not each.is_whole
+    return each.column.kind == "date" or is_decimal
+
+
+def _has_values(column: Column) -> bool:
+    values = column.values
+    return column.kind != "text" and not (len(values) and np.isnan(np.fmax.reduce(values)))
+
+
+def _too_few_columns(table: Table, sigma: ColumnKey | None) -> ColumnError:
+    def kind(index: int, column: Column) -> str:
+        is_empty = column.kind != "text" and not _has_values(column)
+        return "taken as σ" if index == sigma else "empty" if is_empty else column.kind
+
+    found = ", ".join(f"“{c.name}” ({kind(i, c)})" for i, c in enumerate(table.columns[:8]))
+    return ColumnError(f"A fit needs two columns of numbers or dates, and this has: {found}.")
