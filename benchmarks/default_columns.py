@@ -3,7 +3,8 @@
 python -m benchmarks.default_columns [tuning|held-out]
 
 With no half named, this prints the share right in both. With one named, it scores that half alone
-and lists its misses. The held-out tables come last in this file: don't read them while tuning.
+and lists its misses. The tuning half has 60 tables, 23 of them in the reference folder, and the
+held-out half has 30. The held-out tables come last in this file: don't read them while tuning.
 
 The wanted columns are model-labelled, from each table's documentation and without sight of the
 product's rule. For the instrument exports they are those of `wild/answers.json`, and columns
@@ -139,9 +140,6 @@ TUNING = [
     _case("lattice::ethanol", "E", "NOx"),
     _case("nlme::Dialyzer", "pressure", "rate"),
     _case("Stat2Data::SeaIce", "Year", "Extent|Area"),
-]
-
-HELD_OUT = [
     _case("datasets::co2", "conc", "uptake"),  # R's CO2, which the bundle files in lower case
     _case("datasets::Formaldehyde", "carb", "optden"),
     _case("datasets::Loblolly", "age", "height"),
@@ -172,6 +170,42 @@ HELD_OUT = [
     Case("Stat2Data::MetabolicRate", _any("BodySize", "Mrate") + _any("LogBodySize", "LogMrate")),
     _case("Stat2Data::PeaceBridge2012", "date|t", "Traffic"),
     _case("Stat2Data::Volts", "Time", "Voltage"),
+]
+
+HELD_OUT = [
+    _case("boot::calcium", "time", "cal"),
+    _case("boot::hirose", "volt", "time"),
+    _case("boot::nitrofen", "conc", "total"),
+    _case("datasets::ToothGrowth", "dose", "len"),
+    _case("datasets::trees", "Girth", "Volume"),
+    _case("DAAG::codling", "dose|ct", "pobs"),
+    Case(
+        "DAAG::cuckoohosts",
+        _any("hlength", "clength", "cl.sd") + _any("hbreadth", "cbreadth", "cb.sd"),
+    ),
+    _case("DAAG::fruitohms", "juice", "ohms"),
+    _case("drc::auxins", "dose", "y"),
+    _case("drc::deguelin", "dose|log10dose", "r"),
+    _case("drc::finney71", "dose", "affected"),
+    _case("drc::heartrate", "pressure", "rate"),
+    _case("drc::methionine", "dose", "gain"),
+    _case("geepack::dietox", "Time", "Weight"),
+    _case("gt::sza", "tst", "sza"),
+    _case("HistData::Virginis", "year", "posangle|distance"),
+    _case("lme4::cake", "temperature|temp", "angle"),
+    _case("MASS::stormer", "Viscosity|Wt", "Time"),
+    _case("MASS::wtloss", "Days", "Weight"),
+    _case("mosaicData::SwimRecords", "year", "time"),
+    _case("nlme::Ovary", "Time", "follicles"),
+    _case("nlme::Pixel", "day", "pixel"),
+    _case("nlme::Relaxin", "conc", "cAMP"),
+    _case("nlme::Remifentanil", "Time", "conc"),
+    _case("openintro::bac", "beers", "bac"),
+    _case("Stat2Data::ElephantsFB", "Age", "Height"),
+    _case("Stat2Data::FGByDistance", "Dist", "PropMakes"),
+    _case("Stat2Data::Fluorescence", "Calcium", "ProteinProp"),
+    _case("Stat2Data::Perch", "Length", "Weight"),
+    Case("Stat2Data::SpeciesArea", _any("Area", "Species") + _any("logArea", "logSpecies")),
 ]
 
 if __name__ == "__main__":
