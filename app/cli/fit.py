@@ -134,7 +134,7 @@ def _project(file: str, content: Path | bytes, options: Namespace) -> Project:
     name = "Standard input" if file == "-" else Path(file).name
     saved = load_project(content) if is_project(content) else None
     source = saved.source if saved else read_source(content, read_options(options), name)
-    roles = _roles(source.table, saved and saved.roles, options)
+    roles = _roles(source.table, saved.roles if saved else None, options)
     if saved:
         project = saved if roles == saved.roles else saved.with_roles(roles)
     else:

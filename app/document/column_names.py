@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+|[±#]")
 _UNIT = re.compile(r"\s*[(\[].*|(?<=\w)\s*[/,].*")
@@ -28,14 +29,18 @@ SET_OR_MEASURED = _kind(
 MEASURED = _kind(
     "response* resp signal* abs absorb* transmit* reflect* od intensit* rate* yield* densit* "
     "count* current force stress value* average avg mean anomaly level* activity amplitude "
-    "fluor* lumin* viability inhibition effect result* output loss* growth weight"
+    "fluor* lumin* viability inhibition effect result* output loss* growth weight "
+    "prop* percent* pct fraction ratio mortality survival"
 )
-REFERENCE = _kind("dark ref reference blank baseline background fit fitted model lower upper")
-# These count only in a column of whole numbers.
-IDENTIFIER = _kind(
-    "# id idx index row* no nr num number obs observation record point scan unnamed subject* subj "
-    "patient participant animal individual specimen sample run* rep repl* trial batch block lot "
-    "plate well plot group* curve series segment experiment assay site station code flag status"
+REFERENCE = _kind(
+    "dark ref reference blank baseline background fit fitted model lower upper n tot total"
+)
+_NUMBER = _kind("# id idx index no nr num number")
+MAY_COUNT = _kind("num number sample")  # either numbers things, or counts them
+_NUMBERED = _kind(
+    "row* obs observation record point scan subject* subj patient participant animal individual "
+    "specimen sample run* rep repl* trial batch block lot plate well plot group* curve series "
+    "segment experiment assay site station code flag status"
 )
 ERROR = _kind(
     "± σ δ sigma sig sd sdev std stdev stddev dev deviation se sem stderr err error* unc uncert*"
@@ -44,24 +49,31 @@ _QUALIFIES_AN_ERROR = _kind("standard of the in mean abs absolute total stat bar
 _ERROR_PREFIXES = ("d", "s", "e", "u", "δ", "σ", "err", "sd", "sig", "sigma")
 
 
+@lru_cache(maxsize=1024)
 def words_of(name: str) -> tuple[str, ...]:
     """Those of “rootLength (cm)” are root and length."""
     letters = unicodedata.normalize("NFKC", name)
     return tuple(word.lower() for word in _WORD.findall(_UNIT.sub("", letters) or letters))
 
 
+@lru_cache(maxsize=4096)
 def says(name: str, kind: tuple[str, ...]) -> bool:
     return any(_is_of(word, kind) for word in words_of(name))
 
 
+def is_identifier(name: str) -> bool:
+    """Such as “Run” or “Flight number”, but not “starting point”."""
+    words = words_of(name)
+    is_numbered = bool(words) and (words[-1] in _NUMBER or words[0] == "unnamed")
+    return is_numbered or (len(words) == 1 and _is_of(words[0], _NUMBERED))
+
+
 def is_error_of(name: str, other: str) -> bool:
     """Whether the name is that of the other column's error: signal_sd, dy or u(y)."""
-    own, theirs = _letters(name), _letters(_UNIT.sub("", other))
-    spelled = [prefix + theirs for prefix in _ERROR_PREFIXES] + [f"{theirs}err", f"{theirs}sd"]
-    if theirs and {own, _letters(_UNIT.sub("", name))} & set(spelled):
+    if _spellings(name) & _error_spellings(other):
         return True
-    rest = _subject_of_error(name)
-    return bool(rest) and says(name, ERROR) and rest <= set(words_of(other))
+    rest = _subject_of_error(name) if says(name, ERROR) else None
+    return bool(rest and rest <= set(words_of(other)))
 
 
 def is_bare_error(name: str) -> bool:
@@ -73,6 +85,18 @@ def shares_a_stem(name: str, other: str) -> bool:
     """As logconc and conc do, or Time (s) and Time (min)."""
     stems = [word for word in words_of(other) if len(word) >= _SHORTEST_STEM]
     return words_of(name) == words_of(other) or any(stem in _letters(name) for stem in stems)
+
+
+@lru_cache(maxsize=1024)
+def _spellings(name: str) -> frozenset[str]:
+    return frozenset({_letters(name), _letters(_UNIT.sub("", name))})
+
+
+@lru_cache(maxsize=1024)
+def _error_spellings(name: str) -> frozenset[str]:
+    stem = _letters(_UNIT.sub("", name))
+    spelled = [*(prefix + stem for prefix in _ERROR_PREFIXES), f"{stem}err", f"{stem}sd"]
+    return frozenset(spelled if stem else ())
 
 
 def _subject_of_error(name: str) -> set[str]:

@@ -52,8 +52,18 @@ class Traits:
         return self.column.kind == "number" and bool((self._known == self._known.round()).all())
 
     @property
-    def counts_rows(self) -> bool:
-        return len(self.head) > 1 and self.head[0] in (0, 1) and (np.diff(self.head) == 1).all()
+    def is_numbering(self) -> bool:
+        """Whether it numbers the rows, or blocks of rows, from 0 or 1."""
+        levels, blocks = self._levels[0], 1 + np.count_nonzero(np.diff(self.head))
+        if len(levels) < 2 or levels[0] not in (0, 1) or not (np.diff(levels) == 1).all():
+            return False
+        is_rising = bool((np.diff(self.head) >= 0).all())
+        return is_rising or blocks == len(levels) <= len(self.head) / 2
+
+    @property
+    def has_blocks(self) -> bool:
+        """Whether most rows repeat the one before."""
+        return bool(2 * np.count_nonzero(np.diff(self.head)) < len(self.head))
 
     @cached_property
     def is_swept(self) -> bool:
@@ -69,11 +79,12 @@ class Traits:
 
     @property
     def is_replicated(self) -> bool:
-        """Whether most of its values occur equally often, and more than once."""
+        """Whether its values repeat by design: equally often, or in blocks of rows."""
         counts = self._levels[1]
         if self.level_count < 3 or np.median(counts) < 2:
             return False
-        return bool((counts == np.median(counts)).mean() > _MOSTLY)
+        is_balanced = bool((counts == np.median(counts)).mean() > _MOSTLY)
+        return is_balanced or (self.has_blocks and self.level_count * 3 < len(self._known))
 
     @cached_property
     def is_regular(self) -> bool:

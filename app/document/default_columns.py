@@ -3,9 +3,9 @@
 The choice goes by names and by how each column is laid out, and never by how well a pair fits.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
 from enum import IntEnum
+from itertools import islice
 
 import numpy as np
 
@@ -33,17 +33,20 @@ _DATE_PARTS = (
 )
 _QUANTITIES = names.TIME + names.SET + names.SET_OR_MEASURED + names.MEASURED
 _FEWEST_LEVELS = 4  # that can show a curve's shape
-_MOST_COMPARED = 200  # columns
+_CERTAIN = 30.0
+_TRIED_AS_X, _Y_WEIGHT = 3, 0.7  # what suits y is less sure than what suits x
+_MOST_COMPARED = 100  # columns; each is compared with every other
 
 
 class _Use(IntEnum):
     """Each kind is used only if there are too few columns of the kinds before it."""
 
     VARIABLE = 0
-    COUNTER = 1
-    LABEL = 2  # a subject's number, what is fixed for each subject, or a part of a date
-    ERROR = 3
-    CONSTANT = 4
+    NUMBERING = 1  # 1, 2, 3 under a name that says nothing
+    COUNTER = 2
+    LABEL = 3  # a subject's number, or a part of a date
+    ERROR = 4
+    CONSTANT = 5
 
 
 def default_roles(
@@ -63,18 +66,15 @@ def default_roles(
     needed = (not x) + (y is None)
     if len(free) < needed:
         raise _too_few_columns(table, sigma)
-    uses = _uses(table, free)
-    usable = sorted(free, key=uses.__getitem__)[
+    uses = _uses(table, free) if needed else {}
+    usable = sorted(uses, key=uses.__getitem__)[
         : max(needed, [*uses.values()].count(_Use.VARIABLE))
     ]
     pool = {key: each for key, each in free.items() if key in usable}
     if not x and classes and y is not None:
         x = _class_inputs(table, pool, y)
-    elif not x:
-        x = (max(pool, key=lambda key: _x_score(pool[key], is_first=key == next(iter(pool)))),)
-    if y is None:
-        swept = Traits(column_of(table, x[0]))
-        y = max((key for key in pool if key not in x), key=lambda key: _y_score(pool[key], swept))
+    if not x or y is None:
+        x, y = _best_pair(table, pool, x, y)
     if positive is not None:  # as the column spells it
         positive = class_labels(column_of(table, y), positive)[1]
     return Roles(x, y, sigma, classes, sigma_x, positive)
@@ -82,8 +82,10 @@ def default_roles(
 
 def with_error_bars(table: Table, roles: Roles) -> Roles:
     """With the column that is plainly y's error bar as σ, or else with none."""
-    sigma = next(_error_bar_columns(table, roles), None)
-    return replace(roles, sigma=sigma, sigma_x=None if sigma is None else roles.sigma_x)
+    sigma = None if roles.classes else _error_column(table, roles.y)
+    if sigma is None or sigma in roles.x:
+        return replace(roles, sigma=None, sigma_x=None)
+    return replace(roles, sigma=sigma)
 
 
 def class_roles(table: Table) -> Roles:
@@ -119,6 +121,31 @@ def first_roles(table: Table) -> Roles:
     return curve_roles(table)
 
 
+def _best_pair(
+    table: Table, pool: dict[ColumnKey, Traits], x: tuple[ColumnKey, ...], y: ColumnKey | None
+) -> tuple[tuple[ColumnKey, ...], ColumnKey]:
+    fixed, first = _traits_of_subjects(table, pool), next(iter(pool))
+    has_bars = {key for key in pool if _error_column(table, key) is not None}
+
+    def as_x(key: ColumnKey) -> float:
+        return _x_score(pool[key]) + _total(
+            (1.8, key == first), (-2, key in fixed), (-4, key in has_bars)
+        )
+
+    def as_y(key: ColumnKey, x: ColumnKey) -> float:
+        swept = pool.get(x) or Traits(column_of(table, x))
+        return _y_score(pool[key], swept) + _total((5, key in has_bars), (-6, key in fixed))
+
+    if y is not None:
+        return (max(pool, key=as_x),), y
+    if x:
+        return x, max(pool, key=lambda key: as_y(key, x[0]))
+    likely = sorted(pool, key=as_x, reverse=True)[:_TRIED_AS_X]
+    pairs = ((one, other) for one in likely for other in pool if other != one)
+    one, other = max(pairs, key=lambda pair: as_x(pair[0]) + _Y_WEIGHT * as_y(pair[1], pair[0]))
+    return (one,), other
+
+
 def _class_column(table: Table, x: tuple[ColumnKey, ...], positive: str | None) -> int | None:
     columns = table.columns
     named = next((i for i, c in enumerate(columns) if _is(c, "y") and i not in x), None)
@@ -140,9 +167,8 @@ def _class_inputs(
 
 def _plottable(table: Table) -> dict[ColumnKey, Traits]:
     """The columns of numbers or dates, after the date that their parts make, if there is one."""
-    found: dict[ColumnKey, Traits] = {
-        index: Traits(each) for index, each in enumerate(table.columns) if _has_values(each)
-    }
+    every = ((i, Traits(each)) for i, each in enumerate(table.columns) if _has_values(each))
+    found: dict[ColumnKey, Traits] = dict(islice(every, _MOST_COMPARED))
     parts = _date_parts(found)
     others = (each for key, each in found.items() if key not in parts)
     if len(parts) > 1 and len(found) > len(parts) and not any(map(_is_a_date, others)):
@@ -166,13 +192,6 @@ def _date_parts(columns: dict[ColumnKey, Traits]) -> list[ColumnKey]:
 
 def _uses(table: Table, columns: dict[ColumnKey, Traits]) -> dict[ColumnKey, _Use]:
     compared = table.columns[:_MOST_COMPARED]
-    subjects = [
-        each
-        for each in map(Traits, compared)
-        if names.says(each.column.name, names.IDENTIFIER)
-        and (each.is_whole or each.column.kind == "text")
-        and each.level_count > 1
-    ]
     parts = _date_parts(columns) if any(map(_is_a_date, columns.values())) else []
 
     def use(key: ColumnKey, each: Traits) -> _Use:
@@ -181,30 +200,38 @@ def _uses(table: Table, columns: dict[ColumnKey, Traits]) -> dict[ColumnKey, _Us
             return _Use.CONSTANT
         if names.is_bare_error(name) or any(names.is_error_of(name, c.name) for c in compared):
             return _Use.ERROR
-        is_quantity = _is(each.column, "x", "y") or names.says(name, _QUANTITIES)
-        is_number = names.says(name, names.IDENTIFIER) and each.is_whole and not is_quantity
-        if is_number and each.level_count < len(each.head) or key in parts:
+        if key in parts:
             return _Use.LABEL
-        has_unit = each.column.unit or name.endswith((")", "]"))
-        if is_number or (each.counts_rows and not (is_quantity or has_unit)):
-            return _Use.COUNTER
-        return _Use.LABEL if _describes_subjects(each, subjects) else _Use.VARIABLE
+        if _is_identifier(each):
+            return _Use.LABEL if each.level_count < len(each.head) else _Use.COUNTER
+        is_quantity = _is(each.column, "x", "y") or names.says(name, _QUANTITIES)
+        is_named = is_quantity or each.column.written_unit or each.column.kind == "date"
+        return _Use.NUMBERING if each.is_numbering and not is_named else _Use.VARIABLE
 
     return {key: use(key, each) for key, each in columns.items()}
 
 
-def _describes_subjects(each: Traits, subjects: list[Traits]) -> bool:
-    """As a body weight does, in a table with many rows for each patient."""
-    return any(
-        each.is_fixed_by(subject) for subject in subjects if subject.column is not each.column
-    )
+def _is_identifier(each: Traits) -> bool:
+    if not names.is_identifier(each.column.name):
+        return False
+    if names.says(each.column.name, names.MAY_COUNT):  # “cell number” may be a measurement
+        return each.is_whole and (each.is_regular or each.is_numbering or each.has_blocks)
+    return each.is_whole or each.column.kind == "text"
 
 
-def _x_score(each: Traits, is_first: bool) -> float:
+def _traits_of_subjects(table: Table, pool: dict[ColumnKey, Traits]) -> set[ColumnKey]:
+    """Such as a body weight, in a table with many rows for each patient."""
+    columns = map(Traits, table.columns[:_MOST_COMPARED])
+    subjects = [each for each in columns if _is_identifier(each) and each.level_count > 1]
+    return {key for key, each in pool.items() if any(map(each.is_fixed_by, subjects))}
+
+
+def _x_score(each: Traits) -> float:
     column = each.column
+    if _is(column, "x"):
+        return _CERTAIN
     named = (
-        (8.0, _is(column, "x")),
-        (-8.0, _is(column, "y")),
+        (-_CERTAIN, _is(column, "y")),
         (5.0, _is_a_date(each)),
         (4.0, names.says(column.name, names.TIME)),
         (3.0, names.says(column.name, names.SET)),
@@ -212,14 +239,15 @@ def _x_score(each: Traits, is_first: bool) -> float:
         (1.0, names.says(column.name, names.SET_OR_MEASURED)),
     )
     laid_out = (
-        (1.8, is_first),
         (1.0, each.is_swept),
         (1.5, each.is_regular),
-        (0.7, each.is_replicated),
+        (1.2, each.is_replicated),
         (-4.0, each.level_count < min(_FEWEST_LEVELS, len(each.head) / 2)),
     )
     by_name = next((score for score, holds in named if holds), 0.0)
-    return by_name + sum(score for score, holds in laid_out if holds)
+    if 0 < by_name < 5 and not (each.is_swept or each.is_replicated):
+        by_name /= 2  # a time or a distance in no order may well be what was measured
+    return by_name + _total(*laid_out)
 
 
 def _y_score(each: Traits, x: Traits) -> float:
@@ -227,31 +255,35 @@ def _y_score(each: Traits, x: Traits) -> float:
     name = each.column.name
     is_set = each.column.kind == "date" or names.says(name, names.TIME + names.SET)
     is_copy = (is_set or names.shares_a_stem(name, x.column.name)) and each.moves_with(x)
-    evidence = (
-        (8.0, _is(each.column, "y")),
-        (-8.0, _is(each.column, "x")),
+    return _total(
+        (_CERTAIN, _is(each.column, "y")),
+        (-_CERTAIN, _is(each.column, "x")),
         (2.0, names.says(name, names.MEASURED)),
         (-2.0, is_set),
         (-3.0, names.says(name, names.REFERENCE)),
         (-6.0, is_copy),
-        (-2.5, each.is_replicated or (each.is_regular and each.is_whole)),
+        (-2.5, each.is_replicated or each.is_regular or each.has_blocks),
         (-2.5, each.level_count < min(_FEWEST_LEVELS, len(each.head) / 2)),
         (-3.0, each.missing_share > 0.5),
     )
+
+
+def _total(*evidence: tuple[float, bool]) -> float:
     return sum(score for score, holds in evidence if holds)
 
 
-def _error_bar_columns(table: Table, roles: Roles) -> Iterator[int]:
-    if roles.classes or isinstance(roles.y, str):
-        return
-    y = table.columns[roles.y]
-    for index, column in enumerate(table.columns):
-        follows = index == roles.y + 1 and names.is_bare_error(column.name)
-        is_named = index not in (*roles.x, roles.y) and column.kind == "number"
-        if is_named and (follows or names.is_error_of(column.name, y.name)):
-            is_positive = (column.values[np.isfinite(y.values)] > 0).all()
-            if is_positive and len({column.written_unit, y.written_unit} - {""}) < 2:
-                yield index
+def _error_column(table: Table, key: ColumnKey) -> int | None:
+    """A positive column that is named after this one, or follows it with a name such as “sd”."""
+    if isinstance(key, str):
+        return None
+    own, first = table.columns[key], max(key - _MOST_COMPARED, 0)
+    for index, column in enumerate(table.columns[first : key + _MOST_COMPARED], first):
+        follows = index == key + 1 and names.is_bare_error(column.name)
+        if column.kind == "number" and (follows or names.is_error_of(column.name, own.name)):
+            is_in_same_unit = len({column.written_unit, own.written_unit} - {""}) < 2
+            if is_in_same_unit and (column.values[np.isfinite(own.values)] > 0).all():
+                return index
+    return None
 
 
 def _is(column: Column, *words: str) -> bool:

@@ -16,7 +16,8 @@ def input_spellings(titles: tuple[str, ...], has_symbols: bool = True) -> dict[s
     """Map each name to the index of its input, in order of precedence.
 
     A column called "Decimal date (yr)" is Decimal_date_yr or Decimal_date, in that case or in
-    lower case. A name that two columns would share belongs to neither. The symbols are x, or x1, x2, …
+    lower case. A name that two columns would share belongs to neither.
+    The symbols are x, or x1, x2, …
     """
     count = len(titles)
     whole = [_identifier(title) for title in titles]

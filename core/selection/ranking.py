@@ -15,6 +15,8 @@ from core.selection.noises import Noise
 MOST_LISTED = 6
 _SWING = 0.35  # of the range of y: how far beyond it a curve may go between points
 _BETWEEN, _EVEN = np.c_[[0.3, 0.7]], 500  # that is checked so far along each gap, and on a grid
+_X_PER_PARAMETER = 3  # with fewer values of x, a fast wave can pass through any of them
+_UNSEEN_TRAVEL = 1.0  # up and down between those points, in ranges of y
 
 
 class Curve(Protocol):
@@ -79,7 +81,7 @@ def shortlist(entries: list[Entry], sample: Sample) -> list[Entry]:
 
 
 def _lost(entry: Entry, sample: Sample) -> float:
-    """In log evidence; all of it, for a curve that swings far outside the data between points."""
+    """In log evidence; all of it, for a curve that swings far where there are no points."""
     x, noise = sample.x, entry.noise
     defined = entry.curve.function.defined(x, symbols(len(x)))
     if defined is not None and not defined.all():
@@ -89,8 +91,12 @@ def _lost(entry: Entry, sample: Sample) -> float:
         between = np.append(
             x[:, :-1] + np.diff(x) * _BETWEEN, np.linspace(x[0, 0], x[0, -1], _EVEN)
         )
-        curve = entry.curve.predict(between[None])
+        curve = entry.curve.predict(np.sort(between)[None])
         reach = _SWING * np.ptp(y) + sample.rounding_squares**0.5
         if not (y.min() - reach <= curve.min() and curve.max() <= y.max() + reach):
             return np.inf
+        if np.count_nonzero(np.diff(x[0])) < _X_PER_PARAMETER * entry.curve.size:
+            seen = np.abs(np.diff(entry.curve.predict(x))).sum()
+            if np.abs(np.diff(curve)).sum() - seen > _UNSEEN_TRAVEL * np.ptp(y) + reach:
+                return np.inf
     return 0.0 if noise.is_plain else noise.unsuitability(sample, entry.curve.predict(x))

@@ -14,7 +14,7 @@ from app.report.numbers import short
 from core.data.population import FormulaPopulation
 from core.errors import BasisFitError
 
-_BOX = 52
+_BOX = 50
 
 
 class SamplePanel(QWidget):
