@@ -3,7 +3,7 @@
 python -m benchmarks.default_columns [tuning|held-out]
 
 With no half named, this prints the share right in both. With one named, it scores that half alone
-and lists its misses. The tuning half has 60 tables, 23 of them in the reference folder, and the
+and lists its misses. The tuning half has 90 tables, 23 of them in the reference folder, and the
 held-out half has 30. The held-out tables come last in this file: don't read them while tuning.
 
 The wanted columns are model-labelled, from each table's documentation and without sight of the
@@ -170,9 +170,6 @@ TUNING = [
     Case("Stat2Data::MetabolicRate", _any("BodySize", "Mrate") + _any("LogBodySize", "LogMrate")),
     _case("Stat2Data::PeaceBridge2012", "date|t", "Traffic"),
     _case("Stat2Data::Volts", "Time", "Voltage"),
-]
-
-HELD_OUT = [
     _case("boot::calcium", "time", "cal"),
     _case("boot::hirose", "volt", "time"),
     _case("boot::nitrofen", "conc", "total"),
@@ -206,6 +203,39 @@ HELD_OUT = [
     _case("Stat2Data::Fluorescence", "Calcium", "ProteinProp"),
     _case("Stat2Data::Perch", "Length", "Weight"),
     Case("Stat2Data::SpeciesArea", _any("Area", "Species") + _any("logArea", "logSpecies")),
+]
+
+HELD_OUT = [
+    _case("carData::USPop", "year", "population"),
+    _case("carData::Wool", "len|amp|load", "cycles"),
+    _case("datasets::cars", "speed", "dist"),
+    _case("DAAG::intersalt", "na", "bp"),
+    _case("DAAG::nihills", "dist", "time|timef"),
+    _case("DAAG::orings", "Temperature", "Total"),
+    _case("DAAG::rainforest", "dbh", "wood"),  # the other masses are missing for many trees
+    _case("drc::daphnids", "dose", "no"),
+    _case("drc::earthworms", "dose", "number"),
+    _case("drc::lettuce", "conc", "weight"),
+    _case("drc::selenium", "conc", "dead"),
+    _case("fpp2::elecdaily", "Temperature", "Demand"),
+    _case("ggplot2::diamonds", "carat", "price"),
+    _case("HistData::HalleyLifeTable", "age", "number"),
+    _case("HistData::Wheat", "Year", "Wheat|Wages"),
+    _case("MASS::GAGurine", "Age", "GAG"),
+    _case("MASS::Rubber", "hard|tens", "loss"),
+    _case("MASS::motors", "temp", "time"),
+    _case("MASS::petrol", "EP", "Y"),
+    _case("MASS::rotifer", "density", "pm.y|kc.y"),
+    _case("nlme::BodyWeight", "Time", "weight"),
+    _case("nlme::Orthodont", "age", "distance"),
+    _case("nlme::Phenobarb", "time", "conc"),
+    _case("nlme::Tetracycline1", "Time", "conc"),
+    _case("robustbase::carrots", "logdose", "success"),
+    _case("robustbase::cloud", "Percentage", "CloudPoint"),
+    _case("robustbase::lactic", "X", "Y"),
+    _case("Stat2Data::Olives", "Day", "Fenthion"),
+    _case("survival::ifluid", "voltage", "time"),
+    _case("survival::turbine", "hours", "failed"),
 ]
 
 if __name__ == "__main__":
