@@ -39,6 +39,7 @@ WINDOW_LIBRARIES = {
     "libxcb-xkb.so.1": "libxcb-xkb1",
     "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
 }
+EXTRAS = ("test", "benchmark")  # each needs those before it
 CHECKS = [
     ["-m", "ruff", "check", "."],
     ["-m", "ruff", "format", "--check", "."],
@@ -81,10 +82,11 @@ def provide_system_libraries(libraries: dict[str, str]) -> None:
         install_system_packages([p for name, p in libraries.items() if not is_loadable(name)])
 
 
-def provide_environment(with_tests: bool) -> None:
+def provide_environment(*extras: str) -> None:
     """Installs again only when pyproject.toml has changed, or the clone has moved."""
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
-    stamps = [ENVIRONMENT / "installed-test", *[ENVIRONMENT / "installed"] * (not with_tests)]
+    enough = (EXTRAS[:count] for count in range(len(EXTRAS), len(extras) - 1, -1))
+    stamps = [ENVIRONMENT / "-".join(["installed", *each]) for each in enough]
     if PYTHON.exists() and any(stamp.exists() and stamp.read_text() == wanted for stamp in stamps):
         return
     say(f"Installing BasisFit's libraries into {ENVIRONMENT}. This happens once.")
@@ -94,7 +96,7 @@ def provide_environment(with_tests: bool) -> None:
         except ImportError:  # Debian ships it apart from Python
             install_system_packages(["python{}.{}-venv".format(*sys.version_info)])
         venv.create(ENVIRONMENT, with_pip=True, clear=True, symlinks=os.name != "nt")
-    target = f"{ROOT}[test]" if with_tests else str(ROOT)
+    target = f"{ROOT}[{','.join(extras)}]" if extras else str(ROOT)
     install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", target]
     if subprocess.run(install, stdout=sys.stderr, check=False).returncode:
         sys.exit("The libraries could not be installed; pip's message above says why.")
@@ -105,7 +107,7 @@ def provide_environment(with_tests: bool) -> None:
 
 def run_checks(pytest_arguments: list[str]) -> int:
     provide_system_libraries(QT_LIBRARIES)
-    provide_environment(with_tests=True)
+    provide_environment("test")
     commands = [*CHECKS, ["-m", "pytest", *pytest_arguments]]
     return max([subprocess.call([str(PYTHON), *command], cwd=ROOT) for command in commands])
 
@@ -114,7 +116,7 @@ def run_benchmarks(names: list[str]) -> int:
     provide_system_libraries(QT_LIBRARIES | WINDOW_LIBRARIES)
     if sys.platform == "linux" and not shutil.which("Xvfb"):
         install_system_packages(["xvfb"])
-    provide_environment(with_tests=True)
+    provide_environment(*EXTRAS)
     return subprocess.call([str(PYTHON), "-m", "benchmarks", *names], cwd=ROOT)
 
 
@@ -124,7 +126,7 @@ def run_app(arguments: list[str]) -> int:
         provide_system_libraries(QT_LIBRARIES | WINDOW_LIBRARIES if has_display else {})
     elif any(argument.startswith("--plot") for argument in arguments):
         provide_system_libraries(QT_LIBRARIES)
-    provide_environment(with_tests=False)
+    provide_environment()
     # -P keeps a folder named app or core in the working directory from being imported.
     command = [str(PYTHON), "-P", "-m", "app.main", *arguments]
     if os.name != "nt":

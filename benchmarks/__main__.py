@@ -18,6 +18,7 @@ NAMES = [
     "scale",
     "loading",
     "best_fit",
+    "default_columns",
     "equations",
     "coverage",
 ]

@@ -23,7 +23,7 @@ from core.solvers.nonlinear.search import STARTS_ABANDONED
 
 CERTIFIED_DIGITS = 11
 
-# For each ready equation: the range of x, and its parameters in order of appearance.
+# For each equation: the range of x, and its parameters in order of appearance.
 COMMON_EQUATIONS = {
     "Exponential decay": "a*exp(-x/tau) + c",
     "Double exponential decay": "a1*exp(-x/tau1) + a2*exp(-x/tau2) + c",

@@ -36,7 +36,7 @@ REFERENCE = _kind(
     "dark ref reference blank baseline background fit fitted model lower upper n tot total"
 )
 _NUMBER = _kind("# id idx index no nr num number")
-MAY_COUNT = _kind("num number sample")  # either numbers things, or counts them
+MAY_COUNT = _kind("no nr num number sample")  # either numbers things, or counts them
 _NUMBERED = _kind(
     "row* obs observation record point scan subject* subj patient participant animal individual "
     "specimen sample run* rep repl* trial batch block lot plate well plot group* curve series "
@@ -73,7 +73,7 @@ def is_error_of(name: str, other: str) -> bool:
     if _spellings(name) & _error_spellings(other):
         return True
     rest = _subject_of_error(name) if says(name, ERROR) else None
-    return bool(rest and rest <= set(words_of(other)))
+    return bool(rest and rest <= set(words_of(other)) and not says(other, ERROR))
 
 
 def is_bare_error(name: str) -> bool:

@@ -106,6 +106,13 @@ class Traits:
         is_same_key = keys[1:] == keys[:-1]
         return bool(is_same_key.mean() > 0.5 and (values[1:] == values[:-1])[is_same_key].all())
 
+    def is_rescaled(self, other: "Traits") -> bool:
+        """Whether it is the other in another unit, or from another origin."""
+        known = np.isfinite(self.head) & np.isfinite(other.head)
+        with np.errstate(all="ignore"):
+            own, theirs = (np.diff(each.head[known]) for each in (self, other))
+            return bool((own @ theirs) ** 2 > (1 - _EVEN**2) * (own @ own) * (theirs @ theirs))
+
     def moves_with(self, other: "Traits") -> bool:
         """Whether it only rises, or only falls, as the other rises."""
         known = np.isfinite(self.head) & np.isfinite(other.head)

@@ -215,7 +215,7 @@ def _is_identifier(each: Traits) -> bool:
     if not names.is_identifier(each.column.name):
         return False
     if names.says(each.column.name, names.MAY_COUNT):  # “cell number” may be a measurement
-        return each.is_whole and (each.is_regular or each.is_numbering or each.has_blocks)
+        return each.is_whole and (each.is_numbering or (each.is_regular and each.is_swept))
     return each.is_whole or each.column.kind == "text"
 
 
@@ -254,7 +254,8 @@ def _y_score(each: Traits, x: Traits) -> float:
     """Equal scores go to the column that comes first."""
     name = each.column.name
     is_set = each.column.kind == "date" or names.says(name, names.TIME + names.SET)
-    is_copy = (is_set or names.shares_a_stem(name, x.column.name)) and each.moves_with(x)
+    is_namesake = names.shares_a_stem(name, x.column.name)
+    is_copy = (is_namesake and each.moves_with(x)) or (is_set and each.is_rescaled(x))
     return _total(
         (_CERTAIN, _is(each.column, "y")),
         (-_CERTAIN, _is(each.column, "x")),

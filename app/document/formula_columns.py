@@ -24,6 +24,7 @@ ColumnKey = int | str  # a position from 0, or a formula
 ROW = "row"
 DATE = "date"
 _DATE_CALL = re.compile(rf"{DATE}\s*\((.*)\)", re.DOTALL)
+_OPERATION = re.compile(r"[*/^+]|\w\(")  # without one, text is more likely a misspelt name
 _PARTS_OF_A_DAY = (24, 24 * 60, 24 * 60 * 60)
 _LISTED_COLUMNS = 20
 
@@ -65,10 +66,9 @@ def _worked_out(table: Table, text: str) -> Column:
             raise no_such_column(table, text) from None
         raise ColumnError(f"“{text}” is not a column, nor a formula of them. {error}") from None
     used = {name for term in terms for name in names_in(term)}
-    if not used & spellings.keys():
-        raise no_such_column(table, text)
-    if unknown := sorted(used - spellings.keys() - CONSTANTS.keys()):
-        raise no_such_column(table, unknown[0])
+    unknown = sorted(used - spellings.keys() - CONSTANTS.keys())
+    if unknown or not used & spellings.keys():
+        raise no_such_column(table, unknown[0] if unknown and _OPERATION.search(text) else text)
     values = {name: _values(table, spellings[name]) for name in used & spellings.keys()}
     parts = [_evaluated(term, values, len(table.lines)) for term in terms]
     return FormulaColumn(DATE, _days(parts), "date") if call else FormulaColumn(text, parts[0])
