@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from core import FitError, FitResult, Polynomial
 from core.data.dataset import BasePoints
 from core.fitting import FitProblem
 from core.functions.predictor import Fit
+from core.groups import GroupsProblem, GroupsResult
 from core.models import Normal, Ridge
 from core.models.candidate import Candidate
 from core.numerics.caching import cached_on_data
@@ -20,9 +22,30 @@ from core.numerics.caching import cached_on_data
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Analysis(FitResult):
-    """A fit result, with the project that it is of."""
+    """A fit result, with the project that it is of. With groups, it is that of one of them."""
 
     project: Project
+    groups: GroupsResult | None = None
+    group: int = 0  # its own position among them
+
+    @property
+    def group_name(self) -> str:
+        return self.groups.names[self.group] if self.groups else ""
+
+    def of_group(self, group: int) -> "Analysis | None":
+        """None if that group has no fit."""
+        if self.groups is None or group == self.group:
+            return self
+        result = self.groups.results[group] if group < len(self.groups.results) else None
+        if not isinstance(result, FitResult):
+            return None
+        return _with_project(result, self.project, self.groups, group)
+
+    @cached_property
+    def of_each_group(self) -> "list[Analysis]":
+        """Of those that have a fit; without groups, itself alone."""
+        every = map(self.of_group, range(len(self.groups.names) if self.groups else 1))
+        return [each for each in every if each]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +56,19 @@ class Failure:
     error: FitError
 
 
-def problem_of(project: Project) -> FitProblem:
+def problem_of(project: Project, group: int = 0) -> FitProblem:
+    """With groups, that of one of them alone."""
+    groups = groups_problem_of(project)
+    return groups.parts()[group] if groups else _whole_problem(project)
+
+
+def groups_problem_of(project: Project) -> GroupsProblem | None:
+    if not project.roles.has_groups:
+        return None
+    return GroupsProblem(_whole_problem(project), project.group_names)
+
+
+def _whole_problem(project: Project) -> FitProblem:
     skipped = _skipped_notice(project.data.base, project.source.table, project.roles)
     level, candidates = project.options.level, project.candidates if project.has_winner else ()
     return FitProblem(
@@ -49,6 +84,9 @@ def problem_of(project: Project) -> FitProblem:
 
 def analyse(project: Project) -> Analysis:
     """The final analysis. Raises FitError if there is none."""
+    groups = groups_problem_of(project)
+    if groups:
+        return _first_fitted(groups.solve(), project)
     return _with_project(problem_of(project).solve(), project)
 
 
@@ -57,10 +95,24 @@ def analyse_in_stages(
 ) -> Iterator[Analysis | Failure]:
     """As `FitProblem.stages`."""
     try:
-        for result in problem_of(project).stages(pause, anchor):
-            yield _with_project(result, project)
+        if groups := groups_problem_of(project):
+            yield from (_first_fitted(results, project) for results in groups.stages(pause))
+        else:
+            for result in problem_of(project).stages(pause, anchor):
+                yield _with_project(result, project)
     except FitError as error:
         yield Failure(project, error)
+
+
+def descended(analysis: Analysis, steps: int | None) -> Analysis:
+    """With the weights at which descent stops, in each group."""
+    settings, groups = analysis.project.descent, analysis.groups
+    if groups is None:
+        return analysis.descend(settings, steps)
+    results = (
+        r.descend(settings, steps) if isinstance(r, FitResult) else r for r in groups.results
+    )
+    return _first_fitted(replace(groups, results=tuple(results)), analysis.project)
 
 
 def final_analyses(pins: Iterable[Project], known: dict[Project, Analysis]) -> Iterator[Analysis]:
@@ -93,8 +145,17 @@ def with_first_fit(project: Project) -> Project:
     return replace(project, spec=first.spec)
 
 
-def _with_project(result: FitResult, project: Project) -> Analysis:
-    return Analysis(**{f.name: getattr(result, f.name) for f in fields(result)}, project=project)
+def _with_project(
+    result: FitResult, project: Project, groups: GroupsResult | None = None, group: int = 0
+) -> Analysis:
+    own = {field.name: getattr(result, field.name) for field in fields(result)}
+    return Analysis(**own, project=project, groups=groups, group=group)
+
+
+def _first_fitted(groups: GroupsResult, project: Project) -> Analysis:
+    fitted = ((k, each) for k, each in enumerate(groups.results) if isinstance(each, FitResult))
+    group, result = next(fitted)
+    return _with_project(result, project, groups, group)
 
 
 @cached_on_data(1)

@@ -11,25 +11,25 @@ from pathlib import Path
 
 import numpy as np
 
+from app.cli.columns import chosen_roles
 from app.cli.options import AUTO, UsageError, check_needs, is_wrong_call, parse, read_options
 from app.cli.output import printing, tell
-from app.document.columns import Roles, find_column
-from app.document.default_columns import default_roles, with_error_bars
 from app.document.labels import SeveralLabelsError
-from app.document.project import Project
-from app.document.table import AmbiguousError, Column, ReadError, Table
+from app.document.project import Project, Source
+from app.document.table import AmbiguousError, Column, ReadError
 from app.io.export import LANGUAGES
 from app.io.limits import MAX_BYTES
-from app.io.opening import is_project, load_project, read_source
+from app.io.opening import is_project, load_project, read_source, read_together
 from app.io.typed_values import NumberError, parse_limit, parse_value
-from app.pipeline import Analysis, analyse, rank, with_best
+from app.pipeline import Analysis, analyse, descended, rank, with_best
 from app.report.descent import divergence
-from app.report.record import Readings, as_record, notices
+from app.report.groups_record import as_groups_record, as_groups_text, every_notice
+from app.report.record import Readings, as_record
 from app.report.text import as_text, columns_line, has_spare_columns
 from core.descent.optimisers import OPTIMISERS, Stochastic
 from core.errors import BasisFitError, FitError
 from core.functions.equation import Equation
-from core.models import Huber, Ridge, check_noise, noises_for
+from core.models import Huber, Ridge, check_noise
 from core.numerics.arrays import Floats
 from core.result import DivergenceError
 
@@ -45,7 +45,10 @@ def run(arguments: list[str]) -> int:
     try:
         contents = [_content(file) for file in options.files]
         _check_formats(contents, options)
-        return max(_attempt(*each, options) for each in zip(options.files, contents, strict=True))
+        if options.together:
+            return _attempt(", ".join(options.files), contents, options)
+        pairs = zip(options.files, contents, strict=True)
+        return max(_attempt(file, [content], options) for file, content in pairs)
     except UsageError as error:
         tell(", ".join(options.files), str(error))
         return 2
@@ -79,26 +82,33 @@ def _check_formats(contents: list[Path | bytes], options: Namespace) -> None:
         )
 
 
-def _attempt(file: str, content: Path | bytes, options: Namespace) -> int:
+def _attempt(file: str, contents: list[Path | bytes], options: Namespace) -> int:
     status = 1
     try:
-        _fit(file, _project(file, content, options), options)
-    except DivergenceError as error:
-        cause = divergence(error.run)
-    except AmbiguousError as error:
-        cause = f"{error} Choose with --{error.option.replace('_', '-')}."
-    except SeveralLabelsError as error:
-        cause = f"{error} Fit one against the rest with --positive."
+        opened, unread = _opened(file, contents, options)
+        for name, fault in unread.items():
+            tell(name, _cause(fault))
+        _fit(file, _project(opened, options), options)
     except BasisFitError as error:
-        cause, status = str(error), 2 if is_wrong_call(error) else 1
+        cause, status = _cause(error), 2 if is_wrong_call(error) else 1
     except MemoryError:
         cause = "There is not enough memory for this fit."
     except Exception as error:  # a fault of ours must not stop the files that follow
         cause = f"Unexpected error ({type(error).__name__}): {error}"
     else:
-        return 0
+        return 1 if unread else 0
     tell(file, cause)
     return status
+
+
+def _cause(error: BasisFitError) -> str:
+    if isinstance(error, DivergenceError):
+        return divergence(error.run)
+    if isinstance(error, AmbiguousError):
+        return f"{error} Choose with --{error.option.replace('_', '-')}."
+    if isinstance(error, SeveralLabelsError):
+        return f"{error} Fit one against the rest with --positive."
+    return str(error)
 
 
 def _fit(file: str, project: Project, options: Namespace) -> None:
@@ -111,34 +121,47 @@ def _fit(file: str, project: Project, options: Namespace) -> None:
     for text in options.derive:  # one that was typed here must have a value
         analysis.derive(text, with_interval=False)
     if options.solver:
-        analysis = analysis.descend(project.descent, options.steps)
+        analysis = descended(analysis, options.steps)
     if options.plot:
         from app.gui.figure import save_figure_without_window
 
         save_figure_without_window(analysis, options.plot, options.dpi or _DPI)
     with printing():
         if options.json:
-            print(json.dumps(as_record(file, analysis, readings), allow_nan=False))
+            record = (as_groups_record if analysis.groups else as_record)(file, analysis, readings)
+            print(json.dumps(record, allow_nan=False))
         elif options.at or options.reach or options.area or not (options.export or options.plot):
-            print(as_text(file, analysis, readings), end="\n" * min(len(options.files), 2))
+            text = (as_groups_text if analysis.groups else as_text)(file, analysis, readings)
+            print(text, end="\n" * (1 if options.together else min(len(options.files), 2)))
         else:
             if has_spare_columns(project) and not (options.x and options.y):
                 tell(file, columns_line(project))
-            for notice in notices(analysis, has_intervals=options.export not in LANGUAGES):
+            has_intervals = options.export not in LANGUAGES
+            for notice in every_notice(analysis, has_intervals):
                 tell(file, notice)
             if options.export:
                 _export(analysis, options.export)
 
 
-def _project(file: str, content: Path | bytes, options: Namespace) -> Project:
+def _opened(
+    file: str, contents: list[Path | bytes], options: Namespace
+) -> tuple[Project | Source, dict[str, ReadError]]:
+    """With the faults of any files that were to be joined, but cannot be read."""
+    if options.together:
+        return read_together(contents, read_options(options))
+    if is_project(contents[0]):
+        return load_project(contents[0]), {}
     name = "Standard input" if file == "-" else Path(file).name
-    saved = load_project(content) if is_project(content) else None
-    source = saved.source if saved else read_source(content, read_options(options), name)
-    roles = _roles(source.table, saved.roles if saved else None, options)
-    if saved:
-        project = saved if roles == saved.roles else saved.with_roles(roles)
+    return read_source(contents[0], read_options(options), name), {}
+
+
+def _project(opened: Project | Source, options: Namespace) -> Project:
+    saved = isinstance(opened, Project)
+    if isinstance(opened, Project):
+        roles = chosen_roles(opened.source.table, opened.roles, options)
+        project = opened if roles == opened.roles else opened.with_roles(roles)
     else:
-        project = Project.of(source, roles)
+        project = Project.of(opened, chosen_roles(opened.table, None, options))
 
     _check_project(project, options)
     project = _with_rows(project, options)
@@ -170,39 +193,19 @@ def _project(file: str, content: Path | bytes, options: Namespace) -> Project:
     return _with_switches(project, options)
 
 
-def _roles(table: Table, saved: Roles | None, options: Namespace) -> Roles:
-    """Those that are named; then those that were saved; then the defaults."""
-    has_no_bars = _is_none(options.sigma, table)
-    x = tuple(find_column(table, name) for name in options.x)
-    named = options.y, None if has_no_bars else options.sigma, options.sigma_x
-    y, sigma, sigma_x = (None if name is None else find_column(table, name) for name in named)
-    if not saved:
-        roles = default_roles(table, x, y, sigma, options.classify, sigma_x, options.positive)
-        is_open = options.y is None and options.sigma is None and not options.classify
-        takes_bars = options.noise in (None, *noises_for(1))
-        return with_error_bars(table, roles) if is_open and takes_bars else roles
-    y = saved.y if y is None else y
-    if not has_no_bars:
-        sigma = saved.sigma if sigma is None else sigma
-        sigma_x = saved.sigma_x if sigma_x is None else sigma_x
-    positive = saved.positive if options.positive is None and y == saved.y else options.positive
-    classes = options.classify or saved.classes
-    return default_roles(table, x or saved.x, y, sigma, classes, sigma_x, positive)
-
-
-def _is_none(name: str | None, table: Table) -> bool:
-    is_a_column = any(column.name == name for column in table.columns)
-    return name is not None and name.casefold() == "none" and not is_a_column
-
-
 def _check_project(project: Project, options: Namespace) -> None:
     """The needs that only the data, or the saved settings, can meet."""
     one_input, columns = project.data.inputs == 1, project.source.table.columns
     reports = options.json or options.at or not (options.export or options.plot)
     bands = one_input and (options.plot or options.export in ("csv", "curve"))
     intervals = bool(reports or bands or options.export == "weights")
+    if project.roles.has_groups and options.export in LANGUAGES:
+        raise UsageError(f"--export {options.export} needs one curve, and there are groups.")
+    if project.roles.has_groups and options.plot and not one_input:
+        raise UsageError("--plot needs a curve of one input, if there are groups.")
     check_needs(
         options,
+        groups=project.roles.has_groups,
         basis=bool(project.spec.basis or options.spec or options.best),
         curve=not project.roles.classes,
         dates=len(options.files) > 1 or any(column.kind == "date" for column in columns),
@@ -215,7 +218,7 @@ def _check_project(project: Project, options: Namespace) -> None:
 
 
 def _with_rows(project: Project, options: Namespace) -> Project:
-    data, lines = project.data, project.source.table.lines
+    data, lines = project.data, project.lines
     if options.range:
         low, high = sorted(_range(options.range, project, parse_value))
         data = data.limited_to((low, high))

@@ -36,17 +36,23 @@ _SETTINGS = " ".join(_FAMILY_SETTINGS)
 
 # Each need: the options that would have no effect without it, and its wording in a refusal.
 _NEEDS = {
-    "one_file": ("export plot", "one file at a time"),
+    "one_file": ("export plot", "one file at a time, or --together"),
+    "one_table": ("exclude", "files that are fitted apart, since each has its own lines"),
+    "several_y": ("replicates", "a repeated --y"),
+    "groups": ("share", "groups: --group, --together or a repeated --y"),
     "report": ("at reach area", "the report or --json, not --export"),
     "png": ("dpi", "--plot with a .png file"),
     "descent": ("learning-rate steps batch-size random-start", "a --solver of descent"),
     "stochastic": ("batch-size", "--solver stochastic"),
-    "equation": ("start bound fix variable", "--equation"),
+    "equation": ("start bound fix variable share", "--equation"),
     "basis": (
         f"basis {_SETTINGS} best lambda penalty no-bias no-scale",
         "a basis: an equation is the whole model",
     ),
-    "curve": ("noise robust sigma sigma-x equation", "a curve, not classes"),
+    "curve": (
+        "noise robust sigma sigma-x equation group together replicates",
+        "a curve, not classes",
+    ),
     "no_search": (_SETTINGS, "a named model: --best chooses the settings itself"),
     "text": ("separator encoding", "a text file"),
     "workbook": ("sheet", "a workbook"),
@@ -82,10 +88,16 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     options = parser.parse_intermixed_args(_with_values_attached(arguments))
     options.solver = None if options.solver == "exact" else options.solver
     options.classify = options.classify or options.positive is not None
+    options.y = list(dict.fromkeys(options.y))
+    options.together = options.together or (options.export == "weights" and len(options.files) > 1)
     try:
+        if options.classify and options.y[1:]:
+            raise UsageError("a repeated --y needs a curve, not classes.")
         check_needs(
             options,
-            one_file=len(options.files) == 1,
+            one_file=len(options.files) == 1 or options.together,
+            one_table=len(options.files) == 1 or not options.together,
+            several_y=len(options.y) > 1,
             report=not options.export,
             png=options.plot is not None and options.plot.suffix.lower() == ".png",
             descent=options.solver is not None,
@@ -156,7 +168,10 @@ def _parser() -> argparse.ArgumentParser:
 
 def _add_data_options(add: Callable[..., object]) -> None:
     add("--x", action="append", default=[], metavar="COL", help="name, position or formula")
-    add("--y", metavar="COL")
+    add("--y", action="append", default=[], metavar="COL", help="if repeated, each is a group")
+    add("--replicates", action="store_true", help="pool the y columns into one")
+    add("--group", action="append", default=[], metavar="COL", help="fit each of its values apart")
+    add("--together", action="store_true", help="make each file a group")
     add("--sigma", metavar="COL", help="the error bars, or none")
     add("--sigma-x", metavar="COL", help="error bars in x")
     add("--absolute-sigma", action="store_true", help="take σ as absolute, not as relative")
@@ -197,6 +212,7 @@ def _add_equation_options(add: Callable[..., object]) -> None:
     add("--variable", metavar="NAME", help="which of its names is the input")
     add("--start", action="append", default=[], metavar="a=1")
     add("--bound", action="append", default=[], metavar="a=0:inf")
+    add("--share", action="append", default=[], metavar="NAME", help="one value for all groups")
     add("--fix", action="append", default=[], metavar="a=2")
 
 
@@ -240,6 +256,8 @@ def _equation(options: argparse.Namespace) -> Equation:
                 form = "a=0:inf" if flag == "bound" else "a=1"
                 raise UsageError(f"--{flag} takes the form {form}, not “{text}”") from None
             parameters[name] = known
+    for name in options.share:
+        parameters[name] = replace(parameters.get(name, Parameter(name)), shared=True)
     for parameter in parameters.values():
         parameter.check()
     return Equation(options.equation, tuple(parameters.values()), options.variable)

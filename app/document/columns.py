@@ -1,11 +1,12 @@
 """Which columns of a table are x, y and σ, and the points that they make."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from app.document.formula_columns import ColumnError, ColumnKey, column_of
+from app.document.grouping import grouping_by
 from app.document.labels import classes_of
 from app.document.table import Table
 from core.data.points import LARGEST_VALUE, SMALLEST_VALUE, Points
@@ -17,7 +18,7 @@ _UNIT = re.compile(r"\s*[(\[].*[)\]]$")
 
 @dataclass(frozen=True)
 class Roles:
-    """Which columns are x, y and the error bars."""
+    """Which columns are x, y, the error bars and the groups."""
 
     x: tuple[ColumnKey, ...]
     y: ColumnKey
@@ -25,6 +26,17 @@ class Roles:
     classes: bool = False
     sigma_x: ColumnKey | None = None  # only with `sigma`
     positive: str | None = None  # the label of class 1; None for the second of two
+    more_y: tuple[ColumnKey, ...] = ()  # their points follow those of y, a column at a time
+    replicates: bool = False  # whether the y columns are pooled, and not each a group
+    groups: tuple[ColumnKey, ...] = ()
+
+    @property
+    def every_y(self) -> tuple[ColumnKey, ...]:
+        return self.y, *self.more_y
+
+    @property
+    def has_groups(self) -> bool:
+        return bool(self.groups or (self.more_y and not self.replicates))
 
     @property
     def error_bars(self) -> tuple[ColumnKey, ...]:
@@ -33,10 +45,14 @@ class Roles:
             return ()
         return (self.sigma,) if self.sigma_x is None else (self.sigma, self.sigma_x)
 
+    @property
+    def keys(self) -> tuple[ColumnKey, ...]:
+        return *self.x, *self.every_y, *self.error_bars, *self.groups
+
     def suits(self, table: Table) -> bool:
         """Whether the table has these columns, or those that the formulas need."""
         try:
-            for key in (*self.x, self.y, *self.error_bars):
+            for key in self.keys:
                 column_of(table, key)
         except (ColumnError, IndexError):
             return False
@@ -65,7 +81,7 @@ def find_column(table: Table, wanted: str) -> ColumnKey:
 
 
 def points_of(table: Table, roles: Roles) -> Points:
-    numeric = [*roles.x, *([] if roles.classes else [roles.y]), *roles.error_bars]
+    numeric = [*roles.x, *([] if roles.classes else roles.every_y), *roles.error_bars]
     for column in (column_of(table, key) for key in numeric):
         if column.kind == "text":
             advice = " For two classes, fit classes instead." if len(column.labels) == 2 else ""
@@ -74,19 +90,44 @@ def points_of(table: Table, roles: Roles) -> Points:
     x, y = inputs[0][None] if len(inputs) == 1 else np.stack(inputs), column_of(table, roles.y)
     if roles.classes:
         return Points(x, classes_of(y, roles.positive))
-    return Points(x, y.values, *(column_of(table, key).values for key in roles.error_bars))
+    bars = [column_of(table, key).values for key in roles.error_bars]
+    group = grouping_by(table, roles.groups).positions if roles.groups else None
+    if not roles.more_y:
+        return Points(x, y.values, *bars, group=group)
+    every_y = np.concatenate([column_of(table, key).values for key in roles.every_y])
+    repeats = len(roles.every_y)
+    if not roles.replicates:
+        each = len(grouping_by(table, roles.groups).names) if roles.groups else 1
+        within = np.zeros(len(table.lines)) if group is None else group
+        group = (each * np.arange(repeats)[:, None] + within).ravel()
+    elif group is not None:
+        group = np.tile(group, repeats)
+    return Points(np.tile(x, repeats), every_y, *(np.tile(b, repeats) for b in bars), group=group)
+
+
+def group_names(table: Table, roles: Roles) -> tuple[str, ...]:
+    labels = grouping_by(table, roles.groups).names if roles.groups else ()
+    if not roles.more_y or roles.replicates:
+        return labels
+    names = [column_of(table, key).name for key in roles.every_y]
+    return tuple([f"{name}, {label}" for name in names for label in labels] or names)
 
 
 def describe_skipped(table: Table, roles: Roles, rows: Indices) -> str:
     """Which lines the fit passes over, and why."""
+    places = (divmod(row, len(table.lines)) for row in rows[:_LISTED_ROWS].tolist())
     listed = [
-        f"line {table.lines[row]} ({_fault(table, roles, row)})" for row in rows[:_LISTED_ROWS]
+        f"line {table.lines[row]} ({_fault(table, replace(roles, y=roles.every_y[y]), row)})"
+        for y, row in places
     ]
     more = f" and {len(rows) - _LISTED_ROWS:,} more" if len(rows) > _LISTED_ROWS else ""
     return f"Skipped {len(rows):,} row{'s' if len(rows) > 1 else ''}: {', '.join(listed)}{more}."
 
 
 def _fault(table: Table, roles: Roles, row: int) -> str:
+    for column in (column_of(table, key) for key in roles.groups):
+        if not np.isfinite(column.values[row]):
+            return f"no label for {column.name}"
     for key in (*roles.x, roles.y, *roles.error_bars):
         name, value = column_of(table, key).name, column_of(table, key).values[row]
         if np.isnan(value):

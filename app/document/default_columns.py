@@ -53,19 +53,17 @@ def default_roles(
     table: Table,
     x: tuple[ColumnKey, ...] = (),
     y: ColumnKey | None = None,
-    sigma: ColumnKey | None = None,
+    taken: tuple[ColumnKey | None, ...] = (),
     classes: bool = False,
-    sigma_x: ColumnKey | None = None,
     positive: str | None = None,
 ) -> Roles:
-    """Fill in x and y, where they are not given."""
+    """Fill in x and y, where they are not given, from the columns that are not `taken`."""
     if classes and y is None:
         y = _class_column(table, x, positive)
-    taken = (*x, y, sigma, sigma_x)
-    free = {key: each for key, each in _plottable(table).items() if key not in taken}
+    free = {key: each for key, each in _plottable(table).items() if key not in (*x, y, *taken)}
     needed = (not x) + (y is None)
     if len(free) < needed:
-        raise _too_few_columns(table, sigma)
+        raise _too_few_columns(table, taken)
     uses = _uses(table, free) if needed else {}
     usable = sorted(uses, key=uses.__getitem__)[
         : max(needed, [*uses.values()].count(_Use.VARIABLE))
@@ -77,7 +75,7 @@ def default_roles(
         x, y = _best_pair(table, pool, x, y)
     if positive is not None:  # as the column spells it
         positive = class_labels(column_of(table, y), positive)[1]
-    return Roles(x, y, sigma, classes, sigma_x, positive)
+    return Roles(x, y, classes=classes, positive=positive)
 
 
 def with_error_bars(table: Table, roles: Roles) -> Roles:
@@ -303,10 +301,10 @@ def _has_values(column: Column) -> bool:
     return column.kind != "text" and not (len(values) and np.isnan(np.fmax.reduce(values)))
 
 
-def _too_few_columns(table: Table, sigma: ColumnKey | None) -> ColumnError:
+def _too_few_columns(table: Table, taken: tuple[ColumnKey | None, ...]) -> ColumnError:
     def kind(index: int, column: Column) -> str:
         is_empty = column.kind != "text" and not _has_values(column)
-        return "taken as σ" if index == sigma else "empty" if is_empty else column.kind
+        return "taken" if index in taken else "empty" if is_empty else column.kind
 
     found = ", ".join(f"“{c.name}” ({kind(i, c)})" for i, c in enumerate(table.columns[:8]))
     return ColumnError(f"A fit needs two columns of numbers or dates, and this has: {found}.")

@@ -96,6 +96,8 @@ def _position(column: Column, values: list[float], label: str) -> int:
 
 
 def label_of(column: Column, value: float) -> str:
+    if column.kind == "date":
+        return str(np.datetime64(round(value * 86_400), "s")).removesuffix("T00:00:00")
     return column.labels[int(value)] if column.kind == "text" else f"{value:.15g}"
 
 

@@ -1,20 +1,23 @@
 """A project is data and settings. It is frozen: every edit makes a new one."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import takewhile
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from app.document.columns import Roles, points_of
+from app.document.columns import Roles, group_names, points_of
 from app.document.formula_columns import column_of
 from app.document.labels import class_labels, several_labels
 from app.document.table import Column, ReadOptions, Table
 from core.data.dataset import BasePoints, BaseRows, Dataset, RowSet
+from core.data.groups import split
 from core.data.points import Points
 from core.data.population import Population
 from core.descent.settings import DescentSettings
@@ -26,7 +29,7 @@ from core.models import Auto, Normal, likelihood_for
 from core.models.candidate import Candidate
 from core.models.model import Model
 from core.models.penalties import PENALTIES, Ridge
-from core.numerics.arrays import Floats
+from core.numerics.arrays import Floats, Indices
 from core.numerics.caching import cached_on_data
 
 FUNCTION_TYPES: dict[str, type[Function]] = {**FAMILIES, Equation.name: Equation}
@@ -42,6 +45,11 @@ class Source:
     population: Population | None = None  # that the table is a sample of
     axes: object = field(default_factory=object)  # a like sample keeps it, and so keeps the view
     controls: tuple[str, ...] = ()  # that Present keeps, by accessible name; () is the usual set
+    more_paths: tuple[Path, ...] = ()  # of the other files, where several were joined
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return (self.path, *self.more_paths) if self.path else ()
 
 
 @dataclass(frozen=True)
@@ -113,6 +121,21 @@ class Project:
         return [column_of(self.source.table, key) for key in self.roles.error_bars]
 
     @property
+    def group_names(self) -> tuple[str, ...]:
+        """None, if the points are not in groups."""
+        return _group_names(self.data.base, self.source.table, self.roles)
+
+    def data_of(self, group: int) -> Dataset:
+        """Without groups, all the data."""
+        return split(self.data, len(self.group_names))[group] if self.group_names else self.data
+
+    @property
+    def lines(self) -> Indices:
+        """The line in the file of each row of the data."""
+        lines = self.source.table.lines
+        return np.tile(lines, len(self.roles.every_y)) if self.roles.more_y else lines
+
+    @property
     def names(self) -> tuple[str, ...]:
         return tuple(column.title for column in self.x_columns)
 
@@ -131,6 +154,8 @@ class Project:
     def mean_title(self) -> str:
         """What the fit predicts."""
         title = self.y_column.title
+        if self.roles.more_y:
+            return _common_title([column_of(self.source.table, y) for y in self.roles.every_y])
         return f"p({title} = {self.labels[1]})" if self.labels else title
 
     @cached_property
@@ -227,19 +252,24 @@ class Project:
     def with_roles(self, roles: Roles) -> "Project":
         """Other columns. Edits and pins stay as far as they still mean the same."""
         old, base = self.data, BasePoints(points_of(self.source.table, roles))
-        target = attrgetter("y", "classes", "positive")
+        target = attrgetter("every_y", "classes", "positive")
         same_y = target(roles) == target(self.roles)
         fit_range = old.base_rows.fit_range if roles.x[0] == self.roles.x[0] else None
         if same_y and set(roles.x) <= set(self.roles.x):
             x = old.edited.x[[self.roles.x.index(column) for column in roles.x]]
             edited = Points(x, old.edited.y, *_error_bars_of_rows(base, old))
+            edited = replace(edited, group=_groups_of_rows(base, old))
             base_rows = replace(old.base_rows, base=base, fit_range=fit_range)
             data = Dataset(base_rows, edited, old.edited_rows)
         else:
             excluded = old.base_rows.excluded.rows
-            in_table = RowSet(excluded[excluded < len(base.points)])
+            in_table = RowSet(excluded[excluded < len(self.source.table.lines)])
             data = Dataset.unedited(BaseRows(base, excluded=in_table, fit_range=fit_range))
-        pins = self.pins if same_y and roles.x == self.roles.x else ()
+        has_same_groups = (roles.groups, roles.replicates) == (
+            self.roles.groups,
+            self.roles.replicates,
+        )
+        pins = self.pins if same_y and has_same_groups and roles.x == self.roles.x else ()
         return replace(
             self._for_other_data(), roles=roles, data=data, pins=pins
         )._with_a_family_that_fits()
@@ -273,7 +303,10 @@ class Project:
     def has_points(self, points: Points) -> bool:
         """Whether its columns hold these values, before any edit."""
         own = self.data.base.points
-        ours, theirs = ([each.x, each.y, *each.error_bars] for each in (own, points))
+        ours, theirs = (
+            [each.x, each.y, *each.error_bars, *([] if each.group is None else [each.group])]
+            for each in (own, points)
+        )
         return len(ours) == len(theirs) and all(
             map(partial(np.array_equal, equal_nan=True), ours, theirs)
         )
@@ -321,6 +354,30 @@ def _labels(base: BasePoints, column: Column, positive: str | None) -> tuple[str
 @cached_on_data(1)
 def _choices(base: BasePoints, column: Column) -> tuple[str, ...]:
     return several_labels(column)
+
+
+@cached_on_data(1)
+def _group_names(base: BasePoints, table: Table, roles: Roles) -> tuple[str, ...]:
+    return group_names(table, roles)
+
+
+def _common_title(columns: list[Column]) -> str:
+    """The words that the names begin with, and the unit, as far as they share them."""
+    places = zip(*(re.findall(r"[^\W\d_]+", column.name) for column in columns), strict=False)
+    words = [same[0] for same in takewhile(lambda words: len(set(words)) == 1, places)]
+    units = {column.written_unit for column in columns}
+    unit = units.pop() if len(units) == 1 else ""
+    name = " ".join(word for word in words if word != unit) or "y"
+    return f"{name} ({unit})" if unit else name
+
+
+def _groups_of_rows(base: BasePoints, old: Dataset) -> Floats | None:
+    """A point that was added by hand joins the first group."""
+    if base.points.group is None:
+        return None
+    in_table, groups = old.edited_rows < len(base.points), np.zeros(len(old.edited))
+    groups[in_table] = base.points.group[old.edited_rows[in_table]]
+    return groups
 
 
 def _listed(changes: dict[str, int]) -> str:

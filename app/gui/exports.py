@@ -60,7 +60,7 @@ class Exports(QObject):
         def write(analysis: Analysis, path: Path) -> None:
             from app.io.export.tables import write_sheet
 
-            with replacing(path, analysis.project.source.path) as stream:
+            with replacing(path, analysis.project.source.paths) as stream:
                 write_sheet(analysis, kind, stream)
 
         beside = self._documents.suggested(".csv")
@@ -121,7 +121,7 @@ class Exports(QObject):
                 self._store.status_posted.emit(f"Drawing frame {len(frames)} of {len(records)}")
             else:
                 figure.close()
-                self._write(partial(write_gif, frames, path, analysis.project.source.path), path)
+                self._write(partial(write_gif, frames, path, analysis.project.source.paths), path)
 
         self._drawing.run(figure.precompute_layers(".png", _GIF_DPI), shoot, "Drawing the figure")
 
@@ -171,7 +171,7 @@ class Exports(QObject):
         from app.gui.figure import write_figure
 
         def save(path: Path, made: QImage | bytes) -> None:
-            self._write(partial(write_figure, made, path, analysis.project.source.path), path)
+            self._write(partial(write_figure, made, path, analysis.project.source.paths), path)
 
         path = self._ask(self._documents.suggested(suffix), f"{suffix[1:].upper()} figure")
         if path:

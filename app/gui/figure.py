@@ -182,7 +182,7 @@ def _caption(analysis: Analysis, equation: bool) -> str:
     return "\n".join(lines)
 
 
-def write_figure(made: QImage | bytes, path: Path, protected: Path | None) -> None:
+def write_figure(made: QImage | bytes, path: Path, protected: Sequence[Path]) -> None:
     """Write an image or the bytes of a figure; safe on any thread."""
     if isinstance(made, QImage):
         buffer = QBuffer()
@@ -202,4 +202,4 @@ def render(figure: Figure, suffix: str, dpi: float) -> QImage | bytes:
 def save_figure_without_window(analysis: Analysis, path: Path, dpi: float) -> None:
     start_qt_without_display()
     figure = Figure(analysis, FigureOptions(equation=True))
-    write_figure(render(figure, path.suffix.lower(), dpi), path, analysis.project.source.path)
+    write_figure(render(figure, path.suffix.lower(), dpi), path, analysis.project.source.paths)

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -30,14 +30,14 @@ def stamp_of(path: Path) -> Stamp | None:
 
 @contextmanager
 def replacing(
-    path: Path, protected: Path | None = None, expected: Stamp | None = None
+    path: Path, protected: Sequence[Path] = (), expected: Stamp | None = None
 ) -> Iterator[BinaryIO]:
-    """Never replaces `protected`, a file of measurements, or one whose stamp is not `expected`."""
+    """Never replaces a `protected` file of measurements, or one whose stamp is not `expected`."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".basisfit-{os.urandom(6).hex()}.part")
     try:
         if target.exists():
-            if protected and protected.exists() and target.samefile(protected):
+            if any(each.exists() and target.samefile(each) for each in protected):
                 raise WriteError(f"{path.name} holds the data themselves. Choose another name.")
             if not os.access(target, os.W_OK):
                 raise WriteError(f"{path.name} is read-only. Choose another name.")

@@ -5,7 +5,7 @@ import json
 import math
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -54,7 +54,7 @@ Settings = TypeVar("Settings")
 
 def save_project(project: Project, path: Path, expected: Stamp | None = None) -> None:
     members = state_members(project) | table_members(project.source.table)
-    write_members(members, path, project.source.path, expected)
+    write_members(members, path, project.source.paths, expected)
 
 
 def load_project(content: Path | bytes, *further: Path) -> Project:
@@ -80,7 +80,7 @@ def load_project(content: Path | bytes, *further: Path) -> Project:
 
 
 def write_members(
-    members: Members, path: Path, protected: Path | None = None, expected: Stamp | None = None
+    members: Members, path: Path, protected: Sequence[Path] = (), expected: Stamp | None = None
 ) -> None:
     with replacing(path, protected, expected) as stream, zipfile.ZipFile(stream, "w") as archive:
         for index, (name, value) in enumerate(members.items()):
@@ -114,6 +114,7 @@ def state_members(project: Project) -> Members:
             "x": data.edited.x,
             "y": data.edited.y,
             **dict(zip(_ERROR_BARS, data.edited.error_bars, strict=False)),
+            **({} if data.edited.group is None else {"group": data.edited.group}),
             "lifted": base_rows.removed.rows,
             "excluded": base_rows.excluded.rows,
         }
@@ -135,6 +136,7 @@ def state_members(project: Project) -> Members:
         "measured": source.measured,
         "path": source.path and str(source.path),
         "options": asdict(source.options),
+        "more_paths": list(map(str, source.more_paths)),
         "hint": source.hint,
         "controls": source.controls,
         "population": source.population
@@ -213,6 +215,7 @@ def _read_project(state: dict[str, Any], read: Any) -> Project:
         raise ValueError("the population has other inputs than the table")
     source = Source(table, origin["measured"], path, options, origin["hint"], population)
     source = replace(source, controls=tuple(map(str, origin.get("controls", ()))))
+    source = replace(source, more_paths=tuple(map(Path, origin.get("more_paths", ()))))
     bases: dict[Roles, BasePoints] = {}
     project, *pins = (
         _read_fit(source, fit, lambda name, i=index: read(f"fits/{i}/{name}.npy"), bases)
@@ -224,7 +227,8 @@ def _read_project(state: dict[str, Any], read: Any) -> Project:
 def _read_fit(
     source: Source, fit: dict[str, Any], read: Any, bases: dict[Roles, BasePoints]
 ) -> Project:
-    roles = Roles(**fit["roles"] | {"x": tuple(fit["roles"]["x"])})
+    lists = {name: tuple(keys) for name, keys in fit["roles"].items() if isinstance(keys, list)}
+    roles = Roles(**fit["roles"] | lists)
     if roles not in bases:
         bases[roles] = BasePoints(points_of(source.table, roles))
     base, rows = bases[roles], _checked(read("rows"), "i", -1)
@@ -232,7 +236,8 @@ def _read_fit(
         _checked(read(name), "f", len(rows)) for name in _ERROR_BARS[: len(base.points.error_bars)]
     ]
     x = _checked(read("x"), "f", len(roles.x), len(rows))
-    edited = Points(x, _checked(read("y"), "f", len(rows)), *bars)
+    group = _checked(read("group"), "f", len(rows)) if roles.has_groups else None
+    edited = Points(x, _checked(read("y"), "f", len(rows)), *bars, group=group)
     removed, excluded = (RowSet(_checked(read(name), "i", -1)) for name in ("lifted", "excluded"))
     low_and_high = fit["fit_range"] and (float(fit["fit_range"][0]), float(fit["fit_range"][1]))
     data = Dataset(BaseRows(base, removed, excluded, low_and_high), edited, rows)

@@ -31,7 +31,7 @@ def noise_notice(analysis: Analysis) -> str:
 
 def outlier_lines(analysis: Analysis) -> list[int | None]:
     """Each outlier's line in the file; None for a point that was added."""
-    lines = analysis.project.source.table.lines
+    lines = analysis.project.lines
     return [int(lines[row]) if row < len(lines) else None for row in analysis.outliers.tolist()]
 
 
@@ -39,12 +39,12 @@ def outlier_notice(analysis: Analysis) -> str:
     rows, project = analysis.outliers, analysis.project
     if not len(rows):
         return ""
-    lines, step = project.source.table.lines, analysis.fit.predictor.domain.length / 1000
+    lines, step = project.lines, analysis.fit.predictor.domain.length / 1000
 
     def name(row: int) -> str:
         if project.source.measured and row < len(lines):
             return f"line {lines[row]}"
-        x = float(analysis.data.point(row).x[0, 0])
+        x = float(project.data.point(row).x[0, 0])
         return f"x = {coordinate(x, project.x_columns[0], step)}"
 
     named = map(name, rows[:_MOST_NAMED].tolist())

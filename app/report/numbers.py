@@ -104,3 +104,7 @@ def percent(level: float) -> str:
 
 def _tidy(text: str) -> str:
     return re.sub(r"e\+?(-?)0*(\d)", r"e\1\2", text)
+
+
+def p_text(p: float) -> str:
+    return "p\u00a0<\u00a00.001" if p < 0.001 else f"p\u00a0=\u00a0{short(p, 2)}"

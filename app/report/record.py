@@ -37,7 +37,7 @@ def as_record(file: str, analysis: Analysis, readings: Readings) -> Record:
     record = {
         "file": file,
         "x": list(project.names),
-        "y": project.y_column.title,
+        "y": project.mean_title if project.roles.more_y else project.y_column.title,
         **dict(zip(("sigma", "sigma_x"), [*bars, None, None], strict=False)),
         "rows_skipped": _skipped(analysis),
         "basis": project.spec.family,
@@ -85,7 +85,7 @@ def as_record(file: str, analysis: Analysis, readings: Readings) -> Record:
 
 def _skipped(analysis: Analysis) -> int:
     unusable = int(np.count_nonzero(~analysis.data.base.usable))
-    return unusable + analysis.project.data.count - analysis.data.count
+    return unusable + analysis.project.data_of(analysis.group).count - analysis.data.count
 
 
 def notices(analysis: Analysis, has_intervals: bool = True) -> list[str]:
@@ -103,7 +103,7 @@ def notices(analysis: Analysis, has_intervals: bool = True) -> list[str]:
     return [*found, *([outcome(run)] if run and run.stop != "converged" else [])]
 
 
-def derived(analysis: Analysis) -> Iterator[tuple[str, Estimate]]:
+def derived(analysis: Analysis, with_intervals: bool = True) -> Iterator[tuple[str, Estimate]]:
     """The project's quantities, but for any that was written for another model.
 
     A law's own follow if the search named it; a typed equation reports only what was asked for.
@@ -113,7 +113,7 @@ def derived(analysis: Analysis) -> Iterator[tuple[str, Estimate]]:
     own = analysis.quantities if analysis.project.candidates else ()
     for text in (*typed, *(t for t in own if quantity_name(t) not in names)):
         with suppress(BasisFitError):
-            yield quantity_name(text), analysis.derive(text)
+            yield quantity_name(text), analysis.derive(text, with_intervals)
 
 
 def _coefficients(analysis: Analysis) -> list[Record]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from app.document.formula_columns import column_of
 from app.document.project import Project
 from app.pipeline import Analysis
 from app.report.descent import outcome
@@ -25,36 +26,32 @@ from core.models import Normal
 
 def has_spare_columns(project: Project) -> bool:
     roles = project.roles
-    return len(project.source.table.columns) > len(roles.x) + 1
+    return len(project.source.table.columns) > len(roles.keys) - len(roles.error_bars)
 
 
 def columns_line(project: Project) -> str:
-    bars = zip(("σ", "σx"), project.error_bar_columns, strict=False)
-    parts = [f"x = {', '.join(project.names)}", f"y = {project.y_column.title}"]
-    parts += [f"{symbol} = {column.title}" for symbol, column in bars]
-    used, total = len(project.names) + len(parts) - 1, len(project.source.table.columns)
+    roles, table = project.roles, project.source.table
+    named = {"x": roles.x, "y": roles.every_y}
+    named |= {symbol: (key,) for symbol, key in zip(("σ", "σx"), roles.error_bars, strict=False)}
+    parts = (
+        f"{symbol} = {', '.join(column_of(table, key).title for key in keys)}"
+        for symbol, keys in (named | {"group": roles.groups}).items()
+        if keys
+    )
+    used, total = len(roles.keys), len(table.columns)
     return "; ".join(parts) + (f" ({used} of {total} columns)" if total > used else "")
 
 
 def as_text(file: str, analysis: Analysis, readings: Readings) -> str:
-    project, fit, descent = analysis.project, analysis.fit, analysis.run
+    project, descent = analysis.project, analysis.run
     record = as_record(file, analysis, readings)
     assert analysis.metrics is not None
-    lines = [
-        f"{file}: {analysis.metrics.count:,} points"
-        + (f" ({project.edits})" if project.edits else ""),
-        columns_line(project),
-    ]
-    if project.source.table.notes:
-        lines.append("Read with: " + "; ".join(project.source.table.notes))
-    if project.labels:
-        lines.append("Class 0 is “{}” and class 1 is “{}”".format(*project.labels))
-    lines.append("")
+    lines = [*data_lines(file, project, analysis.metrics.count), ""]
     if project.spec.basis:
         automatic = " (automatic)" if project.spec.lam is None else ""
-        penalty = f"{record['penalty']} " if fit.lam else ""
+        penalty = f"{record['penalty']} " if analysis.lam else ""
         lines.append(
-            f"{project.spec.function.describe()}; {penalty}λ = {short(fit.lam)}{automatic}"
+            f"{project.spec.function.describe()}; {penalty}λ = {short(analysis.lam)}{automatic}"
         )
     lines += [analysis.law] if analysis.law else []
     lines += [line.replace("\u00a0", " ") for line in equation_lines(analysis)]
@@ -64,10 +61,7 @@ def as_text(file: str, analysis: Analysis, readings: Readings) -> str:
         lines.append(
             f"Noise: {analysis.noise}" + (f", over a length of {short(length)}" if length else "")
         )
-    if len(project.candidates) > 1 and project.has_winner:
-        shown = shown_candidates(project.candidates)
-        rivals = (f"{candidate_name(each, project)} ({chance(each)})" for each in shown)
-        lines.append(f"Best fit: {'; '.join(rivals)}. {verdict(project.candidates)}".strip())
+    lines += rival_lines(project)
     if descent and descent.stop == "converged":
         lines.append(f"Descent at rate {short(descent.problem.rate)}. {outcome(descent)}")
 
@@ -76,17 +70,39 @@ def as_text(file: str, analysis: Analysis, readings: Readings) -> str:
         [_label(row), *_estimate(row), _interval(row["interval"], row["value"])]
         for row in record["coefficients"] + record["derived"]
     ]
-    lines += _table([["term", "value", "± error", interval], *weights])
-    lines += _table([[f.label, f.text(analysis.metrics)] for f in metrics_for(project)])
+    lines += aligned([["term", "value", "± error", interval], *weights])
+    lines += aligned([[f.label, f.text(analysis.metrics)] for f in metrics_for(project)])
     if test := chi_squared_line(analysis.metrics):
         lines += ["", test]
-    lines += _readings_text(analysis, record, interval)
-    lines += ["", *(f"Note: {notice}" for notice in record["notices"])]
+    return with_notes(lines + readings_lines(analysis, record), record["notices"])
+
+
+def data_lines(file: str, project: Project, count: int) -> list[str]:
+    edits = f" ({project.edits})" if project.edits else ""
+    lines = [f"{file}: {count:,} points{edits}", columns_line(project)]
+    if project.source.table.notes:
+        lines.append("Read with: " + "; ".join(project.source.table.notes))
+    if project.labels:
+        lines.append("Class 0 is “{}” and class 1 is “{}”".format(*project.labels))
+    return lines
+
+
+def rival_lines(project: Project) -> list[str]:
+    if len(project.candidates) < 2 or not project.has_winner:
+        return []
+    shown = shown_candidates(project.candidates)
+    rivals = (f"{candidate_name(each, project)} ({chance(each)})" for each in shown)
+    return [f"Best fit: {'; '.join(rivals)}. {verdict(project.candidates)}".strip()]
+
+
+def with_notes(lines: list[str], notices: list[str]) -> str:
+    lines = [*lines, "", *(f"Note: {notice}" for notice in notices)]
     printable = ("".join(c if c.isprintable() else " " for c in line) for line in lines)
     return "\n".join(printable).rstrip()
 
 
-def _readings_text(analysis: Analysis, record: Record, interval: str) -> list[str]:
+def readings_lines(analysis: Analysis, record: Record) -> list[str]:
+    interval = f"{percent(analysis.level)} interval"
     columns, domain = analysis.project.x_columns, analysis.fit.predictor.domain
 
     def place(x: float | list[float]) -> str:
@@ -114,7 +130,7 @@ def _readings_text(analysis: Analysis, record: Record, interval: str) -> list[st
         ]
         for row in record["predictions"]
     ]
-    lines = _table([["x", "y", interval, "for a new point", ""], *rows]) if rows else []
+    lines = aligned([["x", "y", interval, "for a new point", ""], *rows]) if rows else []
     for reach in record.get("reaches", []):
         found = "every x" if reach["x"] is None else "; ".join(map(place, reach["x"])) or "no x"
         lines += ["", f"Within the data, the curve reaches {reach['y']:g} at: {found}"]
@@ -122,7 +138,7 @@ def _readings_text(analysis: Analysis, record: Record, interval: str) -> list[st
             reach["x"] or [], reach["confidence"] or [], reach["prediction"] or [], strict=True
         )
         if rows := [[place(x), span(a, x), span(b, x)] for x, a, b in ranges if a]:
-            lines += _table([["x", interval, "for a new point"], *rows])
+            lines += aligned([["x", interval, "for a new point"], *rows])
     if "area" in record:
         area = record["area"]
         allowed = f"; {interval} {_interval(area['interval'], area['value'])}"
@@ -157,7 +173,7 @@ def _interval(ends: list[float | None] | None, value: float | None) -> str:
     return interval_text(-np.inf if low is None else low, np.inf if high is None else high, value)
 
 
-def _table(rows: list[list[str]]) -> list[str]:
+def aligned(rows: list[list[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     cells = ([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])] for row in rows)
     return ["", *("   ".join(row).rstrip() for row in cells)]

@@ -50,6 +50,10 @@ class BasePoints:
     def usable(self) -> Mask:
         return self.points.usable()
 
+    def whole_rows(self, rows: Indices) -> Indices:
+        """What these rows are numbered among those of all groups."""
+        return rows
+
     @cached_property
     def typical_bars(self) -> list[float]:
         """The median of each kind of error bar, which is given to added points."""
@@ -164,13 +168,18 @@ class Dataset:
         edited = self.edited[np.isin(self.edited_rows, rows)]
         return self.base.points[in_base[self.base_rows.shown[in_base]]].joined(edited)
 
-    def added(self, x: Floats, y: Floats) -> "Dataset":
+    def added(self, x: Floats, y: Floats, group: int = 0) -> "Dataset":
         bars = (np.full(len(y), typical) for typical in self.base.typical_bars)
         rows = np.concatenate([self.edited_rows, self.next_row + np.arange(len(y))])
-        return Dataset(self.base_rows, self.edited.joined(Points(x, y, *bars)), rows)
+        points = Points(x, y, *bars, group=np.full(len(y), float(group)))
+        return Dataset(self.base_rows, self.edited.joined(points), rows)
 
-    def moved(self, row: int, point: Points) -> "Dataset":
-        rows = np.array([row])
+    def moved(self, row: int, point: Points, group: int = 0) -> "Dataset":
+        """A point stays in its group; a new one joins `group`."""
+        rows, own = np.array([row]), self.point(row).group
+        point = replace(
+            point, group=own if own is not None and len(own) else np.full(1, group * 1.0)
+        )
         others = self.edited_rows != row
         edited = self.edited[others].joined(point)
         return Dataset(self._without(rows), edited, np.append(self.edited_rows[others], row))
@@ -203,8 +212,9 @@ class Dataset:
 
 @cached_on_data(1)
 def used_rows(data: Dataset) -> Indices:
-    """The row numbers of `whole_sample`'s points."""
-    return np.concatenate([np.flatnonzero(data.base_rows.used), data.edited_rows[data.edited_used]])
+    """The row numbers of `whole_sample`'s points, among those of all groups."""
+    own = np.concatenate([np.flatnonzero(data.base_rows.used), data.edited_rows[data.edited_used]])
+    return data.base.whole_rows(own)
 
 
 @cached_on_data(1)

@@ -1,6 +1,6 @@
 """Points as measured, and the weighted sample that solvers see."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +21,7 @@ class Points:
     y: Floats
     sigma: Floats | None = None
     sigma_x: Floats | None = None  # only with `sigma`
+    group: Floats | None = field(default=None, kw_only=True)  # counted from 0
 
     def __len__(self) -> int:
         return len(self.y)
@@ -32,13 +33,17 @@ class Points:
 
     def __getitem__(self, rows: Indices | Mask | slice) -> "Points":
         x = np.stack([column[rows] for column in self.x])
-        return Points(x, self.y[rows], *(bars[rows] for bars in self.error_bars))
+        group = None if self.group is None else self.group[rows]
+        return Points(x, self.y[rows], *(bars[rows] for bars in self.error_bars), group=group)
 
     def joined(self, other: "Points") -> "Points":
         if not len(other):
             return self
         bars = map(np.concatenate, zip(self.error_bars, other.error_bars, strict=False))
-        return Points(np.hstack([self.x, other.x]), np.concatenate([self.y, other.y]), *bars)
+        x, y = np.hstack([self.x, other.x]), np.concatenate([self.y, other.y])
+        if self.group is None or other.group is None:
+            return Points(x, y, *bars)
+        return Points(x, y, *bars, group=np.concatenate([self.group, other.group]))
 
     def usable(self) -> Mask:
         """Which points have every value, and a positive error bar, within the limits."""
@@ -49,7 +54,7 @@ class Points:
             usable &= (self.sigma >= SMALLEST_VALUE) & (self.sigma < LARGEST_VALUE)
         if self.sigma_x is not None:
             usable &= (self.sigma_x >= 0) & (self.sigma_x < LARGEST_VALUE)
-        return usable
+        return usable if self.group is None else usable & (self.group >= 0)
 
     def precision(self) -> Floats:
         """1/σ², or ones."""

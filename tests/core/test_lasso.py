@@ -222,8 +222,11 @@ def test_paths_run_from_the_free_weights_to_none(y):
 @pytest.mark.parametrize("setting", [LAMBDA, "count"])
 def test_validation_curves_have_their_least_error_inside(y, setting):
     found = validate(problem_of(lasso(X, y, Polynomial(9), 1e-4, classify=y is LABELS)), setting)
-    assert np.isfinite(found.training).all()
-    assert np.nanmin(found.left_out) < 0.9 * found.left_out[-1 if setting == LAMBDA else 0]
+    assert np.isfinite(found.errors["training"]).all()
+    assert (
+        np.nanmin(found.errors["left out"])
+        < 0.9 * found.errors["left out"][-1 if setting == LAMBDA else 0]
+    )
 
 
 def test_with_no_model_it_takes_the_best_basis():

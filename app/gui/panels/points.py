@@ -24,7 +24,7 @@ class PointsTable(StoreTable):
 
     def fill(self) -> None:
         project, theme = self.store.project, self.store.view.theme
-        data, table, analysis = project.data, project.source.table, self.store.analysis
+        data, lines, analysis = project.data, project.lines, self.store.analysis
 
         def shown(row: int) -> bool:
             return bool(data.shows(np.array([row]))[0])
@@ -62,11 +62,18 @@ class PointsTable(StoreTable):
         def residual(row: int) -> str:
             if analysis is None or not shown(row):
                 return ""
-            point = data.point(row)
-            return short((point.y - analysis.predict(point.x.T))[0])
+            point, own = data.point(row), analysis.of_group(group_of(row) or 0)
+            return short((point.y - own.predict(point.x.T))[0]) if own else ""
+
+        def group_of(row: int) -> int | None:
+            group = data.point(row).group
+            return int(group[0]) if group is not None and (group >= 0).any() else None
+
+        def group_name(row: int) -> str:
+            return "" if (group := group_of(row)) is None else project.group_names[group]
 
         def line(row: int) -> str:
-            return f"{table.lines[row]}" if row < len(table.lines) else "new"
+            return f"{lines[row]}" if row < len(lines) else "new"
 
         columns = [*project.x_columns, project.y_column, *project.error_bar_columns]
         first = Field(
@@ -80,6 +87,7 @@ class PointsTable(StoreTable):
         )
         fields = [
             first,
+            *([Field("group", group_name, group_name, colour)] if project.group_names else []),
             *map(field, range(len(columns)), columns),
             Field("residual", residual, colour=colour),
         ]
@@ -104,7 +112,8 @@ class PointsTable(StoreTable):
         values[place] = value
         x, y, rest = np.split(values, [data.inputs, data.inputs + 1])
         point = Points(x[:, None], y, *rest[:, None])
-        self.store.edit(project.with_data(data.moved(row, point)), "Edit point")
+        moved = data.moved(row, point, self.store.front_group)
+        self.store.edit(project.with_data(moved), "Edit point")
         if point.usable()[0]:
             self._reveal(point)
 

@@ -112,7 +112,7 @@ def _spread_points(data: Dataset) -> tuple[Indices, Floats]:
     x = np.hstack([data.base.points.x[:, base], data.edited.x[:, edited]])
     ranks = np.linspace(0, len(rows) - 1, min(len(rows), MOST_ROWS)).round().astype(np.intp)
     chosen = np.argsort(x[0], kind="stable")[ranks]
-    return rows[chosen], x[:, chosen]
+    return data.base.whole_rows(rows[chosen]), x[:, chosen]
 
 
 @cached_on_data(1)

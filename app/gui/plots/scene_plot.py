@@ -150,7 +150,7 @@ def _ring(scene: Scene, margin: float) -> Symbol:
 
 def _rings(scene: Scene, frame: Frame) -> list[Mark]:
     assert scene.analysis is not None
-    points = scene.analysis.data.points(scene.analysis.outliers[:MOST_DOTS])
+    points = scene.analysis.project.data.points(scene.analysis.outliers[:MOST_DOTS])
     return [Dots(*scene.markers.places(points), _ring(scene, 9))]
 
 

@@ -92,7 +92,8 @@ class Gesture:
 
     def add(self, across: Floats, down: Floats, label: int, name: str) -> None:
         points, project = self.points_at(across, down, label), self.store.project
-        self.store.edit(project.with_data(project.data.added(points.x, points.y)), name)
+        data = project.data.added(points.x, points.y, self.store.front_group)
+        self.store.edit(project.with_data(data), name)
 
 
 class Pointing(Gesture):

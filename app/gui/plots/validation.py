@@ -40,6 +40,7 @@ class _Question(NamedTuple):
     project: Project
     choice: str
     decomposes: bool
+    group: int
 
 
 @shielded
@@ -67,7 +68,8 @@ class ValidationPlot(Plot):
             project = analysis.project
             choice = self.setting if self.setting in choices else choices[0]
             is_known = isinstance(project.source.population, NoisyCurve)
-            asked = _Question(project, choice, is_known and view.uncertainty == "refits")
+            decomposes = is_known and view.uncertainty == "refits"
+            asked = _Question(project, choice, decomposes, analysis.group)
             if not (self._asked and _has_same_answer(asked, self._asked)):
                 self._asked, receive = asked, partial(setattr, self, "_answer")
                 self._worker.run(partial(_answered, asked), receive, "Validating")
@@ -143,7 +145,7 @@ def _has_same_answer(one: _Question, other: _Question) -> bool:
 
 def _answered(question: _Question) -> tuple[_Question, Validation]:
     debounce(0.08)
-    problem = problem_of(question.project)
+    problem = problem_of(question.project, question.group)
     if question.choice == PATHS:
         values, weights = weight_paths(problem)
         return question, Validation(

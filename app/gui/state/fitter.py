@@ -23,10 +23,11 @@ class Fitter(QObject):
     changed = Signal()
     cancelled = Signal()
 
-    def __init__(self, jobs: Jobs, project: Project) -> None:
+    def __init__(self, jobs: Jobs, project: Project, group: int | None) -> None:
         super().__init__(jobs)
         self._project, self.pinned = project, {}
         self._anchor: Fit | None = None
+        self._group = group
         self._fitting, self._pinning = Worker(jobs, live=True), Worker(jobs)
         self.finishing = Worker(jobs, queues=True)
         self._fitting.cancelled.connect(self._give_up)
@@ -46,14 +47,19 @@ class Fitter(QObject):
 
     def when_final(self, use: Callable[[Analysis], None]) -> None:
         """Copying and exporting never use a preview, and are done in the order asked for."""
-        final, project = self.final, self._project
+        final, project, group = self.final, self._project, self._group or 0
+
+        def finish() -> Analysis:
+            analysis = final or analyse(project)
+            return analysis.of_group(group) or analysis
+
         if final and not self.finishing.jobs:
             use(final)
         else:
-            self.finishing.run(lambda: final or analyse(project), use, "Finishing the fit")
+            self.finishing.run(finish, use, "Finishing the fit")
 
-    def follow(self, project: Project) -> None:
-        old, self._project = self._project, project
+    def follow(self, project: Project, group: int | None) -> None:
+        old, self._project, self._group = self._project, project, group
         if (project.spec, project.options) != (old.spec, old.options):
             self._anchor = None
         if not project.has_same_axes_as(old):
@@ -61,6 +67,17 @@ class Fitter(QObject):
         if not project.has_same_fit_as(old):
             self.refit()
         self._analyse_pins()
+
+    def bring_forward(self, group: int | None) -> None:
+        """Make `analysis` that of this group; by default, of the first that has a fit."""
+        self._group = group
+        if self.analysis and (wanted := self.in_front(self.analysis)) is not self.analysis:
+            self.analysis = wanted
+            self.changed.emit()
+
+    def in_front(self, analysis: Analysis) -> Analysis:
+        chosen = None if self._group is None else analysis.of_group(self._group)
+        return chosen or analysis.of_each_group[0] if analysis.group or self._group else analysis
 
     def hold_domain(self) -> None:
         """So that the basis stays still while a point is dragged."""
@@ -77,7 +94,7 @@ class Fitter(QObject):
 
     def _receive(self, outcome: Analysis | Failure) -> None:
         if outcome.project.has_same_axes_as(self._project):
-            self.analysis = outcome if isinstance(outcome, Analysis) else None
+            self.analysis = self.in_front(outcome) if isinstance(outcome, Analysis) else None
             self.failure = outcome if isinstance(outcome, Failure) else None
             self.changed.emit()
 

@@ -46,7 +46,10 @@ class Store(QObject):
         self.undo_stack = QUndoStack(self)
         self.undo_stack.setUndoLimit(UNDO_LIMIT)
         self.jobs = Jobs(self)
-        self.fitter, self.searcher = Fitter(self.jobs, project), Searcher(self.jobs, self._use_best)
+        self.fitter, self.searcher = (
+            Fitter(self.jobs, project, view.group),
+            Searcher(self.jobs, self._use_best),
+        )
         self.is_amending = False  # a background search is adding its result to the last edit
         self._gesture: object | None = None
         cancelled = "The fit was cancelled before its end."
@@ -71,6 +74,12 @@ class Store(QObject):
         view = replace(self.view, **changes)
         if view != self.view:
             self.view = view
+            self.fitter.bring_forward(view.group)
+
+    @property
+    def front_group(self) -> int:
+        """The group that the panels describe, and that new points join."""
+        return self.view.group or (self.analysis.group if self.analysis else 0)
 
     def edit(self, project: Project, name: str, discards: bool = False) -> None:
         """One undo step; within a gesture, all its edits together are one."""
@@ -156,7 +165,7 @@ class Store(QObject):
             clear_cache(old.data.base)  # undo keeps the points, but not the cached results
         if (view := self.view.following(old, project)) is not self.view:
             self.view = view
-        self.fitter.follow(project)
+        self.fitter.follow(project, view.group)
         if not project.has_same_axes_as(old):
             self.data_replaced.emit()
         self.changed.emit()

@@ -21,6 +21,8 @@ class View:
     tool: Tool = "points"
     label: int = 0  # the class that a click adds
     uncertainty: Literal["bands", "posterior", "refits"] = "bands"
+    group: int | None = None  # the one that was brought forward
+    means: bool = False  # replicates are drawn as their mean ± sd
     log_x: bool = False
     log_y: bool = False
     selection: RowSet = field(default_factory=RowSet)

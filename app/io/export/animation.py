@@ -16,7 +16,7 @@ _CLEAR = 255  # the palette's last entry
 def write_gif(
     frames: Sequence[NDArray[np.uint8]],
     path: Path,
-    protected: Path | None = None,
+    protected: Sequence[Path] = (),
     milliseconds: int = 90,
 ) -> None:
     """`frames` are RGBA."""

@@ -11,8 +11,10 @@ from pyarrow import csv
 from app.document.table import Column
 from app.io.export.listing import ExportError
 from app.pipeline import Analysis
+from app.report.groups import group_rows
 from app.report.numbers import percent
 from app.report.record import derived
+from core.inference.uncertainty import Estimate
 from core.numerics.arrays import Floats
 from core.numerics.progress import blocks
 
@@ -21,7 +23,7 @@ Columns = list[tuple[str, Any]]
 
 
 def write_sheet(analysis: Analysis, kind: str, stream: BinaryIO, separator: str = ",") -> None:
-    columns = _WRITERS[kind](analysis)
+    columns = _grouped(analysis, kind) if analysis.groups else _WRITERS[kind](analysis)
     rows = len(columns[0][1])
     if analysis.project.edits:
         note = pa.array([f"data {analysis.project.edits}"][:rows], pa.string())
@@ -73,7 +75,7 @@ def _points(analysis: Analysis) -> Columns:
     y = _words(labels, points.y) if labels else _numbers(points.y)
     return [
         *map(_named, project.x_columns, points.x),
-        (project.y_column.title, y),
+        (project.mean_title if project.roles.more_y else project.y_column.title, y),
         *zip(("sigma", "sigma x"), map(_numbers, points.error_bars), strict=False),
         (_fitted_title(analysis), _numbers(fitted)),
         ("residual", _numbers(points.y - fitted)),
@@ -90,7 +92,7 @@ def _weights(analysis: Analysis) -> Columns:
         rows = np.vstack([rows, [value, error, *ends]])
     values, errors, low, high = rows.T
     return [
-        ("term", pa.array([*map(as_plain_cell, names)], pa.string())),
+        ("term", _texts(names)),
         ("value", _numbers(values)),
         ("standard error", _numbers(errors)),
         (f"{level} low", _numbers(low)),
@@ -103,6 +105,44 @@ _WRITERS: dict[str, Callable[[Analysis], Columns]] = {
     "points": _points,
     "weights": _weights,
 }
+
+
+def _grouped(analysis: Analysis, kind: str) -> Columns:
+    """The weights have a row for each group; other sheets are set one below another."""
+    if kind == "weights":
+        return _results(analysis)
+    groups = analysis.of_each_group
+    sheets = [_WRITERS[kind](each) for each in groups]
+    names = _texts([each.group_name for each in groups])
+    owners = np.repeat(np.arange(len(sheets)), [len(sheet[0][1]) for sheet in sheets])
+    stacked = (
+        (parts[0][0], pa.concat_arrays([cells for _, cells in parts]))
+        for parts in zip(*sheets, strict=True)
+    )
+    return [("group", names.take(owners)), *stacked]
+
+
+def _results(analysis: Analysis) -> Columns:
+    rows, level = group_rows(analysis), percent(analysis.level)
+    columns = [("group", _texts([row.name for row in rows]))]
+    columns.append(("points", pa.array([row.points for row in rows])))
+    missing = Estimate(np.nan, np.nan)
+    for term in dict.fromkeys(term for row in rows for term in row.estimates):
+        found = (row.estimates.get(term, missing) for row in rows)
+        parts = np.array([[value, error, *ends] for value, error, ends in found]).T
+        titles = (
+            term,
+            *(f"{term} {end}" for end in ("standard error", f"{level} low", f"{level} high")),
+        )
+        columns += zip(titles, map(_numbers, parts), strict=True)
+    for title, name in (("R squared", "r_squared"), ("RMS error", "rmse")):
+        figures = [getattr(row.metrics, name, None) for row in rows]
+        columns.append((title, pa.array(figures, pa.float64())))
+    return [*columns, ("notices", _texts([row.note for row in rows]))]
+
+
+def _texts(texts: list[str]) -> Any:
+    return pa.array([*map(as_plain_cell, texts)], pa.string())
 
 
 def _fitted_title(analysis: Analysis) -> str:

@@ -18,13 +18,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Parameter:
-    """A locked parameter stays at `start`."""
+    """A locked parameter stays at `start`. A shared one has one value in every group."""
 
     name: str
     start: float | None = None
     low: float = -math.inf
     high: float = math.inf
     locked: bool = False
+    shared: bool = False
 
     def check(self) -> None:
         if not self.low < self.high:

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QWidget
 from app.document.examples import SINE
 from app.gui.plots.plot import Plot
 from app.gui.theme import LIGHT
-from app.gui.widgets.controls import boxed, column, link
 from tests.app.gui.fresh import assert_as_drawn_from_nothing
 from tests.app.gui.user import LEFT, PLAIN, Key
 
@@ -81,18 +80,13 @@ def test_gestures_land_where_they_are_aimed_in_present(user):
 
 
 def test_an_example_names_the_controls_that_stay(user):
-    sample = boxed(column(link("New", "", lambda: None)))
-    sample.setAccessibleName("Sample")
-    user.window.data.layout().addWidget(sample)
-    user.settle()
     present(user)
     user.workspace.open_example(replace(SINE, controls=("Width", "Bias")))
     user.settle()
     assert all(map(user.find, ("Width", "Bias", "Sample")))
     assert not any(map(user.find, ("Count", "Basis", "Run", "Cost")))
-    sample.hide()
     user.example("Moons")
-    assert user.find("Run") and user.find("Cost") and not user.find("Sample")
+    assert user.find("Run") and user.find("Cost")
     assert_as_drawn_from_nothing(user)
 
 

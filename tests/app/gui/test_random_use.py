@@ -99,6 +99,7 @@ def pick_an_item(user, choose, files):
     QTest.keyClick(
         choose.choice(visible(user, QComboBox)), choose.choice([Key.Key_Up, Key.Key_Down])
     )
+    user.settle()
     if popup := QApplication.activePopupWidget():
         QTest.keyClick(popup, Key.Key_Escape)
 
