@@ -1,4 +1,4 @@
-"""`basisfit [FILE]`."""
+"""`basisfit [FILE…]`."""
 
 import argparse
 import os
@@ -15,10 +15,11 @@ def open_window(arguments: list[str]) -> int:
         description="Open the BasisFit window.",
         epilog="To fit files without a window, see: basisfit fit --help",
     )
-    parser.add_argument("file", nargs="?", help="a table or a project; - for standard input")
+    tip = "a table or a project; - for standard input. Several tables open as groups"
+    parser.add_argument("files", nargs="*", metavar="FILE", help=tip)
     parser.add_argument("--version", action="version", version=f"BasisFit {VERSION}")
     with printing():
-        file = parser.parse_args(arguments).file
+        files = parser.parse_args(arguments).files
     if not _has_display():
         print(
             "basisfit: there is no display to open the window on; `basisfit fit FILE` needs none.",
@@ -30,7 +31,9 @@ def open_window(arguments: list[str]) -> int:
     except ImportError as error:
         print(f"basisfit: Qt cannot start: {error}", file=sys.stderr)
         return 1
-    return run(sys.stdin.buffer.read() if file == "-" else Path(file) if file else None)
+    if files[1:]:
+        return run(tuple(map(Path, files)))
+    return run(sys.stdin.buffer.read() if files == ["-"] else Path(files[0]) if files else None)
 
 
 def _has_display() -> bool:

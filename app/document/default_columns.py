@@ -22,6 +22,7 @@ from app.document.labels import (
     several_labels,
 )
 from app.document.table import Column, Table
+from core.numerics.caching import cached_on_data
 
 _CLASS_NAMES = ("class", "label", "species", "variety", "category", "target")
 _DATE_PARTS = (
@@ -84,6 +85,31 @@ def with_error_bars(table: Table, roles: Roles) -> Roles:
     if sigma is None or sigma in roles.x:
         return replace(roles, sigma=None, sigma_x=None)
     return replace(roles, sigma=sigma)
+
+
+@cached_on_data(1)
+def could_have_error_bars(table: Table, roles: Roles) -> bool:
+    """Whether a spare column is mostly positive, and is not a counter or a label."""
+    spare = {key: each for key, each in _plottable(table).items() if key not in roles.keys}
+    uses = _uses(table, spare)
+    is_number = (_Use.VARIABLE, _Use.ERROR, _Use.CONSTANT)
+    return not roles.classes and any(
+        uses[key] in is_number and each.column.kind == "number" and (each.head > 0).mean() > 0.5
+        for key, each in spare.items()
+        if len(each.head)
+    )
+
+
+def like_columns(table: Table, roles: Roles) -> tuple[ColumnKey, ...]:
+    """y, and every other column of measurements in its unit."""
+    unit, taken = column_of(table, roles.y).written_unit, (*roles.x, *roles.groups, roles.y)
+    others: dict[ColumnKey, Traits] = {
+        index: Traits(each)
+        for index, each in enumerate(table.columns)
+        if index not in taken and each.kind == "number" and each.written_unit == unit
+    }
+    uses = _uses(table, others)
+    return roles.y, *(key for key in others if uses[key] == _Use.VARIABLE)
 
 
 def class_roles(table: Table) -> Roles:

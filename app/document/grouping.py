@@ -57,6 +57,8 @@ def group_columns(table: Table) -> tuple[int, ...]:
 def likely_group_column(table: Table, x: ColumnKey, y: ColumnKey) -> int | None:
     """A column of labels or subject numbers, within whose groups x takes several values."""
     swept = Traits(column_of(table, x))
+    if not (swept.is_swept or swept.is_replicated):  # so x was not laid out for each group
+        return None
     for index in group_columns(table):
         each = Traits(table.columns[index])
         is_label = each.column.kind == "text" or is_identifier(each.column.name)

@@ -9,12 +9,18 @@ from app.document.table import Column, Table
 from core.data.inputs import THE_REST, matching_labels
 from core.errors import FitError
 from core.numerics.arrays import Floats
+from core.numerics.caching import cached_on_data
 
 _MOST_LABELS = 30  # a column with more is not offered as classes
 
 
 class SeveralLabelsError(ColumnError):
     """The column could give classes, if one of its labels were chosen."""
+
+
+@cached_on_data(1)
+def could_be_classes(table: Table) -> bool:
+    return label_column(table) is not None or several_label_column(table) is not None
 
 
 def label_column(table: Table, taken: tuple[ColumnKey, ...] = ()) -> int | None:

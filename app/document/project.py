@@ -125,6 +125,13 @@ class Project:
         """None, if the points are not in groups."""
         return _group_names(self.data.base, self.source.table, self.roles)
 
+    def group_title(self, group: int) -> str:
+        """Its name; a mere number follows the name of its column, as in “Subject 3”."""
+        name, keys = self.group_names[group], self.roles.groups
+        column = column_of(self.source.table, keys[0]) if keys else None
+        is_bare = column is not None and column.kind == "number" and not self.roles.more_y
+        return f"{column.name} {name}" if column and is_bare else name
+
     def data_of(self, group: int) -> Dataset:
         """Without groups, all the data."""
         return split(self.data, len(self.group_names))[group] if self.group_names else self.data

@@ -62,6 +62,7 @@ class Actions(QObject):
         self._toolbar(examples, export)
         for name in ("Exclude", "Include", "Delete", "Fit only this range", "Include all"):
             workspace.hint.add_action_link(self.named[name], name != "Include all")
+        workspace.hint.add_action_link(self.named["All groups"], False)
         self._redraw.run()
 
     def _add(
@@ -222,9 +223,20 @@ class Actions(QObject):
         toggle("&Confidence band", "confidence_band")
         toggle("&Prediction band", "prediction_band", lambda: not store.project.roles.classes)
         toggle("Residual &sticks", "sticks", self._one_input)
+        toggle("Replicates as &mean ± sd", "means", curve)
         toggle("&Weighted basis functions", "weighted")
         toggle("Logarithmic &x", "log_x", lambda: store.project.data.inputs <= 2)
         toggle("Logarithmic &y", "log_y", lambda: curve() or store.project.data.inputs == 2)
+        menu.addSeparator()
+        for text, step, key in (("&Next group", 1, "]"), ("Previous &group", -1, "[")):
+            add(text, partial(store.next_group, step), key, lambda: store.project.group_names)
+        add(
+            "&All groups",
+            partial(store.set_view, group=None),
+            "\\",
+            lambda: store.view.group is not None,
+            tip="Show all the groups alike.",
+        )
         menu.addSeparator()
         tabs = "Residuals", "Validation", "Landscape", "Step", "Points", "Φ"
         for number, tab in enumerate(tabs, 1):

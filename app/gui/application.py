@@ -33,7 +33,7 @@ def _exit_without_a_display(kind: QtMsgType, context: object, message: str) -> N
         os._exit(1)
 
 
-def run(content: Path | bytes | None) -> int:
+def run(content: Path | bytes | tuple[Path, ...] | None) -> int:
     gc.disable()  # starting makes many objects and no garbage
     qInstallMessageHandler(_exit_without_a_display)
     application = start_qt()

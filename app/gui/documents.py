@@ -1,9 +1,8 @@
 """Open, paste, reload and save, and what closing must ask."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, ref
@@ -12,26 +11,25 @@ from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from app.document.carrying import carried_over
 from app.document.columns import Roles, points_of
-from app.document.default_columns import default_roles, first_roles
-from app.document.formula_columns import ColumnError, ColumnKey, column_of
-from app.document.labels import label_column
+from app.document.default_columns import curve_roles, first_roles
 from app.document.project import Project, Source
-from app.document.table import AmbiguousError, ReadError, ReadOptions, Table
+from app.document.table import AmbiguousError, ReadOptions
 from app.gui.dialogs.files import ask_to_open, ask_to_save
+from app.gui.offers import Offer, offer_for
 from app.gui.state.autosave import Autosave
 from app.gui.state.jobs import Worker
 from app.gui.state.preferences import remember
 from app.gui.state.saved import ProjectFile
 from app.gui.state.store import Store
 from app.io.atomic import ConflictError, stamp_of
-from app.io.opening import is_project, load_project, read_source
+from app.io.opening import is_project, load_project, read_source, read_together
 from app.io.project_file import SUFFIX
 from app.pipeline import with_first_fit
-from core.data.dataset import BasePoints
 from core.errors import BasisFitError
 
-Content = Path | bytes
+Content = Path | bytes | tuple[Path, ...]  # several files are joined, as groups
 
 
 class _Loaded(NamedTuple):
@@ -39,7 +37,7 @@ class _Loaded(NamedTuple):
     file: ProjectFile | None = None
     continues: Project | None = None  # the project whose settings it has
     is_new_table: bool = False
-    as_classes: Roles | None = None  # another reading of the table, to offer
+    offer: Offer | None = None
 
 
 class Documents(QObject):
@@ -59,7 +57,7 @@ class Documents(QObject):
     def content(self) -> Content | None:
         """What the present table was read from."""
         source = self._store.project.source
-        return source.path or self._pasted.get(source)
+        return source.paths if source.more_paths else source.path or self._pasted.get(source)
 
     def start(self, content: Content | None) -> None:
         if content is None:
@@ -68,16 +66,19 @@ class Documents(QObject):
             self.open(content, then=self._offer_abandoned_work)
 
     def choose_and_open(self) -> None:
-        if path := ask_to_open(self._window):
-            self.open(path)
+        self.open_files(ask_to_open(self._window))
+
+    def open_files(self, paths: list[Path]) -> None:
+        if paths:
+            self.open(tuple(paths) if paths[1:] else paths[0])
 
     def paste(self) -> None:
         self.open(QGuiApplication.clipboard().text().encode())
 
     def reload(self) -> None:
         project = self._store.project
-        if project.source.path:
-            self.open(project.source.path, project.source.options, like=project)
+        if project.source.path and self.content:
+            self.open(self.content, project.source.options, like=project)
 
     def open(
         self,
@@ -89,14 +90,15 @@ class Documents(QObject):
     ) -> None:
         """`like` is a project on an earlier reading of the same table."""
         name = content.name if isinstance(content, Path) else "the pasted cells"
+        name = f"{len(content):,} files" if isinstance(content, tuple) else name
         options = options or ReadOptions()
 
         def opened(found: _Loaded) -> None:
-            project, file, continues, is_new_table, as_classes = found
+            project, file, continues, is_new_table, offer = found
             store, old = self._store, self._store.project
             if isinstance(content, Path):
                 remember("files", str(content.absolute()))
-            elif continues or is_new_table:
+            elif isinstance(content, bytes) and (continues or is_new_table):
                 self._pasted[project.source] = content
             if file:
                 store.saved.record(project.source, file)
@@ -112,8 +114,8 @@ class Documents(QObject):
                 store.edit(project, "Reload" if like else "Open", discards=is_superseded)
             if like and like.source is old.source:
                 store.report_dropped(old, f"Reading {name} again")
-            if as_classes:
-                self._offer_classes(project.source.table, as_classes)
+            if offer:
+                store.post(offer.text, offer.button, partial(offer.accept, store))
             if then:
                 then()
 
@@ -122,11 +124,12 @@ class Documents(QObject):
             if isinstance(error, AmbiguousError):
                 adjust()
                 return
-            is_table = (isinstance(content, bytes) or content.is_file()) and not is_project(content)
+            first = _first(content)
+            is_table = (isinstance(first, bytes) or first.is_file()) and not is_project(first)
             way_out = ("Import options", adjust) if is_table else ()
             self._store.post(f"Cannot open {name}. {error}", *way_out)
 
-        work = partial(_load, content, options, roles, like)
+        work = partial(_load, content, options, roles, like, self._store.project)
         self._reading.run(work, opened, f"Reading {name}", fail=failed)
 
     def show_import(
@@ -145,8 +148,13 @@ class Documents(QObject):
             self._store.post("These data were not read from a file that is at hand.")
             return
         options = options or project.source.options
-        accept = partial(self.open, like=like)
-        ImportDialog(self._window, self._store.jobs, content, options, roles, accept).open()
+        first = _first(content)
+
+        def accept(_: Content, options: ReadOptions, roles: Roles | None) -> None:
+            self.open(content, options, roles, like)
+
+        shown = replace(roles, groups=()) if roles and first is not content else roles
+        ImportDialog(self._window, self._store.jobs, first, options, shown, accept).open()
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         self._save_to(self.path or self._ask_path(), then)
@@ -214,71 +222,49 @@ class Documents(QObject):
 
         self._writing.run(partial(file.write, project), saved, f"Saving {path.name}", fail=failed)
 
-    def _offer_classes(self, table: Table, roles: Roles) -> None:
-        text = f"“{column_of(table, roles.y).name}” holds just two values. Are they classes?"
-        accept = partial(self._store.change_roles, roles)
-        self._store.post(text, "Fit two classes", accept)
-
     def _offer_abandoned_work(self) -> None:
         if self.autosave.has_abandoned_work():
             text = "There is unsaved work from last time."
             self._store.post(text, "Restore it", self.autosave.restore)
 
 
+def _first(content: Content) -> Path | bytes:
+    return content[0] if isinstance(content, tuple) else content
+
+
 def _load(
-    content: Content, options: ReadOptions, roles: Roles | None, like: Project | None
+    content: Content,
+    options: ReadOptions,
+    roles: Roles | None,
+    like: Project | None,
+    before: Project,
 ) -> _Loaded:
-    if is_project(content):
+    if not isinstance(content, tuple) and is_project(content):
         if isinstance(content, bytes):
             return _Loaded(load_project(content))
         stamp = stamp_of(content)  # first, so that a change during the reading counts as one
         project = load_project(content)
         return _Loaded(project, ProjectFile(content, stamp, ref(project)))
-    source = read_source(content, options)
+    if isinstance(content, tuple):
+        source, unread = read_together(content, options)
+        if ambiguous := [error for error in unread.values() if isinstance(error, AmbiguousError)]:
+            raise ambiguous[0]
+        by_file = len(source.table.columns) - 1
+        if roles or not like:
+            roles = replace(roles or curve_roles(source.table), groups=(by_file,), classes=False)
+    else:
+        source, unread = read_source(content, options), {}
     if like and (roles is None or _has_same_points(like, source, roles)):
-        return _Loaded(_carried_over(like, source, roles), continues=like)
+        return _Loaded(carried_over(like, source, roles), continues=like)
     project = with_first_fit(Project.of(source, roles or first_roles(source.table)))
-    is_settled = roles or project.roles.classes
-    as_classes = None if is_settled else _as_classes(source.table)
-    return _Loaded(project, is_new_table=True, as_classes=as_classes)
+    if unread:
+        faults = " ".join(f"{name}: {error}" for name, error in unread.items())
+        return _Loaded(project, is_new_table=True, offer=Offer(f"Left out. {faults}"))
+    is_settled = roles and not isinstance(content, tuple)
+    return _Loaded(
+        project, is_new_table=True, offer=None if is_settled else offer_for(project, before)
+    )
 
 
 def _has_same_points(like: Project, source: Source, roles: Roles) -> bool:
     return roles.classes == like.roles.classes and like.has_points(points_of(source.table, roles))
-
-
-def _carried_over(like: Project, source: Source, roles: Roles | None) -> Project:
-    """Pins are fitted to the new table, except those that would lose a column or their edits."""
-    base = cache(lambda columns: BasePoints(points_of(source.table, columns)))
-    roles, pins = roles or _same_columns(like, source), []
-    for pin in like.pins:
-        with suppress(ReadError, ColumnError):
-            columns = roles if pin.roles == like.roles else _same_columns(pin, source)
-            carried = pin.with_base(source, columns, base(columns))
-            if not carried.dropped_from(pin):
-                pins.append(carried)
-    return replace(like.with_base(source, roles, base(roles)), pins=tuple(pins))
-
-
-def _as_classes(table: Table) -> Roles | None:
-    if len(table.lines) <= 3 or label_column(table) is None:
-        return None
-    try:
-        return default_roles(table, classes=True)
-    except ColumnError:
-        return None
-
-
-def _same_columns(like: Project, source: Source) -> Roles:
-    names = [column.name for column in source.table.columns]
-
-    def moved(key: ColumnKey) -> ColumnKey:
-        if isinstance(key, str):
-            return key
-        if (name := like.source.table.columns[key].name) not in names:
-            raise ReadError(f"It no longer has the column “{name}”.")
-        return names.index(name)
-
-    old = like.roles
-    sigma, sigma_x = (None if index is None else moved(index) for index in (old.sigma, old.sigma_x))
-    return Roles(tuple(map(moved, old.x)), moved(old.y), sigma, old.classes, sigma_x, old.positive)

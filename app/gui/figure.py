@@ -76,7 +76,7 @@ class Figure:
         if below:
             residuals = ResidualView(for_print=True)
             residuals.fixed_margin = self._stage.margin
-            residuals.present(analysis, PRINT, self._stage)
+            residuals.present(analysis, self._scene.view, self._stage)
             _lay_out(residuals, self.size.width(), below)
             self._plots.append((residuals, self.size.height() - below - 4))
 

@@ -13,6 +13,8 @@ from PySide6.QtWidgets import QApplication
 
 from resources import FOLDER
 
+MOST_OVERLAID = 8  # groups that can be told apart on one pair of axes
+
 
 @dataclass(frozen=True)
 class Theme:
@@ -36,9 +38,13 @@ class Theme:
     truth: str  # and the test error, which is measured against it
     classes: tuple[str, str]  # purple and green stay apart in every kind of colour blindness
     pins: tuple[str, ...]
+    groups: tuple[str, ...]  # none is orange, which is descent's
     series_range: tuple[float, float]  # the part of viridis that shows on the paper
     accent: str = "#2563eb"
     run: str = "#dd6410"
+
+    def group_colour(self, index: int) -> str:
+        return self.groups[index % MOST_OVERLAID]
 
     def pin_colours(self, count: int) -> list[str]:
         """For pinned fits and earlier runs."""
@@ -66,6 +72,7 @@ LIGHT = Theme(
     truth="#2f9e44",
     classes=("#8146c2", "#0e9676"),
     pins=("#c2418f", "#0e9676", "#7a6a12", "#5d6779"),
+    groups=("#2563eb", "#c2358f", "#0e9676", "#a07a00", "#7a3fc4", "#1397c4", "#b3362b", "#4a5262"),
     series_range=(0.04, 0.86),
 )
 DARK = Theme(
@@ -89,6 +96,7 @@ DARK = Theme(
     truth="#69db7c",
     classes=("#b98cf2", "#3ccfa8"),
     pins=("#f07fc0", "#3ccfa8", "#dcc95a", "#9ba4b5"),
+    groups=("#6ea0ff", "#f07fc0", "#3ccfa8", "#dcc95a", "#b98cf2", "#6fd6f2", "#ff8577", "#b4bccb"),
     series_range=(0.3, 1.0),
 )
 PRINT = replace(LIGHT, name="Print", muted="#14171e", faint="#4a5262")

@@ -116,8 +116,7 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         files = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
-        if files:
-            self.documents.open(Path(files[0]))
+        self.documents.open_files(list(map(Path, files)))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.player.pause()

@@ -9,10 +9,10 @@ from app.gui.state.preferences import recent
 _READABLE = "Tables and projects (*.csv *.tsv *.txt *.dat *.xlsx *.ods *.parquet *.basisfit)"
 
 
-def ask_to_open(parent: QWidget) -> Path | None:
+def ask_to_open(parent: QWidget) -> list[Path]:
     folder = next((str(Path(path).parent) for path in recent("files")), "")
-    name, _ = QFileDialog.getOpenFileName(parent, "Open", folder, f"{_READABLE};;All files (*)")
-    return Path(name) if name else None
+    names, _ = QFileDialog.getOpenFileNames(parent, "Open", folder, f"{_READABLE};;All files (*)")
+    return list(map(Path, names))
 
 
 def ask_to_save(parent: QWidget, title: str, suggested: Path, kind: str) -> Path | None:

@@ -33,6 +33,7 @@ _GESTURES = [
     ("Drag along the cost plot", "Go to any step of the descent"),
     ("Click in the landscape", "Start descent there"),
     ("Click in the validation plot", "Move the setting there"),
+    ("Click a group in the legend, or its panel", "Bring it forward, or put it back"),
     ("Point at a weight", "Light up its basis function"),
     ("Point at the Φ tab's picture", "Light up that row's point and that column's function"),
     ("Double-click a plot's tab or axis", "Enlarge the plot, or restore it"),

@@ -71,10 +71,13 @@ class ColumnPicker(QWidget):
             event.ignore()
 
     def _pick(self, value: object) -> None:
-        if value is not _FORMULA:
+        if value is _FORMULA:
+            self.ask_for_formula()
+        else:
             self._stop_typing()
             self._picked(value)
-            return
+
+    def ask_for_formula(self) -> None:
         current, table = self._current, self._store.project.source.table
         self.picker.select(current)
         text = spelling(table, current) if isinstance(current, int) else current

@@ -7,8 +7,17 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
-from app.document.default_columns import class_roles, curve_roles, with_error_bars, with_first_label
-from app.document.formula_columns import ColumnKey
+from app.document.default_columns import (
+    class_roles,
+    could_have_error_bars,
+    curve_roles,
+    like_columns,
+    with_error_bars,
+    with_first_label,
+)
+from app.document.formula_columns import ColumnKey, column_of
+from app.document.grouping import group_columns
+from app.document.labels import could_be_classes
 from app.document.project import Source, blank
 from app.document.table import summary_of
 from app.gui.panels.column_picker import ColumnPicker
@@ -35,6 +44,7 @@ from app.io.typed_values import parse_value
 from app.report.numbers import exact
 from core.errors import BasisFitError
 
+_MOST_LISTED = 60  # columns in a menu
 _NUMERIC_FITS = {1: "Curve", 2: "Surface"}
 
 
@@ -62,9 +72,13 @@ class DataPanel(QWidget):
             "Fit", "Fit a curve, or the boundary between two classes.", self.set_classes
         )
         self.positive = Picker("Class", "The label to fit against the rest.", self._pick_positive)
+        self._kind = labelled("Fit", self.kind)
         self._positive = labelled("Class", self.positive)
         self.inputs = menu_link("+", "Fit several input columns at once.", self._list_inputs)
         self.inputs.setAccessibleName("Inputs")
+        tip = "Add columns, as groups or as replicates; or error bars."
+        self.outputs = menu_link("+", tip, self._list_outputs)
+        self.outputs.setAccessibleName("More y columns")
         self.absolute = check(
             "Absolute",
             "Trust the error bars as they are, in place of scaling them to the scatter.",
@@ -72,7 +86,9 @@ class DataPanel(QWidget):
         )
         picker = partial(ColumnPicker, store)
         self.x_picker = picker("x", "The column that was set or swept.", self._pick_x, self.inputs)
-        self.y_picker = picker("y", "The column to fit.", lambda key: self._pick(y=key))
+        self.y_picker = picker("y", "The column to fit.", self._pick_y, self.outputs)
+        self.group = Picker("Group", "Fit the model to each value of a column.", self._pick_group)
+        self._group = labelled("Group", self.group)
         tip = "A column of error bars, which weight the fit."
         self.sigma = picker("σ", tip, self._pick_sigma, self.absolute)
         self.sigma_x = picker("σx", "A column of error bars in x.", self._pick_sigma_x)
@@ -93,11 +109,12 @@ class DataPanel(QWidget):
                 notes,
                 self.sample,
                 self._columns,
+                self._group,
                 self._positive,
                 self.sigma,
                 self.sigma_x,
                 self._range,
-                labelled("Fit", self.kind),
+                self._kind,
             )
         )
         self._redraw = Redraw(self, self._draw, throttled=True)
@@ -141,17 +158,26 @@ class DataPanel(QWidget):
             self.x_picker.offer(roles.x, [(", ".join(project.names), roles.x)])
         else:
             self.x_picker.offer(roles.x[0])
-        self.y_picker.offer(roles.y, text=roles.classes)
+        if roles.more_y:
+            titles = ", ".join(column_of(source.table, key).name for key in roles.every_y)
+            self.y_picker.offer(roles.every_y, [(titles, roles.every_y)])
+        else:
+            self.y_picker.offer(roles.y, text=roles.classes)
+        self.outputs.setVisible(not roles.classes)
+        self._offer_groups()
         labels = project.label_choices
         self.positive.offer([(label, label) for label in labels], roles.positive)
         self._positive.setVisible(bool(labels))
         self.sigma.offer(roles.sigma, [("None", None)])
-        self.sigma.setVisible(not roles.classes and source.measured)
+        is_offered = source.measured and could_have_error_bars(source.table, roles)
+        self.sigma.setVisible(roles.sigma is not None or self.sigma.is_typing or is_offered)
         self.sigma_x.offer(roles.sigma_x, [("None", None)])
         is_possible = roles.sigma is not None and len(roles.x) == 1 and len(numeric) > 3
         self.sigma_x.setVisible(is_possible or roles.sigma_x is not None)
         self.absolute.setVisible(roles.sigma is not None)
-        self.inputs.setVisible(len(columns) > 2)
+        self.inputs.setVisible(len(columns) > 2 and not roles.has_groups)
+        is_plain = not (roles.has_groups or roles.more_y)
+        self._kind.setVisible(not source.measured or (is_plain and could_be_classes(source.table)))
         self.kind.offer(
             [
                 (_NUMERIC_FITS.get(1 if roles.classes else len(roles.x), "Regression"), False),
@@ -160,11 +186,68 @@ class DataPanel(QWidget):
             roles.classes,
         )
         for picker in (self.x_picker, self.y_picker):
-            spare = source.measured and len(columns) > len(roles.x) + 1
+            spare = source.measured and len(columns) > len(roles.keys) - len(roles.error_bars)
             set_flag(picker.picker, spare and self.confirmed is not source)
         self._range.setVisible(data.base_rows.fit_range is not None)
         for entry, end in zip(self.limits, data.base_rows.fit_range or (), strict=False):
             entry.display(exact(end, project.x_columns[0]))
+
+    def _offer_groups(self) -> None:
+        project = self._store.project
+        table, roles = project.source.table, project.roles
+        is_curve = project.source.measured and len(roles.x) == 1 and not roles.classes
+        free = (k for k in group_columns(table) if is_curve and k not in (*roles.x, *roles.every_y))
+        choices = dict.fromkeys([(), roles.groups, *((key,) for key in free)])
+        titles = (", ".join(column_of(table, key).name for key in keys) for keys in choices)
+        self.group.offer(
+            zip((title or "None" for title in titles), choices, strict=True), roles.groups
+        )
+        self._group.setVisible(len(choices) > 1)
+
+    def _pick_group(self, keys: tuple[ColumnKey, ...]) -> None:
+        self._redraw.request()  # if the change is refused, the picker must go back
+        self._store.change_roles(replace(self._store.project.roles, groups=keys))
+
+    def _list_outputs(self, menu: QMenu) -> None:
+        table, roles = self._store.project.source.table, self._store.project.roles
+        taken = (*roles.x, *roles.groups, *roles.error_bars)
+        free = [i for i, c in enumerate(table.columns) if c.kind == "number" and i not in taken]
+        if len(roles.x) == 1 and set(free) - {roles.y}:
+            for index in free[:_MOST_LISTED]:
+                toggle = partial(self._toggle_output, index)
+                add_choice(menu, table.columns[index].title, index in roles.every_y, toggle)
+            menu.addSeparator()
+            every = like_columns(table, roles)
+            if len(every) > 2:
+                menu.addAction(
+                    f"All {len(every):,} measured columns", partial(self._set_outputs, every)
+                )
+            for text, pooled in (("As groups", False), ("As replicates", True)) * bool(
+                roles.more_y
+            ):
+                change = partial(self._store.change_roles, replace(roles, replicates=pooled))
+                add_choice(menu, text, roles.replicates == pooled, change)
+            menu.addSeparator()
+        menu.addAction("Error bars…", self._ask_for_error_bars)
+
+    def _ask_for_error_bars(self) -> None:
+        self.sigma.show()
+        self.sigma.ask_for_formula()
+
+    def _toggle_output(self, index: int) -> None:
+        old = self._store.project.roles.every_y
+        self._set_outputs(tuple(k for k in old if k != index) if index in old else (*old, index))
+
+    def _set_outputs(self, keys: tuple[ColumnKey, ...]) -> None:
+        """One column's error bars do not suit the others."""
+        if len(keys) == 1:
+            self._pick(y=keys[0])
+        elif keys:
+            roles = replace(self._store.project.roles, y=keys[0], more_y=keys[1:])
+            self._store.change_roles(replace(roles, sigma=None, sigma_x=None))
+
+    def _pick_y(self, picked: ColumnKey | tuple[ColumnKey, ...]) -> None:
+        self._set_outputs(picked if isinstance(picked, tuple) else (picked,))
 
     def _list_inputs(self, menu: QMenu) -> None:
         project = self._store.project
@@ -185,14 +268,16 @@ class DataPanel(QWidget):
         """Picking y's column as x, or x's as y, swaps the two. Another y has its own error bars."""
         project = self._store.project
         old = project.roles
+        more_y = () if y is not None or len(x) > 1 else tuple(k for k in old.more_y if k not in x)
         if y is None:
             y = old.x[0] if old.y in x else old.y
         x = x or tuple(old.y if index == y else index for index in old.x)
         self.confirmed = project.source
         sigma_x = old.sigma_x if x == old.x else None  # it was of the old x
-        roles = replace(old, x=x, y=y, sigma_x=sigma_x)
+        groups = tuple(key for key in old.groups if key not in (*x, y))
+        roles = replace(old, x=x, y=y, sigma_x=sigma_x, more_y=more_y, groups=groups)
         table = project.source.table
-        if y != old.y:
+        if roles.every_y != old.every_y and not more_y:
             roles = with_error_bars(table, with_first_label(table, roles))
         self._store.change_roles(roles)
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
-from app.gui.plots.frame import LINEAR, Frame, LogWithZero, Ticks
+from app.gui.plots.frame import LINEAR, Frame, LogWithZero, Panels, Ticks
 from app.gui.plots.marks import Mark, Rules
 from app.gui.shield import shielded
 from app.gui.theme import Theme, font
@@ -65,6 +65,8 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
 def grid(theme: Theme, x: Ticks, y: Ticks, frame: Frame) -> list[Mark]:
     """An AxisItem's own grid would make the axis, and its labels, repaint with every mark."""
+    if isinstance(frame.x_scale, Panels):  # each has its own outline
+        return []
     linear = replace(frame, x_scale=LINEAR, y_scale=LINEAR)
     across = linear.across(np.array([place for place, _ in x])).tolist()
     down = linear.down(np.array([place for place, _ in y])).tolist()

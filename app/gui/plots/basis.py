@@ -80,7 +80,7 @@ class BasisPlot(Plot):
         # The range holds the exact fit too, so that the axes change little during descent.
         x = np.linspace(domain.low[0], domain.high[0], 4 * len(coefficients) + 40)
         whole = exact.predictor.parts(x[None], exact.coefficients, weighted, form)[1]
-        across = replace(self._canvas.frame, width=self.frame.width)
+        across = replace(self._canvas.frame.of_one_panel(), width=self.frame.width)
         x = across.xs(spacing=2 if len(coefficients) < 60 else 1)
         terms, values = predictor.parts(x[None], coefficients, weighted, form)
         drawn = values[:, domain.covers(x[None])]
@@ -107,6 +107,8 @@ class BasisPlot(Plot):
             marks.append(Note("No basis functions: the fit is a constant", view.theme.faint))
         if form == "centred":
             marks.append(Note(centring(domain)[0], view.theme.muted, _TOP, 10, view.theme.paper))
+        if group := self._store.front_name:
+            marks.append(Note(group, view.theme.muted, TOP_LEFT, 10, view.theme.paper))
         self._functions.put(*marks)
 
     def _show_slice(self, analysis: Analysis, descending: Floats | None) -> None:

@@ -9,13 +9,14 @@ from PySide6.QtGui import QMouseEvent
 from app.gui.plots import overlays
 from app.gui.plots.captions import Note
 from app.gui.plots.cloud import QUICK_POINTS
-from app.gui.plots.frame import padded
+from app.gui.plots.frame import Panels, padded
 from app.gui.plots.marks import Area, Dots, Symbol
 from app.gui.plots.scene_plot import DescentCurve, ScenePlot
-from app.gui.plots.scenes import CurveScene, Scene, scene_of
+from app.gui.plots.scenes import CurveScene, GroupsScene, PanelsScene, Scene, scene_of
 from app.gui.plots.tools import (
     SPRAY_RADIUS,
     AddingPeak,
+    ChoosingGroup,
     Gesture,
     Pointing,
     Selecting,
@@ -78,7 +79,7 @@ class Canvas(ScenePlot):
     def reveal_reading(self) -> None:
         """Widen the view to take in the place that is being read off."""
         x, analysis, f = self.store.view.read_at, self.store.analysis, self.frame
-        if x is None or analysis is None:
+        if x is None or analysis is None or isinstance(f.x_scale, Panels):
             return
         across = f.x_scale.to_view(x)
         up = f.y_scale.to_view(float(analysis.predict(x)))
@@ -122,8 +123,13 @@ class Canvas(ScenePlot):
             self._reason_for_no_curve(), view.theme.muted, size=15, backing=view.theme.paper
         )
         self._note.put(*[note] if note.text else [])
-        if self._gesture is None:
-            self.viewport().setCursor(_CURSORS.get(view.tool, Qt.CursorShape.CrossCursor))
+        self._show_cursor(None)
+
+    def _show_cursor(self, group: int | None) -> None:
+        usual = _CURSORS.get(self.store.view.tool, Qt.CursorShape.CrossCursor)
+        wanted = usual if group is None else Qt.CursorShape.PointingHandCursor
+        if self._gesture is None and self.viewport().cursor().shape() != wanted:
+            self.viewport().setCursor(wanted)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         place, view, project = self.place(event), self.store.view, self.store.project
@@ -133,7 +139,9 @@ class Canvas(ScenePlot):
         self._pointer = None
         shift = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         inside = self.holds(place)
+        group = self._group_at(place) if inside else None
         edits = inside and view.tool in ("points", "spray") and project.data.inputs <= 2
+        edits = edits and group is None and not isinstance(self.scene_now(), PanelsScene)
         self.follows_data = self.follows_data and not edits
         if event.button() == Qt.MouseButton.RightButton:
             row = row_at(self.scene_now(), self.frame, place) if edits else None
@@ -143,6 +151,8 @@ class Canvas(ScenePlot):
                 )
         elif event.button() != Qt.MouseButton.LeftButton:
             self._gesture = Gesture(self, place)
+        elif group is not None:
+            self._gesture = ChoosingGroup(self, place, group)
         elif inside and view.tool == "select":
             self._gesture = Selecting(self, place, shift)
         elif inside and view.tool == "peak":
@@ -166,9 +176,15 @@ class Canvas(ScenePlot):
                 self._press = None
                 super().mouseMoveEvent(event)
         hovering = self.holds(place) and (not self._gesture or self.store.view.tool == "spray")
+        group = self._group_at(place) if hovering else None
+        hovering = hovering and group is None
         if hovering or self._pointer is not None:
             self._pointer = place if hovering else None
-        self.pointed.emit(self._coordinates(place) if self.holds(place) else "")
+        self._show_cursor(group)
+        if group is not None:
+            self.pointed.emit(self.store.project.group_title(group))
+        else:
+            self.pointed.emit(self._coordinates(place) if self.holds(place) else "")
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._gesture and self._press is None:
@@ -178,6 +194,16 @@ class Canvas(ScenePlot):
     def leaveEvent(self, event: QEvent) -> None:
         self._pointer = None
         self.pointed.emit("")
+
+    def _group_at(self, place: QPointF) -> int | None:
+        """The one whose panel, or whose entry in the legend, is here."""
+        scene = self.scene_now() if self.store.project.group_names else None
+        if isinstance(scene, PanelsScene) and self.store.view.tool != "select":
+            x, y = float(self.frame.x_at(place.x())), float(self.frame.y_at(place.y()))
+            return scene.group_at(x, y)
+        if isinstance(scene, GroupsScene) and (key := self.key_at(place)) is not None:
+            return next(iter(scene.listed_groups[key:]), None)
+        return None
 
     def _end_gesture(self) -> None:
         gesture, self._gesture = self._gesture, None
@@ -229,6 +255,8 @@ class Canvas(ScenePlot):
         x, x_next = frame.x_at(np.array([place.x(), place.x() + 1])).tolist()
         y, y_next = frame.y_at(np.array([place.y(), place.y() - 1])).tolist()
         x_step, y_step = max(x_next - x, 1e-300), max(y_next - y, 1e-300)
+        if isinstance(frame.x_scale, Panels):
+            return ""
         if project.data.inputs > 2:
             return f"predicted = {to_place(x, x_step)}    actual = {to_place(y, y_step)}"
         across, up = [*project.x_columns, project.y_column][:2]

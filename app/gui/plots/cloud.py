@@ -116,6 +116,9 @@ def _density(dense: list[tuple[Group, Floats, Floats | None]]) -> Image:
     (first, _, sums), (last, last_counts, _) = dense[0], dense[-1]
     if sums is None and len(dense) == 1:
         return Image(depth.astype(np.uint8), rgba(_ink(first), opacity))
+    if len(dense) > 2:
+        inks = sum(counts[..., None] * _ink(group).astype(np.float32) for group, counts, _ in dense)
+        return Image(rgba(inks / np.maximum(total, 1e-6)[..., None], opacity[depth]))
     mix = np.linspace(0, 1, 64)[:, None]
     colours = _ink(first) * (1 - mix) + _ink(last) * mix if sums is None else viridis()[::4]
     share = (last_counts if sums is None else sums) / np.maximum(total, 1e-6)

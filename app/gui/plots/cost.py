@@ -82,7 +82,8 @@ class CostPlot(Plot):
     def _draw(self) -> None:
         player, theme, style = self._player, self._store.view.theme, self.cost_style
         y_title = "J − minimum" if style.above_minimum else "cost J"
-        self.set_axes(theme, "iteration", y_title)
+        group = self._store.front_name
+        self.set_axes(theme, f"iteration, for {group}" if group else "iteration", y_title)
         if player.run:
             self._show_run(player.run)
         elif player.forecast:

@@ -1,7 +1,7 @@
 """Axis scales with their ticks, and the mapping between data and pixels."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -99,6 +99,31 @@ class LogWithZero(Scale):
         return (*zero, *LOG.ticks(max(low, self.zero + self.gap), high, most))
 
 
+@dataclass(frozen=True)
+class Panels(Scale):
+    """A row of panels, each one view unit long, which all show `inner` from `low` to `high`."""
+
+    inner: Scale
+    low: float
+    high: float
+
+    def share(self, values: Floats) -> Floats:
+        """How far across a panel each is; NaN if outside it."""
+        with np.errstate(over="ignore"):
+            shares = (self.inner.to_view(values) - self.low) / (self.high - self.low)
+        return np.where((shares > 0) & (shares < 1), shares, np.nan)
+
+    def ticks(self, low: float, high: float, most: float) -> Ticks:
+        room = most / (high - low)
+        own = self.inner.ticks(self.low, self.high, max(room, 2.5)) if room > 1.2 else ()
+        own = own[:: math.ceil(len(own) / (1.7 * room)) or 1]
+        return tuple(
+            (panel + (place - self.low) / (self.high - self.low), label)
+            for panel in range(math.floor(low), math.ceil(high) if own[1:] else 0)
+            for place, label in own
+        )
+
+
 class _LogSteps(Scale):
     """Logarithmic, but with room for step 0."""
 
@@ -188,6 +213,13 @@ class Frame:
 
     def y_at(self, down: Floats | float) -> Floats:
         return self.y_scale.to_data(self.top - down * ((self.top - self.bottom) / self.height))
+
+    def of_one_panel(self) -> "Frame":
+        """With the x axis of a single panel, if it has several."""
+        scale = self.x_scale
+        if not isinstance(scale, Panels):
+            return self
+        return replace(self, left=scale.low, right=scale.high, x_scale=scale.inner)
 
     def squared(self, x: Extent, y: Extent) -> tuple[Extent, Extent]:
         """These extents, with one widened so that a unit is as long across as it is up."""

@@ -3,17 +3,22 @@
 from dataclasses import dataclass
 
 import numpy as np
+from PySide6.QtGui import QColor
 
 from app.gui.plots.captions import Key
 from app.gui.plots.cloud import Group
 from app.gui.plots.frame import Extent
-from app.gui.plots.marks import Symbol
-from app.gui.theme import Theme, faded
+from app.gui.plots.marks import Shape, Symbol
+from app.gui.theme import MOST_OVERLAID, Theme, faded
 from core.data.points import Points
+from core.data.replicates import replicate_means
 from core.functions.predictor import Fit
 from core.models import Likelihood
 from core.numerics.arrays import Floats, Mask
 from core.numerics.caching import cached_on_data
+
+_SHAPES: tuple[Shape, ...] = ("o", "s", "t1", "d", "t", "p", "t2", "star")
+_BEHIND = 0.3  # the opacity of a group's points while another is in front
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class Markers:
     theme: Theme
     size: float
     predicted_by: tuple[Fit, Likelihood] | None  # places points of three or more inputs
+    means: bool  # replicates are drawn as their mean ± sd
 
     def places(self, points: Points) -> tuple[Floats, Floats]:
         """The horizontal and vertical coordinates, in data units."""
@@ -33,19 +39,55 @@ class Markers:
         return _predicted(points, *self.predicted_by), points.y
 
     def keys(self, labels: tuple[str, ...]) -> list[Key]:
-        return [Key("Data", Symbol(self.theme.point))]
+        return [Key("Mean ± sd" if self.means else "Data", Symbol(self.theme.point))]
 
     def groups(self, points: Points, used: Mask, left_out: Mask) -> list[Group]:
-        x, y = self.places(points)
-        hollow = Group(x, y, Symbol(None, self.theme.faint, self.size + 0.5), left_out)
-        filled = self._styled(Group(x, y, Symbol(self.theme.point, size=self.size), used), points)
-        return [hollow, filled] if left_out.any() else [filled]
+        filled = self._filled(points, used, Symbol(self.theme.point, size=self.size))
+        return [self._hollow(points, left_out), filled] if left_out.any() else [filled]
 
-    def _styled(self, group: Group, points: Points) -> Group:
+    def _hollow(self, points: Points, left_out: Mask) -> Group:
+        return Group(
+            *self.places(points), Symbol(None, self.theme.faint, self.size + 0.5), left_out
+        )
+
+    def _filled(self, points: Points, used: Mask, symbol: Symbol) -> Group:
+        ink = faded(symbol.fill or "", 0.55 * QColor(symbol.fill or "").alphaF())
+        if self.means:
+            x, mean, sd = replicate_means(points.x[0][used], points.y[used])
+            return Group(x, mean, symbol, sticks=(mean - sd, mean + sd, ink))
+        group, bars = Group(*self.places(points), symbol, used), self._bars(points)
+        return group._replace(sticks=(*bars, ink), reach=points.sigma_x) if bars else group
+
+    def _bars(self, points: Points) -> tuple[Floats, Floats] | None:
         if points.sigma is None or len(points.x) > 1:
-            return group
-        ends = points.y - points.sigma, points.y + points.sigma
-        return group._replace(sticks=(*ends, faded(self.theme.point, 0.55)), reach=points.sigma_x)
+            return None
+        return points.y - points.sigma, points.y + points.sigma
+
+
+@dataclass(frozen=True)
+class GroupMarkers(Markers):
+    """A shape and a colour for each group; of many, only for the one in front."""
+
+    count: int
+    front: int | None
+
+    def groups(self, points: Points, used: Mask, left_out: Mask) -> list[Group]:
+        groups = [self._hollow(points, left_out)] if left_out.any() else []
+        behind = [index for index in range(self.count) if index != self.front]
+        if self.count > MOST_OVERLAID:
+            plain = Symbol(faded(self.theme.faint, _BEHIND), size=self.size - 1)
+            groups.append(Group(*self.places(points), plain, used & (points.group != self.front)))
+            behind = []
+        for index in behind if self.front is None else [*behind, self.front]:
+            symbol = group_symbol(self.theme, index, self.size, self.front not in (None, index))
+            groups.append(self._filled(points, used & (points.group == index), symbol))
+        return groups
+
+
+def group_symbol(theme: Theme, index: int, size: float = 7.0, is_behind: bool = False) -> Symbol:
+    colour = theme.group_colour(index)
+    fill = faded(colour, _BEHIND) if is_behind else colour
+    return Symbol(fill, size=size, shape=_SHAPES[index % len(_SHAPES)])
 
 
 @dataclass(frozen=True)
@@ -54,9 +96,9 @@ class ShadedMarkers(Markers):
 
     extent: Extent
 
-    def _styled(self, group: Group, points: Points) -> Group:
+    def _filled(self, points: Points, used: Mask, symbol: Symbol) -> Group:
         (low, high), outlined = self.extent, Symbol(self.theme.point, "#ffffff", self.size)
-        return group._replace(symbol=outlined, shades=(points.y - low) / (high - low))
+        return Group(*self.places(points), outlined, used, (points.y - low) / (high - low))
 
 
 class ClassMarkers(Markers):

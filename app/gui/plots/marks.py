@@ -23,7 +23,8 @@ from app.gui.plots.items import CurveItem, PaintedItem, ScatterItem, SmoothImage
 from app.gui.theme import Theme
 from core.numerics.arrays import Floats, Mask
 
-Shape = Literal["o", "t1", "t", "x"]  # pyqtgraph's circle, triangles up and down, and cross
+# pyqtgraph's circle, square, triangles up, down and right, diamond, pentagon, star and cross
+Shape = Literal["o", "s", "t1", "t", "t2", "d", "p", "star", "x"]
 Bytes = NDArray[np.uint8]
 
 _CORNER, _LONGEST_CHORD = 0.1, 16  # a second difference in pixels, and a count of samples
@@ -33,6 +34,7 @@ _OFF_A_TIE = 1e-3  # pixels; or rounding would decide which pixel a clicked poin
 _OFF_A_MAGNIFIED_TIE = 0.02  # pixels; the same, for the edge of a magnified rule
 _ARROW_SPACING = 110.0  # pixels
 _MOST_JOINED = 160  # Qt strokes a longer thick path far more slowly than its separate segments
+_LIKE_A_CIRCLE = {"o": 1.0, "s": 0.9, "d": 1.3, "star": 1.4}  # sizes that look alike
 _THINNEST_PRINTED = 0.7
 
 
@@ -268,7 +270,7 @@ class Symbol:
 
     def options(self, frame: Frame) -> dict[str, Any]:
         """For a ScatterPlotItem. Only its sprites are quick, and only its paths print sharply."""
-        size = self.size if self.shape == "o" else 1.15 * self.size
+        size = self.size * _LIKE_A_CIRCLE.get(self.shape, 1.15)
         edge = (
             pen(self.edge, self.edge_width / size)
             if frame.for_print or not self.edge

@@ -135,7 +135,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._reframe(replace(frame, x_scale=x_scale, y_scale=y_scale))
 
     def follow_x(self, leader: "Plot", y: Extent) -> None:
-        self.set_range((leader.frame.left, leader.frame.right), y, leader.frame.x_scale, COMPACT)
+        frame = leader.frame.of_one_panel()
+        self.set_range((frame.left, frame.right), y, frame.x_scale, COMPACT)
 
     def set_pixel_ratio(self, pixel_ratio: float) -> None:
         self._reframe(replace(self.frame, pixel_ratio=pixel_ratio))

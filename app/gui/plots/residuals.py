@@ -10,13 +10,15 @@ from app.gui.plots.canvas import Canvas
 from app.gui.plots.captions import TOP_RIGHT, Note
 from app.gui.plots.cloud import MOST_DOTS, QUICK_POINTS, Group, cloud, dot_size
 from app.gui.plots.frame import COMPACT, LINEAR, Frame, padded, rounded_out
+from app.gui.plots.markers import group_symbol
 from app.gui.plots.marks import Dots, Mark, Symbol, band, level_line
 from app.gui.plots.plot import Plot
 from app.gui.plots.scene_plot import DescentCurve
 from app.gui.state.jobs import Worker
 from app.gui.state.player import Player
 from app.gui.state.store import Store
-from app.gui.theme import Theme, faded
+from app.gui.state.view import View
+from app.gui.theme import MOST_OVERLAID, Theme, faded
 from app.pipeline import Analysis
 from core.data.dataset import whole_sample
 from core.inference.uncertainty import SIDES
@@ -34,23 +36,27 @@ class ResidualView(Plot):
         super().__init__("Residuals", make_worker, for_print)
         self.zero, self.points = self.layer(), self.layer(cached=True)
 
-    def present(self, analysis: Analysis, theme: Theme, leader: Plot, reach: float = 0.0) -> None:
+    def present(self, analysis: Analysis, view: View, leader: Plot, reach: float = 0.0) -> None:
         """The vertical range holds at least ±`reach`."""
-        residuals, project = analysis.residuals, analysis.project
+        residuals, project, theme = analysis.residuals, analysis.project, view.theme
         assert residuals is not None
+        fits = analysis.of_each_group if view.group is None else [analysis]
+        every = {each.group: each.residuals for each in fits if each.residuals}
         one_input = project.data.inputs == 1
         self.set_axes(theme, project.names[0] if one_input else "predicted", "residual")
-        self.zero.set(_scatter, analysis, theme)
+        self.zero.set(_scatter, analysis, theme, len(fits) == 1)
         probe = analysis.fit.predictor.domain.probe
         usual = float(np.nan_to_num(np.median(_noise_reach(analysis, probe)[0])))
-        reach = max(residuals.largest, reach, 1.1 * usual) or 1.0
+        reach = max(*(each.largest for each in every.values()), reach, 1.1 * usual) or 1.0
         y_extent = rounded_out((-reach, reach))
         if one_input:
             self.follow_x(leader, y_extent)
         else:
             x_extent = rounded_out(padded(np.array(residuals.extent), 0, 0))
             self.set_range(x_extent, y_extent, LINEAR, COMPACT)
-        self.points.set(_points, residuals, theme, slow=len(residuals.values) > QUICK_POINTS)
+        is_coloured = bool(analysis.groups) and len(fits) <= MOST_OVERLAID
+        many = sum(len(each.values) for each in every.values()) > QUICK_POINTS
+        self.points.set(_points, every, is_coloured, theme, slow=many)
 
 
 class ResidualPlot(ResidualView):
@@ -67,7 +73,7 @@ class ResidualPlot(ResidualView):
         note = None
         if analysis and analysis.residuals:
             reach = padded(np.abs(descent.y), 0, 0)[1] if descent else 0.0
-            self.present(analysis, theme, self._canvas, reach)
+            self.present(analysis, self._store.view, self._canvas, reach)
         elif analysis:
             note = Note("updating…", theme.muted, TOP_RIGHT, backing=theme.paper)
         else:
@@ -81,11 +87,11 @@ class ResidualPlot(ResidualView):
         self._descent.put(*[descent] if descent else [])
 
 
-def _scatter(analysis: Analysis, theme: Theme, frame: Frame) -> list[Mark]:
+def _scatter(analysis: Analysis, theme: Theme, has_band: bool, frame: Frame) -> list[Mark]:
     """Zero, and about it the range that the fitted noise gives a point, at the intervals' level."""
     zero = level_line(frame, 0, theme.exact, dashed=False)
     along = frame.xs(*analysis.residuals.extent, 3) if analysis.residuals else np.empty(0)
-    if len(along) < 3 or not analysis.uncertainty.noise > 0:
+    if not has_band or len(along) < 3 or not analysis.uncertainty.noise > 0:
         return [zero]
     if analysis.data.inputs == 1:
         reach = _noise_reach(analysis, along[None])[0]
@@ -102,9 +108,17 @@ def _noise_reach(analysis: Analysis, x: Floats) -> tuple[Floats, Floats]:
     return two_sided_quantile(analysis.level, math.inf) * sd, fitted
 
 
-def _points(residuals: Residuals, theme: Theme, frame: Frame) -> list[Mark]:
-    symbol = Symbol(theme.point, size=dot_size(len(residuals.values)) - 1.2)
-    return cloud([Group(residuals.against, residuals.values, symbol)], frame)
+def _points(
+    by_group: dict[int, Residuals], is_coloured: bool, theme: Theme, frame: Frame
+) -> list[Mark]:
+    size = dot_size(sum(len(each.values) for each in by_group.values())) - 1.2
+    if is_coloured:
+        symbols = (group_symbol(theme, group, size) for group in by_group)
+        pairs = zip(by_group.values(), symbols, strict=True)
+        return cloud([Group(each.against, each.values, symbol) for each, symbol in pairs], frame)
+    parts = [(each.against, each.values) for each in by_group.values()]
+    x, y = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+    return cloud([Group(x, y, Symbol(theme.point, size=size))], frame)
 
 
 def _descent_residuals(

@@ -22,7 +22,7 @@ from app.report.pins import descriptions
 from core.data.dataset import BaseRows, Dataset
 from core.data.population import FormulaPopulation
 from core.functions.predictor import Predictor
-from core.numerics.arrays import Floats
+from core.numerics.arrays import Floats, Indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ class ScenePlot(Plot):
         self._present_truth(scene)
         colours = theme.pin_colours(len(pins))
         fits = [*pins, analysis] if analysis else pins
-        self._exact.set(_fits, scene, tuple(zip(fits, [*colours, theme.exact], strict=False)))
+        self._exact.set(_fits, scene, tuple(zip(pins, colours, strict=True)))
         if descending:
             self._descent.set(_descent, scene, descending)
         else:
@@ -69,9 +69,9 @@ class ScenePlot(Plot):
         else:
             self._sticks.put()
         keys = scene.keys() if scene.project.data.count else []
-        if analysis and len(analysis.outliers) and not self.frame.for_print:
+        if analysis and not self.frame.for_print and len(_outliers(scene)):
             self._rings.set(_rings, scene)
-            keys.append(Key("Outlier", _ring(scene, 3)))
+            keys += [Key("Outlier", _ring(scene, 3))] if keys else []
         else:
             self._rings.put()
         if scene.shows_inputs and keys:
@@ -94,14 +94,28 @@ class ScenePlot(Plot):
     def _present_points(self, scene: Scene) -> None:
         # Points that a formula cannot reach are drawn as left out, like excluded ones.
         analysis, data = scene.analysis, scene.project.data
-        data = analysis.data if analysis and analysis.project.data is data else data
+        if analysis and analysis.project.data is data and not analysis.groups:
+            data = analysis.data
         many = len(data.base.points) > QUICK_POINTS
-        self._base_points.set(_base_points, scene.markers, data.base_rows, slow=many)
-        self._edited_points.set(_edited_points, scene.markers, data)
+        if scene.markers.means:  # of edited points and others together
+            self._base_points.set(_all_points, scene.markers, data, slow=many)
+            self._edited_points.put()
+        else:
+            self._base_points.set(_base_points, scene.markers, data.base_rows, slow=many)
+            self._edited_points.set(_edited_points, scene.markers, data)
         if data.base_rows.fit_range and scene.shows_inputs:
             self._outside.set(_outside, data.base_rows.fit_range, faded(scene.theme.muted, 0.1))
         else:
             self._outside.put()
+
+    def key_at(self, place: QPointF) -> int | None:
+        """The position among the legend's entries of the one at this place in the frame."""
+        rows = sorted(self._legend.childItems(), key=lambda row: (row.y(), row.x()))
+        entries = (entry for row in rows if row.isVisible() for entry in row.items)
+        boxes = (sample.sceneBoundingRect() | text.sceneBoundingRect() for sample, text in entries)
+        return next(
+            (n for n, box in enumerate(boxes) if box.contains(place + self.box.scenePos())), None
+        )
 
     def forget_points(self) -> None:
         """Remove the points at once, since those of the next data may be slow to draw."""
@@ -129,15 +143,21 @@ def _base_points(markers: Markers, base_rows: BaseRows, frame: Frame) -> list[Ma
     return cloud(markers.groups(base_rows.base.points, base_rows.used, left_out), frame)
 
 
+def _all_points(markers: Markers, data: Dataset, frame: Frame) -> list[Mark]:
+    used = np.concatenate([data.base_rows.used, data.edited_used])
+    shown = np.concatenate([data.base_rows.shown, np.ones(len(data.edited), dtype=bool)])
+    return cloud(markers.groups(data.base.points.joined(data.edited), used, shown & ~used), frame)
+
+
 def _edited_points(markers: Markers, data: Dataset, frame: Frame) -> list[Mark]:
     if not len(data.edited):
         return []
     return cloud(markers.groups(data.edited, data.edited_used, ~data.edited_used), frame)
 
 
-def _fits(scene: Scene, fits: Sequence[tuple[Analysis, str]], frame: Frame) -> list[Mark]:
-    lines = (scene.line(frame, a.fit.predictor, a.fit.coefficients, colour) for a, colour in fits)
-    return [mark for line in lines for mark in line]
+def _fits(scene: Scene, pins: Sequence[tuple[Analysis, str]], frame: Frame) -> list[Mark]:
+    lines = (scene.line(frame, a.fit.predictor, a.fit.coefficients, colour) for a, colour in pins)
+    return [mark for line in lines for mark in line] + scene.fit_lines(frame)
 
 
 def _descent(scene: Scene, descending: DescentCurve, frame: Frame) -> list[Mark]:
@@ -148,9 +168,15 @@ def _ring(scene: Scene, margin: float) -> Symbol:
     return Symbol(None, scene.theme.danger, scene.markers.size + margin, edge_width=1.6)
 
 
+def _outliers(scene: Scene) -> Indices:
+    assert scene.analysis is not None
+    fits = scene.analysis.of_each_group if scene.view.group is None else [scene.analysis]
+    return np.concatenate([each.outliers for each in fits])
+
+
 def _rings(scene: Scene, frame: Frame) -> list[Mark]:
     assert scene.analysis is not None
-    points = scene.analysis.project.data.points(scene.analysis.outliers[:MOST_DOTS])
+    points = scene.analysis.project.data.points(_outliers(scene)[:MOST_DOTS])
     return [Dots(*scene.markers.places(points), _ring(scene, 9))]
 
 

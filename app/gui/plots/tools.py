@@ -134,6 +134,15 @@ class Pointing(Gesture):
             )
 
 
+class ChoosingGroup(Gesture):
+    def __init__(self, canvas: Surface, place: QPointF, group: int) -> None:
+        super().__init__(canvas, place)
+        self._group = group
+
+    def click(self) -> None:
+        self.store.toggle_group(self._group)
+
+
 class AddingPeak(Gesture):
     def click(self) -> None:
         project, analysis = self.store.project, self.store.fitter.current

@@ -65,7 +65,8 @@ class Store(QObject):
     @property
     def pins(self) -> list[Analysis]:
         pinned = self.fitter.pinned
-        return [pinned[pin] for pin in self.project.pins if pin in pinned]
+        fits = [pinned[pin] for pin in self.project.pins if pin in pinned]
+        return [each.of_group(self.front_group) or each for each in fits] if fits else []
 
     def post(self, text: str, button: str = "", action: Callable[[], object] | None = None) -> None:
         self.message_posted.emit(Message(text, button, action))
@@ -79,7 +80,21 @@ class Store(QObject):
     @property
     def front_group(self) -> int:
         """The group that the panels describe, and that new points join."""
-        return self.view.group or (self.analysis.group if self.analysis else 0)
+        fitted = self.analysis.group if self.analysis else 0
+        return fitted if self.view.group is None else self.view.group
+
+    @property
+    def front_name(self) -> str:
+        analysis = self.analysis
+        return analysis.project.group_title(analysis.group) if analysis and analysis.groups else ""
+
+    def toggle_group(self, group: int) -> None:
+        """Bring it forward; or, if it is there, show all the groups alike."""
+        self.set_view(group=None if group == self.view.group else group)
+
+    def next_group(self, step: int) -> None:
+        current, count = self.view.group, len(self.project.group_names)
+        self.set_view(group=(min(step, 0) if current is None else current + step) % count)
 
     def edit(self, project: Project, name: str, discards: bool = False) -> None:
         """One undo step; within a gesture, all its edits together are one."""

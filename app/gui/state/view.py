@@ -55,7 +55,9 @@ class View:
             is_redrawn = is_same and new.source.population and old.source.population
             uncertainty = self.uncertainty if is_redrawn else "bands"
             view = View(*kept, tool, uncertainty=uncertainty, presenting=self.presenting)
-            return view.with_axes_for(new)
+            return replace(view, means=self.means and is_same).with_axes_for(new)
+        if self.group is not None and self.group >= len(new.group_names):
+            return replace(self, group=None).following(old, new)
         if self.tool == "peak" and new.spec.basis:
             return replace(self, tool="pan")
         if len(self.selection) and new.data is not old.data:

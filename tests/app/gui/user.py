@@ -140,9 +140,9 @@ class User:
         self.settle()
         return self.workspace.pages[title]
 
-    def drop(self, path):
+    def drop(self, *paths):
         carried = QMimeData()
-        carried.setUrls([QUrl.fromLocalFile(str(path))])
+        carried.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         for kind in (QDragEnterEvent, QDropEvent):
             event = kind(QPointF(600, 300), Qt.DropAction.CopyAction, carried, LEFT, PLAIN)
             QApplication.sendEvent(self.window, event)

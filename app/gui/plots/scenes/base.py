@@ -37,12 +37,18 @@ class Scene(ABC):
     def theme(self) -> Theme:
         return self.view.theme
 
+    @property
+    def colour(self) -> str:
+        """Of the fit."""
+        return self.theme.exact
+
     @cached_property
     def markers(self) -> Markers:
         data, analysis = self.project.data, None if self.shows_inputs else self.analysis
         size = dot_size(len(data.base.points) + len(data.edited))
+        means = self.view.means and data.inputs == 1 and not self.project.roles.classes
         predicted_by = (analysis.fit, analysis.model.likelihood) if analysis else None
-        return self.marker_type(self.theme, size, predicted_by)
+        return self.marker_type(self.theme, size, predicted_by, means)
 
     @abstractmethod
     def titles(self) -> tuple[str, str]: ...
@@ -64,10 +70,16 @@ class Scene(ABC):
         """A fit, drawn over the points."""
         return []
 
+    def fit_lines(self, frame: Frame) -> list[Mark]:
+        fit = self.analysis.fit if self.analysis else None
+        return self.line(frame, fit.predictor, fit.coefficients, self.colour) if fit else []
+
     def keys(self) -> list[Key]:
-        rows, keys = self.project.data.base_rows, self.markers.keys(self.project.labels)
-        hollow = Key("Left out", Symbol(None, self.theme.faint, 6.5))
-        return [*keys, hollow] if len(rows.excluded) or rows.fit_range else keys
+        return self.markers.keys(self.project.labels) + self._left_out_keys()
+
+    def _left_out_keys(self) -> list[Key]:
+        rows, hollow = self.project.data.base_rows, Symbol(None, self.theme.faint, 6.5)
+        return [Key("Left out", hollow)] if len(rows.excluded) or rows.fit_range else []
 
     def overlay(self, frame: Frame) -> list[Mark]:
         """A note of the points that a logarithmic axis has no place for."""
@@ -90,7 +102,7 @@ class Scene(ABC):
         data = self.project.data
         return _signs(data.base.points, axis), _signs(data.edited, axis)
 
-    def _ends(self) -> tuple[Floats, Floats]:
+    def data_ends(self) -> tuple[Floats, Floats]:
         """Values in view units that reach as far as the data do."""
         data, places, ends = self.project.data, self.markers.places, []
         shown = data.base_rows.shown

@@ -43,7 +43,7 @@ class CurveScene(Scene):
         return x, self._scale(1, self.project.y_column, self.view.log_y)
 
     def extent(self, frame: Frame) -> tuple[Extent, Extent]:
-        x, y = self._ends()
+        x, y = self.data_ends()
         if self.truth:
             along = np.linspace(self.truth.low, self.truth.high, 200)
             x_scale, y_scale = self.scales()
@@ -74,7 +74,7 @@ class CurveScene(Scene):
         """At `x`, of shape (points,) or (points, inputs), drawn against `along`."""
         if self.analysis is None or len(along) < 2 or not self._has_freedom:
             return []
-        predicted, colour, marks = self.analysis.predict_intervals(x), self.theme.exact, []
+        predicted, colour, marks = self.analysis.predict_intervals(x), self.colour, []
         if self.view.prediction_band:
             marks += band(frame, along, predicted.prediction, faded(colour, 0.085))
         if self.view.confidence_band:
@@ -92,7 +92,7 @@ class CurveScene(Scene):
         beyond, x_in, y_in = y.copy(), x[inside], y[inside]
         beyond[inside] = np.nan
         marks: list[Mark] = [Curve(x, beyond, colour, 1.6, dashed=True), Curve(x_in, y_in, colour)]
-        if self.project.data.count > _CROWDED and colour == self.theme.exact:
+        if self.project.data.count > _CROWDED and colour == self.colour:
             marks.insert(0, Curve(x_in, y_in, faded(self.theme.paper, 0.8), 4.6))
         if frame.for_print and colour != self.theme.descent:
             return marks

@@ -30,7 +30,7 @@ class PlaneScene(Scene):
         return self._scale(0, first, self.view.log_x), self._scale(1, second, self.view.log_y)
 
     def extent(self, frame: Frame) -> tuple[Extent, Extent]:
-        x, y = self._ends()
+        x, y = self.data_ends()
         return (padded(x, 0.07, 0.07), padded(y, 0.07, 0.15)) if len(x) else ((-3, 3), (-3, 3))
 
     def backdrop(self, frame: Frame) -> list[Mark]:
@@ -53,7 +53,7 @@ class SurfaceScene(PlaneScene):
     @cached_property
     def markers(self) -> ShadedMarkers:
         return ShadedMarkers(
-            self.theme, super().markers.size, None, y_range(self.project.data.base)
+            self.theme, super().markers.size, None, False, y_range(self.project.data.base)
         )
 
     def keys(self) -> list[Key]:
