@@ -244,6 +244,12 @@ class Actions(QObject):
                 lambda t: t not in ("Validation", "Φ") or store.project.spec.basis, tab
             )
             add(f"{tab} tab", partial(workspace.go_to_tab, tab), f"Ctrl+{number}", applies)
+        add(
+            "Groups tab",
+            partial(workspace.go_to_tab, "Groups"),
+            "Ctrl+7",
+            lambda: store.project.group_names,
+        )
         menu.addSeparator()
         for name, theme in THEMES.items():
             chosen = partial(lambda t: store.view.theme is t, theme)

@@ -1,5 +1,6 @@
 """The window: it makes the parts and lays them out."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer
@@ -11,13 +12,14 @@ from PySide6.QtGui import (
     QKeyEvent,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QMainWindow, QScrollArea, QSplitter, QToolBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QToolBar, QWidget
 
 from app.document.examples import SINE
 from app.document.project import Project
 from app.gui.actions import Actions
 from app.gui.documents import Documents
 from app.gui.exports import Exports
+from app.gui.panels.answer_side import keep_in_order
 from app.gui.panels.bars import StatusBar
 from app.gui.panels.data import DataPanel
 from app.gui.panels.descent import DescentPanel
@@ -35,6 +37,7 @@ from app.gui.state.store import Store
 from app.gui.state.view import View
 from app.gui.theme import DARK, LIGHT, THEMES, apply_theme
 from app.gui.widgets.controls import STRETCH, boxed, column, row
+from app.gui.widgets.side import Side
 from app.gui.workspace import Workspace
 
 _SIDE = 262
@@ -52,16 +55,23 @@ class Window(QMainWindow):
         self.exports = Exports(self, store, player, self.workspace.canvas, self.documents)
         self.data, self.model = DataPanel(store, self.documents.show_import), ModelPanel(store)
         self.descent = DescentPanel(store, player)
-        self.results = ResultsPanel(store, lambda: self.exports.copy_code("python"))
-        self.weights, self.read_off = WeightsPanel(store, player), ReadOffPanel(store)
+        copy_equation = partial(self.exports.copy_code, "python")
+        self.results = ResultsPanel(store, copy_equation, copy_equation)
+        self.weights, self.read_off = (
+            WeightsPanel(store, player, copy_equation),
+            ReadOffPanel(store),
+        )
+        self.workspace.export_wanted.connect(self.exports.save_sheet)
 
         self._split = QSplitter(childrenCollapsible=False, handleWidth=1)
         # Descent stays out of the scrolling part, so that Run is always in one place.
         pinned = column(self.descent)
         pinned.setContentsMargins(12, 4, 12, 6)
-        left = column(_side(self.data, self.model, STRETCH), pinned, spacing=0)
+        left = column(_side(self.data, self.model), pinned, spacing=0)
         left.setStretch(0, 1)
-        sides = boxed(left), _side(self.results, self.weights, self.read_off, grows=self.weights)
+        right = _side(self.results, self.weights, self.read_off)
+        keep_in_order(right, store, self.results, self.weights)
+        sides = boxed(left), right
         for part in (sides[0], self.workspace, sides[1]):
             self._split.addWidget(part)
         self._split.setStretchFactor(1, 1)
@@ -166,15 +176,9 @@ class Window(QMainWindow):
             self.setWindowModified(not self.isWindowModified())
 
 
-def _side(*panels: QWidget | None, grows: QWidget | None = None) -> QScrollArea:
-    layout = column(*panels, spacing=12)
+def _side(*panels: QWidget) -> Side:
+    layout = column(*panels, STRETCH, spacing=12)
     layout.setContentsMargins(12, 8, 12, 4)
-    if grows:
-        layout.setStretchFactor(grows, 1)
-    side = QScrollArea(widgetResizable=True)
-    side.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    side.setFrameShape(QScrollArea.Shape.NoFrame)
-    side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    side = Side(layout)
     side.setMinimumWidth(_SIDE)
-    side.setWidget(boxed(layout))
     return side

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QTabBar, QToolBu
 
 from app.document.examples import Example
 from app.gui.panels.bars import Banner, HintBar
+from app.gui.panels.groups_table import GroupsTable
 from app.gui.panels.pins import PinsTable
 from app.gui.panels.points import PointsTable
 from app.gui.panels.step import StepPanel
@@ -24,7 +25,8 @@ from app.gui.plots.validation import ValidationPlot
 from app.gui.state.player import Player
 from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
-from app.gui.widgets.controls import STRETCH, add_choice, boxed, column, menu_link, row
+from app.gui.theme import MOST_OVERLAID
+from app.gui.widgets.controls import STRETCH, add_choice, boxed, column, link, menu_link, row
 
 _MOST_LISTED_WEIGHTS = 40
 _STACKED, _SIDE_BY_SIDE = [1000, 310], [1400, 640]
@@ -34,6 +36,7 @@ class Workspace(QWidget):
     enlarged = Observable[str | None]()  # the pane that has all the room
     wants_cost = Observable(True)  # if not, the cost plot appears only with a run
     page_added = Signal()
+    export_wanted = Signal(str)  # of this kind of sheet
 
     def __init__(self, store: Store, player: Player) -> None:
         super().__init__()
@@ -52,12 +55,19 @@ class Workspace(QWidget):
             "Step": lambda: StepPanel(player),
             "Points": lambda: PointsTable(store, self.canvas.reveal),
             "Φ": lambda: MatrixPlot(store, self.canvas),
+            "Groups": lambda: GroupsTable(store),
             "Pins": lambda: PinsTable(store),
         }
         self.pages: dict[str, Any] = {}
         self.tabs, self._stack = _tab_bar("Views", *self._builders), QStackedWidget()
         self.tabs.setTabToolTip(list(self._builders).index("Φ"), "The design matrix")
         self.tab_options = menu_link("Vary", "Choose what this view shows.", self._list_tab_options)
+        self._group_links = (
+            link("Copy", "Copy the table, with intervals, at full precision.", self._copy_groups),
+            link("Export…", "Save the table as CSV.", partial(self.export_wanted.emit, "weights")),
+        )
+        for each, name in zip(self._group_links, ("Copy groups", "Export groups"), strict=True):
+            each.setAccessibleName(name)
         self.cost_options = menu_link(
             "Options", "Axes, earlier runs and the start.", self._list_cost_options
         )
@@ -67,8 +77,8 @@ class Workspace(QWidget):
         self._panes: dict[str, QWidget] = {
             "canvas": self.canvas,
             "basis": self.basis,
-            "cost": _with_heading(cost_tab, self.cost_options, self.cost),
-            "tabs": _with_heading(self.tabs, self.tab_options, self._stack),
+            "cost": _with_heading(cost_tab, self.cost, self.cost_options),
+            "tabs": _with_heading(self.tabs, self._stack, self.tab_options, *self._group_links),
         }
         for pane, plot in (("canvas", self.canvas), ("basis", self.basis), ("cost", self.cost)):
             plot.edge_double_clicked.connect(partial(self._toggle_enlarged, pane))
@@ -90,6 +100,7 @@ class Workspace(QWidget):
         layout.setStretchFactor(self.split, 1)
         self.setLayout(layout)
         self._pins, self._usual_sizes = 0, list[int]()
+        self._groups: tuple[str, ...] = ()
         self.tabs.currentChanged.connect(self._show_page)
         Redraw(self, self._arrange).run()
         store.data_replaced.connect(lambda: self.make_room(False))
@@ -132,9 +143,11 @@ class Workspace(QWidget):
 
     def _offered_panes(self) -> list[str]:
         project = self.store.project
+        # The groups' table is wide, and an equation is seldom fitted to watch its cost.
+        gives_way = self.tab == "Groups" and not project.spec.basis
         offered = {
             "basis": project.data.inputs > 1 or project.spec.function.has_parts(project.names),
-            "cost": self.wants_cost or self.player.run is not None,
+            "cost": (self.wants_cost and not gives_way) or self.player.run is not None,
         }
         return [pane for pane in self._panes if offered.get(pane, True)]
 
@@ -157,14 +170,18 @@ class Workspace(QWidget):
         project = self.store.project
         linear = project.spec.function.is_linear
         offered = {"Validation": linear, "Φ": linear, "Pins": bool(project.pins)}
+        offered["Groups"] = project.roles.has_groups
         if not offered.get(self.tab, True):
             self.tabs.setCurrentIndex(0)
         for index, name in enumerate(self._builders):
             if self.tabs.isTabVisible(index) != offered.get(name, True):
                 self.tabs.setTabVisible(index, offered.get(name, True))
         pins, self._pins = self._pins, len(project.pins)
+        groups, self._groups = self._groups, project.group_names
         if self._pins > pins:
             self.show_tab("Pins")
+        elif len(self._groups) > MOST_OVERLAID and self._groups != groups:
+            self.show_tab("Groups")
 
     def _arrange(self) -> None:
         """Put the basis plot beside the canvas for two inputs, and otherwise below it."""
@@ -190,9 +207,15 @@ class Workspace(QWidget):
                 page.edge_double_clicked.connect(partial(self._toggle_enlarged, "tabs"))
             self.page_added.emit()
         self._stack.setCurrentWidget(self.pages[self.tab])
-        label = {"Validation": "Vary", "Landscape": "Slice"}.get(self.tab, "")
+        label = {"Validation": "Vary", "Landscape": "Slice", "Groups": "Sort"}.get(self.tab, "")
         self.tab_options.setText(label)
         self.tab_options.setVisible(bool(label))
+        for each in self._group_links:
+            each.setVisible(self.tab == "Groups")
+        self._show_panes()
+
+    def _copy_groups(self) -> None:
+        self.pages["Groups"].copy()
 
     def make_room(self, wanted: bool) -> None:
         """More height for the tabs, until other data are opened."""
@@ -255,6 +278,8 @@ class Workspace(QWidget):
                 add_choice(
                     menu, title, setting == page.setting, partial(setattr, page, "setting", setting)
                 )
+        elif isinstance(page, GroupsTable):
+            page.list_sortings(menu)
         elif isinstance(page, LandscapePlot) and problem:
             add_choice(
                 menu,
@@ -283,8 +308,8 @@ def _tab_bar(name: str, *titles: str) -> QTabBar:
     return bar
 
 
-def _with_heading(bar: QTabBar, options: QToolButton, body: QWidget) -> QWidget:
-    heading = row(bar, options, spacing=0)
+def _with_heading(bar: QTabBar, body: QWidget, *options: QToolButton) -> QWidget:
+    heading = row(bar, *options, spacing=0)
     heading.setStretch(0, 1)  # a bar with no room to spare scrolls to a new tab, and stays there
     heading.setContentsMargins(8, 0, 10, 0)
     return boxed(column(heading, body, spacing=0))

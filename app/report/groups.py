@@ -11,6 +11,9 @@ from core.errors import FitError
 from core.groups import Difference
 from core.inference.metrics import Metrics
 from core.inference.uncertainty import Estimate
+from core.numerics.progress import checkpoint
+
+_MOST_FAILURES = 2
 
 
 class GroupRow(NamedTuple):
@@ -52,10 +55,32 @@ def failures(analysis: Analysis) -> list[str]:
     return [f"“{name}” has no fit. {each}" for name, each in pairs if isinstance(each, FitError)]
 
 
+def whose(analysis: Analysis, sentence: str) -> str:
+    """With groups, the sentence follows the name of the one that it is about."""
+    is_named = sentence and analysis.groups
+    return f"{analysis.project.group_title(analysis.group)}: {sentence}" if is_named else sentence
+
+
+def notices_of(front: Analysis, others: list[Analysis], chosen: int | None) -> list[str]:
+    """The first few failures, led by that of the group `chosen`; then these fits' notices."""
+    if front.groups is None:
+        return list(front.notices)
+    failed = [k for k, each in enumerate(front.groups.results) if isinstance(each, FitError)]
+    pairs = sorted(zip(failed, failures(front), strict=True), key=lambda pair: pair[0] != chosen)
+    lines = [sentence for _, sentence in pairs[:_MOST_FAILURES]]
+    if len(failed) > _MOST_FAILURES:
+        lines.append(f"In all, {len(failed):,} groups have no fit; the Groups tab says why.")
+    fits = others or [front]
+    common = [n for n in front.fit.notices if others and all(n in e.fit.notices for e in others)]
+    lines += [*front.data_notices, *common]
+    return lines + [whose(e, n) for e in fits for n in e.fit.notices if n not in common]
+
+
 def _row(analysis: Analysis, with_intervals: bool) -> GroupRow:
+    checkpoint()
     parts = [analysis.weights.tolist(), analysis.std_errors.tolist()]
     parts += [map(tuple, analysis.intervals.tolist())] if with_intervals else []
     estimates = dict(zip(analysis.terms, map(Estimate, *parts), strict=True))
-    estimates |= derived(analysis, with_intervals)
+    estimates |= derived(analysis, with_intervals, with_own=True)
     note = " ".join(analysis.fit.notices)
     return GroupRow(analysis.group_name, analysis.data.count, estimates, analysis.metrics, note)

@@ -76,6 +76,8 @@ def metrics_for(project: Project) -> list[Metric]:
         return [*_CLASSES[:2], *_tested(project, "log loss"), *_CLASSES[2:], *_COMPARING]
     labels = _WEIGHTED_LABELS if project.model.likelihood.is_weighted else {}
     curve = [each._replace(label=labels.get(each.field, each.label)) for each in _CURVE]
+    if not project.spec.basis:  # an equation's answer is its parameters
+        curve[2:] = [each._replace(main=False) for each in curve[2:]]
     curve[2:2] = _tested(project, "RMS error")
     return [*curve, *([] if project.roles.sigma is None else [_CHI_SQUARED]), *_COMPARING]
 

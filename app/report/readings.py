@@ -11,6 +11,7 @@ from app.pipeline import Analysis
 from app.report.numbers import coordinate, exact, interval_text, percent, to_error
 from core.errors import BasisFitError, FitError
 from core.numerics.arrays import Floats
+from core.numerics.progress import checkpoint
 
 MOST_VALUES = 10_000
 UNREAD = "not a number"
@@ -31,6 +32,7 @@ class ReadingTable(NamedTuple):
     step: float  # to which dates are shown
     rows: list[Reading]
     finds_x: bool = False
+    groups: tuple[int, ...] = ()  # that of each row, if the rows are groups at one value
 
     def value(self, row: int) -> str:
         _, _, found, ends = self.rows[row]
@@ -58,6 +60,9 @@ class ReadingTable(NamedTuple):
                 for r in self.rows
             ),
         ]
+
+
+Reader = Callable[[Analysis, list[str], Parser], ReadingTable]
 
 
 def read_at(analysis: Analysis, typed: list[str], parse: Parser) -> ReadingTable:
@@ -96,6 +101,19 @@ def read_levels(analysis: Analysis, typed: list[str], parse: Parser) -> ReadingT
             rows.append(Reading(text, flag, at, tuple(ends[index])))
     step = analysis.fit.predictor.domain.length * 1e-5
     return ReadingTable(project.mean_title, project.x_columns[0], analysis.level, step, rows, True)
+
+
+def read_groups(analysis: Analysis, typed: str, read: Reader, parse: Parser) -> ReadingTable:
+    """One value, read off every group."""
+    assert analysis.groups is not None
+    rows, groups, front = list[Reading](), list[int](), read(analysis, [typed], parse)
+    for group in range(len(analysis.groups.names)):
+        checkpoint()
+        fit, name = analysis.of_group(group), analysis.project.group_title(group)
+        own = read(fit, [typed], parse).rows if fit else [Reading(typed, "no fit")]
+        rows += [reading._replace(given=name) for reading in own]
+        groups += [group] * len(own)
+    return front._replace(given="group", rows=rows, groups=tuple(groups))
 
 
 def _unread(text: str) -> Reading:

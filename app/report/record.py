@@ -103,14 +103,16 @@ def notices(analysis: Analysis, has_intervals: bool = True) -> list[str]:
     return [*found, *([outcome(run)] if run and run.stop != "converged" else [])]
 
 
-def derived(analysis: Analysis, with_intervals: bool = True) -> Iterator[tuple[str, Estimate]]:
+def derived(
+    analysis: Analysis, with_intervals: bool = True, with_own: bool = False
+) -> Iterator[tuple[str, Estimate]]:
     """The project's quantities, but for any that was written for another model.
 
-    A law's own follow if the search named it; a typed equation reports only what was asked for.
+    A law's own follow `with_own`, or if the search named it.
     """
     typed = analysis.project.options.quantities
     names = set(map(quantity_name, typed))
-    own = analysis.quantities if analysis.project.candidates else ()
+    own = analysis.quantities if with_own or analysis.project.candidates else ()
     for text in (*typed, *(t for t in own if quantity_name(t) not in names)):
         with suppress(BasisFitError):
             yield quantity_name(text), analysis.derive(text, with_intervals)

@@ -10,13 +10,17 @@ import numpy as np
 
 from app.io.typed_values import parse_limit, parse_number, parse_value
 from app.pipeline import Analysis
+from app.report.groups import whose
 from app.report.noise import found_noise
 from app.report.numbers import coordinate, interval_text, percent, to_error, with_error
-from app.report.readings import ReadingTable, read_at, read_levels
+from app.report.parameters import MOST_LISTED_GROUPS
+from app.report.readings import Reader, ReadingTable, read_at, read_groups, read_levels
 from core.errors import BasisFitError
 from core.inference.uncertainty import Estimate
 
 _MOST_LISTED, _MOST_WITH_INTERVALS = 12, 3
+_SLOPE = "Slope"
+_MOST_READ_GROUPS = 48  # more would keep the answer waiting
 
 
 class Answers(NamedTuple):
@@ -25,24 +29,37 @@ class Answers(NamedTuple):
     places: str
     area: str
     guides: dict[str, object]
-    table: ReadingTable | None = None
+    heights: ReadingTable | None = None
+    crossings: ReadingTable | None = None
+    of_front: bool = False  # some of it is of the group in front alone, and does not name it
 
 
 def answer_all(analysis: Analysis, at: str, level: str, start: str, end: str) -> Answers:
+    """One value is read off every group, and a column off the group in front."""
     guides: dict[str, object] = {}
-    tables: list[ReadingTable] = []
+    tables: dict[Reader, ReadingTable] = {}
+    count = len(analysis.groups.names) if analysis.groups else 0
 
-    def column_of(typed: str, read: Callable[..., ReadingTable], one: Callable[..., str]) -> str:
+    def column_of(typed: str, read: Reader, one: Callable[..., str]) -> str:
         cells = [cell.strip() for cell in re.split(r"\r\n|[\r\n\t]", typed.rstrip())]
-        if len(cells) == 1 or analysis.data.inputs > 1:
-            return one(analysis, typed.strip(), guides)
-        tables.append(read(analysis, cells, parse_value))
-        return ""
+        if len(cells) > 1 and analysis.data.inputs == 1:
+            tables[read] = read(analysis, cells, parse_value)
+            return ""
+        answer = one(analysis, typed.strip(), guides)
+        if not 0 < count <= _MOST_READ_GROUPS or analysis.data.inputs > 1:
+            return answer
+        tables[read] = read_groups(analysis, cells[0], read, parse_value)
+        slopes = (line for line in answer.splitlines() if line.startswith(_SLOPE))
+        return "".join(f"\n{whose(analysis, line.replace(':', '').lower())}" for line in slopes)
+
+    def areas() -> str:
+        fits = analysis.of_each_group if count <= MOST_LISTED_GROUPS else [analysis]
+        return "\n".join(whose(fit, _area(fit, start, end, guides)) for fit in fits)
 
     questions = (
         (at, partial(column_of, at, read_at, _height)),
         (level, partial(column_of, level, read_levels, _places)),
-        (start and end, partial(_area, analysis, start, end, guides)),
+        (start and end, areas),
     )
     answers = []
     for asked, answer in questions:
@@ -51,13 +68,16 @@ def answer_all(analysis: Analysis, at: str, level: str, start: str, end: str) ->
         except BasisFitError as error:
             answers.append(f"\n{error}")
     height, _, details = answers[0].partition("\n")
+    is_of_one = count > _MOST_READ_GROUPS or analysis.data.inputs > 1
     return Answers(
         height,
         details,
         answers[1].strip(),
         answers[2].strip(),
         guides,
-        tables[-1] if tables else None,
+        tables.get(read_at),
+        tables.get(read_levels),
+        count > 0 and (is_of_one or any(not table.groups for table in tables.values())),
     )
 
 
@@ -78,7 +98,7 @@ def _height(analysis: Analysis, typed: str, guides: dict[str, object]) -> str:
             )
     if len(columns) == 1:
         guides["read_at"] = float(x[0, 0])
-        lines.append(f"Slope: {_estimate_text(analysis, analysis.slope(float(x[0, 0])))}")
+        lines.append(f"{_SLOPE}: {_estimate_text(analysis, analysis.slope(float(x[0, 0])))}")
     if not inside:
         levels_off = analysis.fit.predictor.levels_off
         lines.append(

@@ -1,24 +1,18 @@
 """The box for typed terms or an equation, with the equation's parameters."""
 
-import math
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from PySide6.QtCore import QCoreApplication, QSize, QTimer
-from PySide6.QtGui import QColor, QInputMethodEvent, QTextCharFormat
-from PySide6.QtWidgets import QHeaderView, QMenu, QSizePolicy, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QMenu, QWidget
 
-from app.gui.shield import shielded
+from app.gui.panels.parameter_settings import ParameterSettings, is_bounded
 from app.gui.state.preferences import recent, remember
-from app.gui.state.reactive import Redraw
+from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import (
     STRETCH,
     Label,
-    LineEdit,
     Picker,
-    TableView,
     as_menu_text,
     column,
     labelled,
@@ -27,14 +21,11 @@ from app.gui.widgets.controls import (
     row,
     set_flag,
 )
-from app.gui.widgets.tables import Field, TableModel
-from app.io.typed_values import parse_number
-from app.report.numbers import short
-from app.report.typeset import readable
-from core.errors import BasisFitError, FitError
+from app.gui.widgets.formula_edit import FormulaEdit
+from core.errors import FitError
 from core.formula import FormulaError
 from core.functions.bases import Custom
-from core.functions.equation import Equation, Parameter, bind_equation
+from core.functions.equation import Equation, bind_equation
 from core.functions.function import Function
 
 _READY_TERMS = {
@@ -44,31 +35,19 @@ _READY_TERMS = {
     "Reciprocal": "1/x",
     "Square root": "sqrt(x)",
 }
-_MOST_ROWS = 4  # more would push Find best fit out of a small window
-_UNSET = {"start": None, "low": -math.inf, "high": math.inf}
-
-
-@shielded
-class _ParameterTable(TableView):
-    """As tall as its rows, whose height Present changes."""
-
-    def sizeHint(self) -> QSize:
-        rows = min(self.model().rowCount(), _MOST_ROWS) * self.verticalHeader().defaultSectionSize()
-        return QSize(0, self.horizontalHeader().sizeHint().height() + rows + 4)
-
-    def minimumSizeHint(self) -> QSize:
-        return self.sizeHint()
 
 
 class FormulaBox(QWidget):
+    wants_bounds = Observable(False)
+
     def __init__(self, store: Store) -> None:
         super().__init__()
         self._store = store
         self.entry, self.error = (
-            LineEdit("Formula", "Type it as you would write it: 2x, x^2, ln(x), π."),
+            FormulaEdit("Formula", "Type it as you would write it: 2x, x^2, ln(x), π."),
             Label(role="error", wraps=True),
         )
-        self._caption = Label(role="caption")
+        self._caption = Label("Terms, between commas", "caption")
         self.ready = menu_link(
             "Ready-made", "Start from a common formula, or a recent one.", self._list_formulas
         )
@@ -79,19 +58,16 @@ class FormulaBox(QWidget):
             "Input", "The name in the equation that stands for x.", self._pick_variable
         )
         self._variable_row = labelled("Input", self.variable)
-        self.parameters, self._cells = _ParameterTable("Parameters"), TableModel(self)
-        self._listed: tuple[list[Parameter], str] | None = None
-        self.parameters.setModel(self._cells)
-        self.parameters.setProperty("role", "flat")
-        self.parameters.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.parameters.setEditTriggers(TableView.EditTrigger.AllEditTriggers)
-        self.parameters.setSelectionMode(TableView.SelectionMode.NoSelection)
-        heading = row(self._caption, STRETCH, self.add_peak, self.ready)
-        self.setLayout(column(heading, self.entry, self.error, self._variable_row, self.parameters))
+        self.parameters = ParameterSettings(store)
+        self.bounds = link("Bounds", "Set limits for the parameters.", self._switch_bounds)
+        links = row(self._caption, self.bounds, STRETCH, self.add_peak, self.ready)
+        self.setLayout(
+            column(self.entry, self.error, self._variable_row, self.parameters, links, spacing=3)
+        )
         self._pause = QTimer(self, singleShot=True, interval=350)
         self._pause.timeout.connect(self._apply)
-        self.entry.textEdited.connect(lambda: self._pause.start())
-        self.entry.editingFinished.connect(self._finish)
+        self.entry.edited.connect(lambda: self._pause.start())
+        self.entry.finished.connect(self._finish)
         Redraw(self, self._draw)
 
     def use(self, text: str) -> None:
@@ -107,9 +83,8 @@ class FormulaBox(QWidget):
         text = function.text if isinstance(function, Equation) else function.terms
         if text != self.entry.text() and not self._pause.isActive():
             self.entry.setText(text)
-            self.entry.setCursorPosition(0)
-        self._caption.setText("y =" if isinstance(function, Equation) else "Terms, between commas")
         is_equation, is_armed = isinstance(function, Equation), self._store.view.tool == "peak"
+        self._caption.setVisible(not is_equation)
         self.ready.setText("Recent" if is_equation else "Ready-made")
         self.add_peak.setVisible(is_equation and project.data.inputs == 1)
         self.add_peak.setChecked(is_armed)
@@ -124,53 +99,23 @@ class FormulaBox(QWidget):
             fault = error
         self._mark(fault)
         if fault or isinstance(function, Custom):
-            self._variable_row.hide()
-            self.parameters.hide()
+            for part in (self._variable_row, self.parameters, self.bounds):
+                part.hide()
 
     def _list_parameters(self, equation: Equation) -> None:
         bound = bind_equation(equation, self._store.project.names)
         single = len(bound.variables) == 1
         self._variable_row.setVisible(single and bound.variables[0] != "x")
         self.variable.offer([(name, name) for name in bound.candidates], bound.variables[0])
-        given = {parameter.name: parameter for parameter in equation.parameters}
-        rows = [given.get(name, Parameter(name)) for name in bound.parameters]
-        self.parameters.setVisible(bool(rows))
-        listed = rows, self._store.view.theme.faint
-        if listed != self._listed:  # repainting the table at each frame would slow a drag
-            self._listed = listed
-            self._fill_table(*listed)
+        rows = [*map(equation.parameter, bound.parameters)]
+        has_bounds = any(map(is_bounded, rows))
+        self.parameters.show_rows(rows, has_bounds or self.wants_bounds)
+        self.parameters.show()
+        self.bounds.setVisible(not has_bounds)
+        self.bounds.setText("Hide bounds" if self.wants_bounds else "Bounds")
 
-    def _fill_table(self, rows: list[Parameter], faint: str) -> None:
-        def field(title: str, name: str, unset: str) -> Field:
-            def typed(index: int) -> str:
-                value = getattr(rows[index], name)
-                return "" if value == _UNSET[name] else short(value, 15)
-
-            return Field(
-                title,
-                text=lambda i: short(getattr(rows[i], name), 4) if typed(i) else unset,
-                colour=lambda i: None if typed(i) else faint,
-                typed=typed,
-                change=lambda i, text: self._type_parameter(rows[i], name, text),
-            )
-
-        self._cells.fill(
-            len(rows),
-            [
-                Field("", lambda i: readable(rows[i].name), left=True),
-                field("start", "start", "auto"),
-                field("least", "low", "−∞"),
-                field("most", "high", "∞"),
-                Field(
-                    "lock",
-                    ticked=lambda i: rows[i].locked,
-                    change=lambda i, on: self._lock(rows[i], on),
-                ),
-            ],
-        )
-        header = self.parameters.horizontalHeader()
-        header.setSectionResizeMode(4, QHeaderView.ResizeMode.ResizeToContents)
-        self.parameters.updateGeometry()
+    def _switch_bounds(self) -> None:
+        self.wants_bounds = not self.wants_bounds
 
     def _apply(self) -> bool:
         """Put the typed formula into the project; or, if it is invalid, mark the error."""
@@ -191,49 +136,18 @@ class FormulaBox(QWidget):
         self._store.set_view(tool="peak" if on else "pan")
 
     def _finish(self) -> None:
-        if self.isVisible() and self.entry.isModified() and self._apply():
-            self.entry.setModified(False)
+        if self.isVisible() and self.entry.document().isModified() and self._apply():
+            self.entry.document().setModified(False)
             remember(self._store.project.spec.family, self.entry.text())
 
     def _mark(self, error: FitError | None) -> None:
         self.error.say(str(error or ""))
         set_flag(self.entry, error is not None)
-        marks = []
         if isinstance(error, FormulaError):
-            start = min(error.start, max(len(self.entry.text()) - 1, 0))
-            style = QTextCharFormat()
-            style.setBackground(QColor(self._store.view.theme.danger))
-            style.setForeground(QColor(self._store.view.theme.paper))
-            # A line edit colours part of its text only for an input method, from the cursor on.
-            kind, offset = (
-                QInputMethodEvent.AttributeType.TextFormat,
-                start - self.entry.cursorPosition(),
-            )
-            marks = [QInputMethodEvent.Attribute(kind, offset, max(error.end - start, 1), style)]
-        QCoreApplication.sendEvent(self.entry, QInputMethodEvent("", marks))
-
-    def _type_parameter(self, parameter: Parameter, name: str, text: str) -> None:
-        try:
-            unset = text.strip().lstrip("-−").lower() in ("", "auto", "inf", "∞")
-            changes: dict[str, Any] = {name: _UNSET[name] if unset else parse_number(text)}
-            unlocks = name == "start" and unset
-            self._set(replace(parameter, **changes, locked=parameter.locked and not unlocks))
-        except BasisFitError as error:
-            self._store.post(str(error))
-
-    def _lock(self, parameter: Parameter, on: bool) -> None:
-        """Lock the parameter at its start, or else at its fitted value."""
-        analysis, start = self._store.analysis, parameter.start
-        if start is None and analysis and parameter.name in analysis.fit.predictor.terms:
-            start = float(analysis.fit.weights[analysis.fit.predictor.terms.index(parameter.name)])
-        self._set(replace(parameter, start=1.0 if start is None else start, locked=on))
-
-    def _set(self, parameter: Parameter) -> None:
-        project = self._store.project
-        if isinstance(equation := project.spec.function, Equation):
-            others = [kept for kept in equation.parameters if kept.name != parameter.name]
-            changed = replace(equation, parameters=(*others, parameter))
-            self._store.edit(project.with_function(changed), f"Change {parameter.name}")
+            theme = self._store.view.theme
+            self.entry.mark(error.start, error.end, theme.danger, theme.paper)
+        else:
+            self.entry.unmark()
 
     def _pick_variable(self, name: str) -> None:
         project = self._store.project

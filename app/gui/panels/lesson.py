@@ -8,13 +8,14 @@ from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QScrollArea, QTableView, QWidget
+from PySide6.QtWidgets import QLayout, QTableView, QWidget
 
 from app.document.project import Project
 from app.gui.panels.results import ResultsPanel
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
-from app.gui.widgets.controls import STRETCH, Label, boxed, column, link, row
+from app.gui.widgets.controls import STRETCH, ElidedLabel, Label, boxed, column, link, row
+from app.gui.widgets.side import Side, focus_chain
 from core.functions.bases import FAMILIES
 
 WIDTH = 262
@@ -25,14 +26,17 @@ _FIGURES = ("RMS error", "Weighted RMS error", "Accuracy", "Log loss", "Test err
 def controls_for(project: Project) -> tuple[str, ...]:
     """The accessible names of the controls that Present keeps."""
     sliders = (s.label for family in FAMILIES.values() for s in family.settings().values())
-    usual = "Basis", "Formula", *sliders, "Penalty λ", "Run"
+    usual: tuple[str, ...] = "Basis", "Formula", *sliders, "Penalty λ", "Run"
+    if not project.spec.basis:  # the parameters are the answer
+        usual += ("Group of the parameters", "Weights")
     return *_ALWAYS, *(project.source.controls or usual)
 
 
 class LessonPanel(QWidget):
     def __init__(self, store: Store, results: ResultsPanel, panels: Sequence[QWidget]) -> None:
         super().__init__()
-        self._results, self._panels = results, panels
+        self._store, self._results, self._panels = store, results, panels
+        self._group = ElidedLabel(role="lesson")
         self._names: tuple[str, ...] = ()
         self._borrowed: list[tuple[QWidget, QWidget]] = []  # each with what keeps its place
         self._tab_order: list[QWidget] = []
@@ -44,17 +48,13 @@ class LessonPanel(QWidget):
             self._figure_rows[name] = boxed(row(Label(name, "lesson"), value))
         self._controls = column(STRETCH, spacing=10)
         self._controls.setContentsMargins(12, 8, 12, 0)
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroll.setFrameShape(QScrollArea.Shape.NoFrame)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setWidget(boxed(self._controls))
+        scroll = Side(self._controls)
         leave = link(
             "Leave Present",
             "Go back to the whole window (Esc).",
             partial(store.set_view, presenting=False),
         )
-        top, foot = column(*self._figure_rows.values(), spacing=0), row(leave, STRETCH)
+        top, foot = column(self._group, *self._figure_rows.values(), spacing=0), row(leave, STRETCH)
         for part in (top, foot):
             part.setContentsMargins(12, 6, 12, 6)
         self.setLayout(column(top, scroll, foot, spacing=0))
@@ -69,7 +69,7 @@ class LessonPanel(QWidget):
         self._names = names
         self._give_back()
         if names:
-            self._tab_order = list(_focus_chain(self.window()))
+            self._tab_order = list(focus_chain(self.window()))
         for panel in self._panels:
             for each in list(_rows(panel.layout())):
                 if _holds(each, names):
@@ -101,6 +101,8 @@ class LessonPanel(QWidget):
 
     def _draw(self) -> None:
         figures = self._results.figures
+        self._group.setText(self._store.front_name)
+        self._group.setVisible(bool(self._group.text()))
         for name, value in self.figures.items():
             self._figure_rows[name].setVisible(name in figures)
             value.setText(figures.get(name, ""))
@@ -127,11 +129,3 @@ def _replace(old: QWidget, new: QWidget) -> None:
     layout = panel.layout() if panel else None
     assert layout is not None
     layout.replaceWidget(old, new)
-
-
-def _focus_chain(window: QWidget) -> Iterator[QWidget]:
-    widget = window.nextInFocusChain()
-    while widget is not None and widget is not window:
-        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
-            yield widget
-        widget = widget.nextInFocusChain()

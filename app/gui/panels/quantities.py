@@ -9,7 +9,9 @@ from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import STRETCH, Label, LineEdit, boxed, column, link, row
 from app.pipeline import Analysis
+from app.report.groups import whose
 from app.report.numbers import interval_text, percent, with_error
+from app.report.parameters import listed_groups
 from core.errors import BasisFitError
 
 _TIP = "A formula of the parameters, such as half_life = ln(2)*tau. A basis's are w0, w1, …."
@@ -18,15 +20,16 @@ _TIP = "A formula of the parameters, such as half_life = ln(2)*tau. A basis's ar
 class QuantitiesPanel(QWidget):
     adding = Observable(False)  # there is an empty row to type in
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, beside: QWidget) -> None:
+        """`beside` goes in the row of its link."""
         super().__init__()
         self._store, self._worker = store, Worker(store.jobs)
         self.entries: list[LineEdit] = []
         self.answers: list[Label] = []
         self._rows: list[QWidget] = []
         self.add = link("+ Quantity", _TIP, self._add)
-        self._layout = column(row(self.add, STRETCH), spacing=2)
-        self._layout.setContentsMargins(0, 4, 0, 0)
+        self._layout = column(row(self.add, STRETCH, beside), spacing=2)
+        self._layout.setContentsMargins(0, 4, 0, 4)
         self.setLayout(self._layout)
         self._redraw = Redraw(self, self._draw, throttled=True)
 
@@ -79,14 +82,19 @@ class QuantitiesPanel(QWidget):
 
 
 def _answers(analysis: Analysis | None, texts: list[str], with_intervals: bool) -> list[str]:
+    def of_one(fit: Analysis, text: str) -> str:
+        value, error, ends = fit.derive(text, with_intervals)
+        interval = interval_text(*ends, value) if with_intervals else "…"
+        if fit.groups:
+            return whose(fit, f"{with_error(value, error)}  ({interval})")
+        return f"= {with_error(value, error)}\n{percent(fit.level)}: {interval}"
+
     def answer(text: str) -> str:
         if not (text and analysis):
             return ""
         try:
-            value, error, ends = analysis.derive(text, with_intervals)
+            return "\n".join(of_one(fit, text) for fit in listed_groups(analysis) or [analysis])
         except BasisFitError as fault:
             return str(fault)
-        interval = interval_text(*ends, value) if with_intervals else "…"
-        return f"= {with_error(value, error)}\n{percent(analysis.level)}: {interval}"
 
     return list(map(answer, texts))

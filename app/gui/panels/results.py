@@ -1,10 +1,12 @@
-"""The Fit panel: the equation, the metrics and the notices."""
+"""The Fit panel: the metrics and the notices, under the equation of a basis."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from app.gui.panels.front_group import FrontGroupPicker
+from app.gui.panels.weights import COPY_EQUATION_TIP
 from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import (
@@ -19,9 +21,11 @@ from app.gui.widgets.controls import (
     row,
 )
 from app.pipeline import Analysis
+from app.report.groups import notices_of, whose
 from app.report.metrics import Metric, metrics_for
 from app.report.noise import chi_squared_line, found_noise, noise_notice, outlier_notice
 from app.report.numbers import DASH, percent
+from app.report.parameters import listed_groups
 from app.report.typeset import equation_lines
 
 _PENDING = "…"
@@ -33,7 +37,9 @@ _FIRST_AID_LAMBDA = 1e-3
 class ResultsPanel(QWidget):
     figures = Observable[dict[str, str]]({})  # the text of each row, by its label
 
-    def __init__(self, store: Store, copy_equation: Callable[[], None]) -> None:
+    def __init__(
+        self, store: Store, copy_report: Callable[[], None], copy_equation: Callable[[], None]
+    ) -> None:
         super().__init__()
         self._store = store
         self._metrics: list[Metric] = []
@@ -43,9 +49,11 @@ class ResultsPanel(QWidget):
             Label(role="notice", wraps=True),
         )
         self.equation.setAccessibleName("Equation")
+        self.group = FrontGroupPicker(store, "Group of the figures")
+        self._copy_equation = link("Copy equation", COPY_EQUATION_TIP, copy_equation)
         self.more = link(
             "More",
-            "Show AICc, BIC and the level of the intervals.",
+            "Show the other figures, such as AICc and BIC, and the level of the intervals.",
             self._redraw.request,
             toggles=True,
         )
@@ -61,9 +69,9 @@ class ResultsPanel(QWidget):
         )
         self.exclude = button("Exclude", "Leave the ringed points out of the fit.", self._exclude)
         self.copy = button(
-            "Copy equation",
-            "Copy it as Python, at full precision; Export has other forms.",
-            copy_equation,
+            "Copy report",
+            "Copy the data's source, the model, its values and the method, as text and as a table.",
+            copy_report,
         )
         self.pin = button("Pin", "Keep this fit on the canvas, to compare with.", self._pin)
         self.level = Picker("Level", "The level of the bands and intervals.", self._set_level)
@@ -77,9 +85,11 @@ class ResultsPanel(QWidget):
             value.setFixedSize(78, 20)  # so that a new figure does not lay the panel out again
             grid.addWidget(name, index, 0)
             grid.addWidget(value, index, 1)
+        heading = row(Label("FIT", "heading"), self.group, STRETCH, self._copy_equation, self.more)
+        heading.setStretchFactor(self.group, 1)
         self.setLayout(
             column(
-                row(Label("FIT", "heading"), STRETCH, self.more),
+                heading,
                 self.equation,
                 self.notices,
                 self.penalise,
@@ -123,23 +133,31 @@ class ResultsPanel(QWidget):
         for metric, (_, value) in zip(self._metrics, self._rows, strict=False):
             value.setText(_text(metric, current) if current else DASH if failure else _PENDING)
         self.figures = {n.text(): value.text() for n, value in self._rows if not n.isHidden()}
-        self.equation.setText("\n".join(equation_lines(analysis)) if analysis else "No fit yet")
+        is_basis = project.spec.basis is not None
+        lines = equation_lines(analysis) if analysis else ["No fit yet"]
+        self.equation.say("\n".join(lines) if is_basis else "")
+        self._copy_equation.setVisible(is_basis)
+        self.group.setVisible(bool(analysis and analysis.groups))
         has_points = len(project.data.base.points) or len(project.data.edited)
-        trouble = [str(failure.error)] if failure and has_points else []
-        self.notices.say("\n".join(trouble or (analysis.notices if analysis else ())))
+        notices = [str(failure.error)] if failure and has_points else []
+        if analysis and not notices:
+            notices = notices_of(analysis, listed_groups(analysis), self._store.view.group)
+        self.notices.say("\n".join(notices))
         fit = analysis.fit if analysis else None
         self.penalise.setVisible(fit is not None and fit.separated and not fit.lam)
         self._show_noise(current)
         self.confusion.setVisible(bool(project.labels))
         if project.labels:
             self.confusion.fill(project.labels, current)
-        for each in (self.copy, self.pin):
+        for each in (self.copy, self._copy_equation, self.pin):
             each.setEnabled(analysis is not None and failure is None)
 
     def _show_noise(self, analysis: Analysis | None) -> None:
-        self.noise_notice.say(noise_notice(analysis) if analysis else "")
+        self.noise_notice.say(whose(analysis, noise_notice(analysis)) if analysis else "")
+        has_groups = analysis and analysis.groups
+        self.weight.setText("Weight every group's fit" if has_groups else "Weight the fit too")
         self.weight.setVisible(bool(self.noise_notice.text()))
-        self.outlier_notice.say(outlier_notice(analysis) if analysis else "")
+        self.outlier_notice.say(whose(analysis, outlier_notice(analysis)) if analysis else "")
         self.exclude.setText(
             "Exclude it" if analysis and len(analysis.outliers) == 1 else "Exclude them"
         )

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QWidget
 from app.gui.state.player import Player
 from app.gui.state.reactive import Redraw
 from app.gui.widgets.controls import ElidedLabel, column
-from app.gui.widgets.tables import Field, Readout
+from app.gui.widgets.readout import Readout
+from app.gui.widgets.tables import Field
 from app.report.numbers import short
 
 

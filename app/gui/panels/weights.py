@@ -1,123 +1,97 @@
-"""The table of weights. A row has its function's colour, and lights it up when pointed at."""
+"""The panel of a basis's weights, or of an equation's parameters under the equation itself."""
 
-import io
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QModelIndex, QSize
-from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QWidget
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QWidget
 
+from app.gui.panels.copying import ResultsCopier
+from app.gui.panels.differences import Differences
+from app.gui.panels.front_group import FrontGroupPicker
 from app.gui.panels.quantities import QuantitiesPanel
-from app.gui.shield import shielded
+from app.gui.panels.weight_rows import Row, WeightRows
+from app.gui.panels.weights_view import WeightsView
 from app.gui.state.jobs import Worker
 from app.gui.state.player import Player
 from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
-from app.gui.theme import faded, series_colours
-from app.gui.widgets.controls import STRETCH, Label, column, link, row
-from app.gui.widgets.tables import Field, Readout
+from app.gui.widgets.controls import STRETCH, Label, as_tip, column, link, row
 from app.pipeline import Analysis
-from app.report.laws import with_unit
+from app.report.headline import short_equation, whole_equation
 from app.report.noise import found_noise
-from app.report.numbers import error_text, interval_text, percent, short, to_error
-from app.report.typeset import readable, shown_form
-from core.inference.derived import quantity_name
+from app.report.parameters import listed_groups
+from app.report.typeset import shown_form
 from core.numerics.arrays import Floats
 
-_REMOVED_OPACITY = 0.25
-
-
-@shielded
-class _WeightsView(Readout):
-    def __init__(self, panel: "WeightsPanel") -> None:
-        super().__init__("Weights")
-        self._panel = panel
-        self.setMouseTracking(True)
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.setProperty("role", "flat")
-        self.entered.connect(panel.light)
-
-    def sizeHint(self) -> QSize:
-        """It takes only the room that is spare."""
-        return QSize(0, self.minimumHeight())
-
-    def currentChanged(self, current: QModelIndex, previous: QModelIndex) -> None:  # type: ignore[override]
-        super().currentChanged(current, previous)
-        if self.hasFocus():
-            self._panel.light(current)
-
-    def share_width(self) -> None:
-        """Size the first column to its names, and divide the rest among the numbers."""
-        fields, rows, width = self.cells.fields, self.cells.rowCount(), self.viewport().width()
-        if not (fields and rows and fields[0].text):
-            return
-        texts = map(fields[0].text, {*range(min(rows, 36)), rows - 1})
-        widest = max(map(self.fontMetrics().horizontalAdvance, texts))
-        names = min(widest + 24, width - 48 * (len(fields) - 1))
-        shares = [1.05, 2.0 if self._panel.shows_intervals else 0.9, 1.1][: len(fields) - 1]
-        self.setColumnWidth(0, names)
-        for index, share in enumerate(shares, 1):
-            self.setColumnWidth(index, int((width - names) * share / sum(shares)))
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self.share_width()
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        self._panel.light(QModelIndex())
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self._panel.light(QModelIndex())
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Copy):
-            self._panel.copy.click()
-        else:
-            super().keyPressEvent(event)
+COPY_EQUATION_TIP = "Copy the equation with its fitted values; Export has it as code."
 
 
 class WeightsPanel(QWidget):
     wants_intervals = Observable[bool | None]()  # None until the user says
-    _profile = Observable[Floats | None]()  # an equation's, once they are known
+    _profiles = Observable[dict[int, Floats]]({})  # an equation's intervals, by group
 
-    def __init__(self, store: Store, player: Player) -> None:
+    def __init__(self, store: Store, player: Player, copy_equation: Callable[[], None]) -> None:
         super().__init__()
         self._store, self._player = store, player
         self._worker, self.shows_intervals = Worker(store.jobs), False
         self._profiling: Analysis | None = None
-        self._heading = Label("WEIGHTS", "heading")
+        self._rows: list[Row] = []
+        self._heading, self._copier = Label("WEIGHTS", "heading"), ResultsCopier(store)
         Redraw(self, self._draw, throttled=True)
         self.intervals = link(
             "Intervals", "Switch between standard errors and intervals.", self._switch
         )
-        self.copy = link("Copy", "Copy the weights and their errors at full precision.", self._copy)
-        self.table = _WeightsView(self)
+        self.copy = link(
+            "Copy", "Copy the values and their errors at full precision.", self._copier.copy
+        )
+        self.equation = Label(role="equation", wraps=True)
+        self.equation.setAccessibleName("Equation")
+        self.equation.setContentsMargins(0, 4, 0, 2)
+        self.group = FrontGroupPicker(store, "Group of the parameters")
+        self.table = WeightsView()
+        self.table.pointed.connect(self._light)
+        self.table.copy_wanted.connect(self.copy.click)
+        self.table.clicked.connect(self._bring_forward)
+        self.table.activated.connect(self._bring_forward)
+        self._copy_equation = link("Copy equation", COPY_EQUATION_TIP, copy_equation)
+        self.quantities = QuantitiesPanel(store, beside=self._copy_equation)
+        self.differences = Differences(store)
         heading = row(self._heading, STRETCH, self.intervals, self.copy)
-        self.quantities = QuantitiesPanel(store)
-        layout = column(heading, self.table, self.quantities, spacing=0)
-        layout.setStretch(1, 1)
+        parts = heading, self.equation, self.group, self.table, self.quantities, self.differences
+        layout = column(*parts, spacing=0)
+        layout.setStretchFactor(self.table, 1)
         self.setLayout(layout)
         store.data_replaced.connect(partial(setattr, self, "wants_intervals", None))
 
-    def light(self, index: QModelIndex) -> None:
-        self.table.lit_row = index.row() if index.isValid() else None
+    def _light(self, index: int) -> None:
+        """A row has its function's colour, and lights that function up."""
+        pointed = self._rows[index] if 0 <= index < len(self._rows) else None
+        self.table.lit_row = index if pointed else None
         self.table.viewport().update()
-        self._store.set_view(lit_term=self.table.lit_row)
+        self._store.set_view(lit_term=pointed.entry.position if pointed else None)
+
+    def _bring_forward(self, index: QModelIndex) -> None:
+        _, fit, of_group = self._rows[index.row()]
+        if fit and of_group:
+            self._store.set_view(group=fit.group)
 
     def _switch(self) -> None:
         self.wants_intervals = not self.shows_intervals
 
     def _draw(self) -> None:
-        analysis = self._store.analysis
-        title = "WEIGHTS" if self._store.project.spec.basis else "PARAMETERS"
-        current = (
-            analysis and analysis.metrics and analysis.project.has_same_fit_as(self._store.project)
-        )
+        project, analysis = self._store.project, self._store.analysis
+        leads, listed = not project.spec.basis, listed_groups(analysis) if analysis else []
+        current = analysis and analysis.metrics and analysis.project.has_same_fit_as(project)
+        title = "PARAMETERS" if leads else "WEIGHTS"
         self._heading.setText(title + (" …" if analysis and not current else ""))
-        # Intervals lead where the standard errors would mislead.
-        leads = bool(analysis and found_noise(analysis))
-        wanted = leads if self.wants_intervals is None else self.wants_intervals
+        self._show_equation(analysis, leads)
+        self.group.setVisible(bool(analysis and analysis.groups) and not listed)
+        fits = listed or ([analysis] if analysis else [])
+        # Intervals come first where the standard errors would mislead.
+        wanted = any(map(found_noise, fits))
+        wanted = wanted if self.wants_intervals is None else self.wants_intervals
         has_errors = analysis is None or analysis.fit.has_errors
         self.shows_intervals = wanted and has_errors
         self.intervals.setText("Errors" if self.shows_intervals else "Intervals")
@@ -125,96 +99,47 @@ class WeightsPanel(QWidget):
         self.copy.setEnabled(analysis is not None)
         if self._profiling and self._profiling is not analysis:
             self._worker.drop()
-            self._profiling = self._profile = None
+            self._profiling, self._profiles = None, {}
         if analysis is None:
+            self._rows = []
             self.table.cells.fill(0, [])
-            return
-        count = len(analysis.weights) + len(analysis.quantities)
-        self.table.cells.fill(count, self._fields(analysis))
-        self.table.share_width()
-        # An equation's few parameters are its answer, so other panels do not squeeze them out.
-        rows = 2 if analysis.model.function.is_linear else min(count, 6)
-        self.table.setMinimumHeight(24 + 21 * rows)
+        else:
+            self._fill(analysis, listed)
+        self.table.arrange(leads, self.shows_intervals)
 
-    def _intervals(self, analysis: Analysis) -> Floats | None:
-        """An equation's take many refits, so they follow the curve."""
-        if analysis.model.function.is_linear:
-            return analysis.intervals_in(shown_form(analysis))
-        if analysis.final and self._profiling is None:
-            self._profiling, receive = analysis, partial(setattr, self, "_profile")
-            self._worker.run(partial(_all_intervals, analysis), receive, "Finding the intervals")
-        return self._profile
+    def _show_equation(self, analysis: Analysis | None, leads: bool) -> None:
+        shown = analysis if analysis and leads and not analysis.model.function.is_linear else None
+        self.equation.say(short_equation(shown) if shown else "No fit yet" if leads else "")
+        self.equation.setToolTip(as_tip(whole_equation(shown)) if shown else "")
+        self._copy_equation.setVisible(leads)
+        self._copy_equation.setEnabled(shown is not None)
 
-    def _fields(self, analysis: Analysis) -> list[Field]:
-        predictor, theme = analysis.fit.predictor, self._store.view.theme
-        form = shown_form(analysis)
-        weights, errors = (values.tolist() for values in analysis.estimates(form))
-        ends = self._intervals(analysis)
-        derived = [quantity_name(text) for text in analysis.quantities]
-        names, terms = predictor.weight_names + derived, predictor.terms_in(form) + derived
-        for text in analysis.quantities:
-            value, error, _ = analysis.derive(text, with_interval=False)
-            weights, errors = [*weights, value], [*errors, error]
-        level = percent(analysis.project.options.level)
-        lit, _ = predictor.parts(predictor.domain.low[:, None], analysis.fit.coefficients, False)
-        colours = dict(zip(lit, series_colours(theme, len(lit)), strict=True))
-        removed = {i for i in analysis.fit.removed if not weights[i]}
-        colours |= {i: faded(colours[i], _REMOVED_OPACITY) for i in removed}
-        ink = dict.fromkeys(removed, theme.faint).get if removed else None
-
-        def name(i: int) -> str:
-            return (
-                with_unit(readable(names[i]).replace("_", " "), names[i], analysis.project)
-                if analysis.law
-                else readable(names[i])
-                if terms[i] in (names[i], f"φ{i + 1 - predictor.domain.bias}")
-                else f"{names[i]}  {readable(terms[i])}"
-            )
-
-        def interval(i: int) -> str:
-            return "…" if ends is None else interval_text(ends[i, 0], ends[i, 1], weights[i])
-
-        def tip(i: int) -> str:
-            value = f"{name(i)} = {short(weights[i], 17)}"
-            return f"{value}\n{level} interval: {interval(i)}" if analysis.fit.has_errors else value
-
-        fields = [
-            Field("term", name, tip, ink, swatch=colours.get, left=True),
-            Field("value", lambda i: to_error(weights[i], errors[i]), tip, ink),
-            Field(level, interval, tip)
-            if self.shows_intervals
-            else Field("± error", lambda i: error_text(errors[i]), tip),
-        ]
-        if not analysis.fit.has_errors:
-            fields.pop()
-        record = self._player.shown
+    def _fill(self, analysis: Analysis, listed: list[Analysis]) -> None:
+        theme, record = self._store.view.theme, self._player.shown
+        table = WeightRows(analysis, listed, theme)
+        fields = table.fields(self._intervals(analysis, listed or [analysis]), self.shows_intervals)
         if record and len(record.coefficients) == len(analysis.weights):
-            moving = predictor.weights(record.coefficients, form).tolist()
-            for i in analysis.solution.objective.removed(record.state.weights):
-                moving[i] = 0.0  # the change of form leaves rounding there
-            fields.append(
-                Field(
-                    "descent",
-                    lambda i: short(moving[i]) if moving[i:] else "",
-                    colour=lambda _: theme.descent,
-                )
-            )
-        return fields
+            removed = analysis.solution.objective.removed(record.state.weights)
+            fields.append(table.descent_field(record.coefficients, removed))
+        self._rows, self.table.muted = table.rows, theme.muted
+        self.table.cells.fill(len(table.rows), fields)
 
-    def _copy(self) -> None:
-        def put(analysis: Analysis) -> None:
-            from app.io.export.tables import write_sheet
+    def _intervals(self, analysis: Analysis, fits: list[Analysis]) -> dict[int, Floats]:
+        """An equation's take many refits, so they follow the curve."""
 
-            cells = io.BytesIO()
-            write_sheet(analysis, "weights", cells, separator="\t")
-            QGuiApplication.clipboard().setText(cells.getvalue().decode())
-            plain = "" if shown_form(analysis) == "plain" else " of the powers of x, not of z,"
-            self._store.status_posted.emit(f"Copied the weights{plain} at full precision")
+        def receive(found: dict[int, Floats]) -> None:
+            self._profiles = self._profiles | found
 
-        self._store.fitter.when_final(put)
+        if analysis.model.function.is_linear:
+            return {each.group: each.intervals_in(shown_form(each)) for each in fits}
+        if analysis.final and self._profiling is None:
+            self._profiling = analysis
+            self._worker.stream(partial(_all_intervals, fits), receive, "Finding the intervals")
+        return self._profiles
 
 
-def _all_intervals(analysis: Analysis) -> Floats:
-    """Of the parameters, and then of the law's derived quantities."""
-    derived = [analysis.derive(text).interval for text in analysis.quantities]
-    return np.vstack([analysis.intervals, *derived])
+def _all_intervals(fits: Sequence[Analysis]) -> Iterator[dict[int, Floats]]:
+    """Of the parameters, and then of the law's derived quantities; a group at a time."""
+    for fit in fits:
+        derived = [fit.derive(text).interval for text in fit.quantities]
+        yield {fit.group: np.vstack([fit.intervals, *derived])}

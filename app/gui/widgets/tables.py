@@ -3,28 +3,19 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import (
-    QAbstractTableModel,
-    QModelIndex,
-    QObject,
-    QPersistentModelIndex,
-    QRect,
-    Qt,
-)
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor, QIcon
 from PySide6.QtWidgets import QHeaderView
 
 from app.gui.shield import shielded
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import TableView, as_tip
-from app.report.numbers import short
 
 Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_ELIDE = Qt.TextElideMode.ElideRight
 _ROOT = QModelIndex()
 
 
@@ -40,6 +31,11 @@ class Field(NamedTuple):
     typed: Callable[[int], str] | None = None  # what editing starts from
     change: Callable[[int, Any], None] | None = None  # gets the typed text, or the tick
     left: bool = False
+    about: str = ""  # the tooltip of its title
+    # Only a Readout draws these.
+    icon: Callable[[int], QIcon | None] | None = None
+    strong: Callable[[int], bool] | None = None
+    aside: Callable[[int], str] | None = None  # in small type after the text, if there is room
 
 
 def _colour(name: str | None) -> QColor | None:
@@ -102,6 +98,8 @@ class TableModel(QAbstractTableModel):
         if orientation != Qt.Orientation.Horizontal or section >= len(self.fields):
             return None
         field = self.fields[section]
+        if role == _Role.ToolTipRole.value:
+            return as_tip(field.about) or None
         return {0: field.title, _ALIGNMENT: _LEFT if field.left else _RIGHT}.get(role)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -140,58 +138,3 @@ class StoreTable(TableView):
         header = self.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-
-
-@shielded
-class Readout(TableView):
-    """A read-only table painted directly, since Qt's delegate queries seven roles for each cell."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
-        self.cells = TableModel(self)
-        self.setModel(self.cells)
-        self.setSelectionMode(TableView.SelectionMode.NoSelection)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.lit_row: int | None = None
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        first, height = max(self.rowAt(0), 0), self.verticalHeader().defaultSectionSize()
-        rows = range(
-            first, min(first + self.viewport().height() // height + 1, self.cells.rowCount())
-        )
-        tops = [self.rowViewportPosition(first) + height * k for k in range(len(rows))]
-        metrics, ink = self.fontMetrics(), self.palette().text().color()
-        baseline = (height + metrics.capHeight()) // 2
-        with QPainter(self.viewport()) as painter:
-            if self.lit_row is not None and self.lit_row in rows:
-                lit = QRect(0, tops[rows.index(self.lit_row)], self.width(), height)
-                painter.fillRect(lit, self.palette().highlight())
-            for place, field in enumerate(self.cells.fields):
-                left, width = self.columnViewportPosition(place) + 3, self.columnWidth(place) - 7
-                painter.setPen(ink)
-                for row, top in zip(rows, tops, strict=True):
-                    if field.colour:
-                        painter.setPen(_colour(field.colour(row)) or ink)
-                    swatch = field.swatch(row) if field.swatch else None
-                    indent = 15 if swatch else 0
-                    if swatch:
-                        painter.fillRect(left, top + height // 2 - 4, 9, 9, QColor(swatch))
-                    text = field.text(row) if field.text else ""
-                    spare = width - indent - metrics.horizontalAdvance(text)
-                    if spare < -3:
-                        text = _shortened(text, metrics, width - indent + 3)
-                        spare = width - indent - metrics.horizontalAdvance(text)
-                    painter.drawText(left + (indent if field.left else spare), top + baseline, text)
-
-
-def _shortened(text: str, metrics: QFontMetrics, width: int) -> str:
-    """Shorten text to this width. A number loses digits, never its exponent."""
-    try:
-        forms = [
-            " to ".join(short(float(end), digits) for end in text.split(" to "))
-            for digits in (4, 3, 2)
-        ]
-    except ValueError:
-        return metrics.elidedText(text, _ELIDE, width)
-    return next((form for form in forms if metrics.horizontalAdvance(form) <= width), forms[-1])
