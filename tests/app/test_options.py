@@ -26,6 +26,7 @@ SAMPLES = {
     "fix": "b=7", "solver": "adam", "learning-rate": "0.01", "steps": "2", "batch-size": "3",
     "random-start": "", "at": "2", "reach": "1", "area": "2 3", "level": "80", "plot": "b.svg",
     "dpi": "50", "json": "", "penalty": "lasso", "positive": "1", "export": "c",
+    "group": "step(x-5)", "together": "", "replicates": "", "share": "a",
 }  # fmt: skip
 CALLS = [
     "--basis polynomial --count 2 --lambda 0.1",

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from app.gui.panels.column_picker import ColumnPicker
 from app.gui.plots.plot import Plot
 from tests.app.gui.user import User, pixels_of
 
@@ -44,6 +45,8 @@ def assert_as_drawn_from_nothing(user):
     QTest.mouseMove(user.window.status, QPoint(1, 1))
     for widget in (user.canvas, user.window.weights.table, *user.workspace.pages.values()):
         QApplication.sendEvent(widget, QEvent(QEvent.Type.Leave))
+    for picker in user.window.findChildren(ColumnPicker):  # a formula that is half typed
+        picker.is_typing = False
     user.canvas.setFocus()
     user.settle()
     used = _pictures(user), _contents(user)

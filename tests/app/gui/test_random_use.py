@@ -1,5 +1,6 @@
 """A seeded walk through every feature. BASISFIT_RANDOM_STEPS and _SEEDS make it longer."""
 
+import json
 import os
 import random
 
@@ -105,13 +106,21 @@ def pick_an_item(user, choose, files):
 
 
 def pick_a_law(user, choose, files):
-    if user.data.inputs == 1 and not user.store.project.labels:
+    if user.find("Basis") and user.data.inputs == 1 and not user.store.project.labels:
         user.choose_law(choose.choice(["decay", "gaussian peak", "dose", "Two Lor", "seasons"]))
 
 
 def pick_lasso(user, choose, files):
     if user.find("Penalty"):
         user.pick("Penalty", "Lasso")
+        user.return_to_window()
+
+
+def make_groups(user, choose, files):
+    if choose.random() < 0.3:
+        user.drop(choose.choice(files[1:3]))
+    if picker := user.find("Group"):
+        user.pick("Group", picker.itemText(picker.count() - 1))
         user.return_to_window()
 
 
@@ -146,7 +155,7 @@ def give_a_command(user, choose, files):
 
 def open_something(user, choose, files):
     if choose.random() < 0.4:
-        user.drop(choose.choice(files))
+        user.drop(*choose.choices(files, k=choose.choice([1, 1, 1, 2])))
     else:
         user.window.workspace.open_example(
             choose.choice([e for group in EXAMPLES.values() for e in group])
@@ -156,6 +165,7 @@ def open_something(user, choose, files):
 MOVES = {
     poke_a_plot: 6,
     pick_lasso: 2,
+    make_groups: 1,
     turn_the_wheel: 1,
     move_a_slider: 3,
     pick_an_item: 4,
@@ -168,11 +178,12 @@ MOVES = {
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("BASISFIT_RANDOM_SEEDS", "3"))))
-def test_random_use_breaks_nothing(user, table, tmp_path, fit, seed):
+def test_random_use_breaks_nothing(user, table, tmp_path, command, seed):
     x, y = noisy_sine(4000)
     files = [
         table("few.csv", x=[0, 0, 1], y=[1, "", 2]),
         table("many.csv", x=x, y=y, s=x / 9, kind=np.where(y + np.sin(99 * x) > 1.3, "a", "b")),
+        table("runs.csv", t=np.arange(120) % 10, v=y[:120], run=np.arange(120) // 10),
         table(
             "wide.csv",
             day=np.arange(19000, 19040).astype("M8[D]"),
@@ -188,7 +199,7 @@ def test_random_use_breaks_nothing(user, table, tmp_path, fit, seed):
         if step % 10 == 9:
             user.player.pause()
             user.settle()
-            check_what_is_shown(user, fit, tmp_path / "now.basisfit")
+            check_what_is_shown(user, command, tmp_path / "now.basisfit")
             assert_as_drawn_from_nothing(user)
     user.player.pause()
     while user.store.undo_stack.canUndo():
@@ -198,7 +209,7 @@ def test_random_use_breaks_nothing(user, table, tmp_path, fit, seed):
     assert user.store.fitter.final.metrics.count == 100
 
 
-def check_what_is_shown(user, fit, path):
+def check_what_is_shown(user, command, path):
     texts = [label.text() for label in visible(user, QLabel)]
     texts += [cell for row in user.cells(user.window.weights.table) for cell in row]
     assert not {"nan", "inf", "-inf"} & {word for text in texts for word in text.lower().split()}
@@ -210,4 +221,6 @@ def check_what_is_shown(user, fit, path):
                 final.metrics
             )
         save_project(user.store.project, path)
-        assert fit(path)["cost"] == pytest.approx(final.metrics.cost, rel=1e-12, abs=0)
+        record = json.loads(command(path, "--json").out)
+        own = record["groups"][final.group] if final.groups else record
+        assert own["cost"] == pytest.approx(final.metrics.cost, rel=1e-12, abs=0)
