@@ -33,8 +33,6 @@ from core.models import Huber, Ridge, check_noise
 from core.numerics.arrays import Floats
 from core.result import DivergenceError
 
-_DPI = 300
-
 
 def run(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
@@ -123,14 +121,19 @@ def _fit(file: str, project: Project, options: Namespace) -> None:
     if options.solver:
         analysis = descended(analysis, options.steps)
     if options.plot:
-        from app.gui.figure import save_figure_without_window
+        from app.gui.figure.without_window import save_figure
 
-        save_figure_without_window(analysis, options.plot, options.dpi or _DPI)
+        for note in save_figure(analysis, options.plot, options.dpi):
+            tell(str(options.plot), note)
+    if options.report:
+        from app.gui.figure.without_window import save_report
+
+        save_report(analysis, options.report)
     with printing():
         if options.json:
             record = (as_groups_record if analysis.groups else as_record)(file, analysis, readings)
             print(json.dumps(record, allow_nan=False))
-        elif options.at or options.reach or options.area or not (options.export or options.plot):
+        elif options.at or options.reach or options.area or not _has_other_output(options):
             text = (as_groups_text if analysis.groups else as_text)(file, analysis, readings)
             print(text, end="\n" * (1 if options.together else min(len(options.files), 2)))
         else:
@@ -141,6 +144,10 @@ def _fit(file: str, project: Project, options: Namespace) -> None:
                 tell(file, notice)
             if options.export:
                 _export(analysis, options.export)
+
+
+def _has_other_output(options: Namespace) -> bool:
+    return bool(options.export or options.plot or options.report)
 
 
 def _opened(
@@ -196,13 +203,14 @@ def _project(opened: Project | Source, options: Namespace) -> Project:
 def _check_project(project: Project, options: Namespace) -> None:
     """The needs that only the data, or the saved settings, can meet."""
     one_input, columns = project.data.inputs == 1, project.source.table.columns
-    reports = options.json or options.at or not (options.export or options.plot)
+    reports = options.json or options.at or options.report or not _has_other_output(options)
     bands = one_input and (options.plot or options.export in ("csv", "curve"))
     intervals = bool(reports or bands or options.export == "weights")
     if project.roles.has_groups and options.export in LANGUAGES:
         raise UsageError(f"--export {options.export} needs one curve, and there are groups.")
-    if project.roles.has_groups and options.plot and not one_input:
-        raise UsageError("--plot needs a curve of one input, if there are groups.")
+    if project.roles.has_groups and (options.plot or options.report) and not one_input:
+        flag = "--plot" if options.plot else "--report"
+        raise UsageError(f"{flag} needs a curve of one input, if there are groups.")
     check_needs(
         options,
         groups=project.roles.has_groups,

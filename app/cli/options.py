@@ -36,11 +36,11 @@ _SETTINGS = " ".join(_FAMILY_SETTINGS)
 
 # Each need: the options that would have no effect without it, and its wording in a refusal.
 _NEEDS = {
-    "one_file": ("export plot", "one file at a time, or --together"),
+    "one_file": ("export plot report", "one file at a time, or --together"),
     "one_table": ("exclude", "files that are fitted apart, since each has its own lines"),
     "several_y": ("replicates", "a repeated --y"),
     "groups": ("share", "groups: --group, --together or a repeated --y"),
-    "report": ("at reach area", "the report or --json, not --export"),
+    "printed": ("at reach area", "the printed report or --json, not --export"),
     "png": ("dpi", "--plot with a .png file"),
     "descent": ("learning-rate steps batch-size random-start", "a --solver of descent"),
     "stochastic": ("batch-size", "--solver stochastic"),
@@ -98,7 +98,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
             one_file=len(options.files) == 1 or options.together,
             one_table=len(options.files) == 1 or not options.together,
             several_y=len(options.y) > 1,
-            report=not options.export,
+            printed=not options.export,
             png=options.plot is not None and options.plot.suffix.lower() == ".png",
             descent=options.solver is not None,
             stochastic=options.solver == Stochastic.name,
@@ -109,6 +109,8 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         )
         if options.robust and options.noise not in (None, Huber.name):
             raise UsageError(f"--robust is --noise {Huber.name}, and so takes no other noise")
+        if options.report and options.plot and options.report.resolve() == options.plot.resolve():
+            raise UsageError("--plot and --report need a file each")
         options.spec = _named_model(options)
     except BasisFitError as error:
         parser.error(str(error))
@@ -160,6 +162,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--level", type=_level, metavar="P", help="of the intervals, as 0.95 or 95")
     add("--plot", type=_figure_path, metavar="OUT", help="save a figure: .png, .svg or .pdf")
     add("--dpi", type=_whole(10), metavar="N", help="of a PNG figure; default 300")
+    add("--report", type=_pdf_path, metavar="OUT.pdf", help="save the figure and results on a page")
     printed = output.add_mutually_exclusive_group().add_argument
     printed("--json", action="store_true", help="print one object a file, at full precision")
     printed("--export", choices=[*LANGUAGES, "csv", *SHEETS], help="print code or a CSV table")
@@ -320,6 +323,12 @@ def _encoding(text: str) -> str:
         return codecs.lookup(text).name
     except LookupError:
         raise argparse.ArgumentTypeError(f"there is no encoding “{text}”") from None
+
+
+def _pdf_path(text: str) -> Path:
+    if Path(text).suffix.lower() != ".pdf":
+        raise argparse.ArgumentTypeError(f"“{text}” must end in .pdf")
+    return Path(text)
 
 
 def _figure_path(text: str) -> Path:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from itertools import takewhile
 from operator import attrgetter
@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from app.document.columns import Roles, group_names, points_of
+from app.document.figure_settings import FigureSettings
 from app.document.formula_columns import column_of
 from app.document.labels import class_labels, several_labels
 from app.document.table import Column, ReadOptions, Table
@@ -100,6 +101,7 @@ class Project:
     other_specs: tuple[ModelSpec, ...] = ()  # of the other families, as they were left
     pins: tuple["Project", ...] = ()
     candidates: tuple[Candidate, ...] = ()  # of the last search of these points, best first
+    figure: FigureSettings = field(default_factory=FigureSettings)
 
     @staticmethod
     def of(source: Source, roles: Roles, **settings: Any) -> "Project":
@@ -191,6 +193,10 @@ class Project:
         parts = attrgetter("data", "spec", "options", "candidates")
         return bool(parts(self) == parts(other))
 
+    def differs_only_in_figure(self, other: "Project") -> bool:
+        rest = attrgetter(*(each.name for each in fields(self) if each.name != "figure"))
+        return self.figure != other.figure and rest(self) == rest(other)
+
     @property
     def has_winner(self) -> bool:
         """Whether the model is the search's own choice."""
@@ -270,8 +276,9 @@ class Project:
             self.roles.replicates,
         )
         pins = self.pins if same_y and has_same_groups and roles.x == self.roles.x else ()
+        figure = self.figure.following(self.roles, roles)
         return replace(
-            self._for_other_data(), roles=roles, data=data, pins=pins
+            self._for_other_data(), roles=roles, data=data, pins=pins, figure=figure
         )._with_a_family_that_fits()
 
     def with_base(self, source: Source, roles: Roles, base: BasePoints) -> "Project":
@@ -333,7 +340,7 @@ class Project:
         empty = blank(min(self.data.inputs, 2), self.roles.classes)
         if self.source.measured:
             return empty
-        kept = self._for_other_data()
+        kept = replace(self._for_other_data(), figure=self.figure.unnamed())
         return replace(kept, source=empty.source, roles=empty.roles, data=empty.data, pins=())
 
     def _for_other_data(self) -> "Project":

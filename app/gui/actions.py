@@ -115,12 +115,15 @@ class Actions(QObject):
         exports, add = self._exports, partial(self._add, menu, when=self._fitted)
         add("&Figure…", exports.show_figure_dialog, "Ctrl+E")
         add("Copy figure", exports.copy_figure, "Ctrl+Shift+C")
+        add("&Report as PDF…", exports.save_report, tip="The figure and the results, on one page.")
+        add("Copy report", exports.copy_report, tip="The results, as text and as a table.")
         add(
             "Descent as a &GIF…",
             exports.save_animation,
             when=lambda: self._player.problem and self._store.project.data.inputs <= 2,
         )
         menu.addSeparator()
+        add("Copy equation", exports.copy_equation, tip="As one formula, with its fitted values.")
         for language, name in LANGUAGES.items():
             add(f"Copy as {name}", partial(exports.copy_code, language))
         menu.addSeparator()

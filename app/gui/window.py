@@ -52,7 +52,7 @@ class Window(QMainWindow):
         self.exports = Exports(self, store, player, self.workspace.canvas, self.documents)
         self.data, self.model = DataPanel(store, self.documents.show_import), ModelPanel(store)
         self.descent = DescentPanel(store, player)
-        self.results = ResultsPanel(store, lambda: self.exports.copy_code("python"))
+        self.results = ResultsPanel(store, self.exports.copy_equation)
         self.weights, self.read_off = WeightsPanel(store, player), ReadOffPanel(store)
 
         self._split = QSplitter(childrenCollapsible=False, handleWidth=1)

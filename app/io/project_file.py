@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.document.columns import Roles, points_of
+from app.document.figure_settings import AxisSettings, FigureSettings
 from app.document.project import ModelSpec, Options, Project, Source
 from app.document.table import Column, ReadError, ReadOptions, Table
 from app.io.atomic import Stamp, replacing
@@ -142,7 +143,8 @@ def state_members(project: Project) -> Members:
         "population": source.population
         and {"kind": source.population.name, **asdict(source.population)},
     }
-    return {STATE_NAME: {"version": FORMAT_VERSION, "source": origin, "fits": fits}, **members}
+    state = {"version": FORMAT_VERSION, "source": origin, "fits": fits}
+    return {STATE_NAME: state | {"figure": asdict(project.figure)}, **members}
 
 
 def _described(spec: ModelSpec | Candidate) -> dict[str, Any]:
@@ -221,7 +223,13 @@ def _read_project(state: dict[str, Any], read: Any) -> Project:
         _read_fit(source, fit, lambda name, i=index: read(f"fits/{i}/{name}.npy"), bases)
         for index, fit in enumerate(state["fits"])
     )
-    return replace(project, pins=tuple(pins))
+    return replace(project, pins=tuple(pins), figure=_read_figure(state.get("figure", {})))
+
+
+def _read_figure(described: dict[str, Any]) -> FigureSettings:
+    names = tuple((str(old), str(new)) for old, new in described.pop("legend_names", ()))
+    axes = {name: _settings(AxisSettings, described.get(name, {})) for name in "xy"}
+    return replace(_settings(FigureSettings, described | axes), legend_names=names)
 
 
 def _read_fit(

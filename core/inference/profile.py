@@ -14,7 +14,7 @@ from core.numerics.arrays import Floats
 from core.solvers.nonlinear.profile import profile_interval
 
 _ROUNDING_MARGIN = 100
-_FEW_PARAMETERS = 8
+FEW_PARAMETERS = 8
 _NEARLY_LINEAR = 0.1  # the relative error of the linear interval
 
 
@@ -80,7 +80,7 @@ class Profiler:
         It moves the others as the covariance says, and takes no refits.
         """
         fit, sample = self.fit, self.sample
-        if len(gradient) <= _FEW_PARAMETERS:
+        if len(gradient) <= FEW_PARAMETERS:
             return None
         direction = fit.covariance_factor @ (gradient @ fit.covariance_factor)
         steps = np.outer([-reach, reach], direction / (gradient @ direction))

@@ -66,8 +66,9 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 def grid(theme: Theme, x: Ticks, y: Ticks, frame: Frame) -> list[Mark]:
     """An AxisItem's own grid would make the axis, and its labels, repaint with every mark."""
     linear = replace(frame, x_scale=LINEAR, y_scale=LINEAR)
-    across = linear.across(np.array([place for place, _ in x])).tolist()
-    down = linear.down(np.array([place for place, _ in y])).tolist()
+    shift = 0.5 if frame.for_print else 0.0  # paper has no pixels for a rule to be centred on
+    across = (linear.across(np.array([place for place, _ in x])) - shift).tolist()
+    down = (linear.down(np.array([place for place, _ in y])) - shift).tolist()
     marks: list[Mark] = [Rules(across, down, theme.grid)]
     # A pale strip shows where an axis skips from 0 to its least decade.
     if isinstance(scale := frame.x_scale, LogWithZero):

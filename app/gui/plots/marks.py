@@ -5,7 +5,7 @@ Items are given the pixels of a frame, not data: SVG keeps only six digits, whic
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import compress
@@ -203,10 +203,11 @@ class Rules:
     def show(self, item: QGraphicsPathItem, frame: Frame) -> None:
         path, factor = QPainterPath(), frame.magnification
         middle = 0.5 if factor == 1 else 0.5 + _OFF_A_MAGNIFIED_TIE
-        for x in (round(x) + middle for x in self.across if abs(x) < _FAR):  # crisp, on a pixel
+        snap: Callable[[float], float] = float if frame.for_print else round
+        for x in (snap(x) + middle for x in self.across if abs(x) < _FAR):  # crisp, on a pixel
             path.moveTo(x, 0)
             path.lineTo(x, frame.height)
-        for y in (round(y) + middle for y in self.down if abs(y) < _FAR):
+        for y in (snap(y) + middle for y in self.down if abs(y) < _FAR):
             path.moveTo(0, y)
             path.lineTo(frame.width, y)
         # A whole number of the screen's pixels, or some lines would be thicker than others.

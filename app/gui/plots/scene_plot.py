@@ -44,6 +44,7 @@ class ScenePlot(Plot):
         self._rings = self.layer()
         self._exact, self._descent = self.layer(), self.layer()
         self._legend, self._overlay = self.layer(anchored=True), self.layer(anchored=True)
+        self.keys: list[Key] = []  # a figure lays out its own legend
 
     def fit_view(self, scene: Scene) -> None:
         self.set_range(*scene.extent(self.frame), *scene.scales())
@@ -77,7 +78,8 @@ class ScenePlot(Plot):
         if scene.shows_inputs and keys:
             keys += map(Key, descriptions(fits) if pins else (), colours)
             keys += [Key(f"Descent, step {descending.step:,}", theme.descent)] if descending else []
-        self._legend.set(legend, keys, theme, 12, False)
+        self.keys = keys
+        self._legend.set(legend, [] if self.for_print else keys, theme, 12, False)
         self._overlay.set(_overlay, scene)
 
     def _present_truth(self, scene: Scene) -> None:

@@ -86,7 +86,8 @@ class Store(QObject):
         if project is not self.project:
             old, step = self.project, self.searcher.pending_step
             self._push(project, name, self._gesture, discards)
-            if step and project.spec == old.spec and project.has_same_axes_as(old):
+            was_stopped = self.searcher.pending_step is None
+            if step and was_stopped and project.spec == old.spec and project.has_same_axes_as(old):
                 self.searcher.search_again(project, step)
 
     def open(self, project: Project, name: str) -> None:
@@ -149,6 +150,8 @@ class Store(QObject):
 
     def _use_best(self, project: Project, step: object | None) -> None:
         self.is_amending = step is not None
+        if project.figure != self.project.figure:  # it was set during the search
+            project = replace(project, figure=self.project.figure)
         if step and self.project in self.saved.disposable:
             self.saved.mark_disposable(project)
         self._push(project, "Find best fit", step)
@@ -159,7 +162,8 @@ class Store(QObject):
 
     def _switch(self, project: Project, discards: bool) -> None:
         old, self.project = self.project, project
-        self.searcher.stop()
+        if not project.differs_only_in_figure(old):
+            self.searcher.stop()
         self.saved.switch(old, project, discards)
         if project.data.base is not old.data.base:
             clear_cache(old.data.base)  # undo keeps the points, but not the cached results

@@ -24,12 +24,16 @@ _ROUNDING = 1e-13  # of the largest weight
 
 
 def as_code(analysis: Analysis, language: str) -> str:
+    return _WRITERS[language](listing_of(analysis))
+
+
+def listing_of(analysis: Analysis) -> Listing:
     fit, project, domain = analysis.fit, analysis.project, analysis.fit.predictor.domain
     definitions, terms, closed_forms = fit.predictor.symbolic(fit.coefficients)
     terms = _without_removed(terms, fit.removed)
     y = whole_sample(analysis.data).y
     tolerance = _TOLERANCE * float(np.ptp(y) or abs(y[0]))
-    formula = Listing(
+    return Listing(
         symbols(project.data.inputs),
         {name: parse_formula(text) for name, text in definitions},
         [("-" if weight < 0 else "+", _weighted(abs(weight), text)) for weight, text in terms],
@@ -40,7 +44,6 @@ def as_code(analysis: Analysis, language: str) -> str:
         np.column_stack([domain.probe, domain.least, domain.greatest]),
         tolerance,
     )
-    return _WRITERS[language](formula)
 
 
 def _without_removed(
@@ -63,6 +66,8 @@ def _remarks(analysis: Analysis) -> list[str]:
     project, domain = analysis.project, analysis.fit.predictor.domain
     remarks = [f"Data: {_quoted(project.source.table.name)}, {analysis.data.count} points"]
     remarks[0] += f" ({project.edits})" if project.edits else ""
+    if analysis.groups:
+        remarks.append(f"Group: {_quoted(analysis.group_name)} only")
     penalty = f"{analysis.model.penalty.name} " if analysis.lam else ""
     model = _quoted(project.spec.function.describe())
     remarks.append(f"Model: {model}, {penalty}lambda = {short(analysis.lam)}")

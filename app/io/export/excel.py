@@ -10,17 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from app.io.export.listing import ExportError, Listing
-from core.formula import (
-    FUNCTIONS,
-    Binary,
-    Call,
-    Expression,
-    Negate,
-    Number,
-    evaluate,
-    fold,
-    substitute,
-)
+from core.formula import FUNCTIONS, Binary, Call, Expression, Number, evaluate, fold, substitute
 from core.formula.evaluation import operation
 from core.formula.printing import Style, format_formula
 from core.formula.tree import with_children
@@ -59,7 +49,7 @@ def as_excel(formula: Listing) -> str:
     known: dict[str, Expression] = {}
     for name, value in (formula.definitions | formula.closed_forms).items():
         known[name] = substitute(value, known)
-    total = substitute(_total(formula), known)
+    total = substitute(formula.total, known)
     names = {"pi": "PI()", "e": "EXP(1)"}
     for index, (x, dated) in enumerate(zip(formula.inputs, formula.dated, strict=True)):
         cell = f"{_column_letters(index)}2"
@@ -138,16 +128,6 @@ def _guarded(node: Expression, inner: list[_Part]) -> _Part:
         start = int(name == "/")
         operands[start:] = arguments[start:]
     return _Part(with_children(node, operands), saturated, constant)
-
-
-def _total(formula: Listing) -> Expression:
-    total: Expression | None = None
-    for sign, term in formula.terms:
-        if total is None:
-            total = Negate(term) if sign == "-" else term
-        else:
-            total = Binary("-" if sign == "-" else "+", total, term)
-    return total or Number(0.0)
 
 
 def _column_letters(index: int) -> str:

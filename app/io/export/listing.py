@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from core.errors import BasisFitError
-from core.formula import Expression
+from core.formula import Binary, Expression, Negate, Number
 from core.numerics.arrays import Floats
 
 
@@ -24,3 +24,13 @@ class Listing:
     closed_forms: dict[str, Expression]  # these replace definitions in Excel
     probe: Floats  # points across the data, one input a row
     tolerance: float  # how far the result may be from the fit's there
+
+    @property
+    def total(self) -> Expression:
+        total: Expression | None = None
+        for sign, term in self.terms:
+            if total is None:
+                total = Negate(term) if sign == "-" else term
+            else:
+                total = Binary("-" if sign == "-" else "+", total, term)
+        return total or Number(0.0)
