@@ -1,6 +1,5 @@
 """The window: it makes the parts and lays them out."""
 
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer
@@ -55,12 +54,9 @@ class Window(QMainWindow):
         self.exports = Exports(self, store, player, self.workspace.canvas, self.documents)
         self.data, self.model = DataPanel(store, self.documents.show_import), ModelPanel(store)
         self.descent = DescentPanel(store, player)
-        copy_equation = partial(self.exports.copy_code, "python")
-        self.results = ResultsPanel(store, copy_equation, copy_equation)
-        self.weights, self.read_off = (
-            WeightsPanel(store, player, copy_equation),
-            ReadOffPanel(store),
-        )
+        self.results = ResultsPanel(store, self.exports.copy_report, self.exports.copy_equation)
+        self.weights = WeightsPanel(store, player, self.exports.copy_equation)
+        self.read_off = ReadOffPanel(store)
         self.workspace.export_wanted.connect(self.exports.save_sheet)
 
         self._split = QSplitter(childrenCollapsible=False, handleWidth=1)
