@@ -36,7 +36,7 @@ class LessonPanel(QWidget):
     def __init__(self, store: Store, results: ResultsPanel, panels: Sequence[QWidget]) -> None:
         super().__init__()
         self._store, self._results, self._panels = store, results, panels
-        self._group = ElidedLabel(role="lesson")
+        self.group = ElidedLabel(role="lesson")
         self._names: tuple[str, ...] = ()
         self._borrowed: list[tuple[QWidget, QWidget]] = []  # each with what keeps its place
         self._tab_order: list[QWidget] = []
@@ -54,7 +54,7 @@ class LessonPanel(QWidget):
             "Go back to the whole window (Esc).",
             partial(store.set_view, presenting=False),
         )
-        top, foot = column(self._group, *self._figure_rows.values(), spacing=0), row(leave, STRETCH)
+        top, foot = column(self.group, *self._figure_rows.values(), spacing=0), row(leave, STRETCH)
         for part in (top, foot):
             part.setContentsMargins(12, 6, 12, 6)
         self.setLayout(column(top, scroll, foot, spacing=0))
@@ -101,8 +101,8 @@ class LessonPanel(QWidget):
 
     def _draw(self) -> None:
         figures = self._results.figures
-        self._group.setText(self._store.front_name)
-        self._group.setVisible(bool(self._group.text()))
+        self.group.setText(self._store.front_name)
+        self.group.setVisible(bool(self.group.text()))
         for name, value in self.figures.items():
             self._figure_rows[name].setVisible(name in figures)
             value.setText(figures.get(name, ""))

@@ -11,6 +11,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QTextCharFormat,
     QTextCursor,
+    QTextLayout,
 )
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit
 
@@ -35,8 +36,8 @@ class FormulaEdit(QPlainTextEdit, Elastic):
         self.setAcceptDrops(False)  # a dropped file is for the window
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().setDocumentMargin(2)
-        self.document().documentLayout().documentSizeChanged.connect(self._rewrapped)
         self._lines, self._is_setting, self._is_open = 1, False, False
         self._closing = QTimer(self, singleShot=True, interval=_CLOSING_DELAY)
         self._closing.timeout.connect(self._close)
@@ -95,6 +96,7 @@ class FormulaEdit(QPlainTextEdit, Elastic):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._count_lines()
         if not self.hasFocus():
             self.verticalScrollBar().setValue(0)
 
@@ -121,12 +123,28 @@ class FormulaEdit(QPlainTextEdit, Elastic):
             self.updateGeometry()
 
     def _changed(self) -> None:
+        self._count_lines()
         if not self._is_setting:
             self.edited.emit()
 
-    def _rewrapped(self) -> None:
-        self._lines = max(self.document().lineCount(), 1)
-        self.updateGeometry()
+    def _count_lines(self) -> None:
+        """As they are with no scroll bar, which would otherwise keep itself needed."""
+        width = self.contentsRect().width() - 2 * self.document().documentMargin()
+        layout, lines = QTextLayout(self.text(), self.font()), 0
+        layout.setTextOption(self.document().defaultTextOption())
+        layout.beginLayout()
+        while (line := layout.createLine()).isValid():
+            line.setLineWidth(max(width, 1))
+            lines += 1
+        layout.endLayout()
+        if max(lines, 1) != self._lines:
+            self._lines = max(lines, 1)
+            self.updateGeometry()
+        bars = Qt.ScrollBarPolicy
+        is_cut = self.shown_rows() < self._lines
+        self.setVerticalScrollBarPolicy(
+            bars.ScrollBarAsNeeded if is_cut else bars.ScrollBarAlwaysOff
+        )
 
 
 def _utf16_length(text: str) -> int:

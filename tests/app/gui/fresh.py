@@ -28,6 +28,7 @@ from tests.app.gui.user import User, pixels_of
 # What the user has chosen that is neither in the project nor in the View.
 CHOICES = {
     "window.data": ["confirmed"],
+    "window.model.formula": ["wants_bounds"],
     "window.weights": ["wants_intervals"],
     "window.weights.quantities": ["adding"],
     "player": ["speed", "earlier_runs"],
@@ -84,7 +85,7 @@ def _imitate(twin, user):
     twin.settle()
     twin.workspace.show_tab(user.workspace.tab)
     page, model = (each.workspace.pages[user.workspace.tab] for each in (twin, user))
-    for name in {"setting", "pair"} & set(vars(type(model))):
+    for name in {"setting", "pair", "sorting"} & set(vars(type(model))):
         setattr(page, name, getattr(model, name))
     for panel in ("results", "read_off"):
         _imitate_controls(getattr(twin.window, panel), getattr(user.window, panel))

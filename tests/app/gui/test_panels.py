@@ -2,7 +2,15 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QScrollArea, QSlider
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QScrollArea,
+    QSlider,
+)
 
 from app.gui.state.reactive import Redraw
 from app.gui.theme import DARK, LIGHT
@@ -166,7 +174,7 @@ def test_a_formula_with_a_fault_is_marked_while_the_last_good_fit_stays(user):
 def test_a_parameter_can_be_locked(user):
     user.example("A decay, by its equation")
     table, fitted = user.find("Parameters"), user.fit.weights[1]
-    table.setCurrentIndex(table.model().index(1, 4))
+    table.setCurrentIndex(table.model().index(1, 2))
     user.key(Key.Key_Space, on=table)
     user.click(10, 5)
     assert (user.fit.weights[1], user.fit.edf) == (fitted, 2)
@@ -199,7 +207,7 @@ def test_it_fits_a_small_screen_and_every_control_is_named(user, example):
     assert user.window.size().toTuple() == (1280, 720)
     for side in user.window.findChildren(QScrollArea):
         assert side.widget().size() == side.viewport().size()
-        for kind in (QAbstractButton, QComboBox, QLineEdit, QSlider):
+        for kind in (QAbstractButton, QComboBox, QLineEdit, QPlainTextEdit, QSlider):
             shown = [each for each in side.findChildren(kind) if each.isVisible()]
             assert all(each.accessibleName() and each.toolTip() for each in shown)
 

@@ -20,6 +20,8 @@ from PySide6.QtWidgets import (
 
 from app.document.examples import EXAMPLES
 from app.gui.plots.plot import Plot
+from app.gui.widgets.formula_edit import FormulaEdit
+from app.gui.widgets.readout import Readout
 from app.io.project_file import save_project
 from app.report.metrics import metrics_for
 from core.data.dataset import used_rows
@@ -124,8 +126,16 @@ def make_groups(user, choose, files):
         user.return_to_window()
 
 
+def click_a_table(user, choose, files):
+    tables = [each for each in visible(user, Readout) if each.cells.rowCount()]
+    if tables:
+        table = choose.choice(tables)
+        part = choose.choice([table, table.horizontalHeader()]).viewport()
+        QTest.mouseClick(part, LEFT, pos=spot(choose, part))
+
+
 def type_something(user, choose, files):
-    entry = choose.choice(visible(user, QLineEdit))
+    entry = choose.choice(visible(user, QLineEdit) + visible(user, FormulaEdit))
     entry.setFocus()
     entry.selectAll()
     QTest.keyClicks(
@@ -141,7 +151,7 @@ def press_a_button(user, choose, files):
     if menu := getattr(button, "menu", lambda: None)():
         menu.aboutToShow.emit()
         choose.choice(menu.actions() or [menu.menuAction()]).trigger()
-    elif button.accessibleName() != "Options":
+    elif button.accessibleName() not in ("Options", "Export groups"):
         QTest.mouseClick(button, LEFT, pos=QPoint(8, button.height() // 2))
 
 
@@ -166,6 +176,7 @@ MOVES = {
     poke_a_plot: 6,
     pick_lasso: 2,
     make_groups: 1,
+    click_a_table: 1,
     turn_the_wheel: 1,
     move_a_slider: 3,
     pick_an_item: 4,
