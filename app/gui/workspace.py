@@ -143,8 +143,7 @@ class Workspace(QWidget):
 
     def _offered_panes(self) -> list[str]:
         project = self.store.project
-        # The groups' table is wide, and an equation is seldom fitted to watch its cost.
-        gives_way = self.tab == "Groups" and not project.spec.basis
+        gives_way = self.tab == "Groups"  # which needs the whole width
         offered = {
             "basis": project.data.inputs > 1 or project.spec.function.has_parts(project.names),
             "cost": (self.wants_cost and not gives_way) or self.player.run is not None,

@@ -50,9 +50,12 @@ def differences_sentence(differences: list[Difference], level: float) -> str:
 
 def failures(analysis: Analysis) -> list[str]:
     """A sentence for each group that has no fit."""
-    groups = analysis.groups
-    pairs = zip(groups.names, groups.results, strict=True) if groups else ()
-    return [f"“{name}” has no fit. {each}" for name, each in pairs if isinstance(each, FitError)]
+    results = analysis.groups.results if analysis.groups else ()
+    return [
+        f"“{analysis.project.group_title(group)}” has no fit. {each}"
+        for group, each in enumerate(results)
+        if isinstance(each, FitError)
+    ]
 
 
 def whose(analysis: Analysis, sentence: str) -> str:
@@ -72,7 +75,7 @@ def notices_of(front: Analysis, others: list[Analysis], chosen: int | None) -> l
         lines.append(f"In all, {len(failed):,} groups have no fit; the Groups tab says why.")
     fits = others or [front]
     common = [n for n in front.fit.notices if others and all(n in e.fit.notices for e in others)]
-    lines += [*front.data_notices, *common]
+    lines += [n for n in front.data_notices if not any(n in line for line in lines)] + common
     return lines + [whose(e, n) for e in fits for n in e.fit.notices if n not in common]
 
 

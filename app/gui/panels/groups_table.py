@@ -137,6 +137,10 @@ class GroupsTable(Readout):
         fields = [*map(field, sheet)]
         if fields:
             fields[0] = fields[0]._replace(aside=flag)
+            notes = fields[-1]  # a clear swatch sets them apart from the numbers
+            fields[-1] = notes._replace(
+                title=f"\u2003 {notes.title}", swatch=lambda _: "transparent"
+            )
         if 0 < count <= MOST_OVERLAID:  # more are small panels, all of one colour
             fields[0] = fields[0]._replace(icon=lambda row: group_icon(view.theme, order[row]))
         self.muted = view.theme.danger
@@ -165,7 +169,7 @@ class GroupsTable(Readout):
         if not index:
             width += letter * _ICON_LETTERS * (len(longest) <= MOST_OVERLAID)
             width += metrics.horizontalAdvance(_NOTED) + GAP if any(self._sheet[-1].texts) else 0
-        return max(width + GAP + 4, self.horizontalHeader().sectionSizeHint(index))
+        return max(width + 2 * letter, self.horizontalHeader().sectionSizeHint(index))
 
     def _share_width(self) -> None:
         """Spare width spaces the columns out a little; the notes have the rest."""

@@ -13,7 +13,7 @@ from app.gui.widgets.tables import Field
 from app.report.numbers import percent
 from app.report.readings import ReadingTable
 
-_SURE_ROWS, _MOST_ROWS = 5, 20
+_SURE_ROWS, _MOST_ROWS = 4, 20
 _MEASURED_ROWS = 40
 
 

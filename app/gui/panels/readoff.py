@@ -106,7 +106,7 @@ class ReadOffPanel(QWidget):
         self.details.setText(answers.details or "Type a value, or paste a column.")
         self._height.setVisible(bool(answers.details or answers.height) or is_idle)
         # Under a basis's weights the boxes are at the foot, where an answer would move them.
-        keeps_room = self._store.project.spec.basis and not has_table
+        keeps_room = self._store.project.spec.basis and not (has_table or self.more.isChecked())
         self._height.setMinimumHeight(_ANSWER_HEIGHT if keeps_room else 0)
         self.group.setVisible(answers.of_front)
         self.heights.display(answers.heights, theme)

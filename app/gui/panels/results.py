@@ -49,7 +49,8 @@ class ResultsPanel(QWidget):
             Label(role="notice", wraps=True),
         )
         self.equation.setAccessibleName("Equation")
-        self.group = FrontGroupPicker(store, "Group of the figures")
+        # A basis has Copy equation in the heading, so its group goes on the next line.
+        self._groups = [FrontGroupPicker(store, "Group of the figures") for _ in range(2)]
         self._copy_equation = link("Copy equation", COPY_EQUATION_TIP, copy_equation)
         self.more = link(
             "More",
@@ -85,11 +86,14 @@ class ResultsPanel(QWidget):
             value.setFixedSize(78, 20)  # so that a new figure does not lay the panel out again
             grid.addWidget(name, index, 0)
             grid.addWidget(value, index, 1)
-        heading = row(Label("FIT", "heading"), self.group, STRETCH, self._copy_equation, self.more)
-        heading.setStretchFactor(self.group, 1)
+        heading = row(
+            Label("FIT", "heading"), self._groups[0], STRETCH, self._copy_equation, self.more
+        )
+        heading.setStretchFactor(self._groups[0], 1)
         self.setLayout(
             column(
                 heading,
+                self._groups[1],
                 self.equation,
                 self.notices,
                 self.penalise,
@@ -137,7 +141,8 @@ class ResultsPanel(QWidget):
         lines = equation_lines(analysis) if analysis else ["No fit yet"]
         self.equation.say("\n".join(lines) if is_basis else "")
         self._copy_equation.setVisible(is_basis)
-        self.group.setVisible(bool(analysis and analysis.groups))
+        for picker, is_wanted in zip(self._groups, (not is_basis, is_basis), strict=True):
+            picker.setVisible(is_wanted and bool(analysis and analysis.groups))
         has_points = len(project.data.base.points) or len(project.data.edited)
         notices = [str(failure.error)] if failure and has_points else []
         if analysis and not notices:

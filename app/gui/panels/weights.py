@@ -105,7 +105,7 @@ class WeightsPanel(QWidget):
             self.table.cells.fill(0, [])
         else:
             self._fill(analysis, listed)
-        self.table.arrange(leads, self.shows_intervals)
+        self.table.arrange(leads, bool(listed), self.shows_intervals)
 
     def _show_equation(self, analysis: Analysis | None, leads: bool) -> None:
         shown = analysis if analysis and leads and not analysis.model.function.is_linear else None

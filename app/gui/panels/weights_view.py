@@ -29,10 +29,11 @@ class WeightsView(Readout, ElasticTable):
         self.setProperty("role", "flat")
         self.entered.connect(lambda index: self.pointed.emit(index.row()))
 
-    def arrange(self, leads: bool, has_intervals: bool) -> None:
+    def arrange(self, leads: bool, lists_groups: bool, has_intervals: bool) -> None:
         """After the cells are filled. It `leads` if it is the answer, at the top of the panel."""
         self._leads, self._has_intervals, rows = leads, has_intervals, self.cells.rowCount()
-        limits = (min(rows, _SURE_PARAMETERS), rows) if leads else (_SURE_WEIGHTS,) * 2
+        sure = min(rows, _SURE_PARAMETERS) if leads or lists_groups else _SURE_WEIGHTS
+        limits = sure, rows if leads else sure
         policy = QSizePolicy.Policy
         self.setSizePolicy(policy.Expanding, policy.Fixed if leads else policy.Expanding)
         if limits != self._limits:

@@ -88,4 +88,4 @@ def test_usual_laws_fit_a_small_screen(user, reference_data, name, group):
         assert not side.isVisible() or side.widget().size() == side.viewport().size()
     assert user.window.weights.table.shown_rows() >= min(len(user.fit.weights), 8)
     user.key(Key.Key_End, on=user.find("Formula"))
-    assert is_whole(user.find("Formula"))
+    user.until(lambda: is_whole(user.find("Formula")), seconds=2)
