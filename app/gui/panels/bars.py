@@ -113,6 +113,8 @@ class Banner(QFrame):
     def setVisible(self, visible: bool) -> None:
         super().setVisible(visible)
         self.is_shown = visible
+        if not visible:
+            self._message = Message("")  # its action may hold a whole project
 
     def _expire(self) -> None:
         if not self._store.is_amending:
@@ -127,9 +129,10 @@ class Banner(QFrame):
         self.show()
 
     def _act(self) -> None:
+        action = self._message.action
         self.hide()
-        if self._message.action:
-            self._message.action()
+        if action:
+            action()
 
 
 class StatusBar(QStatusBar):

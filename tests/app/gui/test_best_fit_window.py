@@ -45,7 +45,7 @@ def test_a_rival_is_one_click_away_and_so_is_the_winner(user, table):
 def test_a_tie_is_said_and_a_message_does_not_hide_it(user, table):
     x = np.arange(1.0, 7)
     user.drop(table(x=x, y=[8.3, 10.3, 19, 16, 15.6, 19.8], kind=list("ababab")))
-    assert "classes" in user.message
+    assert "groups" in user.message
     assert user.workspace.hint.rivals.verdict.text().startswith("The data cannot tell")
     assert user.workspace.banner.geometry().bottom() < user.workspace.hint.geometry().top()
     assert chips(user)

@@ -98,7 +98,8 @@ def move_a_slider(user, choose, files):
 
 def pick_an_item(user, choose, files):
     QTest.keyClick(
-        choose.choice(visible(user, QComboBox)), choose.choice([Key.Key_Up, Key.Key_Down])
+        choose.choice(visible(user, QComboBox) or [user.canvas]),
+        choose.choice([Key.Key_Up, Key.Key_Down]),
     )
     user.settle()
     if popup := QApplication.activePopupWidget():
