@@ -41,11 +41,18 @@ class Analysis(FitResult):
             return None
         return _with_project(result, self.project, self.groups, group)
 
-    @cached_property
+    @property
     def of_each_group(self) -> "list[Analysis]":
         """Of those that have a fit; without groups, itself alone."""
-        every = map(self.of_group, range(len(self.groups.names) if self.groups else 1))
-        return [each for each in every if each]
+        before, after = self._others
+        return [*before, self, *after]
+
+    @cached_property
+    def _others(self) -> "list[list[Analysis]]":
+        """Without itself, or only the garbage collector could free it."""
+        count = len(self.groups.names) if self.groups else 1
+        sides = range(self.group), range(self.group + 1, count)
+        return [list(filter(None, map(self.of_group, side))) for side in sides]
 
 
 @dataclass(frozen=True, eq=False)

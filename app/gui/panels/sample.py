@@ -35,6 +35,8 @@ class SamplePanel(QWidget):
         )
         self.setLayout(column(self._truth, sizes))
         self._redraw = Redraw(self, self._draw, throttled=True)
+        for entry in (self.truth, self.count, self.noise):  # a refused text must not stay on show
+            entry.left.connect(self._redraw.request)
 
     def _draw(self) -> None:
         population = self._store.project.source.population

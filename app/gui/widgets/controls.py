@@ -3,8 +3,8 @@
 import html
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -128,13 +128,20 @@ class Picker(QComboBox):
             event.ignore()
 
 
+@shielded
 class LineEdit(QLineEdit):
+    left = Signal()  # it has lost the focus
+
     def __init__(self, name: str, tip: str, width: int = 0, placeholder: str = "") -> None:
         super().__init__()
         describe(self, name, tip)
         self.setPlaceholderText(placeholder)
         if width:
             self.setFixedWidth(width)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.left.emit()
 
     def display(self, text: str) -> None:
         """Set the text, unless the user is typing in it."""
