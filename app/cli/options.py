@@ -50,7 +50,7 @@ _NEEDS = {
     "no_search": (_SETTINGS, "a named model: --best chooses the settings itself"),
     "text": ("separator encoding", "a text file"),
     "workbook": ("sheet", "a workbook"),
-    "header": ("header-row", "a text file or a workbook"),
+    "header": ("header-row table transpose", "a text file or a workbook"),
     "table": ("decimal date-order", "a table, not a project"),
     "dates": ("date-order", "a column of dates"),
     "one_input": ("reach area variable sigma-x", "a curve of one input"),
@@ -170,6 +170,8 @@ def _add_data_options(add: Callable[..., object]) -> None:
     add("--header-row", type=_whole(0), metavar="LINE", help="0 for no header")
     add("--date-order", choices=["dmy", "mdy", "ymd"])
     add("--sheet", metavar="NAME")
+    add("--table", metavar="NAME", help="one of several tables, by its name or number")
+    add("--transpose", action=argparse.BooleanOptionalAction, help="each row is a series")
 
 
 def _add_model_options(add: Callable[..., object]) -> None:

@@ -1,10 +1,15 @@
 """A table as read from a file: named columns of numbers, and how they were read."""
 
+import re
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
+
+import numpy as np
 
 from core.errors import BasisFitError
 from core.numerics.arrays import Floats, Indices
+
+_OMISSION = re.compile(r"[\d,]+ (?:rows? of numbers left out|tables joined)")
 
 
 class ReadError(BasisFitError):
@@ -29,6 +34,8 @@ class ReadOptions:
     header_row: int | None = None  # the line of the column names, from 1; 0 for none
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     sheet: str | None = None
+    table: str | None = None  # one of several, by its name or its number from 1
+    transpose: bool | None = None  # whether each row is a series
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,17 +56,47 @@ class Column:
         return f"{self.name} ({self.unit})" if self.unit else self.name
 
 
+class TableEntry(NamedTuple):
+    """One of the tables in a file."""
+
+    name: str
+    rows: int
+    columns: int
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.rows:,} × {self.columns:,})"
+
+
+def _no_lines() -> Indices:
+    return np.zeros(0, int)
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
     columns: tuple[Column, ...]
-    lines: Indices  # each row's line in the file, from 1
+    lines: Indices  # each row's line in the file, from 1; its column there, if transposed
     read_as: ReadOptions = field(default_factory=ReadOptions)  # what the reader settled on
     notes: tuple[str, ...] = ()  # short phrases: "semicolons", "3 lines above the header skipped"
     sheets: tuple[str, ...] = ()
+    # The rest is for the import preview, and is not saved in a project.
+    tables: tuple[TableEntry, ...] = ()
+    left_out: Indices = field(default_factory=_no_lines)  # the lines of numbers that were not read
+    joins: Indices = field(default_factory=_no_lines)  # the first line of each table joined on
+
+
+def omissions(table: Table) -> list[str]:
+    """The notes that say how many rows of numbers were left out, or tables joined."""
+    return [note for note in table.notes if _OMISSION.match(note)]
+
+
+def ordered_notes(table: Table) -> list[str]:
+    """The omissions, then what was skipped, then the other notes."""
+    return sorted(table.notes, key=lambda note: (not _OMISSION.match(note), "skipped" not in note))
 
 
 def summary_of(table: Table) -> str:
-    """What was read, with what was skipped first, since the line may be cut short."""
-    notes = sorted(table.notes, key=lambda note: "skipped" not in note)
-    return "; ".join([f"{len(table.lines):,} rows read", *notes])
+    """What was read, with what was not first, since the line may be cut short."""
+    notes = ordered_notes(table)
+    notes.insert(len(omissions(table)), f"{len(table.lines):,} rows read")
+    return "; ".join(notes)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from app.document.table import omissions
 from app.pipeline import Analysis
 from app.report.descent import outcome
 from app.report.laws import candidate_name, unit_of
@@ -89,7 +90,8 @@ def _skipped(analysis: Analysis) -> int:
 
 
 def notices(analysis: Analysis, has_intervals: bool = True) -> list[str]:
-    run, found = analysis.run, list(analysis.notices)
+    run, found = analysis.run, [f"{note}." for note in omissions(analysis.project.source.table)]
+    found += analysis.notices
     if has_intervals and (kind := found_noise(analysis)):
         found.append(f"{noise_notice(analysis)} --noise {kind} weights the fit too.")
     if notice := outlier_notice(analysis):

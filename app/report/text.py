@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from app.document.table import ordered_notes
 from app.pipeline import Analysis
 from app.report.descent import outcome
 from app.report.laws import candidate_name, chance, shown_candidates, verdict
@@ -37,7 +38,7 @@ def as_text(file: str, analysis: Analysis, readings: Readings) -> str:
         "; ".join(roles) + (f" ({used} of {total} columns)" if total > used else ""),
     ]
     if project.source.table.notes:
-        lines.append("Read with: " + "; ".join(project.source.table.notes))
+        lines.append("Read with: " + "; ".join(ordered_notes(project.source.table)))
     if project.labels:
         lines.append("Class 0 is “{}” and class 1 is “{}”".format(*project.labels))
     lines.append("")

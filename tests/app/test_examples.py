@@ -34,6 +34,8 @@ def test_and_arrives_unless_the_condition_number_is_in_the_millions(title, metho
     assert descended(analysis, DescentSettings(OPTIMISERS[method]()), 100_000).stop == "converged"
     is_lasso = analysis.project.options.penalty == "lasso"
     assert analysis.notices == (("Lasso gives no standard errors or bands.",) if is_lasso else ())
+
+
 def test_the_three_rates_do_what_their_titles_say():
     runs = {}
     for name in ("too small", "just right", "too large"):

@@ -7,19 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFormLayout,
-    QHeaderView,
-    QPlainTextEdit,
-    QSpinBox,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QHeaderView, QSpinBox, QWidget
 
 from app.document.columns import Roles, first_roles
-from app.document.table import AmbiguousError, Column, ReadOptions, Table, summary_of
+from app.document.table import AmbiguousError, Column, ReadOptions, Table, TableEntry, summary_of
+from app.gui.dialogs.file_preview import FilePreview, ShownLine, excerpt
 from app.gui.state.jobs import Jobs, Worker
 from app.gui.widgets.controls import (
     STRETCH,
@@ -36,7 +28,10 @@ from app.io.read import first_lines, read_table, sheet_names
 from app.report.numbers import exact
 from core.errors import BasisFitError
 
-_CHOICES: dict[str, tuple[str, dict[str, str]]] = {
+_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
+    "sheet": ("Sheet", {}),
+    "table": ("Table", {}),
+    "transpose": ("Series", {False: "In columns", True: "In rows"}),
     "separator": (
         "Separator",
         {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Blanks", "|": "Bar"},
@@ -58,12 +53,16 @@ _CHOICES: dict[str, tuple[str, dict[str, str]]] = {
         },
     ),
     "date_order": ("Date order", {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}),
-    "sheet": ("Sheet", {}),
 }
+_TIPS = {
+    "table": "Which of the file's tables to read. Sizes are rows × columns.",
+    "transpose": "Whether a series runs down a column, or along a row (transposed).",
+}
+_PREVIEW_LINES = 200_000
 
 
 class _Preview(NamedTuple):
-    lines: list[str]
+    excerpt: list[ShownLine]
     sheets: tuple[str, ...]
     outcome: Table | BasisFitError
 
@@ -84,7 +83,11 @@ class ImportDialog(QDialog):
         self._content, self._options, self._roles = content, options, roles
         self._worker = Worker(jobs)
         self.pickers = {
-            name: Picker(title, f"The {title.lower()} to read with.", partial(self._choose, name))
+            name: Picker(
+                title,
+                _TIPS.get(name, f"The {title.lower()} to read with."),
+                partial(self._choose, name),
+            )
             for name, (title, _) in _CHOICES.items()
         }
         self.header_row = QSpinBox(minimum=-1, maximum=1_000_000)
@@ -104,10 +107,7 @@ class ImportDialog(QDialog):
             control.setMinimumWidth(170)
             self._form.addRow(control.accessibleName(), control)
 
-        self.raw = QPlainTextEdit(readOnly=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap)
-        self.raw.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.raw.setAccessibleName("The file")
-        self.raw.setFrameShape(QPlainTextEdit.Shape.NoFrame)
+        self.raw = FilePreview()
         self.grid, self._cells = TableView("As read"), TableModel(self)
         self.grid.setModel(self._cells)
         self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
@@ -129,11 +129,16 @@ class ImportDialog(QDialog):
         layout.setContentsMargins(14, 14, 14, 14)
         self.setLayout(layout)
         self.resize(860, 520)
+        self._tables: tuple[TableEntry, ...] = ()
         self._offer(ReadOptions(), ())
         self._read()
 
     def _choose(self, name: str, value: Any) -> None:
-        self._options = replace(self._options, **{name: value})
+        # Another sheet or header line has other tables, and another table has other columns.
+        forgotten = {"table": None} if name in ("sheet", "header_row") else {}
+        self._options = replace(self._options, **forgotten, **{name: value})
+        if name in ("table", "transpose"):
+            self._roles = None
         self._read()
 
     def _assign(self, **changes: Any) -> None:
@@ -146,24 +151,30 @@ class ImportDialog(QDialog):
         self._worker.run(partial(_preview, self._content, self._options), self._show, "Reading")
 
     def _offer(self, found: ReadOptions, sheets: tuple[str, ...]) -> None:
+        listed = {
+            "sheet": {sheet: sheet for sheet in sheets},
+            "table": {entry.name: str(entry) for entry in self._tables},
+        }
         for name, picker in self.pickers.items():
-            names = {sheet: sheet for sheet in sheets} if name == "sheet" else _CHOICES[name][1]
+            names = listed.get(name, _CHOICES[name][1])
             chosen, settled = getattr(self._options, name), getattr(found, name)
             automatic = (
-                f"Automatic ({names.get(settled, settled)})"
-                if settled and not chosen
+                f"Automatic ({_CHOICES[name][1].get(settled, settled)})"
+                if settled is not None and chosen is None
                 else "Automatic"
             )
             picker.offer(
                 [(automatic, None), *((label, key) for key, label in names.items())], chosen
             )
         self._form.setRowVisible(self.pickers["sheet"], bool(sheets))
+        has_choice = len(self._tables) > 1 or self._options.table is not None
+        self._form.setRowVisible(self.pickers["table"], has_choice)
 
     def _show(self, preview: _Preview) -> None:
         table = preview.outcome
-        self.raw.setPlainText(
-            "\n".join(f"{n:>3}  {line[:400]}" for n, line in enumerate(preview.lines, 1))
-        )
+        self.raw.show_lines(preview.excerpt)
+        if isinstance(table, Table):
+            self._tables = table.tables
         self._offer(table.read_as if isinstance(table, Table) else ReadOptions(), preview.sheets)
         for name, picker in self.pickers.items():
             set_flag(picker, isinstance(table, AmbiguousError) and table.option == name)
@@ -175,7 +186,11 @@ class ImportDialog(QDialog):
             self.verdict.setText(str(table))
             return
         fields = [Field(each.title, partial(_cell, each)) for each in table.columns[:60]]
-        line = Field("line", lambda index: str(table.lines[index]), left=True)
+        line = Field(
+            "column" if table.read_as.transpose else "line",
+            lambda index: str(table.lines[index]),
+            left=True,
+        )
         self._cells.fill(min(len(table.lines), 200), [line, *fields])
         old = self._roles
         try:
@@ -197,10 +212,13 @@ def _preview(content: Path | bytes, options: ReadOptions) -> _Preview:
     sheets: tuple[str, ...] = ()
     try:
         sheets = tuple(sheet_names(content))
-        lines = first_lines(content, options)
-        return _Preview(lines, sheets, read_table(content, options))
+        lines = first_lines(content, options, _PREVIEW_LINES)
+        table = read_table(content, options)
+        if table.read_as.sheet != options.sheet:
+            lines = first_lines(content, table.read_as, _PREVIEW_LINES)
+        return _Preview(excerpt(lines, table), sheets, table)
     except BasisFitError as error:
-        return _Preview(lines, sheets, error)
+        return _Preview(excerpt(lines, None), sheets, error)
 
 
 def _cell(source: Column, index: int) -> str:

@@ -34,7 +34,6 @@ _FORECASTS = {
 }
 
 
-
 @dataclass(frozen=True)
 class CostStyle:
     above_minimum: bool = False

@@ -2,20 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
 from app.io.read.cell_kinds import COMMENT, Kind, is_value, kind_of
+from app.io.read.text import split
 
 _DIVIDER = re.compile(r"[\s|+:,;]*(?:[-=_*─━]{3}|:-|-+:)[-=_*─━\s|+:,;]*")
 _NUMBER_SIGN = re.compile(r'\s*"?(?:#\d|[#%]"?[,;])')  # a # or % that starts no comment
 _ALSO_FITS = {Kind.QUANTITY: Kind.NUMBER}
-_MAX_INTERRUPTION = 3  # lines of text between two rows of one table
-_LAST_RUN_BONUS = 1.5  # measurements usually follow settings
-_MIN_DATA_WEIGHT = 3  # a run of this weight rules out any settings above it
-_LABEL_PENALTY = 0.4
-_SINGLE_VALUE_PENALTY = 0.5
+_MIN_DATA_ROWS = 3  # a run of this length rules out any settings
 _DIVIDER_CHARACTERS = 200  # only this many are matched
 
 
@@ -23,11 +20,25 @@ _DIVIDER_CHARACTERS = 200  # only this many are matched
 class Row:
     cells: list[str]  # stripped, without empty cells at the end
     kinds: tuple[Kind, ...]  # empty for a blank line, a divider or a comment
-    line: str = ""
+    line: str
+    size: int  # the number of cells as written, empty ones included
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
 
     @property
     def has_values(self) -> bool:
         return any(map(is_value, self.kinds))
+
+    @property
+    def is_numeric(self) -> bool:
+        return Kind.TEXT not in self.kinds and self.kinds.count(Kind.NUMBER) > 1
+
+    @property
+    def is_heading(self) -> bool:
+        """Whether it has several different names, and no values."""
+        return Kind.TEXT in self.kinds and not self.has_values and len(set(self.filled)) > 1
 
 
 @dataclass(frozen=True)
@@ -37,6 +48,7 @@ class Block:
     start: int
     end: int
     pattern: tuple[Kind, ...]  # the usual kind of each column
+    size: int  # the usual number of cells
 
     def texts_among_values(self, row: Row) -> list[int]:
         """The value columns in which `row` has text or another kind of value."""
@@ -53,7 +65,7 @@ class Block:
         return sum(is_value(usual) and kind == usual for usual, kind in pairs)
 
     def fits(self, row: Row) -> bool:
-        wanted = sum(map(is_value, self.pattern))
+        wanted = _count_values(self.pattern)
         return (
             not any(map(is_value, row.kinds[len(self.pattern) :]))
             and 2 * self.values_in(row) > wanted
@@ -61,40 +73,41 @@ class Block:
         )
 
 
-def is_divider(cells: Sequence[str]) -> bool:
-    return bool(_DIVIDER.fullmatch(" ".join(cells)[:_DIVIDER_CHARACTERS]))
-
-
-def classify_row(cells: Sequence[str], line: str = "") -> Row:
-    stripped = [cell.strip() for cell in cells]
-    while stripped and not stripped[-1]:
-        stripped.pop()
-    if not stripped or is_divider(stripped):
-        return Row([], (), line)
-    if COMMENT.match(stripped[0]) and not _NUMBER_SIGN.match(line or ",".join(stripped)):
-        return Row(stripped, (), line)
-    return Row(stripped, tuple(map(kind_of, stripped)), line)
+def classify_row(line: str, separator: str) -> Row:
+    cells = [cell.strip() for cell in split(line, separator)]
+    size = len(cells)
+    while cells and not cells[-1]:
+        cells.pop()
+    if not cells or _DIVIDER.fullmatch(" ".join(cells)[:_DIVIDER_CHARACTERS]):
+        return Row([], (), line, size)
+    if COMMENT.match(cells[0]) and not _NUMBER_SIGN.match(line):
+        return Row(cells, (), line, size)
+    return Row(cells, tuple(map(kind_of, cells)), line, size)
 
 
 def find_block(rows: Sequence[Row], first: int = 0) -> Block | None:
-    """Find the highest-scoring run of similar rows from `first` on, and extend it both ways."""
-    runs = _runs(rows, first)
-    if not runs:
+    """Take the pattern of the largest run of similar rows, and start at the first row to fit it."""
+
+    def rank(run: list[int]) -> tuple[bool, float]:
+        kinds = rows[run[0]].kinds
+        values = _count_values(kinds)
+        is_data = len(run) >= _MIN_DATA_ROWS and (kinds[0] != Kind.TEXT or values > 1)
+        return is_data, len(run) * values / (1 + kinds.count(Kind.TEXT))
+
+    if not (runs := _runs(rows, first)):
         return None
-    weights = [sum(_weight(rows[at].kinds) for at in run) for run in runs]
-    weights[-1] *= _LAST_RUN_BONUS
-    for earlier, run in enumerate(runs):
-        settings = _is_setting(rows[run[0]].kinds)
-        if settings and max(weights[earlier + 1 :], default=0) >= _MIN_DATA_WEIGHT:
-            weights[earlier] = 0
-    best = runs[weights.index(max(weights))]
+    best = max(reversed(runs), key=rank)  # measurements usually follow settings
     pattern = _pattern([rows[at].kinds for at in best])
-    start = next(at for at in best if len(rows[at].kinds) == len(pattern))
-    block = Block(start, best[-1] + 1, pattern)
-    later = [at for at in range(block.end, len(rows)) if block.fits(rows[at])]
-    if not any(map(is_value, pattern)):
-        return None
-    return Block(_first_row(rows, block, first), (later or best)[-1] + 1, pattern)
+    size = Counter(rows[at].size for at in best).most_common(1)[0][0]
+    block = Block(best[0], best[-1] + 1, pattern, size)
+    fitting = [at for at in range(first, len(rows)) if block.fits(rows[at])] or best
+    return (
+        Block(fitting[0], fitting[-1] + 1, pattern, size) if any(map(is_value, pattern)) else None
+    )
+
+
+def _count_values(kinds: Iterable[Kind]) -> int:
+    return sum(map(is_value, kinds))
 
 
 def _runs(rows: Sequence[Row], first: int) -> list[list[int]]:
@@ -114,54 +127,20 @@ def _runs(rows: Sequence[Row], first: int) -> list[list[int]]:
 def _are_similar(above: tuple[Kind, ...], below: tuple[Kind, ...], adjacent: bool) -> bool:
     if above == below:
         return True
-    ragged = adjacent and is_value(above[0])
+    ragged = adjacent and (is_value(above[0]) or min(map(_count_values, (above, below))) > 1)
     return (ragged or len(above) == len(below)) and all(
         one == other or min(one, other) <= Kind.MISSING
         for one, other in zip(above, below, strict=False)
     )
 
 
-def _is_setting(kinds: tuple[Kind, ...]) -> bool:
-    return kinds[0] == Kind.TEXT and sum(map(is_value, kinds)) == 1
-
-
-def _weight(kinds: tuple[Kind, ...]) -> float:
-    """Score a row by its share of values, with penalties for a label or a single value."""
-    values = sum(map(is_value, kinds))
-    share = values / (values + kinds.count(Kind.TEXT))
-    if kinds[0] == Kind.TEXT:
-        share *= _LABEL_PENALTY
-    return share * _SINGLE_VALUE_PENALTY if values == 1 else share
-
-
 def _pattern(rows: Sequence[tuple[Kind, ...]]) -> tuple[Kind, ...]:
+    """Return each column's usual kind. Beside a full column of values, a sparse one is blank."""
     width = sorted(map(len, rows))[len(rows) // 2]
     counts = [Counter(column) for column in zip_longest(*rows, fillvalue=Kind.BLANK)][:width]
-    return tuple(max(c, key=lambda kind: (kind > Kind.MISSING, c[kind])) for c in counts)
-
-
-def _first_row(rows: Sequence[Row], block: Block, first: int) -> int:
-    """Find the first data row, searching up past bad rows, notes and repeated headers."""
-    start, interruptions = block.start, 0
-    earliest = {tuple(rows[at].cells): at for at in reversed(range(first, block.start))}
-    for at in reversed(range(first, block.start)):
-        row = rows[at]
-        if block.fits(row):
-            start, interruptions = at, 0
-        elif row.kinds:
-            texts = block.texts_among_values(row)
-            if len(texts) > block.values_in(row) and len(row.kinds) >= len(block.pattern):
-                is_note = at > 1 and block.fits(rows[at - 1]) and " " in "".join(row.cells)
-                if earliest[tuple(row.cells)] < at:  # a repeated header, which may have a title
-                    interruptions = -_MAX_INTERRUPTION
-                elif interruptions >= 0 and could_be_names(row.cells) and not is_note:
-                    break
-            interruptions += not block.values_in(row) or 0 in texts
-            if interruptions > _MAX_INTERRUPTION:
-                break
-    return start
-
-
-def could_be_names(cells: Sequence[str]) -> bool:
-    """Whether the cells could be a header, that is, are not one repeated word such as `FAULT`."""
-    return len(set(cells)) > 1 or len(cells) == 1
+    usual = [max(c, key=lambda kind: (kind > Kind.MISSING, c[kind])) for c in counts]
+    full = [
+        k if 2 * c[Kind.BLANK] <= len(rows) else Kind.BLANK
+        for k, c in zip(usual, counts, strict=True)
+    ]
+    return tuple(full if _count_values(full) > 1 else usual)

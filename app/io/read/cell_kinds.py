@@ -74,7 +74,7 @@ _DAY = r"(?P<day>99?)(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?P<year>9999|99)"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?"
 _TIME = (
-    r"(?P<hour>9{1,4}):(?P<minute>99)(?::(?P<second>99)(?:[.,:](?P<fraction>9+))?)?"
+    r"(?P<hour>9{1,6}):(?P<minute>99)(?::(?P<second>99)(?:[.,:](?P<fraction>9+))?)?"
     r"(?:\s?(?P<am_pm>[ap])\.?m\.?)?"
 )
 _ZONE = (
@@ -98,7 +98,11 @@ _DATES = (
     rf"{_WEEKDAY}{_NAME}\s+{_DAY}\s+{_TIME}{_ZONE}\s+(?P<year>9999)",
     r"(?P<year>9999)(?P<month>99)(?P<day>99)[T_](?P<hour>99)(?P<minute>99)(?P<second>99)" + _ZONE,
 )
-_TIMES = (_TIME, r"(?P<minute>9{1,3}):(?P<second>99)[.,](?P<fraction>9+)")
+_TIMES = (
+    rf"(?P<minus>-)?(?:(?P<days>9{{1,4}})(?: ?d(?:ays?)?,? |\.(?=99:99:)))?{_TIME}",
+    r"(?P<minute>9{1,3}):(?P<second>99)[.,](?P<fraction>9+)",
+    r"(?P<minus>-)?PT(?P<hour>9+)H(?P<minute>99?)M(?P<second>99?)(?:\.(?P<fraction>9+))?S",
+)
 
 
 @dataclass(frozen=True)
@@ -140,7 +144,7 @@ def time_shape(shape: str) -> re.Match[str] | None:
     """Match a shape against the date and time formats. The named groups are the fields."""
     if len(shape) > _LONGEST_VALUE or shape.count("9") < 2:
         return None
-    for pattern in (*_TIMES, *_DATES) if ":" in shape else _DATES:
+    for pattern in (*_TIMES, *_DATES):
         match = re.fullmatch(rf"\s*{pattern}\s*", shape, re.I)
         if match and match.groupdict().get("name", "may").lower() in MONTHS:
             return match

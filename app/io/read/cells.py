@@ -34,7 +34,7 @@ def arrow_floats(array: Any) -> Floats:
     return np.where(_arrow_values(array.is_valid().cast("uint8"), np.uint8), values, np.nan)
 
 
-def _to_arrow(positions: Indices) -> Any:
+def to_arrow(positions: Indices) -> Any:
     import pyarrow as pa
 
     buffer = pa.py_buffer(np.ascontiguousarray(positions, np.int64))
@@ -95,7 +95,7 @@ class Cells:
     def take(self, rows: Indices, use_arrow: bool = False) -> "Cells":
         if not (use_arrow or self.uses_arrow):
             return Cells.from_strings([self[row] for row in rows.tolist()])
-        return Cells.from_arrow(self.arrow().take(_to_arrow(rows)))
+        return Cells.from_arrow(self.arrow().take(to_arrow(rows)))
 
     def unique(self) -> tuple[list[str], Indices]:
         """Return the sorted distinct strings, and each cell's index into them."""
@@ -200,22 +200,14 @@ class RowSelection:
         return values if len(self.rows) == len(values) else values[self.mask]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class CellGrid:
     columns: list[Cells]
-    first_line: int  # the line number of row 0, counted from 1
-    overflow: dict[int, list[str]]  # cells beyond the last column
-
-    def row(self, row: int) -> list[str]:
-        return [column[row].strip() for column in self.columns] + self.overflow.get(row, [])
+    overflows: Mask  # the rows that have cells beyond the last column
 
 
-def overflow_cells(row: Sequence[str], width: int) -> list[str]:
-    return [cell.strip() for cell in row[width:] if cell.strip()]
-
-
-def build_grid(rows: Sequence[Sequence[str]], width: int, first_line: int) -> CellGrid:
+def build_grid(rows: Sequence[Sequence[str]], width: int) -> CellGrid:
     """Arrange rows of any length as `width` columns, padding the short ones."""
-    overflow = {at: extra for at, row in enumerate(rows) if (extra := overflow_cells(row, width))}
+    overflows = np.array([any(row[width:]) for row in rows], bool)
     columns = zip_longest([""] * width, *(row[:width] for row in rows), fillvalue="")
-    return CellGrid([Cells.from_strings(column[1:]) for column in columns], first_line, overflow)
+    return CellGrid([Cells.from_strings(column[1:]) for column in columns], overflows)

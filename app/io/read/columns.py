@@ -1,65 +1,27 @@
-"""Convert a grid of string cells to a `Table` of number, date and label columns."""
+"""Convert string cells to number, date and label columns."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
 
-from app.document.table import AmbiguousError, Column, ReadError, ReadOptions, Table
-from app.io.limits import check_rows
+from app.document.table import AmbiguousError, Column, ReadError, ReadOptions
 from app.io.read import dates
 from app.io.read.cell_kinds import NO_LABEL, Kind, is_value, kind_of
-from app.io.read.cells import CellGrid, Cells, RowSelection
-from app.io.read.layout import Layout
+from app.io.read.cells import Cells, RowSelection
 from app.io.read.numbers import NumberColumn, decimal_marks
-from app.io.read.rows import data_rows, format_lines, pluralise
 from core.numerics.arrays import Floats, Indices
 from core.numerics.progress import checkpoint
 
 NO_NUMBERS = "No table of numbers was found."
 _SAMPLE_SIZE = 200
+_LINES_LISTED = 3
 _MAX_LABELS = 1000  # with more, the labels are identifiers and are not merged
 _DATE_NAME = re.compile(r"\b(?:date|datum|day|fecha|yyyymmdd)\b", re.I)
-
-
-def assemble(name: str, grid: CellGrid, layout: Layout, options: ReadOptions) -> Table:
-    header = layout.header
-    selection, shifted, row_notes = data_rows(grid, layout)
-    rows = selection.rows
-    check_rows(len(rows))
-    if not len(rows):
-        raise ReadError(NO_NUMBERS)
-    lines = rows + grid.first_line
-    names, units = ([*given, *[""] * layout.width] for given in (header.names, header.units))
-    used = [at for at, cells in enumerate(grid.columns) if names[at] or not _is_empty(cells, rows)]
-    columns, read_as, column_notes = convert_columns(
-        [grid.columns[at] for at in used],
-        unique_names([names[at] for at in used]),
-        selection,
-        options,
-    )
-    check_has_numbers(columns)
-    if shifted.any():
-        columns = [replace(c, values=np.where(shifted, np.nan, c.values)) for c in columns]
-    columns = [
-        _with_unit(column, units[at])
-        for column, at in zip(columns, used, strict=True)
-        if not _is_second_half_of_date(at, layout)
-    ]
-
-    notes = []
-    if header.row is None:
-        notes.append("no header")
-    if above := header.start if header.row is None else header.row:
-        place = "data" if header.row is None else "header"
-        notes.append(f"{pluralise(above, 'line')} above the {place} skipped")
-    if header.units:
-        notes.append("a row of units")
-    read_as = replace(read_as, header_row=0 if header.row is None else header.row + 1)
-    return Table(name, tuple(columns), lines, read_as, (*notes, *column_notes, *row_notes))
 
 
 def convert_columns(
@@ -110,7 +72,7 @@ def convert_columns(
         else:  # the time column itself stays, as text, so that later columns keep their positions
             values = columns[day].values + seconds / dates.SECONDS_PER_DAY
             columns[day] = replace(columns[day], values=values)
-            notes.append(f"time of day joined to {names[day]}")
+            notes.append(f"time of day added to {names[day]}")
 
     for at, column in sorted(columns.items()):
         gaps = np.flatnonzero(np.isnan(column.values))
@@ -198,7 +160,7 @@ def _unwrap_midnight(seconds: Floats) -> Floats:
 
 
 def _label_column(name: str, cells: Cells, rows: Indices) -> Column:
-    """Encode a text column, merging labels that differ only in case or surrounding whitespace."""
+    """Encode a text column, merging labels that differ only in case, padding or Unicode form."""
     checkpoint()
     texts, codes = (cells if len(rows) == len(cells) else cells.take(rows)).unique()
     if len(texts) > _MAX_LABELS:
@@ -206,13 +168,14 @@ def _label_column(name: str, cells: Cells, rows: Indices) -> Column:
         values = codes.astype(float) - blank
         values[values < 0] = np.nan
         return Column(name, values, "text", labels=tuple(texts[blank:]))
+    texts = [normalize("NFC", text.strip()) for text in texts]
     counts = np.bincount(codes, minlength=len(texts))
-    spellings = [texts[at].strip() for at in np.argsort(counts, kind="stable")]
+    spellings = [texts[at] for at in np.argsort(counts, kind="stable")]
     spellings = [text for text in spellings if not NO_LABEL.fullmatch(text)]
     key = str.casefold if len({text.casefold() for text in spellings}) > 1 else str
     commonest = {key(text): text for text in spellings}
     places = {label: place for place, label in enumerate(sorted(commonest))}
-    values = np.array([places.get(key(text.strip()), np.nan) for text in texts], float)[codes]
+    values = np.array([places.get(key(text), np.nan) for text in texts], float)[codes]
     return Column(name, values, "text", labels=tuple(commonest[label] for label in places))
 
 
@@ -221,17 +184,11 @@ def check_has_numbers(columns: list[Column]) -> None:
         raise ReadError(NO_NUMBERS)
 
 
-def _is_empty(cells: Cells, rows: Indices) -> bool:
-    return not cells[rows[0]].strip() and not (cells.kinds[rows] != Kind.BLANK).any()
+def pluralise(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _is_second_half_of_date(column: int, layout: Layout) -> bool:
-    """Whether the column is the unnamed time of a timestamp that was split at whitespace."""
-    names, kinds = layout.header.names, layout.block.pattern[column - 1 : column + 1]
-    return kinds == (Kind.DATE, Kind.TIME) and column < len(names) and not names[column]
-
-
-def _with_unit(column: Column, unit: str) -> Column:
-    unit = column.unit or (unit if column.kind == "number" else "")
-    repeats = f"({unit})" in column.name or f"[{unit}]" in column.name
-    return replace(column, unit="" if repeats else unit)
+def format_lines(lines: Indices) -> str:
+    listed = ", ".join(map(str, lines[:_LINES_LISTED].tolist()))
+    more = f" and {len(lines) - _LINES_LISTED:,} more" if len(lines) > _LINES_LISTED else ""
+    return f"(line{'s' if len(lines) > 1 else ''} {listed}{more})"

@@ -18,7 +18,7 @@ SECONDS_PER_DAY = 86_400
 _FIRST_SHORT_YEAR = 69  # two-digit years run from 1969 to 2068, as in POSIX
 _MAX_FIELD_DIGITS = 9  # fits in int32
 _MIN_YYYYMMDD, _MAX_YYYYMMDD = 1000_00_00, 2999_99_99
-_NOT_DIGITS = ("name", "mark", "am_pm", "zone_sign")
+_NOT_DIGITS = ("name", "mark", "am_pm", "zone_sign", "minus")
 
 Fields = Mapping[str, Indices]
 
@@ -152,13 +152,13 @@ def _seconds(fields: Fields, match: re.Match[str], within_day: bool) -> Floats:
         valid = valid & (hour <= 24)
     if words.get("am_pm"):
         hour = hour % 12 + (12 if words["am_pm"] in "pP" else 0)
-    seconds = 3600.0 * hour + 60 * minute + second
+    seconds = 3600.0 * hour + 60 * minute + second + SECONDS_PER_DAY * fields.get("days", zero)
     if "fraction" in fields:
         seconds = seconds + fields["fraction"] / 10 ** len(words["fraction"][:_MAX_FIELD_DIGITS])
     if "zone_hour" in fields:
         offset = 3600 * fields["zone_hour"] + 60 * fields.get("zone_minute", zero)
         seconds = seconds + (offset if words["zone_sign"] == "-" else -offset)
-    return np.where(valid, seconds, np.nan)
+    return np.where(valid, -seconds if words.get("minus") else seconds, np.nan)
 
 
 def _named_days(fields: Fields, match: re.Match[str]) -> Floats:

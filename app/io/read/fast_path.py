@@ -32,7 +32,7 @@ def read_numeric(file: BinaryIO, size: int, options: ReadOptions, name: str) -> 
         table = read_text(head, options, name)
     except ReadError:
         return None
-    if not _is_all_numeric(table):
+    if len(table.tables) > 1 or table.read_as.transpose or not _is_all_numeric(table):
         return None
     import pyarrow as pa
 
@@ -53,12 +53,14 @@ def read_numeric(file: BinaryIO, size: int, options: ReadOptions, name: str) -> 
         np.concatenate([column.values, *map(arrow_floats, more.chunks)])
         for column, more in zip(table.columns, rest.columns, strict=True)
     ]
-    if rest.columns[0].null_count:  # an empty line, or totals without a label
+    # An empty line or totals without a label; or a last column that the reader made up.
+    if rest.columns[0].null_count or rest.columns[-1].null_count == len(rest):
         return None
     return replace(
         table,
         columns=tuple(replace(c, values=v) for c, v in zip(table.columns, columns, strict=True)),
         lines=np.arange(table.lines[0], _HEAD_LINES + len(rest) + 1, dtype=np.int32),
+        tables=(table.tables[0]._replace(rows=len(columns[0])),),
     )
 
 

@@ -3,11 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from app.io.read.block import Block, Row
 from app.io.read.cell_kinds import Kind
-from app.io.read.text import MULTI_SPACE, WHITESPACE, aligned_spans, split, split_by_position
+from app.io.read.text import (
+    BLANKS,
+    MULTI_SPACE,
+    WHITESPACE,
+    aligned_spans,
+    split,
+    split_by_position,
+)
 
 _SYMBOL = (
     r"(?:[pnuµμmcdhkMG]?(?:[smgAVWJNKFHTSlL]|Hz|Pa|eV|Wh|Ah|[Oo]hms?|Ω|mol|bar|rad|sec)"
@@ -34,13 +41,12 @@ class Header:
     complete: bool = False  # splitting at the separator gives every column a name
 
 
-def find_header(rows: Sequence[Row], block: Block, separator: str | None) -> Header:
-    """Find the header above `block`. `separator` is None for a worksheet."""
+def find_header(rows: Sequence[Row], block: Block, separator: str) -> Header:
     finder = _HeaderFinder(rows, block, separator)
     return finder.uncommented() or finder.commented() or Header(finder.first_row())
 
 
-def header_at(rows: Sequence[Row], block: Block, separator: str | None, row: int) -> Header:
+def header_at(rows: Sequence[Row], block: Block, separator: str, row: int) -> Header:
     """Read the header at a user-chosen row, and the row of units below it, if any."""
     finder = _HeaderFinder(rows, block, separator)
     header = finder.header(row, row + 1)
@@ -51,9 +57,9 @@ def header_at(rows: Sequence[Row], block: Block, separator: str | None, row: int
 
 
 class _HeaderFinder:
-    def __init__(self, rows: Sequence[Row], block: Block, separator: str | None) -> None:
+    def __init__(self, rows: Sequence[Row], block: Block, separator: str) -> None:
         self.rows, self.block, self.separator = rows, block, separator
-        self.blanks = separator in (WHITESPACE, MULTI_SPACE)
+        self.blanks = separator in BLANKS
         self.width = len(block.pattern)
         self.above = [at for at in reversed(range(block.start)) if rows[at].kinds]
 
@@ -61,8 +67,7 @@ class _HeaderFinder:
         """Return the first data row if there is no header, including incomplete rows."""
         start = self.block.start
         while start and (row := self.rows[start - 1]).has_values:
-            cells = row.cells if self.separator is None else split(row.line, self.separator)
-            if self.block.texts_among_values(row) or len(cells) != self.width:
+            if self.block.texts_among_values(row) or row.size != self.block.size:
                 break
             start -= 1
         return start
@@ -78,17 +83,22 @@ class _HeaderFinder:
             return None  # settings, one to a line
         start = self.above[bad_rows - 1] if bad_rows else self.block.start
         stack = self.above[bad_rows : bad_rows + _MAX_HEADER_LINES]
+        stack = list(takewhile(lambda at: not self.rows[at].is_numeric, stack))
         for lower, upper in pairwise(stack):
             units, names = self.units(lower), self.names(upper)
             adjacent = not any(row.cells for row in self.rows[upper + 1 : lower])
-            if units and names and adjacent and len(names) >= len(units):
+            is_title = lower != stack[0] and len(self.rows[lower].filled) == 1  # such as [Data]
+            if units and adjacent and len(names) >= len(units) and not is_title:
                 return replace(self.header(upper, start), units=units)
         for at in stack[:2]:  # one line, such as [Data], may lie between
             names = self.names(at)
             row = self.rows[at]
             if row.kinds[0] == Kind.DATE or (at != stack[0] and row.has_values):
                 break
-            if names and not (labelled and len(names) < self.width):
+            is_setting = labelled or (
+                self.block.pattern[0] == Kind.TEXT and 2 * len(names) < self.width
+            )
+            if len(names) >= self.width or (names and not is_setting and not row.has_values):
                 return self.header(at, start)
         if len(labelled) == 1 and len(self.rows[labelled[0]].cells) >= self.width:
             return self.header(labelled[0], labelled[0] + 1)  # e.g. wavelength, 400, 500
@@ -157,7 +167,7 @@ class _HeaderFinder:
                 yield split(text, WHITESPACE)
         sample = self.rows[self.block.start : self.block.end][:_ALIGNMENT_ROWS]
         data = [row.line for row in sample if row.kinds]
-        spans = aligned_spans(data, self.separator or WHITESPACE, self.width)
+        spans = aligned_spans(data, self.separator, self.width)
         if spans and MULTI_SPACE in line and MULTI_SPACE in data[0]:
             placed = split_by_position(line, spans)
             if all(placed[1:]) or all(re.fullmatch(_UNIT, cell) for cell in placed if cell):
@@ -189,9 +199,11 @@ class _HeaderFinder:
     def _starts_with_numbered_columns(self) -> bool:
         """Whether the first row is a numeric header: `,0,1` (pandas) or `Country,2019,2020`."""
         row = self.rows[self.block.start]
-        numbers = row.cells[1:]
-        if self.width < 3 or not numbers or (self.above and self.names(self.above[0])):
+        numbers = [
+            cell for cell, kind in zip(row.cells, row.kinds, strict=True) if kind > Kind.TEXT
+        ]
+        if len(numbers) < 2 or (self.above and len(self.names(self.above[0])) >= self.width):
             return False
         first = int(numbers[0]) if re.fullmatch(r"0|(?:19|20)\d\d", numbers[0]) else -1
         corner = row.kinds[0] == Kind.BLANK or (first > 0 and row.kinds[0] == Kind.TEXT)
-        return corner and numbers == [str(first + step) for step in range(self.width - 1)]
+        return corner and numbers == [str(first + step) for step in range(len(numbers))]

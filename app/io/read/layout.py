@@ -4,22 +4,25 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import takewhile
 
-from app.document.table import AmbiguousError, ReadOptions
+from app.document.table import AmbiguousError, ReadError, ReadOptions
 from app.io.read.block import Block, Row, classify_row, find_block
 from app.io.read.cell_kinds import SHAPE_CACHE_SIZE, Kind, is_value, kind_of_shape, shape_of
 from app.io.read.header import Header, find_header, header_at
-from app.io.read.text import MULTI_SPACE, WHITESPACE, WHOLE_LINE, split
+from app.io.read.text import BLANKS, MULTI_SPACE, WHITESPACE, WHOLE_LINE, Lines, head
 from core.numerics.progress import checkpoint
 
 _DELIMITERS = ("\t", ";", "|", ",")  # in order of preference, for equal scores
 _COMMAS_IN_NUMBERS = re.compile(r"^[-\d,]+$|(?:^|,)-?\d{1,3},\d{3}(?!\d)")
 _FRACTION_AS_CELL = re.compile(r"\s*(?:[-+]?\d+,0\d+|-0,\d+)\s*")
 
-_MAX_SETTINGS_LINES = 1000
-_CONCLUSIVE_SHARE = 0.9  # of the sample, which the block must reach
+_SAMPLE_LINES = (150, 1500, 30_000)  # tried in turn until one holds enough rows of data
+_SAMPLE_CHARACTERS = 4_000_000
 _CONCLUSIVE_ROWS = 20
+_MAX_SETTINGS_LINES = 1000
+_TITLE_LINES, _TITLE_LENGTH, _TITLE_WORDS = 30, 40, 3
 _SCORE_DECIMALS = 6  # rounding makes nearly equal scores tie
 
 # Factors in a separator's score.
@@ -34,24 +37,64 @@ _SPACE_IN_NUMBER_PENALTY = 0.95
 
 @dataclass(frozen=True)
 class Layout:
-    separator: str | None  # None for a sheet
+    lines: Lines
+    separator: str
     header: Header
     block: Block
     width: int
-    header_cells: list[list[str]]  # the filled cells of the header's lines, which may be repeated
+    above: Sequence[Row]  # the rows before the data
 
-    def is_conclusive(self, sample: int) -> bool:
-        """Whether the block is data, not settings, and nearly reaches the end of the sample."""
-        settings = self.block.pattern[0] == Kind.TEXT and sample < _MAX_SETTINGS_LINES
-        min_end = max(_CONCLUSIVE_SHARE * sample, self.block.start + _CONCLUSIVE_ROWS)
-        return not settings and self.block.end > min_end
+    @property
+    def top(self) -> int:
+        return self.header.start if self.header.row is None else self.header.row
+
+    @property
+    def first_line(self) -> int:
+        """The number in the file of the first line of data."""
+        return self.lines.first_line + self.header.start
+
+    @cached_property
+    def header_cells(self) -> list[list[str]]:
+        return [row.filled for row in self.above[self.top :] if row.cells]
+
+    def row(self, at: int) -> Row:
+        """Return a row, counted from the first line of data."""
+        return classify_row(self.lines[self.header.start + at], self.separator)
+
+    def title(self, at: int) -> str:
+        """Name the rows from `at` on by their [section], the line above, or their columns."""
+        rows = map(self.row, range(at - 1, max(at - _TITLE_LINES, -self.header.start - 1), -1))
+        above = (row for row in rows if row.cells and row.filled not in self.header_cells)
+        for count, row in enumerate(takewhile(lambda row: not row.is_numeric, above)):
+            text = " ".join(row.filled)
+            is_short = len(row.filled) <= (_TITLE_WORDS if self.separator in BLANKS else 1)
+            if is_short and len(text) <= _TITLE_LENGTH and (not count or text.startswith("[")):
+                return text.strip("#%!/[]<>*=-: ")
+        names = ", ".join(filter(None, self.header.names))[:_TITLE_LENGTH]
+        return names or f"from line {self.first_line + at}"
 
 
-def layout_of_rows(
-    rows: Sequence[Row], separator: str | None, header_row: int | None
+def find_layout(lines: Lines, options: ReadOptions) -> Layout | None:
+    """Find the layout in the first lines, taking more of them while they hold only settings."""
+    for count in _SAMPLE_LINES:
+        sample = head(lines.text, count + (options.header_row or 0))
+        if options.header_row and options.header_row >= len(sample):
+            raise ReadError(f"There is nothing below the header row, line {options.header_row}.")
+        layout = _best_layout(lines, sample, options)
+        if len(sample) < count or sum(map(len, sample)) > _SAMPLE_CHARACTERS:
+            break
+        if (
+            layout
+            and layout.block.end - layout.block.start > _CONCLUSIVE_ROWS
+            and (layout.block.pattern[0] != Kind.TEXT or count > _MAX_SETTINGS_LINES)
+        ):
+            break
+    return layout
+
+
+def _layout_of(
+    lines: Lines, rows: Sequence[Row], separator: str, header_row: int | None
 ) -> Layout | None:
-    if header_row and header_row > len(rows):
-        return None
     block = _block_below(rows, header_row) if header_row else find_block(rows)
     if block is None:
         return None
@@ -66,15 +109,13 @@ def layout_of_rows(
     if separator == WHITESPACE and not header.names and block.end - block.start < min(words, 3):
         return None  # a sentence with a number in it
     width = max(len(block.pattern), len(header.names))
-    if not header.names or separator not in (",", WHITESPACE, MULTI_SPACE):
+    if not header.names or separator not in (",", *BLANKS):
         body = [row.kinds for row in rows[header.start : block.end] if row.has_values]
         widths = Counter(len(kinds) for kinds in body if is_value(kinds[-1]))
         width = max([width, *(w for w, count in widths.items() if count > max(1, len(body) / 10))])
     if not header.names and separator in _DELIMITERS:  # a last column may fill up later
-        width = max(width, len(split(rows[block.start].line, separator)))
-    above = rows[header.row : header.start] if header.row is not None else []
-    header_cells = [[cell for cell in row.cells if cell] for row in above]
-    return Layout(separator, header, block, width, header_cells)
+        width = max(width, block.size)
+    return Layout(lines, separator, header, block, width, rows[: header.start])
 
 
 def _block_below(rows: Sequence[Row], header_row: int) -> Block | None:
@@ -85,20 +126,20 @@ def _block_below(rows: Sequence[Row], header_row: int) -> Block | None:
     return find_block(rows[:end], header_row)
 
 
-def layout_of_lines(lines: Sequence[str], options: ReadOptions) -> Layout | None:
+def _best_layout(lines: Lines, sample: Sequence[str], options: ReadOptions) -> Layout | None:
     """Try each candidate separator, and return the highest-scoring layout."""
     scored = []
-    for separator in _candidates("\n".join(lines), options):
+    for separator in _candidates("\n".join(sample), options):
         checkpoint()
-        rows = [classify_row(split(line, separator), line) for line in lines]
-        if layout := layout_of_rows(rows, separator, options.header_row):
+        rows = [classify_row(line, separator) for line in sample]
+        if layout := _layout_of(lines, rows, separator, options.header_row):
             scored.append((round(_score(rows, layout), _SCORE_DECIMALS), layout))
     candidates = [
         pair for pair in scored if not any(_is_preamble(pair[1], other) for _, other in scored)
     ]
     best = max(candidates, key=lambda pair: pair[0])[1] if candidates else None
     if best and best.separator == "," and options.separator is None:
-        _refuse_commas_in_both_roles(best, lines)
+        _refuse_commas_in_both_roles(best)
     return best
 
 
@@ -111,7 +152,7 @@ def _is_preamble(layout: Layout, other: Layout) -> bool:
 
 def _candidates(text: str, options: ReadOptions) -> list[str]:
     if options.separator:
-        return [WHITESPACE, MULTI_SPACE] if options.separator == WHITESPACE else [options.separator]
+        return list(BLANKS) if options.separator == WHITESPACE else [options.separator]
     found = [separator for separator in _DELIMITERS if separator in text]
     if options.decimal == "," and "," in found and '"' not in text and ", " not in text:
         found.remove(",")
@@ -125,7 +166,7 @@ def _score(rows: Sequence[Row], layout: Layout) -> float:
     body = [row for row in rows[layout.header.start :] if block.values_in(row)]
     if len(block.pattern) == 1 and separator != WHOLE_LINE:
         return _ONE_COLUMN_PENALTY * len(body)
-    counts = Counter(len(split(row.line, separator or WHITESPACE)) for row in body)
+    counts = Counter(row.size for row in body)
     usual = counts.most_common(1)[0][1] if counts else 0
     regular = (1 + usual / max(len(body), 1)) / 2
     quality = sum(min(map(_cell_score, map(shape_of, row.cells))) for row in body)
@@ -158,11 +199,11 @@ def _cell_score(shape: str) -> float:
     return _SPACE_IN_NUMBER_PENALTY if kind in (Kind.NUMBER, Kind.QUANTITY) and " " in shape else 1
 
 
-def _refuse_commas_in_both_roles(layout: Layout, lines: Sequence[str]) -> None:
-    names, line = layout.header.names, lines[layout.block.start]
+def _refuse_commas_in_both_roles(layout: Layout) -> None:
+    names, line = layout.header.names, layout.lines[layout.block.start]
     if 1 < len(names) < layout.width and _COMMAS_IN_NUMBERS.search(line):
         raise AmbiguousError(
-            f"Line {layout.block.start + 1}, “{line[:60]}”, has more cells than the header has "
-            "names: its commas may be separators, or part of the numbers.",
+            f"Line {layout.lines.first_line + layout.block.start}, “{line[:60]}”, has more cells "
+            "than the header has names: its commas may be separators, or part of the numbers.",
             "separator",
         )

@@ -8,7 +8,7 @@ from pyarrow.parquet import ParquetFile
 
 from app.document.table import Column, ReadError, ReadOptions, Table
 from app.io.limits import check_bytes, check_rows
-from app.io.read.cells import Cells, RowSelection, arrow_floats
+from app.io.read.cells import Cells, RowSelection, arrow_floats, to_arrow
 from app.io.read.columns import NO_NUMBERS, check_has_numbers, convert_columns, unique_names
 from app.io.read.dates import SECONDS_PER_DAY
 from core.numerics.arrays import Floats
@@ -41,8 +41,15 @@ def read_parquet(data: bytes, options: ReadOptions, name: str) -> Table:
 
 
 def parquet_lines(data: bytes, count: int) -> list[str]:
-    table = _load(data).slice(0, count - 1)
-    columns = [[str(cell) for cell in column] for column in table.columns]
+    table, columns = _load(data).slice(0, count - 1), []
+    for chunks in table.columns:
+        array = chunks.combine_chunks()
+        if pa.types.is_timestamp(array.type):  # showing a zone needs a time-zone database
+            array = array.view(pa.timestamp(array.type.unit))
+        try:
+            columns.append(_as_cells(array).texts())
+        except pa.ArrowException:
+            columns.append(["…"] * len(array))
     return ["\t".join(row) for row in (table.column_names, *zip(*columns, strict=True))]
 
 
@@ -54,9 +61,20 @@ def _load(data: bytes) -> Any:
         check_bytes(sum(group.total_byte_size for group in groups), "Unpacked, the file")
         table = file.read()
         table.validate(full=True)
-        _ = table.column_names  # decoding them can fail
-    except (pa.ArrowException, OSError, ValueError):
+        return _with_index_first(table)
+    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError):
         raise ReadError("The Parquet file is damaged.") from None
+
+
+def _with_index_first(table: Any) -> Any:
+    """Put a named pandas index in front. It is stored last or, if it is a range, only described."""
+    names = table.column_names
+    for index in reversed((table.schema.pandas_metadata or {}).get("index_columns", [])):
+        if index in names and not index.startswith("__index_level_"):
+            table = table.drop_columns(index).add_column(0, index, table[index])
+        elif isinstance(index, dict) and index["name"] is not None:
+            values = index["start"] + index["step"] * np.arange(table.num_rows)
+            table = table.add_column(0, str(index["name"]), to_arrow(values))
     return table
 
 

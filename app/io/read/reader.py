@@ -51,8 +51,7 @@ def first_lines(
     data = _preview_bytes(source)
     if data.startswith(workbook.SIGNATURES):
         book = workbook.Workbook(data)
-        sheets = (book.rows(sheet, count=count) for sheet in book.candidates(options))
-        return ["\t".join(row) for row in next(filter(None, sheets), [])]
+        return head(next(filter(None, map(book.text, book.candidates(options))), b""), count)
     if _is_parquet(data):
         from app.io.read.parquet import parquet_lines
 

@@ -1,155 +1,165 @@
-"""Separate data rows from comments, repeated headers, totals and footers, and report them."""
+"""Separate a table's data rows from comments, totals, footers and the tables below it."""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from app.io.read.block import could_be_names, is_divider
-from app.io.read.cell_kinds import COMMENT, Kind, is_value, kind_of
-from app.io.read.cells import CellGrid, Cells, RowSelection
+from app.io.read.block import Row
+from app.io.read.cell_kinds import COMMENT, Kind, is_value
+from app.io.read.cells import CellGrid
 from app.io.read.layout import Layout
-from app.io.read.text import MULTI_SPACE, WHITESPACE
+from app.io.read.text import BLANKS, WHITESPACE
 from core.numerics.arrays import Indices, Mask
 from core.numerics.progress import checkpoint
 
+MOVED = "rows with too many cells"
 _TOTAL = re.compile(
     r"(?:(?:grand |sub-?)?totals?|totale|sum|summe|gesamt(?:summe)?|insgesamt|somme|suma):?", re.I
 )
 # These could be ordinary labels, so they count as a summary only at the foot of a table.
 _STATISTIC = re.compile(r"(?:average|avg|mean|median|mittelwert|moyenne|std\.? ?dev):?", re.I)
-_LINES_LISTED = 3
+_PHRASE = re.compile(r"\w \w")
 _FOOTER_ROWS = 50  # trailing rows that are always checked for totals and dividers
-_ROWS_PER_CHECKPOINT = 4096
+_FEW = 3  # rows that may be strays; lines that may be a message
+_MAX_EMPTY_GAPS = 1000  # with more, empty lines are only spacing
 
 
-def data_rows(grid: CellGrid, layout: Layout) -> tuple[RowSelection, Mask, list[str]]:
-    """Return the data rows, a mask of those with shifted cells, and notes on skipped rows."""
-    measured = [
-        column
-        for column, usual in zip(grid.columns, layout.block.pattern, strict=False)
-        if is_value(usual)
-    ]
-    kinds = np.array([column.kinds for column in measured])
+@dataclass(frozen=True, eq=False)
+class Body:
+    """What each row of a grid is, by its index."""
+
+    keep: Mask
+    skipped: dict[str, list[int]]  # by the reason
+    left_out: Indices  # the rows with numbers that are skipped, or whose cells have moved
+    joins: list[int]  # where a table of the same form begins
+    cuts: list[int]  # where what follows the table, and each later table, begins
+
+
+def find_body(grid: CellGrid, layout: Layout) -> Body:
+    pattern, initials = layout.block.pattern, grid.columns[0]
+    kinds = np.array([grid.columns[at].kinds for at, k in enumerate(pattern) if is_value(k)])
     values: Mask = kinds.max(axis=0) >= Kind.NUMBER
-    suspect = (~values & (kinds != Kind.MISSING).any(axis=0)) | (kinds[0] == Kind.TEXT)
-    suspect[-_FOOTER_ROWS:] = True
-    if measured[0] is not grid.columns[0]:
-        suspect |= _may_be_comment(grid.columns[0])
-    suspect[list(grid.overflow)] = True
-    filled = np.any([column.filled() for column in grid.columns], axis=0)
-    filled[list(grid.overflow)] = True
-    keep, shifted = filled.copy(), np.zeros(len(filled), bool)
-    last = len(keep) - 1 - int((values & (kinds[0] != Kind.TEXT))[::-1].argmax())
+    sure = values & (kinds[0] != Kind.TEXT)
+    if not is_value(pattern[0]):  # rows that may be comments
+        sure &= ~np.isin(np.append(initials.data, 0)[initials.offsets[:-1]], list(b"#/%!;"))
+    keep = np.any([grid.overflows, *(column.filled() for column in grid.columns)], axis=0)
+    joins, cuts = _boundaries(layout, sure, keep)
+    end = cuts[0] if cuts else len(keep)
+    keep[end:] = False
+    last = end - 1 - int((values & (kinds[0] != Kind.TEXT))[:end][::-1].argmax())
 
+    suspect = grid.overflows | (~sure & (kinds != Kind.MISSING).any(axis=0))
+    suspect[max(0, end - _FOOTER_ROWS) :] = True
     skipped: defaultdict[str, list[int]] = defaultdict(list)
-    for count, row in enumerate(np.flatnonzero(suspect & filled).tolist()):
-        if count % _ROWS_PER_CHECKPOINT == 0:
-            checkpoint()
-        cells = grid.row(row)
-        reason = _reason_to_skip(cells, layout, bool(values[row]), row > last)
-        if reason == "text" and _starts_another_table(cells, layout, row, keep, values):
-            keep[row:] = False
-            skipped["another table"] = [row]
+    for at in np.flatnonzero(suspect & keep).tolist():
+        checkpoint()
+        row = layout.row(at)
+        if (reason := _reason_to_skip(row, layout, bool(values[at]), at > last)) is not None:
+            keep[at] = False
+            skipped[reason].append(at)
+        elif grid.overflows[at] and len(row.cells) > layout.width:
+            moved = _has_moved_cells(row, layout)
+            skipped[MOVED if moved else "cells beyond the last column"].append(at)
+    for at in np.flatnonzero(keep)[::-1][:_FOOTER_ROWS].tolist():
+        label = next((text for column in grid.columns if (text := column[at].strip())), "")
+        if not (_STATISTIC.fullmatch(label) or _is_unlabelled_total(grid, at)):
             break
-        if reason is not None:
-            keep[row] = False
-            skipped[reason].append(row)
-        elif row in grid.overflow:
-            shifted[row] = _is_shifted(grid.overflow[row], layout)
-            skipped["" if shifted[row] else "cells beyond the last column"].append(row)
-    for row in np.flatnonzero(keep)[::-1][:_FOOTER_ROWS].tolist():
-        label = next((cell for cell in grid.row(row) if cell), "")
-        if not (_STATISTIC.fullmatch(label) or _is_unlabelled_total(grid, row)):
-            break
-        skipped["totals"].insert(0, row)
-        keep[row] = False
-
-    notes = [
-        f"{reason} skipped {format_lines(np.array(found) + grid.first_line)}"
-        for reason, found in skipped.items()
-        if reason
-    ]
-    if shifted.any():
-        where = format_lines(np.flatnonzero(shifted) + grid.first_line)
-        amount = pluralise(int(shifted.sum()), "row")
-        notes.append(f"{amount} with too many cells left blank {where}")
-    return RowSelection(keep, grid.first_line), shifted[keep], notes
+        skipped["totals"].insert(0, at)
+        keep[at] = False
+    if (after := len(keep) - int(keep[::-1].argmax())) < end:
+        cuts.insert(0, after)
+    lost = values & ~keep
+    lost[end:] = lost[skipped.get("repeated header", [])] = False
+    lost[skipped.get(MOVED, [])] = True
+    return Body(keep, dict(skipped), np.flatnonzero(lost), joins, cuts)
 
 
-def _may_be_comment(labels: Cells) -> Mask:
-    """Return a mask of the cells that start with a comment character."""
-    initials = np.append(labels.data, np.uint8(0))[labels.offsets[:-1]]
-    return np.isin(initials, list(b"#/%!;"))
+def _boundaries(layout: Layout, sure: Mask, filled: Mask) -> tuple[list[int], list[int]]:
+    """Examine each gap between the `sure` rows of data. Return the joins and the cuts."""
+    joins: list[int] = []
+    cuts: list[int] = []
+    data, headings = np.flatnonzero(sure), layout.header_cells
+    gaps = np.flatnonzero(np.diff(data) > 1) + 1
+    if len(gaps) > _MAX_EMPTY_GAPS:
+        gaps = gaps[np.diff(np.cumsum(filled & ~sure)[data])[gaps - 1] > 0]
+    for count in gaps.tolist():
+        checkpoint()
+        first, after = int(data[count - 1]) + 1, int(data[count])
+        between = [layout.row(at) for at in range(first, after)]
+        if any(row.filled in headings for row in between):
+            joins += [] if cuts else [after]
+        elif all(row.kinds and (row.has_values or Kind.TEXT not in row.kinds) for row in between):
+            continue  # only flawed rows
+        elif _starts_another_table(layout, between, data, count):
+            cuts.append(first + next(at for at, row in enumerate(between) if not row.has_values))
+            headings = [row.filled for row in between if row.is_heading][-1:]
+        elif not cuts and _starts_again(layout, data, count):
+            joins.append(after)
+    return joins, cuts
 
 
-def _reason_to_skip(
-    cells: Sequence[str], layout: Layout, has_values: bool, below_last: bool
-) -> str | None:
+def _starts_again(layout: Layout, data: Indices, count: int) -> bool:
+    """Whether the first column returns to its first value after `count` rows."""
+    first, before, after = (layout.row(data[at]).filled[0] for at in (0, count - 1, count))
+    return first == after != before
+
+
+def _starts_another_table(layout: Layout, between: list[Row], data: Indices, count: int) -> bool:
+    """Whether the rows that follow `count` rows of `data` differ in size, or have new names."""
+    above = {layout.row(at).size for at in data[max(0, count - _FEW) : count]}
+    below = [layout.row(at) for at in data[count : count + _FEW]]
+    words = [row for row in between if Kind.TEXT in row.kinds]
+    named = bool(layout.header.names)
+    if above.isdisjoint(row.size for row in below) and (words or min(count, len(below)) >= _FEW):
+        return True
+    if not named and words and (count < _FEW or len(words) > _FEW):
+        return True
+    names = next((row.filled for row in reversed(words) if row.is_heading), None)
+    if names is None:
+        return False
+    set_off = len(between) > 1
+    if layout.separator in BLANKS:  # any sentence splits into words
+        return set_off and named and len(names) <= 2 * layout.width
+    plain = not any(map(_PHRASE.search, names)) or _starts_again(layout, data, count)
+    return set_off or (plain and len(names) == len(below[0].filled))
+
+
+def _reason_to_skip(row: Row, layout: Layout, has_values: bool, below_last: bool) -> str | None:
     """Return why a row is skipped: None to keep it, or "" to skip it without a note."""
-    filled = [cell for cell in cells if cell]
-    if not filled or (is_divider(filled) and (below_last or len(filled) != len(cells))):
-        return ""
-    numbered_label = layout.block.pattern[0] == Kind.TEXT and re.match(r"#\d", filled[0])
-    if COMMENT.match(cells[0]) and not numbered_label:
+    filled, labelled = row.filled, layout.block.pattern[0] == Kind.TEXT
+    if not filled:  # a divider, or dashes that stand for a whole row of missing values
+        return None if row.size == layout.width and not below_last else ""
+    if COMMENT.match(row.cells[0]) and not (labelled and re.match(r"#\d", filled[0])):
         return "comments"
     if filled in layout.header_cells:
         return "repeated header"
     if _TOTAL.fullmatch(filled[0]):
         return "totals"
-    if Kind.TEXT not in map(kind_of, filled):
+    if Kind.TEXT not in row.kinds:
         return None
-    if below_last and (not has_values or kind_of(filled[0]) == Kind.TEXT):
-        labels = layout.block.pattern[0] == Kind.TEXT and len(filled) == layout.width > 1
-        unmeasured = Kind.TEXT not in map(kind_of, filled[1:]) and labels
-        return None if unmeasured or _has_only_labels(cells, layout) else "footer"
+    starts_with_text = row.kinds[row.cells.index(filled[0])] == Kind.TEXT
+    sentence = len(row.cells) == 1 and " " in filled[0]
+    only_labels = not layout.block.texts_among_values(row) and not sentence
+    if below_last and (starts_with_text or not has_values):
+        return None if only_labels else "footer"
     if has_values:
-        prose = layout.separator in (WHITESPACE, MULTI_SPACE) and len(filled) > layout.width
-        return "text" if prose and kind_of(filled[0]) == Kind.TEXT else None
-    if _has_only_labels(cells, layout) or not could_be_names(filled):
-        return None
-    return "text"
+        prose = layout.separator in BLANKS and len(filled) > layout.width and starts_with_text
+        return "text" if prose else None
+    return None if only_labels or len(set(filled)) == 1 < len(filled) else "text"
 
 
-def _has_only_labels(cells: Sequence[str], layout: Layout) -> bool:
-    """Whether the row has text only in text columns, and is not a lone sentence."""
-    pairs = zip(cells, layout.block.pattern, strict=False)
-    misplaced = any(kind_of(cell) == Kind.TEXT and is_value(usual) for cell, usual in pairs)
-    sentence = not any(cells[1:]) and " " in cells[0]
-    return not misplaced and not sentence
-
-
-def _starts_another_table(
-    cells: Sequence[str], layout: Layout, row: int, keep: Mask, values: Mask
-) -> bool:
-    names = [cell for cell in cells if cell]
-    if len(names) < 2 or not values[row + 1 : row + 4].any() or not keep[:row].any():
-        return False
-    if layout.separator in (WHITESPACE, MULTI_SPACE):  # any sentence splits into words
-        return not keep[row - 1] and bool(layout.header.names) and len(names) <= 2 * layout.width
-    return not keep[row - 1] or (len(names) == layout.width and " " not in "".join(names))
-
-
-def _is_shifted(overflow: Sequence[str], layout: Layout) -> bool:
-    """Whether a comma or space inside a number has probably shifted the later cells."""
-    return layout.separator in (",", WHITESPACE) and kind_of(overflow[0]) == Kind.NUMBER
+def _has_moved_cells(row: Row, layout: Layout) -> bool:
+    """Whether a comma or space inside a number has probably given the row an extra cell."""
+    longer = row.size > layout.block.size and row.kinds[layout.width :][:1] == (Kind.NUMBER,)
+    return longer and layout.separator in (",", WHITESPACE)
 
 
 def _is_unlabelled_total(grid: CellGrid, row: int) -> bool:
     """Whether the row's first cell is empty and its numbers are the sums of the rows above."""
-    if row < 3 or grid.columns[0][row].strip():
+    if row < _FEW or grid.columns[0][row].strip():
         return False
     columns = [c.floats for c in grid.columns if c[row] and c.floats is not None]
     with np.errstate(all="ignore"):
         return bool(columns) and all(np.isclose(np.nansum(c[:row]), c[row]) for c in columns)
-
-
-def pluralise(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def format_lines(lines: Indices) -> str:
-    listed = ", ".join(map(str, lines[:_LINES_LISTED].tolist()))
-    more = f" and {len(lines) - _LINES_LISTED:,} more" if len(lines) > _LINES_LISTED else ""
-    return f"(line{'s' if len(lines) > 1 else ''} {listed}{more})"

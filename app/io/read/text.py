@@ -4,15 +4,19 @@ import codecs
 import csv
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from unicodedata import normalize
 
 import numpy as np
 
 from app.document.table import ReadError
+from core.numerics.arrays import Indices
 
 WHITESPACE = " "
 MULTI_SPACE = "  "  # aligned columns whose cells may hold single spaces
+BLANKS = (WHITESPACE, MULTI_SPACE)
 WHOLE_LINE = "\x1f"  # one column
 _WORDS = {
     WHITESPACE: re.compile(r'"[^"]*"(?![^ \t])|[^ \t]+'),
@@ -29,10 +33,31 @@ _CLOSES_A_CELL = re.compile(rb'(?:[^"]|"")*"(?:$|[,;\t|])')
 CharRange = tuple[int, int]
 
 
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """Consecutive lines of a file, indexed from 0."""
+
+    text: bytes
+    first_line: int = 1  # the number in the file of line 0
+
+    @cached_property
+    def starts(self) -> Indices:
+        breaks = np.flatnonzero(np.frombuffer(self.text, np.uint8) == ord("\n"))
+        return np.concatenate([[0], breaks + 1, [len(self.text)]])
+
+    def __getitem__(self, at: int) -> str:
+        return self.text[self.starts[at] : self.starts[at + 1]].decode().removesuffix("\n")
+
+    def part(self, start: int, end: int) -> "Lines":
+        return Lines(self.text[self.starts[start] : self.starts[end]], self.first_line + start)
+
+
 def decode(data: bytes, encoding: str | None, errors: str = "strict") -> tuple[bytes, str]:
     """Return the text as UTF-8 with LF line endings, and the name of its original encoding."""
     import chardet
 
+    if b"\0" in data:  # loggers pad with NUL; removing pairs keeps UTF-16 aligned
+        data = re.sub(rb"\0\0\0\0(?:\0\0)*", b"", data)
     encoding = (
         encoding
         or chardet.detect(data, include_encodings=_USUAL_ENCODINGS, max_bytes=len(data))["encoding"]
@@ -46,8 +71,7 @@ def decode(data: bytes, encoding: str | None, errors: str = "strict") -> tuple[b
         raise ReadError(f"The file is not text in the encoding {encoding}.") from None
     except (LookupError, ValueError):
         raise ReadError(f"There is no text encoding called “{encoding}”.") from None
-    # Loggers pad with NUL, and DOS ended a file with Ctrl-Z.
-    text = text.replace(b"\0", b"").removesuffix(b"\x1a")
+    text = text.replace(b"\0", b"").removesuffix(b"\x1a")  # DOS ended a file with Ctrl-Z
     if b"\xef" in text:  # East Asian keyboards type digits at full width
         text = _FULL_WIDTH.sub(lambda number: normalize("NFKC", number[0]), text.decode()).encode()
     for ending in (b"\r\n", b"\r\n", b"\r"):  # twice, as Windows programs write \r\r\n by mistake
@@ -74,8 +98,8 @@ def join_multiline_cells(text: bytes) -> bytes:
     unpaired = (quotes - np.arange(len(quotes))).tolist()  # lines with an odd number of quotes
     if len(unpaired) < 2:
         return text
-    ends = np.append(np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")), len(text))
-    starts = np.append(0, ends + 1)
+    starts = Lines(text + b"\n").starts
+    ends = starts[1:] - 1
     pieces, done = [], 0
     for first, last in pairwise(unpaired):
         if (
@@ -99,15 +123,12 @@ def split(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
-def spans_of(line: str, separator: str = WHITESPACE) -> list[CharRange]:
-    return [word.span() for word in _WORDS[separator].finditer(line.expandtabs())]
-
-
 def aligned_spans(lines: Sequence[str], separator: str, width: int) -> list[CharRange]:
     """Return each column's character range, or [] if the columns are not aligned."""
     if separator not in _WORDS:
         return []
-    full = [spans for line in lines if len(spans := spans_of(line, separator)) == width]
+    found = ([word.span() for word in _WORDS[separator].finditer(n.expandtabs())] for n in lines)
+    full = [spans for spans in found if len(spans) == width]
     if not full:
         return []
     starts, ends = np.array(full)[:, :, 0].min(axis=0), np.array(full)[:, :, 1].max(axis=0)

@@ -1,5 +1,6 @@
 """Read tables from xlsx, xls and ods workbooks."""
 
+import csv
 import io
 import re
 import zipfile
@@ -7,36 +8,43 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, datetime, time, timedelta
+from typing import Any
 
 from app.document.table import ReadError, ReadOptions, Table
 from app.io.limits import check_bytes, check_rows
-from app.io.read.block import classify_row
-from app.io.read.cells import build_grid
-from app.io.read.columns import NO_NUMBERS, assemble
-from app.io.read.layout import layout_of_rows
+from app.io.read.columns import pluralise
+from app.io.read.sheet_xml import ods_merges, without_far_cells
+from app.io.read.tables import read_tables
+from app.io.read.text import Lines
 from core.numerics.progress import blocks
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_DAMAGE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
-_SAMPLE_ROWS = 2000
-_BYTES_PER_CELL = 32
-_FILLED_CELL_BEYOND_Z = re.compile(rb' r="([A-Z]{2,3})\d+"[^/>]*>')
-_CELL_ROW = re.compile(rb'<c [^>]*?r="[A-Z]+(\d+)"')
+_DAMAGE_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    ValueError,
+    RuntimeError,
+    SyntaxError,
+)
+_DAY_ZERO = datetime(1899, 12, 31)  # from which Excel counts a time that has passed 24 hours
 
 
 class Workbook:
     def __init__(self, data: bytes) -> None:
         from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
+        self._far_cells, self._ods = 0, None
         with _as_read_errors():
             if data.startswith(SIGNATURES[0]):
                 with zipfile.ZipFile(io.BytesIO(data)) as archive:
                     unpacked = sum(member.file_size for member in archive.infolist())
                     check_bytes(unpacked, "Unpacked, the workbook")
-                    for member in archive.namelist():
-                        if "worksheets/" in member and member.endswith(".xml"):
-                            _check_extent(archive.read(member))
+                    if "content.xml" in archive.namelist():
+                        self._ods = ods_merges(archive.read("content.xml"))
+                    data, self._far_cells = without_far_cells(archive) or (data, 0)
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         self.sheets = tuple(sheet.name for sheet in sheets)
@@ -50,56 +58,31 @@ class Workbook:
             raise ReadError(f"There is no sheet called “{options.sheet}”; the sheets are {known}.")
         return [options.sheet]
 
-    def rows(self, sheet: str, mark: str = ".", count: int | None = None) -> list[list[str]]:
-        """Return the cells as text, so that a sheet is parsed by the same rules as a text file."""
+    def text(self, sheet: str, mark: str = ".") -> bytes:
+        """Return the sheet as tab-separated text, so that it is read by the same rules."""
         with _as_read_errors():
-            found = self._book.get_sheet_by_name(sheet, load_merged_cells=False)
+            found = self._book.get_sheet_by_name(sheet, load_merged_cells=self._ods is None)
             check_rows(found.height)
-            cells = found.to_python(skip_empty_area=False, nrows=count)
-        return [
-            [_format_cell(cell, mark) for cell in row]
-            for block in blocks(len(cells), 1)
-            for row in cells[block]
-        ]
+            rows: list[list[Any]] = found.to_python(skip_empty_area=False)
+            merges = found.merged_cell_ranges if self._ods is None else self._ods.get(sheet, [])
+        for (top, left), (bottom, _) in merges:  # a merged cell stands for each of its rows
+            for row in rows[top + 1 : bottom + 1]:
+                row[left : left + 1] = rows[top][left : left + 1]
+        timed = [time in map(type, column) for column in zip(*rows, strict=True)]
+        text = io.StringIO()
+        for block in blocks(len(rows), 1):
+            cells = (map(_format_cell, row, timed, mark * len(row)) for row in rows[block])
+            csv.writer(text, delimiter="\t", lineterminator="\n").writerows(cells)
+        return text.getvalue().encode()
 
     def read(self, options: ReadOptions, name: str) -> Table:
-        """Read the first candidate sheet with at least 2×2 data cells, or else the longest."""
-        tables = []
-        for sheet in self.candidates(options):
-            if table := self._read_sheet(sheet, options, name):
-                if len(table.lines) > 1 and len(table.columns) > 1:
-                    return table
-                tables.append(table)
-        if not tables:
-            raise ReadError(NO_NUMBERS)
-        return max(tables, key=lambda table: len(table.lines))
-
-    def _read_sheet(self, sheet: str, options: ReadOptions, name: str) -> Table | None:
-        rows = self.rows(sheet, options.decimal or ".")
-        sample = [classify_row(row) for row in rows[: _SAMPLE_ROWS + (options.header_row or 0)]]
-        layout = layout_of_rows(sample, None, options.header_row)
-        if layout is None:
-            return None
-        grid = build_grid(rows[layout.header.start :], layout.width, layout.header.start + 1)
-        settled = replace(options, sheet=sheet, separator=None, encoding=None)
-        try:
-            table = assemble(name, grid, layout, settled)
-        except ReadError as error:
-            if str(error) != NO_NUMBERS:
-                raise
-            return None
-        return replace(table, notes=(f"sheet {sheet}", *table.notes), sheets=self.sheets)
-
-
-def _check_extent(sheet: bytes) -> None:
-    """Reject a huge sparse sheet: calamine stores empty cells, and aborts if memory runs out."""
-    wide = set(_FILLED_CELL_BEYOND_Z.findall(sheet))
-    last = _CELL_ROW.match(sheet, max(0, sheet.rfind(b"<c ", 0, sheet.rfind(b"</c>"))))
-    if wide and last:
-        column = max(wide, key=lambda letters: (len(letters), letters)).decode()
-        width = sum((ord(letter) - ord("@")) * 26**at for at, letter in enumerate(column[::-1]))
-        what = f"Unpacked, a sheet that reaches {column}{int(last[1])}"
-        check_bytes(width * int(last[1]) * _BYTES_PER_CELL, what)
+        texts = {s: Lines(self.text(s, options.decimal or ".")) for s in self.candidates(options)}
+        table = read_tables(texts, replace(options, separator="\t", encoding=None), name)
+        notes = [f"sheet {table.read_as.sheet}", *table.notes]
+        if self._far_cells:
+            notes.append(f"{pluralise(self._far_cells, 'cell')} far from the rest skipped")
+        read_as = replace(table.read_as, separator=None)
+        return replace(table, read_as=read_as, notes=tuple(notes), sheets=self.sheets)
 
 
 @contextmanager
@@ -118,11 +101,13 @@ def _as_read_errors() -> Iterator[None]:
         raise
 
 
-def _format_cell(cell: object, mark: str) -> str:
+def _format_cell(cell: object, among_times: bool, mark: str) -> str:
     if isinstance(cell, float):
         text = repr(cell).removesuffix(".0")
         # A fourth decimal stops the point in 1.234 being read as a thousands separator.
         return (text + "0" if text[-4:-3] == "." else text).replace(".", mark)
+    if among_times and isinstance(cell, date) and cell.year <= _DAY_ZERO.year + 1:
+        cell = datetime.fromisoformat(cell.isoformat()) - _DAY_ZERO
     if isinstance(cell, timedelta):
-        return _format_cell(cell.total_seconds(), mark) + " s"
-    return str(cell)
+        return f"-{-cell}" if cell.days < 0 else str(cell)
+    return re.sub(r"[\r\n]", " ", str(cell))

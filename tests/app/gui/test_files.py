@@ -65,6 +65,28 @@ def test_only_true_ambiguity_asks(user, table):
     assert np.diff(user.data.base.points.x[0]).tolist() == [1, 2]
 
 
+def test_import_options_list_the_tables_mark_what_is_left_out_and_transpose(user, tmp_path):
+    peaks = "".join(f"{k},{k / 4},900\n" for k in range(1, 101))
+    trace = "".join(f"{k / 10},{k * k}\n" for k in range(200))
+    path = tmp_path / "run.csv"
+    path.write_text(f"[Peaks]\nPeak,Centre,Area\n{peaks}\n[Trace]\nTime,Signal\n{trace}")
+    user.window.documents.show_import(path)
+    user.settle()
+    dialog = user.window.findChild(QDialog)
+    assert dialog.verdict.text().startswith("100 rows of numbers left out")
+    picker = user.find("Table", dialog)
+    assert [picker.itemText(at) for at in (1, 2)] == ["Peaks (100 × 3)", "Trace (200 × 2)"]
+    assert "  3 left out  1,0.25,900" in dialog.raw.toPlainText()
+    user.pick("Table", "Peaks", dialog)
+    assert "305 left out  19.9,39601" in dialog.raw.toPlainText()
+    user.pick("Series", "In rows", dialog)
+    assert "2 rows read" in dialog.verdict.text()
+    user.pick("Series", "In columns", dialog)
+    QTest.mouseClick(dialog.open_button, LEFT)
+    user.settle()
+    assert user.data.count == 100
+
+
 def test_reload_keeps_the_settings_and_open_can_be_undone(user, table):
     sine = user.store.project
     user.drop(table(x=X, y=Y))

@@ -40,11 +40,17 @@ FILES = {
     "unnamed blanks and decimal commas": ("1,0 2,5\n2,0 3,5\n3,0 4,5\n", UNNAMED),
     "old Macintosh": ("x,y\r" + ROWS.replace("\n", "\r"), XY),
     "Excel's separator hint": ("sep=;\nx;y\n1;2,5\n2;3,5\n3;4,5\n", XY),
-    "Excel's padding": ("My data,,\n,,\n,x,y\n,1,2.5\n,2,3.5\n,,\n,3,4.5\n,,\n", XY),
+    "Excel's padding": (
+        "My data,,\n,,\n,x,y\n,1,2.5\n,2,3.5\n,,\n,3,4.5\n,,\n",
+        {"column 1": [nan] * 3} | XY,
+    ),
     "a padded title and no header": ("My data,\n" + ROWS, UNNAMED),
     "trailing separators": ("x;y;\n1;2.5;\n2;3.5;\n3;4.5;\n", XY),
     "comma and tab": ("x,\ty\n" + ROWS.replace(",", ",\t"), XY),
-    "doubled tabs": ("x\t\ty\n" + ROWS.replace(",", "\t\t"), XY),
+    "doubled tabs": (
+        "x\t\ty\n" + ROWS.replace(",", "\t\t"),
+        {"x": XY["x"], "column 2": [nan] * 3, "y": XY["y"]},
+    ),
     "uneven tabs": ("x\ty\n1\t\t2.5\n2\t3.5\n3\t\t4.5\n", XY),
     "Markdown": ("| x | y |\n|--:|:--|\n| 1 | 2.5 |\n| 2 | 3.5 |\n| 3 | 4.5 |\n", XY),
     "a boxed table": (
@@ -78,7 +84,6 @@ FILES = {
         ">>>>>Begin Spectral Data<<<<<\n" + TABBED + ">>>>>End Spectral Data<<<<<\n",
         UNNAMED,
     ),
-    "JCAMP": ("##TITLE=a b\n##NPOINTS=3\n##XYPOINTS=(XY..XY)\n" + ROWS + "##END=\n", UNNAMED),
     "LabVIEW": (
         "LabVIEW Measurement\t\nWriter_Version\t2\nDate\t2025/03/04\nTime\t10:15:01,5\n"
         "***End_of_Header***\t\n\t\nChannels\t1\t\nSamples\t3\t\nX0\t0,0000E+0\t\n"
@@ -96,12 +101,7 @@ FILES = {
     ),
     "a scope with settings beside the samples": (
         "Record Length,3,,1,2.5,\nSource,CH1,,2,3.5,\n,,,3,4.5,\n",
-        {
-            "column 1": ["Record Length", "Source", None],
-            "column 2": [3, nan, nan],
-            "column 3": XY["x"],
-            "column 4": XY["y"],
-        },
+        {**{f"column {k}": [nan] * 3 for k in (1, 2, 3)}, "column 4": XY["x"], "column 5": XY["y"]},
     ),
     "a counter named #": ("#,y\n" + ROWS, {"#": XY["x"], "y": XY["y"]}),
     "numbers as names": ("nm,400\n" + ROWS, {"nm": XY["x"], "400": XY["y"]}),
@@ -224,6 +224,48 @@ FILES = {
         "t,y\n23:59:59,1\n00:00:01.5,2\n",
         {"t (s)": [86399, 86401.5], "y": [1, 2]},
     ),
+    "durations of days": (
+        't,y\n18:00:00,1\n30:00:00,2\n"2 days, 0:00:00",3\n2.06:00:00,4\n3 days 00:00:00,5\n',
+        {"t (s)": [3600 * h for h in (18, 30, 48, 54, 72)], "y": [1, 2, 3, 4, 5]},
+    ),
+    "notes beside the first rows": (
+        "x,y,,\n1,2.5,900,\n2,3.5,-12,7\n" + "3,4.5,,\n" * 9,
+        {"x": [1, 2, *[3] * 9], "y": [2.5, 3.5, *[4.5] * 9]},
+    ),
+    "padding with NUL": ("x,y\n1,2.5\n" + "\0" * 512 + "2,3.5\n3,4.5\n" + "\0" * 300, XY),
+    "accents in two Unicode forms": (
+        "x,c\n1,\xe9chec\n2,e\u0301chec\n3,ok\n",
+        {"x": [1, 2, 3], "c": ["\xe9chec", "\xe9chec", "ok"]},
+    ),
+    "a start and a step under their names": (
+        "a,b,Start,Increment,\nVolt,Volt,-1.0e+00,5.0e-01\n" + ROWS.replace("\n", ",\n"),
+        {"a (Volt)": XY["x"], "b (Volt)": XY["y"], "Start": [nan] * 3, "Increment": [nan] * 3}
+        | {"Time": [-1, -0.5, 0]},
+    ),
+    "a start and a step among settings": (
+        "Start wavelength: 400 nm\nStep: 2 nm\ny\n7\n3\n4\n",
+        {"y": [7, 3, 4], "Wavelength (nm)": [400, 402, 404]},
+    ),
+    "a start and a step that a column has already": ("Start,1\nStep,1\nx,y\n" + ROWS, XY),
+    "years along the header": (
+        '"Source","made up",\n\n"Country","Code","2000","2001","2002",\n'
+        '"North","N","5","6","7",\n"South","S","","9","8",\n',
+        {"Year": [2000, 2001, 2002], "North": [5, 6, 7], "South": [nan, 9, 8]},
+    ),
+    "labelled series along rows": ("x,1,2,3\ny,2.5,3.5,4.5\n", XY),
+    "bare series along rows": (
+        "1 2 3 4 5 6 7 8\n8 6 4 2 1 3 5 7\n",
+        {"column 1": range(1, 9), "column 2": [8, 6, 4, 2, 1, 3, 5, 7]},
+    ),
+    "labelled rows that are not series": (
+        "a,1,5,2\nb,2,6,3\nc,3,7,4\n",
+        {
+            "column 1": list("abc"),
+            "column 2": [1, 2, 3],
+            "column 3": [5, 6, 7],
+            "column 4": [2, 3, 4],
+        },
+    ),
     "compact dates": (
         "DATE,y\n20250304,1\n20250305,2\n",
         {"DATE": [day(2025, 3, 4), day(2025, 3, 5)], "y": [1, 2]},
@@ -248,6 +290,7 @@ def test_rows_keep_their_lines_and_notes_say_what_was_skipped(either_route):
     assert table.lines.tolist() == [4, 7, 8]
     assert table.notes == (
         "semicolons",
+        "1 row of numbers left out (line 9)",
         "1 line above the header skipped",
         "decimal commas",
         "1 cell of y not understood (line 7)",

@@ -58,6 +58,8 @@ def test_commas_both_between_and_inside_numbers_are_asked_about(rows):
         (b"x,y\n", {}, "No table of numbers"),
         (b"Dear all,\nwe met 3 times.\n", {}, "No table of numbers"),
         (b'{\n "a": 1,\n "b": 2.5\n}', {}, "JSON"),
+        (b"##TITLE=a\n##XYDATA=(X++(Y..Y))\n500 1 2 3\n503 4 5 6\n##END=", {}, "JCAMP-DX"),
+        (b"##TITLE=a\n##BLOCKS=2\n##XYPOINTS=(XY..XY)\n1, 2\n3, 4\n##END=", {}, "JCAMP-DX"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not text"),
         (b"PK\x03\x04 1 2 3", {}, "damaged"),
         (b"PAR1\x15\x00PAR1", {}, "damaged"),
@@ -126,6 +128,14 @@ def test_the_short_cut_for_clean_files_changes_nothing(long_table, flaw, monkeyp
     np.testing.assert_array_equal(found.T, [column.values for column in usual.columns])
     np.testing.assert_array_equal(found[:30_000], values[:30_000])
     np.testing.assert_array_equal(found[-40_000:], values[-40_000:])
+
+
+def test_a_long_file_keeps_its_implied_time_and_its_second_table(long_table):
+    _, lines = long_table
+    table = read_table("\n".join(["Start,0", "Step,2", "a,b", *(f"{n}," for n in lines)]).encode())
+    np.testing.assert_array_equal(table.columns[-1].values, 2 * np.arange(len(lines)))
+    table = read_table("\n".join(["a,b", *lines, "", "c,d", "1,2", "3,4"]).encode())
+    assert [entry.rows for entry in table.tables] == [len(lines), 2]
 
 
 def test_many_distinct_labels_are_sorted():

@@ -1,0 +1,63 @@
+"""Recognise series that run along rows, and turn them into columns."""
+
+import re
+from itertools import takewhile
+
+import numpy as np
+
+from app.document.table import ReadError
+from app.io.read.cell_kinds import Kind, is_value, kind_of
+from app.io.read.cells import CellGrid, Cells, build_grid
+from app.io.read.layout import Layout
+from core.numerics.arrays import Indices, Mask
+
+_MAX_SERIES = 20_000
+_MIN_POINTS = 3
+_MIN_UNEVEN_SWEEP = 5  # fewer values are too often in order by chance
+_MIN_BARE_ASPECT = 4  # points for each series, where nothing has a name
+_YEAR = re.compile(r"(?:1[89]|20)\d\d")
+
+
+def runs_along_rows(grid: CellGrid, layout: Layout, keep: Mask) -> bool:
+    """Whether the rows are labelled and the columns are not, but are swept or outnumber them."""
+    count, names = int(np.count_nonzero(keep)), layout.header.names
+    top = names or [column[int(keep.argmax())].strip() for column in grid.columns]
+    labels = _label_columns(layout)
+    swept = [cell for cell in top[labels:] if cell]
+    kinds = set(map(kind_of, swept))
+    if len(swept) < _MIN_POINTS or count > _MAX_SERIES or len(kinds) > 1 or not is_value(*kinds):
+        return False
+    if Kind.TEXT not in layout.block.pattern[:labels]:
+        return not names and count < _MIN_BARE_ASPECT and len(swept) >= _MIN_BARE_ASPECT * count
+    if names or len(swept) > count or kinds != {Kind.NUMBER}:
+        return True
+    numbers = Cells.from_strings(swept).floats
+    steps = np.zeros(1) if numbers is None else np.diff(numbers)
+    in_order = (steps > 0).all() or (steps < 0).all()
+    return bool(in_order and (len(swept) >= _MIN_UNEVEN_SWEEP or np.allclose(steps, steps[0])))
+
+
+def transpose(grid: CellGrid, layout: Layout, keep: Mask) -> tuple[list[Cells], list[str], Indices]:
+    """Return the rows as columns, the header first; their names; and each point's old column."""
+    if np.count_nonzero(keep) > _MAX_SERIES:
+        raise ReadError(f"A table of more than {_MAX_SERIES:,} rows cannot be transposed.")
+    rows = [[column[at].strip() for column in grid.columns] for at in np.flatnonzero(keep).tolist()]
+    if header := list(layout.header.names):
+        rows.insert(0, header + [""] * (layout.width - len(header)))
+    turned = list(zip(*rows, strict=True))
+    labels = _label_columns(layout) or int(bool(header))
+    names = list(max(turned[:labels], key=lambda cells: len(set(cells)), default=[""] * len(rows)))
+    places = [at for at in range(labels, len(turned)) if any(turned[at])]
+    # The corner cell of such a table says what the rows are, as in `Country,2019,2020`.
+    if all(_YEAR.fullmatch(rows[0][at]) for at in places) and not re.search(r"[(\[]", names[0]):
+        names[0] = "Year"
+    elif all(kind_of(rows[0][at]) == Kind.DATE for at in places):
+        names[0] = "Date"
+    return build_grid([turned[at] for at in places], len(rows)).columns, names, np.array(places) + 1
+
+
+def _label_columns(layout: Layout) -> int:
+    """Count the columns before the first value, or before the header's if that comes sooner."""
+    pattern, names = layout.block.pattern, [*layout.header.names, *[""] * layout.width]
+    pairs = zip(pattern, map(kind_of, names), strict=False)
+    return len(list(takewhile(lambda kinds: not is_value(max(kinds)), pairs)))
