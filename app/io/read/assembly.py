@@ -34,9 +34,12 @@ def assemble(name: str, grid: CellGrid, layout: Layout, body: Body, options: Rea
     options = replace(options, separator=separator, header_row=header_row)
     if options.transpose:
         cells, names, lines = transpose(grid, layout, body.keep)
-        every_row = RowSelection(np.ones(len(lines), bool), 1)
+        every_row = RowSelection(np.ones(len(lines), bool), int(lines[0]))
         columns, options, found = convert_columns(cells, unique_names(names), every_row, options)
-        notes += ["transposed: each row is a series", *found]
+        notes += [
+            "transposed: each row is a series",
+            *(n.replace("(line", "(column") for n in found),
+        ]
     else:
         lines = np.flatnonzero(body.keep) + first_line
         check_rows(len(lines))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from app.io.read.cell_kinds import COMMENT, Kind, is_value, kind_of
@@ -65,10 +65,12 @@ class Block:
         return sum(is_value(usual) and kind == usual for usual, kind in pairs)
 
     def fits(self, row: Row) -> bool:
-        wanted = _count_values(self.pattern)
+        """Whether the row has most of the values, reaches the last of them, and has no others."""
+        last = max(at for at, kind in enumerate(self.pattern) if is_value(kind))
         return (
-            not any(map(is_value, row.kinds[len(self.pattern) :]))
-            and 2 * self.values_in(row) > wanted
+            last < len(row.kinds)
+            and not any(map(is_value, row.kinds[len(self.pattern) :]))
+            and 2 * self.values_in(row) > _count_values(self.pattern)
             and not self.texts_among_values(row)
         )
 
@@ -98,12 +100,11 @@ def find_block(rows: Sequence[Row], first: int = 0) -> Block | None:
         return None
     best = max(reversed(runs), key=rank)  # measurements usually follow settings
     pattern = _pattern([rows[at].kinds for at in best])
-    size = Counter(rows[at].size for at in best).most_common(1)[0][0]
-    block = Block(best[0], best[-1] + 1, pattern, size)
+    if not _count_values(pattern):
+        return None
+    block = Block(0, 0, pattern, Counter(rows[at].size for at in best).most_common(1)[0][0])
     fitting = [at for at in range(first, len(rows)) if block.fits(rows[at])] or best
-    return (
-        Block(fitting[0], fitting[-1] + 1, pattern, size) if any(map(is_value, pattern)) else None
-    )
+    return replace(block, start=fitting[0], end=fitting[-1] + 1)
 
 
 def _count_values(kinds: Iterable[Kind]) -> int:
@@ -135,7 +136,7 @@ def _are_similar(above: tuple[Kind, ...], below: tuple[Kind, ...], adjacent: boo
 
 
 def _pattern(rows: Sequence[tuple[Kind, ...]]) -> tuple[Kind, ...]:
-    """Return each column's usual kind. Beside a full column of values, a sparse one is blank."""
+    """Return each column's usual kind. Sparse columns at the left, such as settings, are blank."""
     width = sorted(map(len, rows))[len(rows) // 2]
     counts = [Counter(column) for column in zip_longest(*rows, fillvalue=Kind.BLANK)][:width]
     usual = [max(c, key=lambda kind: (kind > Kind.MISSING, c[kind])) for c in counts]
@@ -143,4 +144,4 @@ def _pattern(rows: Sequence[tuple[Kind, ...]]) -> tuple[Kind, ...]:
         k if 2 * c[Kind.BLANK] <= len(rows) else Kind.BLANK
         for k, c in zip(usual, counts, strict=True)
     ]
-    return tuple(full if _count_values(full) > 1 else usual)
+    return tuple(full if full[0] == Kind.BLANK and _count_values(full) > 1 else usual)

@@ -27,7 +27,7 @@ class Kind(IntEnum):
 _SHEET_ERROR = r"#(?:n/?a|nv|null!|[^\W\d][\w/¡]+[!?])|err:9+|#{3,}"
 NO_LABEL = re.compile(rf"|n/?a|nan|nat|null|<na>|\?|{_SHEET_ERROR}", re.I)
 _MISSING = re.compile(
-    rf"{NO_LABEL.pattern}|[-–—.*?_/]+|[-+]nan|n\.? ?[adv]\.?|k\. ?a\.|none|nil|missing|\\n"
+    rf"{NO_LABEL.pattern}|[-–—.*?_/:]+|[-+]nan|n\.? ?[adv]\.?|k\. ?a\.|none|nil|missing|\\n"
     r"|err(?:or)?|over(?:flow|load|range)?|[<>]=? ?(?:[9.,]+|lo[dq])|-?9\.#(?:ind|qnan)9*",
     re.I,
 )

@@ -172,11 +172,15 @@ def _label_column(name: str, cells: Cells, rows: Indices) -> Column:
     counts = np.bincount(codes, minlength=len(texts))
     spellings = [texts[at] for at in np.argsort(counts, kind="stable")]
     spellings = [text for text in spellings if not NO_LABEL.fullmatch(text)]
-    key = str.casefold if len({text.casefold() for text in spellings}) > 1 else str
+    key = _folded if len(set(map(_folded, spellings))) > 1 else str
     commonest = {key(text): text for text in spellings}
     places = {label: place for place, label in enumerate(sorted(commonest))}
     values = np.array([places.get(key(text), np.nan) for text in texts], float)[codes]
     return Column(name, values, "text", labels=tuple(commonest[label] for label in places))
+
+
+def _folded(label: str) -> str:
+    return normalize("NFKC", label).casefold()
 
 
 def check_has_numbers(columns: list[Column]) -> None:

@@ -67,7 +67,8 @@ class _HeaderFinder:
         """Return the first data row if there is no header, including incomplete rows."""
         start = self.block.start
         while start and (row := self.rows[start - 1]).has_values:
-            if self.block.texts_among_values(row) or row.size != self.block.size:
+            is_setting = 0 in self.block.texts_among_values(row)
+            if is_setting or not self._is_bad_data(row) or row.size != self.block.size:
                 break
             start -= 1
         return start
@@ -204,6 +205,10 @@ class _HeaderFinder:
         ]
         if len(numbers) < 2 or (self.above and len(self.names(self.above[0])) >= self.width):
             return False
-        first = int(numbers[0]) if re.fullmatch(r"0|(?:19|20)\d\d", numbers[0]) else -1
-        corner = row.kinds[0] == Kind.BLANK or (first > 0 and row.kinds[0] == Kind.TEXT)
-        return corner and numbers == [str(first + step) for step in range(len(numbers))]
+        if not all(re.fullmatch(r"\d{1,4}", number) for number in numbers):
+            return False
+        found = [int(number) for number in numbers]
+        years = 1900 <= found[0] < 2100 and (len(found) > 2 or row.kinds[0] <= Kind.TEXT)
+        counts = found[0] == 0 and row.kinds[0] == Kind.BLANK
+        steps = {after - before for before, after in pairwise(found)}
+        return (years or counts) and steps in ({1}, {-1})

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from app.document.table import AmbiguousError, ReadError, ReadOptions
 from app.io.read.block import Block, Row, classify_row, find_block
@@ -29,6 +29,7 @@ _SCORE_DECIMALS = 6  # rounding makes nearly equal scores tie
 _HEADER_BONUS = 1.5
 _ONE_COLUMN_PENALTY = 1e-3
 _DECIMAL_COMMA_PENALTY = 0.9  # a line such as 1,05 is probably one number
+_EMPTY_CELLS_PENALTY = 0.9  # two tabs together probably hold an empty cell
 _UNSPLIT_VALUES_PENALTY = 0.3
 _NUMBER_IN_TEXT_PENALTY = 0.6
 _SEPARATOR_IN_TEXT_PENALTY = 0.8
@@ -163,13 +164,13 @@ def _candidates(text: str, options: ReadOptions) -> list[str]:
 
 def _score(rows: Sequence[Row], layout: Layout) -> float:
     block, separator = layout.block, layout.separator
-    body = [row for row in rows[layout.header.start :] if block.values_in(row)]
+    body = [row for row in rows if block.values_in(row) or row.is_numeric]
     if len(block.pattern) == 1 and separator != WHOLE_LINE:
         return _ONE_COLUMN_PENALTY * len(body)
-    counts = Counter(row.size for row in body)
-    usual = counts.most_common(1)[0][1] if counts else 0
-    regular = (1 + usual / max(len(body), 1)) / 2
+    regular = (1 + sum(a.size == b.size for a, b in pairwise(body[:1] + body)) / len(body)) / 2
     quality = sum(min(map(_cell_score, map(shape_of, row.cells))) for row in body)
+    if separator in BLANKS and 2 * sum("\t\t" in row.line for row in rows) > len(body):
+        quality *= _EMPTY_CELLS_PENALTY
     if separator == "," and any(_FRACTION_AS_CELL.fullmatch(row.line) for row in body):
         quality *= _DECIMAL_COMMA_PENALTY
     return quality * regular * (_HEADER_BONUS if _is_well_named(layout) else 1)

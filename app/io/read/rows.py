@@ -21,7 +21,7 @@ _TOTAL = re.compile(
 # These could be ordinary labels, so they count as a summary only at the foot of a table.
 _STATISTIC = re.compile(r"(?:average|avg|mean|median|mittelwert|moyenne|std\.? ?dev):?", re.I)
 _PHRASE = re.compile(r"\w \w")
-_FOOTER_ROWS = 50  # trailing rows that are always checked for totals and dividers
+_FOOTER_ROWS = 50  # trailing rows that are always checked for totals
 _FEW = 3  # rows that may be strays; lines that may be a message
 _MAX_EMPTY_GAPS = 1000  # with more, empty lines are only spacing
 
@@ -46,17 +46,21 @@ def find_body(grid: CellGrid, layout: Layout) -> Body:
         sure &= ~np.isin(np.append(initials.data, 0)[initials.offsets[:-1]], list(b"#/%!;"))
     keep = np.any([grid.overflows, *(column.filled() for column in grid.columns)], axis=0)
     joins, cuts = _boundaries(layout, sure, keep)
-    end = cuts[0] if cuts else len(keep)
+    limit = cuts[0] if cuts else len(keep)
+    # The table ends with its last row of values, and any rows of missing values directly below.
+    end = limit - int((values & (kinds[0] != Kind.TEXT))[:limit][::-1].argmax())
+    end += int(np.append(kinds[:, end:limit].max(axis=0) == Kind.MISSING, False).argmin())
+    skipped: defaultdict[str, list[int]] = defaultdict(list)
+    if footer := (end + np.flatnonzero(keep[end:limit])).tolist():
+        skipped["footer"], cuts = footer, [end, *cuts]
     keep[end:] = False
-    last = end - 1 - int((values & (kinds[0] != Kind.TEXT))[:end][::-1].argmax())
 
     suspect = grid.overflows | (~sure & (kinds != Kind.MISSING).any(axis=0))
     suspect[max(0, end - _FOOTER_ROWS) :] = True
-    skipped: defaultdict[str, list[int]] = defaultdict(list)
     for at in np.flatnonzero(suspect & keep).tolist():
         checkpoint()
         row = layout.row(at)
-        if (reason := _reason_to_skip(row, layout, bool(values[at]), at > last)) is not None:
+        if (reason := _reason_to_skip(row, layout, bool(values[at]))) is not None:
             keep[at] = False
             skipped[reason].append(at)
         elif grid.overflows[at] and len(row.cells) > layout.width:
@@ -68,10 +72,9 @@ def find_body(grid: CellGrid, layout: Layout) -> Body:
             break
         skipped["totals"].insert(0, at)
         keep[at] = False
-    if (after := len(keep) - int(keep[::-1].argmax())) < end:
-        cuts.insert(0, after)
     lost = values & ~keep
-    lost[end:] = lost[skipped.get("repeated header", [])] = False
+    foot = end + int(np.append(values[end:limit], False).argmin())  # settings may follow a gap
+    lost[foot:] = lost[skipped.get("repeated header", [])] = False
     lost[skipped.get(MOVED, [])] = True
     return Body(keep, dict(skipped), np.flatnonzero(lost), joins, cuts)
 
@@ -126,11 +129,11 @@ def _starts_another_table(layout: Layout, between: list[Row], data: Indices, cou
     return set_off or (plain and len(names) == len(below[0].filled))
 
 
-def _reason_to_skip(row: Row, layout: Layout, has_values: bool, below_last: bool) -> str | None:
+def _reason_to_skip(row: Row, layout: Layout, has_values: bool) -> str | None:
     """Return why a row is skipped: None to keep it, or "" to skip it without a note."""
     filled, labelled = row.filled, layout.block.pattern[0] == Kind.TEXT
     if not filled:  # a divider, or dashes that stand for a whole row of missing values
-        return None if row.size == layout.width and not below_last else ""
+        return None if row.size == layout.width else ""
     if COMMENT.match(row.cells[0]) and not (labelled and re.match(r"#\d", filled[0])):
         return "comments"
     if filled in layout.header_cells:
@@ -139,15 +142,12 @@ def _reason_to_skip(row: Row, layout: Layout, has_values: bool, below_last: bool
         return "totals"
     if Kind.TEXT not in row.kinds:
         return None
-    starts_with_text = row.kinds[row.cells.index(filled[0])] == Kind.TEXT
+    if has_values:
+        prose = layout.separator in BLANKS and row.size > layout.width and row.kinds[0] == Kind.TEXT
+        return "text" if prose else None
     sentence = len(row.cells) == 1 and " " in filled[0]
     only_labels = not layout.block.texts_among_values(row) and not sentence
-    if below_last and (starts_with_text or not has_values):
-        return None if only_labels else "footer"
-    if has_values:
-        prose = layout.separator in BLANKS and len(filled) > layout.width and starts_with_text
-        return "text" if prose else None
-    return None if only_labels or len(set(filled)) == 1 < len(filled) else "text"
+    return None if only_labels or len(set(filled)) == 1 < len(filled) else "text"  # FAULT,FAULT
 
 
 def _has_moved_cells(row: Row, layout: Layout) -> bool:

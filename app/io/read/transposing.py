@@ -1,6 +1,7 @@
 """Recognise series that run along rows, and turn them into columns."""
 
 import re
+from collections.abc import Sequence
 from itertools import takewhile
 
 import numpy as np
@@ -22,12 +23,13 @@ def runs_along_rows(grid: CellGrid, layout: Layout, keep: Mask) -> bool:
     """Whether the rows are labelled and the columns are not, but are swept or outnumber them."""
     count, names = int(np.count_nonzero(keep)), layout.header.names
     top = names or [column[int(keep.argmax())].strip() for column in grid.columns]
-    labels = _label_columns(layout)
-    swept = [cell for cell in top[labels:] if cell]
+    labels = _label_columns(layout, top)
+    swept = [cell for at, cell in enumerate(top) if cell and at not in labels]
     kinds = set(map(kind_of, swept))
     if len(swept) < _MIN_POINTS or count > _MAX_SERIES or len(kinds) > 1 or not is_value(*kinds):
         return False
-    if Kind.TEXT not in layout.block.pattern[:labels]:
+    # Without a header, a label that follows the numbers is their class, not their name.
+    if Kind.TEXT not in takewhile(lambda kind: names or not is_value(kind), layout.block.pattern):
         return not names and count < _MIN_BARE_ASPECT and len(swept) >= _MIN_BARE_ASPECT * count
     if names or len(swept) > count or kinds != {Kind.NUMBER}:
         return True
@@ -45,9 +47,13 @@ def transpose(grid: CellGrid, layout: Layout, keep: Mask) -> tuple[list[Cells], 
     if header := list(layout.header.names):
         rows.insert(0, header + [""] * (layout.width - len(header)))
     turned = list(zip(*rows, strict=True))
-    labels = _label_columns(layout) or int(bool(header))
-    names = list(max(turned[:labels], key=lambda cells: len(set(cells)), default=[""] * len(rows)))
-    places = [at for at in range(labels, len(turned)) if any(turned[at])]
+    labels = _label_columns(layout, rows[0]) or ([0] if header else [])
+    names = list(
+        max((turned[at] for at in labels), key=lambda c: len(set(c)), default=[""] * len(rows))
+    )
+    places = [at for at, cells in enumerate(turned) if at not in labels and any(cells)]
+    if not places:
+        raise ReadError("The table has only one column, so it cannot be transposed.")
     # The corner cell of such a table says what the rows are, as in `Country,2019,2020`.
     if all(_YEAR.fullmatch(rows[0][at]) for at in places) and not re.search(r"[(\[]", names[0]):
         names[0] = "Year"
@@ -56,8 +62,7 @@ def transpose(grid: CellGrid, layout: Layout, keep: Mask) -> tuple[list[Cells], 
     return build_grid([turned[at] for at in places], len(rows)).columns, names, np.array(places) + 1
 
 
-def _label_columns(layout: Layout) -> int:
-    """Count the columns before the first value, or before the header's if that comes sooner."""
-    pattern, names = layout.block.pattern, [*layout.header.names, *[""] * layout.width]
-    pairs = zip(pattern, map(kind_of, names), strict=False)
-    return len(list(takewhile(lambda kinds: not is_value(max(kinds)), pairs)))
+def _label_columns(layout: Layout, top: Sequence[str]) -> list[int]:
+    """Return the columns of text, unless they have a value in the top row."""
+    pairs = zip(layout.block.pattern, map(kind_of, top), strict=False)
+    return [at for at, kinds in enumerate(pairs) if max(kinds) == Kind.TEXT]

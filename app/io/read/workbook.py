@@ -16,7 +16,7 @@ from app.io.limits import check_bytes, check_rows
 from app.io.read.columns import pluralise
 from app.io.read.sheet_xml import ods_merges, without_far_cells
 from app.io.read.tables import read_tables
-from app.io.read.text import Lines
+from app.io.read.text import Lines, decode
 from core.numerics.progress import blocks
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -73,7 +73,7 @@ class Workbook:
         for block in blocks(len(rows), 1):
             cells = (map(_format_cell, row, timed, mark * len(row)) for row in rows[block])
             csv.writer(text, delimiter="\t", lineterminator="\n").writerows(cells)
-        return text.getvalue().encode()
+        return decode(text.getvalue().encode(), "utf-8")[0]
 
     def read(self, options: ReadOptions, name: str) -> Table:
         texts = {s: Lines(self.text(s, options.decimal or ".")) for s in self.candidates(options)}

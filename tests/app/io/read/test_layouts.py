@@ -252,6 +252,10 @@ FILES = {
         '"North","N","5","6","7",\n"South","S","","9","8",\n',
         {"Year": [2000, 2001, 2002], "North": [5, 6, 7], "South": [nan, 9, 8]},
     ),
+    "years from right to left, and labels last": (
+        "2002,2001,2000,land\n7,6,5,North\n",
+        {"Year": [2002, 2001, 2000], "North": [7, 6, 5]},
+    ),
     "labelled series along rows": ("x,1,2,3\ny,2.5,3.5,4.5\n", XY),
     "bare series along rows": (
         "1 2 3 4 5 6 7 8\n8 6 4 2 1 3 5 7\n",
@@ -294,8 +298,8 @@ def test_rows_keep_their_lines_and_notes_say_what_was_skipped(either_route):
         "1 line above the header skipped",
         "decimal commas",
         "1 cell of y not understood (line 7)",
+        "footer skipped (line 9)",
         "comments skipped (line 6)",
-        "totals skipped (line 9)",
     )
 
 

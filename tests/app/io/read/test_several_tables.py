@@ -42,12 +42,12 @@ def test_a_table_is_chosen_by_name_number_or_header_row():
 
 @pytest.mark.parametrize("header", ["x,y\n", ""])
 def test_like_tables_are_joined_aloud_and_can_be_read_apart(header, either_route):
-    data = f"# sample\n{header}1,10\n2,11\n3,12\n\n# dark\n{header}1,90\n2,91\n".encode()
+    data = f"# sample\n{header}1,1.0\n2,1.1\n3,1.2\n\n# dark\n{header}1,9.5\n2,8.5\n".encode()
     table = read_table(data)
     assert omissions(table) == [f"2 tables joined (line {table.lines[3]})"]
     assert [(entry.name, entry.rows) for entry in table.tables[1:]] == [("sample", 3), ("dark", 2)]
     dark = read_table(data, ReadOptions(table="dark"))
-    assert dark.columns[1].values.tolist() == [90, 91]
+    assert dark.columns[1].values.tolist() == [9.5, 8.5]
     assert omissions(dark)[0].startswith("3 rows of numbers left out")
 
 
