@@ -35,7 +35,8 @@ def excerpt(lines: Sequence[str], table: Table | None) -> list[ShownLine]:
     for n in [*(n for n in near if 1 <= n <= last), last + 1]:
         if n > done + 1:
             lost = int(np.diff(np.searchsorted(left_out, [done + 1, n]))[0])
-            fold = f"{n - done - 1:,} more" + (f", {lost:,} left out" if lost else "")
+            share = "all" if lost == n - done - 1 else f"{lost:,}"
+            fold = f"{n - done - 1:,} more" + (f", {share} left out" if lost else "")
             shown.append(ShownLine(f"{'⋮':>{digits}} {'':8}  {fold}", bool(lost)))
         if n <= last:
             mark = "left out" if n in left_out else "joined" if n in joins else ""

@@ -104,7 +104,7 @@ class ImportDialog(QDialog):
         )
         self._form = QFormLayout()
         for control in (*self.pickers.values(), self.header_row, self.x_picker, self.y_picker):
-            control.setMinimumWidth(170)
+            control.setMinimumWidth(210)
             self._form.addRow(control.accessibleName(), control)
 
         self.raw = FilePreview()
@@ -128,7 +128,7 @@ class ImportDialog(QDialog):
         layout = column(self.verdict, body, buttons, spacing=10)
         layout.setContentsMargins(14, 14, 14, 14)
         self.setLayout(layout)
-        self.resize(860, 520)
+        self.resize(900, 580)
         self._tables: tuple[TableEntry, ...] = ()
         self._offer(ReadOptions(), ())
         self._read()

@@ -8,15 +8,10 @@ from app.document.table import Column, ReadOptions, Table
 from app.io.limits import check_rows
 from app.io.read.cell_kinds import Kind, kind_of
 from app.io.read.cells import CellGrid, Cells, RowSelection
-from app.io.read.columns import (
-    check_has_numbers,
-    convert_columns,
-    format_lines,
-    pluralise,
-    unique_names,
-)
+from app.io.read.columns import check_has_numbers, convert_columns, unique_names
 from app.io.read.implied_axis import implied_axis
 from app.io.read.layout import Layout
+from app.io.read.notes import format_lines, pluralise
 from app.io.read.rows import MOVED, Body
 from app.io.read.text import MULTI_SPACE, WHITESPACE, WHOLE_LINE
 from app.io.read.transposing import transpose
@@ -36,15 +31,13 @@ def assemble(name: str, grid: CellGrid, layout: Layout, body: Body, options: Rea
         cells, names, lines = transpose(grid, layout, body.keep)
         every_row = RowSelection(np.ones(len(lines), bool), int(lines[0]))
         columns, options, found = convert_columns(cells, unique_names(names), every_row, options)
-        notes += [
-            "transposed: each row is a series",
-            *(n.replace("(line", "(column") for n in found),
-        ]
+        notes.append("transposed: each row is a series")
+        found = [note.replace("(line", "(column") for note in found]
     else:
         lines = np.flatnonzero(body.keep) + first_line
         check_rows(len(lines))
         columns, options, found = _upright_columns(grid, layout, body, options)
-        notes += found
+    notes += found
     check_has_numbers(columns)
     for reason, rows in body.skipped.items():
         notes += [f"{reason} skipped {format_lines(np.add(rows, first_line))}"] if reason else []
@@ -63,20 +56,18 @@ def _upright_columns(
     used = slice(filled[0] if layout.separator == "|" else 0, filled[-1] + 1)  # | is a border too
     notes = ["a row of units"] if header.units else [] if header.names else ["no header"]
     if settings := _settings_beside(cells, names, rows):
-        cells[settings] = [Cells.from_matrix(np.zeros((len(body.keep), 0), np.uint8))] * len(
-            cells[settings]
-        )
-        notes.append(f"settings in columns {settings.start + 1} to {settings.stop} skipped")
-    columns, options, found = convert_columns(
-        cells[used], unique_names(names[used]), selection, options
-    )
+        blank = Cells.from_matrix(np.zeros((len(body.keep), 0), np.uint8))
+        cells = [blank if at in settings else column for at, column in enumerate(cells)]
+        notes.append(f"settings in columns {settings[0] + 1} to {settings[-1] + 1} skipped")
+    titles = unique_names(names[used])
+    columns, options, found = convert_columns(cells[used], titles, selection, options)
     columns = [
         _with_unit(column, units[at])
         for at, column in enumerate(columns, used.start)
         if not _is_second_half_of_date(at, layout)
     ]
     if axis := implied_axis(layout, columns):
-        columns.append(replace(axis, name=unique_names([*names, axis.name])[-1]))
+        columns.append(replace(axis, name=unique_names([*titles, axis.name])[-1]))
         notes.append(f"{axis.name} from the stated start and step")
     if MOVED in body.skipped:
         moved = np.isin(rows, body.skipped[MOVED])
@@ -90,7 +81,7 @@ def _is_second_half_of_date(column: int, layout: Layout) -> bool:
     return kinds == (Kind.DATE, Kind.TIME) and column < len(names) and not names[column]
 
 
-def _settings_beside(cells: list[Cells], names: list[str], rows: Indices) -> slice | None:
+def _settings_beside(cells: list[Cells], names: list[str], rows: Indices) -> list[int]:
     """Find neighbouring unnamed columns that start with a label and end before the data do."""
     found: list[int] = []
     for at, column in enumerate(cells):
@@ -99,7 +90,7 @@ def _settings_beside(cells: list[Cells], names: list[str], rows: Indices) -> sli
             found.append(at)
         elif found:
             break
-    return slice(found[0], found[-1] + 1) if len(found) > 1 else None
+    return found if len(found) > 1 else []
 
 
 def _is_empty(cells: Cells, rows: Indices) -> bool:

@@ -91,10 +91,9 @@ def find_block(rows: Sequence[Row], first: int = 0) -> Block | None:
     """Take the pattern of the largest run of similar rows, and start at the first row to fit it."""
 
     def rank(run: list[int]) -> tuple[bool, float]:
-        kinds = rows[run[0]].kinds
-        values = _count_values(kinds)
-        is_data = len(run) >= _MIN_DATA_ROWS and (kinds[0] != Kind.TEXT or values > 1)
-        return is_data, len(run) * values / (1 + kinds.count(Kind.TEXT))
+        kinds = rows[run[len(run) // 2]].kinds
+        is_data = len(run) >= _MIN_DATA_ROWS and not is_setting(kinds)
+        return is_data, len(run) * _count_values(kinds) / (1 + kinds.count(Kind.TEXT))
 
     if not (runs := _runs(rows, first)):
         return None
@@ -105,6 +104,11 @@ def find_block(rows: Sequence[Row], first: int = 0) -> Block | None:
     block = Block(0, 0, pattern, Counter(rows[at].size for at in best).most_common(1)[0][0])
     fitting = [at for at in range(first, len(rows)) if block.fits(rows[at])] or best
     return replace(block, start=fitting[0], end=fitting[-1] + 1)
+
+
+def is_setting(kinds: tuple[Kind, ...]) -> bool:
+    """Whether the kinds are a label and one value, as in `Gain: 2`."""
+    return kinds[0] == Kind.TEXT and _count_values(kinds) == 1
 
 
 def _count_values(kinds: Iterable[Kind]) -> int:

@@ -13,13 +13,13 @@ from app.document.table import AmbiguousError, Column, ReadError, ReadOptions
 from app.io.read import dates
 from app.io.read.cell_kinds import NO_LABEL, Kind, is_value, kind_of
 from app.io.read.cells import Cells, RowSelection
+from app.io.read.notes import format_lines, pluralise
 from app.io.read.numbers import NumberColumn, decimal_marks
 from core.numerics.arrays import Floats, Indices
 from core.numerics.progress import checkpoint
 
 NO_NUMBERS = "No table of numbers was found."
 _SAMPLE_SIZE = 200
-_LINES_LISTED = 3
 _MAX_LABELS = 1000  # with more, the labels are identifiers and are not merged
 _DATE_NAME = re.compile(r"\b(?:date|datum|day|fecha|yyyymmdd)\b", re.I)
 
@@ -186,13 +186,3 @@ def _folded(label: str) -> str:
 def check_has_numbers(columns: list[Column]) -> None:
     if all(column.kind == "text" or np.isnan(column.values).all() for column in columns):
         raise ReadError(NO_NUMBERS)
-
-
-def pluralise(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def format_lines(lines: Indices) -> str:
-    listed = ", ".join(map(str, lines[:_LINES_LISTED].tolist()))
-    more = f" and {len(lines) - _LINES_LISTED:,} more" if len(lines) > _LINES_LISTED else ""
-    return f"(line{'s' if len(lines) > 1 else ''} {listed}{more})"

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise, takewhile
 
 from app.document.table import AmbiguousError, ReadError, ReadOptions
-from app.io.read.block import Block, Row, classify_row, find_block
+from app.io.read.block import Block, Row, classify_row, find_block, is_setting
 from app.io.read.cell_kinds import SHAPE_CACHE_SIZE, Kind, is_value, kind_of_shape, shape_of
 from app.io.read.header import Header, find_header, header_at
 from app.io.read.text import BLANKS, MULTI_SPACE, WHITESPACE, WHOLE_LINE, Lines, head
@@ -28,8 +28,9 @@ _SCORE_DECIMALS = 6  # rounding makes nearly equal scores tie
 # Factors in a separator's score.
 _HEADER_BONUS = 1.5
 _ONE_COLUMN_PENALTY = 1e-3
+_SETTINGS_PENALTY = 0.02
 _DECIMAL_COMMA_PENALTY = 0.9  # a line such as 1,05 is probably one number
-_EMPTY_CELLS_PENALTY = 0.9  # two tabs together probably hold an empty cell
+_EMPTY_CELLS_PENALTY = 0.6  # tabs that begin most lines probably hold empty cells
 _UNSPLIT_VALUES_PENALTY = 0.3
 _NUMBER_IN_TEXT_PENALTY = 0.6
 _SEPARATOR_IN_TEXT_PENALTY = 0.8
@@ -84,12 +85,10 @@ def find_layout(lines: Lines, options: ReadOptions) -> Layout | None:
         layout = _best_layout(lines, sample, options)
         if len(sample) < count or sum(map(len, sample)) > _SAMPLE_CHARACTERS:
             break
-        if (
-            layout
-            and layout.block.end - layout.block.start > _CONCLUSIVE_ROWS
-            and (layout.block.pattern[0] != Kind.TEXT or count > _MAX_SETTINGS_LINES)
-        ):
-            break
+        if layout and layout.block.end - layout.block.start > _CONCLUSIVE_ROWS:
+            may_be_settings = layout.block.pattern[0] == Kind.TEXT and count < _MAX_SETTINGS_LINES
+            if not may_be_settings:
+                break
     return layout
 
 
@@ -135,20 +134,10 @@ def _best_layout(lines: Lines, sample: Sequence[str], options: ReadOptions) -> L
         rows = [classify_row(line, separator) for line in sample]
         if layout := _layout_of(lines, rows, separator, options.header_row):
             scored.append((round(_score(rows, layout), _SCORE_DECIMALS), layout))
-    candidates = [
-        pair for pair in scored if not any(_is_preamble(pair[1], other) for _, other in scored)
-    ]
-    best = max(candidates, key=lambda pair: pair[0])[1] if candidates else None
+    best = max(scored, key=lambda pair: pair[0])[1] if scored else None
     if best and best.separator == "," and options.separator is None:
         _refuse_commas_in_both_roles(best)
     return best
-
-
-def _is_preamble(layout: Layout, other: Layout) -> bool:
-    """Whether `layout` covers only settings, such as `Gain: 2`, above the data of `other`."""
-    above, below = layout.block, other.block
-    measured = sum(map(is_value, below.pattern)) > 1 and below.end - below.start > 2
-    return measured and above.pattern[0] == Kind.TEXT and above.start < above.end <= below.start
 
 
 def _candidates(text: str, options: ReadOptions) -> list[str]:
@@ -169,7 +158,9 @@ def _score(rows: Sequence[Row], layout: Layout) -> float:
         return _ONE_COLUMN_PENALTY * len(body)
     regular = (1 + sum(a.size == b.size for a, b in pairwise(body[:1] + body)) / len(body)) / 2
     quality = sum(min(map(_cell_score, map(shape_of, row.cells))) for row in body)
-    if separator in BLANKS and 2 * sum("\t\t" in row.line for row in rows) > len(body):
+    if is_setting(block.pattern):
+        quality *= _SETTINGS_PENALTY
+    if separator in BLANKS and 2 * sum(row.line.startswith("\t\t") for row in body) > len(body):
         quality *= _EMPTY_CELLS_PENALTY
     if separator == "," and any(_FRACTION_AS_CELL.fullmatch(row.line) for row in body):
         quality *= _DECIMAL_COMMA_PENALTY

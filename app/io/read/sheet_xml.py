@@ -28,7 +28,7 @@ def without_far_cells(archive: ZipFile) -> tuple[bytes, int] | None:
     """
     members, removed = {name: archive.read(name) for name in archive.namelist()}, 0
     for name, sheet in members.items():
-        if "worksheets/" not in name or not (cells := _CELL.findall(sheet)):
+        if "worksheets/" not in name or _is_compact(sheet) or not (cells := _CELL.findall(sheet)):
             continue
         letters, numbers = zip(*cells, strict=True)
         columns = {
@@ -47,6 +47,13 @@ def without_far_cells(archive: ZipFile) -> tuple[bytes, int] | None:
         for name, content in members.items():
             trimmed.writestr(name, content)
     return buffer.getvalue(), removed
+
+
+def _is_compact(sheet: bytes) -> bool:
+    """Whether the sheet ends by column Z and has few gaps, which is quick to tell."""
+    last = _CELL.match(sheet, max(0, sheet.rfind(b"<c ", 0, sheet.rfind(b"</c>"))))
+    is_short = last is not None and int(last[2]) < sheet.count(b"</row>") + _FAR
+    return is_short and not re.search(rb' r="[A-Z][A-Z]', sheet)
 
 
 def _in_main_group(places: Indices) -> Mask:

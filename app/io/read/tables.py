@@ -11,8 +11,9 @@ from app.document.table import AmbiguousError, ReadError, ReadOptions, Table, Ta
 from app.io.read.assembly import assemble
 from app.io.read.cell_kinds import Kind, is_value
 from app.io.read.cells import CellGrid
-from app.io.read.columns import NO_NUMBERS, format_lines, pluralise, unique_names
+from app.io.read.columns import NO_NUMBERS, unique_names
 from app.io.read.layout import Layout, find_layout
+from app.io.read.notes import format_lines, pluralise
 from app.io.read.rows import Body, find_body
 from app.io.read.text import Lines
 from app.io.read.tokenizer import split_body
@@ -60,12 +61,11 @@ class _Found:
 
     def parts(self) -> Iterator["_Found"]:
         """Yield each of the joined tables by itself."""
-        joins, rows = self.body.joins, np.arange(len(self.body.keep) if self.body.joins else 0)
-        for start, end in pairwise([0, *joins, len(rows)] if 0 < len(joins) < _MAX_PARTS else []):
-            body = replace(
-                self.body, keep=self.body.keep & (start <= rows) & (rows < end), joins=[]
-            )
-            yield replace(self, title=self.layout.title(start), body=body)
+        keep, joins = self.body.keep, self.body.joins
+        if 0 < len(joins) < _MAX_PARTS:
+            for start, end in pairwise([0, *joins, len(keep)]):
+                body = replace(self.body, keep=np.pad(keep[start:end], (start, len(keep) - end)))
+                yield replace(self, title=self.layout.title(start), body=replace(body, joins=[]))
 
 
 def read_tables(sheets: Mapping[str, Lines], options: ReadOptions, name: str) -> Table:
@@ -113,7 +113,7 @@ def _search(sheet: str, lines: Lines, options: ReadOptions, depth: int) -> Itera
     transposed = options.transpose
     if transposed is None:
         transposed = runs_along_rows(grid, layout, body.keep)
-    title = layout.title(0) + (" (joined)" if body.joins else "")
+    title = layout.title(0) + (f" and {len(body.joins):,} more" if body.joins else "")
     yield _Found(sheet, title, layout, grid, body, transposed)
     below = pairwise([*(start + cut for cut in body.cuts), start + len(body.keep)])
     options = replace(options, header_row=None) if options.header_row else options

@@ -13,22 +13,14 @@ from typing import Any
 
 from app.document.table import ReadError, ReadOptions, Table
 from app.io.limits import check_bytes, check_rows
-from app.io.read.columns import pluralise
+from app.io.read.notes import pluralise
 from app.io.read.sheet_xml import ods_merges, without_far_cells
 from app.io.read.tables import read_tables
 from app.io.read.text import Lines, decode
 from core.numerics.progress import blocks
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_DAMAGE_ERRORS = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    OSError,
-    ValueError,
-    RuntimeError,
-    SyntaxError,
-)
+_DAMAGE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 _DAY_ZERO = datetime(1899, 12, 31)  # from which Excel counts a time that has passed 24 hours
 
 
@@ -96,7 +88,7 @@ def _as_read_errors() -> Iterator[None]:
     except BaseException as error:
         # A panic in calamine's Rust is a BaseException whose class cannot be imported.
         panic = type(error).__name__ == "PanicException"
-        if panic or isinstance(error, (CalamineError, *_DAMAGE_ERRORS)):
+        if panic or isinstance(error, (CalamineError, SyntaxError, *_DAMAGE_ERRORS)):
             raise ReadError("The file is damaged, or is an archive but not a workbook.") from None
         raise
 

@@ -76,6 +76,10 @@ FILES = {
     "a second table": ("x,y\n" + ROWS + "\npeak,height\n7,8\n", XY),
     "a smaller table first": ("gain,offset\n7,8\n\nx,y\n" + ROWS, XY),
     "many settings": ("".join(f"Setting {k},{k}\n" for k in range(200)) + "x,y\n" + ROWS, XY),
+    "many settings among blanks, above commas": (
+        "".join(f"Gain{k}: {k}\n" for k in range(60)) + ROWS.replace(",", ", "),
+        UNNAMED,
+    ),
     "settings and no header": ("Model,DSO\nPoints,3\nInterval,0.1\n" + ROWS, UNNAMED),
     "a count above the rows": ("3\n" + SPACED, UNNAMED),
     "a section mark": ("[Setup]\nGain=2\n[Data]\nx,y\n" + ROWS + "[End]\n", XY),
