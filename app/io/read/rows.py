@@ -45,7 +45,7 @@ def find_body(grid: CellGrid, layout: Layout) -> Body:
     if not is_value(pattern[0]):  # rows that may be comments
         sure &= ~np.isin(np.append(initials.data, 0)[initials.offsets[:-1]], list(b"#/%!;"))
     keep = np.any([grid.overflows, *(column.filled() for column in grid.columns)], axis=0)
-    joins, cuts = _boundaries(layout, sure, keep)
+    joins, cuts = _boundaries(grid, layout, sure, keep)
     limit = cuts[0] if cuts else len(keep)
     # The table ends with its last row of values, and any rows of missing values directly below.
     end = limit - int((values & (kinds[0] != Kind.TEXT))[:limit][::-1].argmax())
@@ -79,11 +79,14 @@ def find_body(grid: CellGrid, layout: Layout) -> Body:
     return Body(keep, dict(skipped), np.flatnonzero(lost), joins, cuts)
 
 
-def _boundaries(layout: Layout, sure: Mask, filled: Mask) -> tuple[list[int], list[int]]:
+def _boundaries(
+    grid: CellGrid, layout: Layout, sure: Mask, filled: Mask
+) -> tuple[list[int], list[int]]:
     """Examine each gap between the `sure` rows of data. Return the joins and the cuts."""
     joins: list[int] = []
     cuts: list[int] = []
     data, headings = np.flatnonzero(sure), layout.header_cells
+    key = grid.columns[next(at for at, k in enumerate(layout.block.pattern) if k != Kind.BLANK)]
     gaps = np.flatnonzero(np.diff(data) > 1) + 1
     if len(gaps) > _MAX_EMPTY_GAPS:
         gaps = gaps[np.diff(np.cumsum(filled & ~sure)[data])[gaps - 1] > 0]
@@ -91,31 +94,28 @@ def _boundaries(layout: Layout, sure: Mask, filled: Mask) -> tuple[list[int], li
         checkpoint()
         first, after = int(data[count - 1]) + 1, int(data[count])
         between = [layout.row(at) for at in range(first, after)]
+        starts_again = key[data[0]] == key[after] != key[first - 1]
         if any(row.filled in headings for row in between):
             joins += [] if cuts else [after]
         elif all(row.kinds and (row.has_values or Kind.TEXT not in row.kinds) for row in between):
             continue  # only flawed rows
-        elif _starts_another_table(layout, between, data, count):
+        elif _starts_another_table(layout, between, data, count, starts_again):
             cuts.append(first + next(at for at, row in enumerate(between) if not row.has_values))
             headings = [row.filled for row in between if row.is_heading][-1:]
-        elif not cuts and _starts_again(layout, data, count):
+        elif starts_again and not cuts:
             joins.append(after)
     return joins, cuts
 
 
-def _starts_again(layout: Layout, data: Indices, count: int) -> bool:
-    """Whether the first column returns to its first value after `count` rows."""
-    first, before, after = (layout.row(data[at]).filled[0] for at in (0, count - 1, count))
-    return first == after != before
-
-
-def _starts_another_table(layout: Layout, between: list[Row], data: Indices, count: int) -> bool:
+def _starts_another_table(
+    layout: Layout, between: list[Row], data: Indices, count: int, starts_again: bool
+) -> bool:
     """Whether the rows that follow `count` rows of `data` differ in size, or have new names."""
-    above = {layout.row(at).size for at in data[max(0, count - _FEW) : count]}
-    below = [layout.row(at) for at in data[count : count + _FEW]]
+    above, below = data[max(0, count - _FEW) : count], data[count : count + _FEW]
     words = [row for row in between if Kind.TEXT in row.kinds]
     named = bool(layout.header.names)
-    if above.isdisjoint(row.size for row in below) and (words or min(count, len(below)) >= _FEW):
+    resized = all(layout.row(a).size != layout.row(b).size for a in above for b in below)
+    if resized and (words or len(above) == len(below) == _FEW):
         return True
     if not named and words and (count < _FEW or len(words) > _FEW):
         return True
@@ -125,8 +125,8 @@ def _starts_another_table(layout: Layout, between: list[Row], data: Indices, cou
     set_off = len(between) > 1
     if layout.separator in BLANKS:  # any sentence splits into words
         return set_off and named and len(names) <= 2 * layout.width
-    plain = not any(map(_PHRASE.search, names)) or _starts_again(layout, data, count)
-    return set_off or (plain and len(names) == len(below[0].filled))
+    plain = not any(map(_PHRASE.search, names)) or starts_again
+    return set_off or (plain and len(names) == len(layout.row(below[0]).filled))
 
 
 def _reason_to_skip(row: Row, layout: Layout, has_values: bool) -> str | None:

@@ -72,11 +72,16 @@ def _split_quickly(
         for at in range(width):
             places[at][short] = len(pool) + at * len(short) + np.arange(len(short))
         pool = Cells.concatenate([pool, *placed])
-    return CellGrid([pool.take(column, use_arrow=True) for column in places], overflows)
+    columns = [pool.take(column, use_arrow=True) for column in places]
+    if b'"' in block and any(_QUOTE in column.data for column in columns):
+        import pyarrow.compute as pc
+
+        columns = [Cells.from_arrow(pc.replace_substring(c.arrow(), '""', '"')) for c in columns]
+    return CellGrid(columns, overflows)
 
 
 def _cell_edges(data: Indices, separator: str, breaks: Indices, quoted: bool) -> Indices | None:
-    """Return each cell's start and end in turn, within its quotes; None for any other quote."""
+    """Return each cell's start and end in turn, within its quotes; None for a stray quote."""
     gaps = (data == _SPACE) | (data == _TAB) if separator in BLANKS else data == ord(separator)
     if quoted:
         inside = np.logical_xor.accumulate(data == _QUOTE)
@@ -93,8 +98,10 @@ def _cell_edges(data: Indices, separator: str, breaks: Indices, quoted: bool) ->
         edges[::2] += 1
     if quoted:
         wrapped = (data[edges[::2]] == _QUOTE) & (data[edges[1::2] - 1] == _QUOTE)
+        if 2 * np.count_nonzero(wrapped) != np.count_nonzero(data == _QUOTE):
+            cell = np.searchsorted(edges[::2], np.flatnonzero(data == _QUOTE), "right") - 1
+            if not wrapped[cell].all():
+                return None
         edges[::2] += wrapped
         edges[1::2] -= wrapped
-        if 2 * np.count_nonzero(wrapped) != np.count_nonzero(data == _QUOTE):
-            return None
     return edges

@@ -162,6 +162,7 @@ FILES = {
         'x,note\n1,"open\n2,b\n3,5" disc\n',
         {"x": [1, 2, 3], "note": ["open", "b", '5" disc']},
     ),
+    "doubled quotes": ('x,c\n1,"a ""b"", c"\n2,""\n', {"x": [1, 2], "c": ['a "b", c', None]}),
     "separators inside quotes": (
         'x,note\n1,"a; b, c"\n2,"d; e"\n',
         {"x": [1, 2], "note": ["a; b, c", "d; e"]},
@@ -264,6 +265,10 @@ FILES = {
     "bare series along rows": (
         "1 2 3 4 5 6 7 8\n8 6 4 2 1 3 5 7\n",
         {"column 1": range(1, 9), "column 2": [8, 6, 4, 2, 1, 3, 5, 7]},
+    ),
+    "labelled rows of dates and numbers": (
+        "5s,8d,4n,2n\na,2025-03-04,5,2\nb,2025-03-05,6,3\n",
+        {"5s": ["a", "b"], "8d": [day(2025, 3, 4), day(2025, 3, 5)], "4n": [5, 6], "2n": [2, 3]},
     ),
     "labelled rows that are not series": (
         "a,1,5,2\nb,2,6,3\nc,3,7,4\n",
