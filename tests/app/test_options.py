@@ -19,7 +19,8 @@ X, Y = noisy_sine()
 SAMPLES = {
     "x": "s", "y": "s", "sigma": "s", "absolute-sigma": "", "range": "2 6", "exclude": "3",
     "separator": ";", "decimal": ",", "encoding": "utf-16", "header-row": "0", "date-order": "dmy",
-    "sheet": "A", "basis": "sigmoid", "count": "5", "width": "2", "degree": "1", "period": "3",
+    "sheet": "A", "table": "2", "transpose": "",
+    "basis": "sigmoid", "count": "5", "width": "2", "degree": "1", "period": "3",
     "terms": "x", "lambda": "0.5", "no-bias": "", "no-scale": "", "robust": "", "noise": "varying",
     "sigma-x": "s", "offset": "1", "derive": "2*w1", "best": "",
     "classify": "", "equation": "a*x", "variable": "q", "start": "q=1", "bound": "b=7:8",
@@ -37,7 +38,9 @@ CALLS = [
 
 
 def test_the_samples_cover_every_option(command):
-    assert set(re.findall(r"--([a-z-]+)", command("--help").out)) == {"help", *SAMPLES}
+    # --no-transpose matters only for series along rows, and is tested with the reader.
+    offered = set(re.findall(r"--([a-z-]+)", command("--help").out))
+    assert offered == {"help", "no-transpose", *SAMPLES}
 
 
 @pytest.mark.parametrize("call", CALLS)

@@ -12,7 +12,7 @@ from app.io.read.text import split
 _DIVIDER = re.compile(r"[\s|+:,;]*(?:[-=_*─━]{3}|:-|-+:)[-=_*─━\s|+:,;]*")
 _NUMBER_SIGN = re.compile(r'\s*"?(?:#\d|[#%]"?[,;])')  # a # or % that starts no comment
 _ALSO_FITS = {Kind.QUANTITY: Kind.NUMBER}
-_MIN_DATA_ROWS = 3  # a run of this length rules out any settings
+_MIN_DATA_ROWS = 3  # a run of this length rules out settings and shorter runs
 _DIVIDER_CHARACTERS = 200  # only this many are matched
 
 
@@ -90,10 +90,10 @@ def classify_row(line: str, separator: str) -> Row:
 def find_block(rows: Sequence[Row], first: int = 0) -> Block | None:
     """Take the pattern of the largest run of similar rows, and start at the first row to fit it."""
 
-    def rank(run: list[int]) -> tuple[bool, float]:
+    def rank(run: list[int]) -> tuple[int, float]:
         kinds = rows[run[len(run) // 2]].kinds
-        is_data = len(run) >= _MIN_DATA_ROWS and not is_setting(kinds)
-        return is_data, len(run) * _count_values(kinds) / (1 + kinds.count(Kind.TEXT))
+        likeness = 1 if is_setting(kinds) else min(len(run), _MIN_DATA_ROWS)
+        return likeness, len(run) * _count_values(kinds) / (1 + kinds.count(Kind.TEXT))
 
     if not (runs := _runs(rows, first)):
         return None

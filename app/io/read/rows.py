@@ -87,7 +87,8 @@ def _boundaries(
     cuts: list[int] = []
     data, headings = np.flatnonzero(sure), layout.header_cells
     key = grid.columns[next(at for at, k in enumerate(layout.block.pattern) if k != Kind.BLANK)]
-    gaps = np.flatnonzero(np.diff(data) > 1) + 1
+    gaps = np.searchsorted(data, np.flatnonzero(sure[1:] > sure[:-1]))
+    gaps = gaps[gaps > 0]  # each is the number of sure rows above a gap
     if len(gaps) > _MAX_EMPTY_GAPS:
         gaps = gaps[np.diff(np.cumsum(filled & ~sure)[data])[gaps - 1] > 0]
     for count in gaps.tolist():

@@ -49,7 +49,7 @@ def _split_quickly(
     block: bytes, separator: str, width: int, split_line: Callable[[str], list[str]]
 ) -> CellGrid | None:
     """Split a block with array operations. Return None if its quotes are irregular."""
-    if separator not in BLANKS and b'"' in block and b' "' in block:
+    if separator not in BLANKS and b'"' in block and b" " in block and b' "' in block:
         block = re.sub(f'(?<![^{re.escape(separator)}\n]) +"'.encode(), b'"', block)
     block = b"\n" + block + (b"" if block.endswith(b"\n") else b"\n")
     data = np.frombuffer(block, np.uint8)
@@ -84,7 +84,8 @@ def _cell_edges(data: Indices, separator: str, breaks: Indices, quoted: bool) ->
     """Return each cell's start and end in turn, within its quotes; None for a stray quote."""
     gaps = (data == _SPACE) | (data == _TAB) if separator in BLANKS else data == ord(separator)
     if quoted:
-        inside = np.logical_xor.accumulate(data == _QUOTE)
+        quotes = data == _QUOTE
+        inside = np.logical_xor.accumulate(quotes)
         if inside[breaks].any():
             return None
         gaps &= ~inside
@@ -98,8 +99,8 @@ def _cell_edges(data: Indices, separator: str, breaks: Indices, quoted: bool) ->
         edges[::2] += 1
     if quoted:
         wrapped = (data[edges[::2]] == _QUOTE) & (data[edges[1::2] - 1] == _QUOTE)
-        if 2 * np.count_nonzero(wrapped) != np.count_nonzero(data == _QUOTE):
-            cell = np.searchsorted(edges[::2], np.flatnonzero(data == _QUOTE), "right") - 1
+        if 2 * np.count_nonzero(wrapped) != np.count_nonzero(quotes):
+            cell = np.searchsorted(edges[::2], np.flatnonzero(quotes), "right") - 1
             if not wrapped[cell].all():
                 return None
         edges[::2] += wrapped
