@@ -28,7 +28,7 @@ def runs_along_rows(grid: CellGrid, layout: Layout, keep: Mask) -> bool:
     kinds = set(map(kind_of, swept))
     if len(swept) < _MIN_POINTS or count > _MAX_SERIES or len(kinds) > 1 or not is_value(*kinds):
         return False
-    if len(set(filter(is_value, layout.block.pattern))) > 1:  # a series is all of one kind
+    if len({Kind.NUMBER, Kind.DATE, Kind.TIME} & set(layout.block.pattern)) > 1:  # unlike a series
         return False
     # Without a header, a label that follows the numbers is their class, not their name.
     if Kind.TEXT not in takewhile(lambda kind: names or not is_value(kind), layout.block.pattern):
