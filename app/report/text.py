@@ -4,6 +4,7 @@ import numpy as np
 
 from app.document.formula_columns import column_of
 from app.document.project import Project
+from app.document.table import ordered_notes
 from app.pipeline import Analysis
 from app.report.descent import outcome
 from app.report.laws import candidate_name, chance, shown_candidates, verdict
@@ -81,7 +82,7 @@ def data_lines(file: str, project: Project, count: int) -> list[str]:
     edits = f" ({project.edits})" if project.edits else ""
     lines = [f"{file}: {count:,} points{edits}", columns_line(project)]
     if project.source.table.notes:
-        lines.append("Read with: " + "; ".join(project.source.table.notes))
+        lines.append("Read with: " + "; ".join(ordered_notes(project.source.table)))
     if project.labels:
         lines.append("Class 0 is “{}” and class 1 is “{}”".format(*project.labels))
     return lines

@@ -54,7 +54,11 @@ class ColumnPicker(QWidget):
     ) -> None:
         """With `text`, columns of text are listed too."""
         table, self._current = self._store.project.source.table, current
-        keys: list[ColumnKey] = [i for i, c in enumerate(table.columns) if text or c.kind != "text"]
+        keys: list[ColumnKey] = [
+            index
+            for index, each in enumerate(table.columns)
+            if each.has_numbers or index == current or (text and each.kind == "text")
+        ]
         if isinstance(current, str):
             keys.append(current)
         items = [*others, *((column_of(table, key).title, key) for key in keys)]

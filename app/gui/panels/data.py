@@ -153,7 +153,7 @@ class DataPanel(QWidget):
         self.read.setToolTip(as_tip(summary))
         self._read.setVisible(source.measured)
         self._columns.setVisible(source.measured)
-        numeric = [each for each in columns if each.kind != "text"]
+        numeric = [each for each in columns if each.has_numbers]
         if roles.x[1:]:
             self.x_picker.offer(roles.x, [(", ".join(project.names), roles.x)])
         else:
@@ -211,7 +211,7 @@ class DataPanel(QWidget):
     def _list_outputs(self, menu: QMenu) -> None:
         table, roles = self._store.project.source.table, self._store.project.roles
         taken = (*roles.x, *roles.groups, *roles.error_bars)
-        free = [i for i, c in enumerate(table.columns) if c.kind == "number" and i not in taken]
+        free = [i for i, c in enumerate(table.columns) if c.has_numbers and i not in taken]
         if len(roles.x) == 1 and set(free) - {roles.y}:
             for index in free[:_MOST_LISTED]:
                 toggle = partial(self._toggle_output, index)
@@ -252,7 +252,7 @@ class DataPanel(QWidget):
     def _list_inputs(self, menu: QMenu) -> None:
         project = self._store.project
         for index, each in enumerate(project.source.table.columns):
-            if each.kind != "text" and index != project.roles.y:
+            if each.has_numbers and index != project.roles.y:
                 add_choice(
                     menu, each.title, index in project.roles.x, partial(self._toggle_input, index)
                 )
