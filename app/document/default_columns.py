@@ -191,7 +191,7 @@ def _class_inputs(
 
 def _plottable(table: Table) -> dict[ColumnKey, Traits]:
     """The columns of numbers or dates, after the date that their parts make, if there is one."""
-    every = ((i, Traits(each)) for i, each in enumerate(table.columns) if _has_values(each))
+    every = ((i, Traits(each)) for i, each in enumerate(table.columns) if each.has_numbers)
     found: dict[ColumnKey, Traits] = dict(islice(every, _MOST_COMPARED))
     parts = _date_parts(found)
     others = (each for key, each in found.items() if key not in parts)
@@ -322,14 +322,9 @@ def _is_a_date(each: Traits) -> bool:
     return each.column.kind == "date" or is_decimal
 
 
-def _has_values(column: Column) -> bool:
-    values = column.values
-    return column.kind != "text" and not (len(values) and np.isnan(np.fmax.reduce(values)))
-
-
 def _too_few_columns(table: Table, taken: tuple[ColumnKey | None, ...]) -> ColumnError:
     def kind(index: int, column: Column) -> str:
-        is_empty = column.kind != "text" and not _has_values(column)
+        is_empty = column.kind != "text" and not column.has_numbers
         return "taken" if index in taken else "empty" if is_empty else column.kind
 
     found = ", ".join(f"“{c.name}” ({kind(i, c)})" for i, c in enumerate(table.columns[:8]))
