@@ -163,7 +163,7 @@ class Exports(QObject):
         frames: list[np.typing.NDArray[np.uint8]] = []
 
         def shoot(_: object) -> None:
-            figure.panels.show_descent(curves[len(frames)])
+            figure.plots.show_descent(curves[len(frames)])
             image = as_image(figure, _GIF.dpi).convertToFormat(QImage.Format.Format_RGBA8888)
             frames.append(np.array(image.constBits()).reshape(image.height(), image.width(), 4))
             if len(frames) < len(curves):

@@ -17,8 +17,11 @@ class Caption(NamedTuple):
     of_groups: dict[str, list[str]]
 
 
-def caption_of(analysis: Analysis) -> Caption:
-    """It may take an equation's profile intervals, which are slow."""
+def caption_of(analysis: Analysis, is_in_front: bool) -> Caption:
+    """Of many groups it has the values only of one that `is_in_front`.
+
+    It may take an equation's profile intervals, which are slow.
+    """
     if analysis.groups is None:
         return Caption(equation_lines(analysis), parameter_lines(analysis) + _fit(analysis), {})
     basis, fitted = analysis.project.spec.basis, analysis.of_each_group
@@ -26,9 +29,12 @@ def caption_of(analysis: Analysis) -> Caption:
     shared = analysis.groups.shared
     common = [f"{line} (shared)" for term, line in _values(analysis) if term in shared]
     of_groups = {}
-    for each in fitted if len(fitted) <= _MOST_GROUPS else ():
+    if len(fitted) > _MOST_GROUPS:
+        fitted = [analysis] if is_in_front else []
+    for each in fitted:
         own = [line for term, line in _values(each) if term not in shared]
-        of_groups[each.group_name] = (equation_lines(each) if basis else own) + _fit(each)
+        title = analysis.project.group_title(each.group)
+        of_groups[title] = equation_lines(each) + _fit(each) if basis else own
     return Caption(model, common, of_groups)
 
 

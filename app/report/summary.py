@@ -216,7 +216,7 @@ def _of_groups(analysis: Analysis) -> list[ReportTable]:
     found: list[tuple[str, dict[str, Estimate]]] = []
     for each in fitted:
         checkpoint(len(found) / len(fitted))
-        found.append((each.group_name, _estimates(each)))
+        found.append((_title(each), _estimates(each)))
     shared = [_label(term, analysis.project) for term in analysis.groups.shared]
     tables = [_listing({label: found[0][1][label] for label in shared}, analysis, "Shared")]
     labels = [*dict.fromkeys(k for _, own in found for k in own if k not in shared)]
@@ -226,7 +226,7 @@ def _of_groups(analysis: Analysis) -> list[ReportTable]:
     count = math.ceil(len(labels) / _TERMS_A_TABLE)
     for index in range(count):
         part = labels[index * len(labels) // count : (index + 1) * len(labels) // count]
-        header = [cell for label in part for cell in (label, *tables[0].header[2:])]
+        header = [cell for label in part for cell in (label, "SE", tables[0].header[3])]
         rows = [[name, *(c for k in part for c in _cells(own.get(k)))] for name, own in found]
         tables.append(ReportTable(["Group", *header], rows))
     return tables
@@ -234,7 +234,7 @@ def _of_groups(analysis: Analysis) -> list[ReportTable]:
 
 def _merits(analysis: Analysis) -> ReportTable:
     fitted = [(each, each.metrics) for each in analysis.of_each_group if each.metrics]
-    columns = {"Group": [each.group_name for each, _ in fitted]} if analysis.groups else {}
+    columns = {"Group": [_title(each) for each, _ in fitted]} if analysis.groups else {}
     columns["Points"] = [str(each.data.count) for each, _ in fitted]
     penalised = ("edf",) if any(each.lam for each, _ in fitted) else ()
     for metric in metrics_for(analysis.project):
@@ -253,11 +253,17 @@ def _notes(analysis: Analysis) -> list[str]:
     for each in fitted:
         unfinished = outcome(each.run) if each.run and each.run.stop != "converged" else ""
         for note in filter(None, (*each.notices, outlier_notice(each), unfinished)):
-            owners.setdefault(note, []).append(each.group_name)
+            owners.setdefault(note, []).append(_title(each))
     named = (
         n if len(own) == len(fitted) else f"{', '.join(own)}: {n}" for n, own in owners.items()
     )
     return [*failures(analysis), *named]
+
+
+def _title(analysis: Analysis) -> str:
+    """Of its group, as the figure's legend has it."""
+    title = analysis.project.group_title(analysis.group) if analysis.groups else ""
+    return analysis.project.figure.name_of(title) or title
 
 
 def _counted(count: int, thing: str) -> str:

@@ -25,7 +25,8 @@ SAMPLES = {
     "classify": "", "equation": "a*x", "variable": "q", "start": "q=1", "bound": "b=7:8",
     "fix": "b=7", "solver": "adam", "learning-rate": "0.01", "steps": "2", "batch-size": "3",
     "random-start": "", "at": "2", "reach": "1", "area": "2 3", "level": "80", "plot": "b.svg",
-    "dpi": "50", "json": "", "penalty": "lasso", "positive": "1", "export": "c",
+    "dpi": "50", "report": "r.pdf",
+    "json": "", "penalty": "lasso", "positive": "1", "export": "c",
     "group": "step(x-5)", "together": "", "replicates": "", "share": "a",
 }  # fmt: skip
 CALLS = [
@@ -49,6 +50,7 @@ def test_each_option_changes_the_output_or_is_refused(command, table, monkeypatc
     def outputs(*extra):
         outcome = command(path, *call.split(), *extra)
         figures = {figure.name: figure.read_bytes() for figure in Path().glob("*.svg")}
+        figures |= {report.name: b"" for report in Path().glob("*.pdf")}
         for name in figures:
             Path(name).unlink()
         return outcome.status, outcome.out, figures

@@ -81,7 +81,6 @@ class FigureDialog(QDialog):
         close = button("Close", "Keep these settings in the project.", self.accept)
         self._copy = button("Copy", "Put the figure on the clipboard, as an image.", copy_and_close)
         self._save = button("Save…", "Save the figure as a file.", save_and_close)
-        self._save.setDefault(True)
         controls = boxed(column(form, STRETCH, row(reset, STRETCH, close, self._copy, self._save)))
         controls.setFixedWidth(_CONTROLS_WIDTH)
         self._picture = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
@@ -93,7 +92,7 @@ class FigureDialog(QDialog):
         layout = row(column(self._picture, self.note), controls, spacing=16)
         layout.setContentsMargins(14, 14, 14, 14)
         self.setLayout(layout)
-        self._set_format(self._suffix)
+        self._save.setDefault(True)  # once it is in the dialog
         self._display()
         self._preview()
 
@@ -125,7 +124,8 @@ class FigureDialog(QDialog):
         for index, (name, (text, tip)) in enumerate(_PARTS.items()):
             self._parts[name] = check(text, tip, partial(self._tick, name))
             grid.addWidget(self._parts[name], *divmod(index, 2))
-        grid.setContentsMargins(0, 3, 0, 6)
+        grid.setContentsMargins(0, 3, 0, 8)
+        grid.setVerticalSpacing(8)
         form.addRow("Show", grid)
         self._size = SizeFields(change)
         form.addRow("Size", self._size.preset)
@@ -133,7 +133,7 @@ class FigureDialog(QDialog):
         form.addRow("Font size", self._size.font_size)
         self._format = Picker("Format", "PDF and SVG stay sharp at any size.", self._set_format)
         self._format.offer(_FORMATS, self._suffix)
-        self._dpi = SpinBox("Resolution", "The pixels of a PNG.", lambda dpi: change(dpi=dpi))
+        self._dpi = SpinBox("Resolution", "Of a PNG, and of a copy.", lambda dpi: change(dpi=dpi))
         form.addRow("Format", row(self._format, self._dpi))
         return form
 
@@ -162,7 +162,7 @@ class FigureDialog(QDialog):
         is_curve = isinstance(scene, CurveScene)
         possible = {
             "confidence_band": is_curve,
-            "prediction_band": is_curve and not scene.project.roles.classes,
+            "prediction_band": is_curve and self._content.is_one_fit and not scene.project.labels,
             "components": self._content.has_components,
         }
         for name, box in self._parts.items():
@@ -174,7 +174,6 @@ class FigureDialog(QDialog):
 
     def _set_format(self, suffix: str) -> None:
         self._suffix = suffix
-        self._dpi.setEnabled(suffix == ".png")
 
     def _preview(self) -> None:
         settings = self.settings
@@ -192,7 +191,7 @@ class FigureDialog(QDialog):
             assert isinstance(image, QImage)
             self._show(image, figure.notes)
 
-        self._names.display([key.text for key in figure.panels.keys], settings)
+        self._names.display([key.text for key in figure.plots.keys], settings)
         figure.set_resolution(dpi)
         self._worker.run(figure.prepare, paint, "Drawing the figure")
 

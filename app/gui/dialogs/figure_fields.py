@@ -14,7 +14,7 @@ from app.document.figure_settings import (
     FigureSettings,
 )
 from app.gui.figure.content import Content
-from app.gui.plots.scenes import Scene
+from app.gui.plots.scenes import PanelsScene, Scene
 from app.gui.widgets.controls import Label, LineEdit, Picker, as_tip, check, describe, row, set_flag
 from app.io.typed_values import parse_value
 from app.report.numbers import exact
@@ -112,6 +112,7 @@ class AxisFields:
         self._faults = {}
         for entry, end in zip(self._ends.values(), (axis.low, axis.high), strict=True):
             entry.setText("" if end is None else exact(end, self._column))
+            entry.setEnabled(not isinstance(scene, PanelsScene))
             set_flag(entry, False)
         is_logarithmic = (scene.view.log_x, scene.view.log_y)[self._index]
         self._log.setChecked(is_logarithmic and self._log.isEnabled())
@@ -135,7 +136,7 @@ class LegendNames(QListWidget):
         describe(self, "Legend names", "Double-click or type to rename; untick to hide.")
         self.setEditTriggers(self.editTriggers() | QListWidget.EditTrigger.SelectedClicked)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFixedHeight(88)
+        self.setFixedHeight(104)
         self._changed = changed
         self._entries: list[str] = []
         self._names: dict[str, str] = {}

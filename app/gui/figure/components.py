@@ -9,8 +9,8 @@ from app.pipeline import Analysis
 from app.report.typeset import shown_form
 from core.numerics.arrays import Floats
 
-COLOUR = PRINT.pins[-1]
-_WIDTH = 0.9
+COLOUR = PRINT.faint
+WIDTH = 0.9
 _SAMPLES = 400
 
 
@@ -30,4 +30,4 @@ def component_curves(analysis: Analysis, frame: Frame) -> list[Mark]:
     if len(x) < 3:
         return []
     values = component_values(analysis, x)
-    return [Curves(x, values, [COLOUR] * len(values), _WIDTH)]
+    return [Curves(x, values, [COLOUR] * len(values), WIDTH)]

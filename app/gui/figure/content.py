@@ -28,14 +28,19 @@ class Content:
     @cached_property
     def caption(self) -> Caption:
         """It may be slow, so a window reads it first on another thread."""
-        return caption_of(self.analysis)
+        return caption_of(self.analysis, self.is_one_fit)
+
+    @property
+    def is_one_fit(self) -> bool:
+        """Whether there are no groups, or one of them is in front."""
+        return not self.analysis.groups or self.view.group == self.analysis.group
 
     @property
     def has_components(self) -> bool:
         project = self.analysis.project
         is_curve = project.data.inputs == 1 and not project.roles.classes
         has_parts = project.spec.function.has_parts(project.names)
-        return is_curve and has_parts and not self.analysis.groups
+        return is_curve and has_parts and self.is_one_fit
 
     def scene(self, settings: FigureSettings) -> Scene:
         chosen = {

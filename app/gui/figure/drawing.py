@@ -9,7 +9,7 @@ from app.document.figure_settings import CORNERS, MM_AN_INCH, FigureSettings
 from app.gui.figure.content import Content
 from app.gui.figure.legend import Legend, clear_places, in_corner
 from app.gui.figure.lettering import TEXT_SIZE, TextBlock
-from app.gui.figure.panels import Panels
+from app.gui.figure.plots import Plots
 from app.gui.plots.captions import Key
 from app.gui.plots.cloud import MOST_DOTS
 from app.gui.plots.scene_plot import DescentCurve
@@ -34,7 +34,7 @@ class Figure:
         self._units_an_inch = TEXT_SIZE * _POINTS_AN_INCH / settings.font_size
         self.size = self.millimetres * (self._units_an_inch / MM_AN_INCH)
         self.notes: list[str] = []
-        self.panels = Panels(content, settings, descending)
+        self.plots = Plots(content, settings, descending)
 
         area = QRectF(QPointF(), self.size).adjusted(_EDGE, _EDGE, -_EDGE, -_EDGE)
         self._title = TextBlock([[settings.title]], area.width(), bold=True)
@@ -43,16 +43,16 @@ class Figure:
         self._shown = len(self._keys())
         self._legend_shape: tuple[float, bool, float] = area.width(), False, area.height()
         self.legend_box = self._arrange(area)
-        self.notes += self.panels.notes
+        self.notes += self.plots.notes
 
     def set_resolution(self, dpi: float) -> None:
         """Of the image that stands for many points."""
-        for plot in self.panels.plots:
+        for plot in self.plots.each:
             plot.set_pixel_ratio(dpi / self._units_an_inch)
 
     def prepare(self) -> None:
         """The slow part of drawing many points, which another thread may do beforehand."""
-        for plot in self.panels.plots:
+        for plot in self.plots.each:
             for layer in plot.layers:
                 layer.prepare(plot.frame)
 
@@ -61,9 +61,9 @@ class Figure:
         whole = QRectF(QPointF(), self.size)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(whole, QColor("white"))
-        self.panels.paint(painter)
+        self.plots.paint(painter)
         painter.setClipRect(whole)  # or Qt's SVG keeps the clip of the last item
-        self.panels.paint_titles(painter)
+        self.plots.paint_axes(painter)
         self._title.paint(painter, _EDGE, _EDGE)
         self._caption.paint(painter, _EDGE, _EDGE + self._title.height)
         if self._shown:
@@ -71,7 +71,7 @@ class Figure:
             self._legend().paint(painter, self.legend_box.topLeft())
 
     def close(self) -> None:
-        for plot in self.panels.plots:
+        for plot in self.plots.each:
             plot.deleteLater()
 
     def _fitting_caption(self, area: QRectF) -> TextBlock:
@@ -100,7 +100,7 @@ class Figure:
     def _keys(self) -> list[Key]:
         if self._settings.legend == "none":
             return []
-        named = (replace(key, text=self._settings.name_of(key.text)) for key in self.panels.keys)
+        named = (replace(key, text=self._settings.name_of(key.text)) for key in self.plots.keys)
         return [key for key in named if key.text]
 
     def _legend(self) -> Legend:
@@ -113,11 +113,11 @@ class Figure:
         """Lay out the plots, and return the legend's box."""
         place = self._settings.legend
         if not self._shown:
-            self.panels.arrange(area)
+            self.plots.arrange(area)
             return QRectF()
         if place in CORNERS:
-            self.panels.arrange(area)
-            plot = self.panels.box
+            self.plots.arrange(area)
+            plot = self.plots.box
             self._legend_shape = 0.9 * plot.width(), True, 0.9 * plot.height()
             self._cut_legend_to(plot.size())
             return in_corner(self._legend().size, plot, place)
@@ -126,21 +126,21 @@ class Figure:
         if place == "right":
             self._legend_shape = _MOST_LEGEND * area.width(), True, area.height() - 2 * _EDGE
             size = self._cut_legend_to(QSizeF(area.width() / 2, area.height()))
-            self.panels.arrange(area.adjusted(0, 0, -size.width() - _EDGE, 0))
-            return QRectF(QPointF(area.right() - size.width(), self.panels.box.top()), size)
+            self.plots.arrange(area.adjusted(0, 0, -size.width() - _EDGE, 0))
+            return QRectF(QPointF(area.right() - size.width(), self.plots.box.top()), size)
         self._legend_shape = area.width(), False, area.height()
         size = self._cut_legend_to(QSizeF(area.width(), _MOST_LEGEND * area.height()))
-        self.panels.arrange(area.adjusted(0, size.height() + _EDGE / 2, 0, 0))
-        left = min(self.panels.box.left(), area.right() - size.width())
+        self.plots.arrange(area.adjusted(0, size.height() + _EDGE / 2, 0, 0))
+        left = min(self.plots.box.left(), area.right() - size.width())
         return QRectF(QPointF(left, area.top() + _EDGE / 2), size)
 
     def _clear_place(self, area: QRectF) -> QRectF | None:
         """Inside the plot. A slow drawing is not made twice just to look for one."""
-        scene = self.panels.scene
+        scene = self.plots.scene
         if len(scene.project.data.base.points) > MOST_DOTS or scene.view.uncertainty == "refits":
             return None
-        self.panels.arrange(area)
-        plot, ink = self.panels.box, self.panels.ink()
+        self.plots.arrange(area)
+        plot, ink = self.plots.box, self.plots.ink()
         for stacked in (True, False):
             self._legend_shape = 0.9 * plot.width(), stacked, 0.9 * plot.height()
             if box := next(clear_places(self._legend().size, plot, ink), None):

@@ -9,6 +9,7 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
+from app.gui.figure import components
 from app.gui.figure.lettering import LINE, TextBlock
 from app.gui.plots.captions import Key
 from app.gui.plots.frame import Frame
@@ -59,7 +60,8 @@ class Legend:
                 style = key.sample.options(Frame(for_print=True))
                 drawSymbol(painter, *(style[name] for name in ("symbol", "size", "pen", "brush")))
             else:
-                painter.setPen(pen(key.sample, 1.2 if key.dashed else 2.2, key.dashed))
+                width = components.WIDTH if key.sample == components.COLOUR else 2.2
+                painter.setPen(pen(key.sample, 1.2 if key.dashed else width, key.dashed))
                 painter.drawLine(QLineF(-_SAMPLE / 2, 0, _SAMPLE / 2, 0))
             painter.restore()
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from app.gui.theme import PRINT, font
 
@@ -15,8 +15,16 @@ LINE = 14.0
 _BETWEEN = ",   "  # phrases
 
 
+@cache
+def printed_font(bold: bool = False) -> QFont:
+    """Without Inter's contextual glyphs, which make -> an arrow and hide = from a PDF's text."""
+    made = QFont(font(TEXT_SIZE, bold))
+    made.setFeature(QFont.Tag("calt"), 0)
+    return made
+
+
 def text_width(text: str, bold: bool = False) -> float:
-    return QFontMetricsF(font(TEXT_SIZE, bold)).horizontalAdvance(text)
+    return QFontMetricsF(printed_font(bold)).horizontalAdvance(text)
 
 
 @dataclass(frozen=True)
@@ -41,7 +49,7 @@ class TextBlock:
         return max((text_width(line, self.bold) for line in self.lines), default=0.0)
 
     def paint(self, painter: QPainter, left: float, top: float) -> None:
-        painter.setFont(font(TEXT_SIZE, self.bold))
+        painter.setFont(printed_font(self.bold))
         painter.setPen(QColor(PRINT.muted))
         for index, line in enumerate(self.lines):
             spare = (self.room - text_width(line, self.bold)) / 2 if self.centred else 0

@@ -11,7 +11,8 @@ from app.document.figure_settings import MM_AN_INCH, FigureSettings
 from app.gui.figure.content import Content
 from app.gui.figure.devices import VECTOR_DPI, paint_at, pdf_page
 from app.gui.figure.drawing import Figure
-from app.gui.theme import PRINT, font
+from app.gui.figure.lettering import printed_font
+from app.gui.theme import PRINT
 from app.io.export.report import on_one_line, printed_html
 from app.report.summary import Report, ReportTable
 
@@ -37,6 +38,7 @@ class ReportPage:
             if _height(self._body) <= room - _FIGURE_HEIGHTS[0]:
                 break
         height = min(max(room - _height(self._body), _FIGURE_HEIGHTS[0]), _FIGURE_HEIGHTS[1])
+        content = replace(content, view=replace(content.view, group=None))  # as the tables are
         self.figure = Figure(content, _for_the_page(content.analysis.project.figure, height))
         self.figure.set_resolution(VECTOR_DPI)
 
@@ -83,11 +85,9 @@ def _cut(report: Report, rows: int, characters: int) -> Report:
     cut = Report(report.title, facts, tables, remarks, notes)
     if cut == report:
         return report
-    hidden = len(report.notes) - len(notes)
-    more = f", and {hidden:,} more {'notes are' if hidden > 1 else 'note is'} left out" * bool(
-        hidden
-    )
-    said = f"This report is cut (…) to fit one page{more}. Copy report has all of it."
+    if hidden := len(report.notes) - len(notes):
+        notes = [*notes, f"… {hidden:,} more"]
+    said = "This report is cut (…) to fit one page. Copy report, in the window, has all of it."
     return cut._replace(notes=[*notes, said])
 
 
@@ -107,7 +107,7 @@ def _clipped(text: str, most: int) -> str:
 
 def _document(markup: str) -> QTextDocument:
     document = QTextDocument()
-    document.setDefaultFont(font(11))
+    document.setDefaultFont(printed_font())
     document.setUseDesignMetrics(True)
     document.setDocumentMargin(0)
     document.setHtml(markup)

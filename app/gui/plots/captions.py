@@ -106,7 +106,7 @@ class _LegendRow:
             item.setBrush(brush(faded(self.theme.paper, 0.85)))
             for key in self.keys:
                 item.addItem(_sample(key, frame), "")
-            item.finish_entries(frame.for_print)
+            item.cache_entries()
         for index, ((_, label), key) in enumerate(zip(item.items, self.keys, strict=True)):
             if label.text != (text := html.escape(key.text)):
                 label.item.setFont(font(self.size))

@@ -184,6 +184,19 @@ def ticks_for(scale: Scale, low: float, high: float, pixels: float, upright: boo
     return ticks if room <= 52 else scale.ticks(low, high, max(pixels / room, 2.0))
 
 
+def printed_ticks(scale: Scale, low: float, high: float, pixels: float, upright: bool) -> Ticks:
+    """Closer than on screen, where that gives three: paper has no cursor to read a value by."""
+    ticks = ticks_for(scale, low, high, pixels, upright)
+    for most in (3, 4, 5, 6, 8):
+        closer = scale.ticks(low, high, most)
+        if len(ticks) < min(len(closer), 3):
+            longest = max(len(label) for _, label in closer)
+            room = 1.4 * _LINE_HEIGHT if upright else 7.0 * longest + 6
+            gaps = np.diff([place for place, _ in closer]) * pixels / (high - low)
+            ticks = closer if (gaps >= room).all() else ticks
+    return ticks
+
+
 @dataclass(frozen=True)
 class Frame:
     """What a plot shows, in view units, and its size in pixels."""

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 import pyqtgraph as pg
+from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
@@ -38,6 +39,7 @@ class CurveItem(_FillsThePlot, pg.PlotCurveItem):  # type: ignore[misc]
     pass
 
 
+@shielded
 class ScatterItem(_FillsThePlot, pg.ScatterPlotItem):  # type: ignore[misc]
     """Moves like dots without `setData`, which looks up the style of each one in turn."""
 
@@ -52,6 +54,18 @@ class ScatterItem(_FillsThePlot, pg.ScatterPlotItem):  # type: ignore[misc]
         else:
             self._style_of_all = style
             self.setData(x, y, **style)
+
+    def paint(self, painter: QPainter, *rest: Any) -> None:
+        """Paths are drawn directly: a QPicture of them would be scaled by the device's dpi."""
+        if self.opts["pxMode"]:
+            super().paint(painter, *rest)
+            return
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for spot in self.points():
+            painter.save()
+            painter.translate(spot.pos())
+            drawSymbol(painter, spot.symbol(), spot.size(), spot.pen(), spot.brush())
+            painter.restore()
 
 
 @shielded
@@ -80,7 +94,7 @@ class SmoothImageItem(pg.ImageItem):  # type: ignore[misc]
 
 
 class FixedLegendItem(pg.LegendItem):  # type: ignore[misc]
-    """Leaves the mouse to the plot beneath it, and scales with an exported figure."""
+    """Leaves the mouse to the plot beneath it, and scales with the view."""
 
     def __init__(self) -> None:
         super().__init__(horSpacing=3)
@@ -89,14 +103,10 @@ class FixedLegendItem(pg.LegendItem):  # type: ignore[misc]
         self.setFlag(self.GraphicsItemFlag.ItemIgnoresTransformations, False)
         self.setEnabled(False)
 
-    def finish_entries(self, for_print: bool) -> None:
+    def cache_entries(self) -> None:
         for sample, label in self.items:
-            if for_print:  # or Qt's SVG keeps the clip of the text before, and hides them
-                for part in (self, sample):
-                    part.setFlag(self.GraphicsItemFlag.ItemClipsToShape)
-            else:
-                for part in (sample, label.item):
-                    part.setCacheMode(self.CacheMode.DeviceCoordinateCache)
+            for part in (sample, label.item):
+                part.setCacheMode(self.CacheMode.DeviceCoordinateCache)
 
 
 class SceneWithoutHover(pg.GraphicsScene):  # type: ignore[misc]

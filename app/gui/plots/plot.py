@@ -19,7 +19,16 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsItem, QGraphicsView
 
 from app.gui.plots.axes import Axis, grid
-from app.gui.plots.frame import COMPACT, Extent, Frame, Scale, Ticks, drawable, ticks_for
+from app.gui.plots.frame import (
+    COMPACT,
+    Extent,
+    Frame,
+    Scale,
+    Ticks,
+    drawable,
+    printed_ticks,
+    ticks_for,
+)
 from app.gui.plots.items import SceneWithoutHover
 from app.gui.plots.layer import Layer
 from app.gui.shield import shielded
@@ -250,8 +259,9 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         if frame == self.frame and not force:
             return
         self.frame = frame
-        x = ticks_for(frame.x_scale, frame.left, frame.right, frame.width, False)
-        y = ticks_for(frame.y_scale, frame.bottom, frame.top, frame.height, True)
+        ticks = printed_ticks if self.for_print else ticks_for
+        x = ticks(frame.x_scale, frame.left, frame.right, frame.width, False)
+        y = ticks(frame.y_scale, frame.bottom, frame.top, frame.height, True)
         self.axes["bottom"].show_ticks(x)
         self.axes["left"].show_ticks(y)
         if self.axes["left"].isVisible():

@@ -28,11 +28,15 @@ def report_html(report: Report) -> str:
 
 def printed_html(report: Report) -> str:
     """Without the title, for a page."""
-    return _body(report, on_one_line)
+    return _body(report, _typeset)
 
 
 def on_one_line(text: str) -> str:
     return "".join(c if c.isprintable() else " " for c in text).strip()
+
+
+def _typeset(text: str) -> str:
+    return text.replace("-", "−") if _NUMBER.fullmatch(text) else on_one_line(text)
 
 
 def _safe(text: str) -> str:
@@ -69,16 +73,19 @@ def _table(table: ReportTable, escaped: Callable[[str], str]) -> str:
     """Ruled above, below and under its header, as journals set tables."""
 
     def row(cells: list[str], tag: str, rules: str) -> str:
+        styles = [f"padding: 1px 0; {rules}"]
+        if tag == "td":  # a heading may wrap, and so may a name
+            rules += "; white-space: nowrap"
+        styles += [f"padding: 1px 0 1px 12px; {rules}"] * (len(cells) - 1)
         parts = (
-            f'<{tag} align="{"right" if index else "left"}" '
-            f'style="padding: 1px 0 1px {12 if index else 0}px; {rules}">{escaped(cell)}</{tag}>'
-            for index, cell in enumerate(cells)
+            f'<{tag} align="{"right" if index else "left"}" style="{style}">{escaped(cell)}</{tag}>'
+            for index, (cell, style) in enumerate(zip(cells, styles, strict=True))
         )
         return f"<tr>{''.join(parts)}</tr>"
 
     rows = [
         row(table.header, "th", f"border-top: {_RULE}; border-bottom: {_RULE}"),
-        *(row(cells, "td", "") for cells in table.rows[:-1]),
+        *(row(cells, "td", "vertical-align: top") for cells in table.rows[:-1]),
         *(row(cells, "td", f"border-bottom: {_RULE}") for cells in table.rows[-1:]),
     ]
     style = "border-collapse: collapse; margin-top: 10px"

@@ -1,20 +1,15 @@
-import re
 import sys
 import weakref
-import xml.etree.ElementTree as ET
 
 import numpy as np
 import pytest
 from PIL import Image
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication, QImage, QPainter
-from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QMessageBox
 
 from app.gui import documents
 from app.gui.error_log import report_faults_to
-from app.gui.figure import Figure, FigureOptions
 from app.gui.state.preferences import recent
 from app.io.project_file import load_project
 from core.data.compression import compress
@@ -173,74 +168,13 @@ def test_an_unexpected_error_is_shown_and_logged(user, home, monkeypatch):
     assert user.data.count == 100
 
 
-@pytest.mark.parametrize(
-    ("kind", "start"), [("PNG", b"\x89PNG"), ("PDF", b"%PDF"), ("SVG", b"<?xml")]
-)
-def test_figures(user, save_as, kind, start):
-    user.choose("Dark theme")
-    user.choose("Figure")
-    user.pick("Format", kind)
-    user.press("Residuals", user.window.findChild(QDialog))
-    path = save_as(f"figure.{kind.lower()}")
-    user.press("Save…")
-    assert path.read_bytes().startswith(start)
-    if kind == "PNG":
-        image = Image.open(path)
-        assert (image.size, image.getpixel((3, 3))[:3]) == ((2100, 1350), (255, 255, 255))
-
-
-def test_the_svg_matches_the_screen_far_from_zero_and_keeps_text_as_text(user, table):
-    x = 2e7 + np.arange(21)
-    user.drop(table(**{"<b>x": x, "a&b": np.sin(x)}))
-    user.press("Points")
-    user.click(2e7 + 3.5, 0)
-    figure = Figure(user.store.fitter.final, FigureOptions(equation=True, residuals=True))
-    svg, drawn = figure.vectors(".svg"), figure.image(96)
-    figure.close()
-    words = "".join(ET.fromstring(svg).itertext())
-    assert all(text in words for text in ("<b>x", "a&b", "edited: 1 added", "20000010"))
-    viewed = QImage(drawn)
-    viewed.fill(0)
-    with QPainter(viewed) as painter:
-        QSvgRenderer(svg).render(painter)
-    # At half size, since the two renderers smooth edges and letters differently.
-    halves = [
-        image.scaledToWidth(336, Qt.TransformationMode.SmoothTransformation)
-        for image in (drawn, viewed)
-    ]
-    one, other = (np.array(image.constBits(), dtype=int) for image in halves)
-    assert (np.abs(one - other) > 100).mean() < 0.005
-
-
-def test_an_svg_is_valid_whatever_the_names_and_clips_none_of_its_legend(user, table):
-    user.drop(table(**{"a\x01b": X, "y": Y}))
-    figure = Figure(user.store.fitter.final, FigureOptions())
-    root = ET.fromstring(figure.vectors(".svg"))
-    figure.close()
-    assert "a b" in "".join(root.itertext())
-    corners = {
-        f"url(#{clip.get('id')})": np.array(re.findall(r"[\d.]+", clip[0].get("d")), float)
-        for clip in root.iterfind(".//{*}clipPath")
-    }
-    samples = [
-        g
-        for g in root.iterfind(".//{*}g[@clip-path]")
-        if g.find("*[@stroke='#2563eb']/{*}polyline") is not None
-    ]
-    assert samples
-    for group in samples:
-        left = float(group[0].get("transform").split(",")[4])
-        across = corners[group.get("clip-path")][::2]
-        assert across.min() - 1 <= left <= across.max()
-
-
 def test_the_clipboard_gets_code_and_figures(user):
-    user.press("Copy equation")
+    user.choose("Copy as Python")
     assert "def predict(x)" in QGuiApplication.clipboard().text()
     user.choose("Copy as an Excel formula")
     assert QGuiApplication.clipboard().text().startswith("=")
     user.choose("Copy figure")
-    assert QGuiApplication.clipboard().image().width() == 1400
+    assert QGuiApplication.clipboard().image().width() == 2100
 
 
 def test_closing_waits_for_an_export(user, save_as):

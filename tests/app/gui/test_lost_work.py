@@ -188,8 +188,8 @@ def test_each_export_during_a_fit_has_the_project_of_its_time(user, fitting, sav
 
 
 def test_a_figure_has_the_pins_and_view_of_its_time(user, hold, monkeypatch):
-    def spy(self, worker, make, suffix, options, *_):
-        seen.append(make.keywords)
+    def spy(self, content, *_):
+        seen.append(content)
 
     seen = []
     monkeypatch.setattr(exports.Exports, "_render", spy)
@@ -204,7 +204,7 @@ def test_a_figure_has_the_pins_and_view_of_its_time(user, hold, monkeypatch):
     gate.set()
     user.settle()
     assert not user.store.pins
-    assert [(len(each["pins"]), each["view"]) for each in seen] == [(1, view)]
+    assert [(len(each.pins), each.view) for each in seen] == [(1, view)]
 
 
 def test_two_animations_are_both_written(user, save_as):

@@ -56,7 +56,17 @@ FORMULAS = [
     "((",
     "0",
 ]
-OPENS_A_DIALOG = ("Open", "Save", "Quit", "Import", "Figure", "Descent as", "Gestures", "The math")
+OPENS_A_DIALOG = (
+    "Open",
+    "Save",
+    "Quit",
+    "Import",
+    "Figure",
+    "Report",
+    "Descent as",
+    "Gestures",
+    "The math",
+)
 
 
 def visible(user, kind):

@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from app.document.figure_settings import AxisSettings, FigureSettings
@@ -12,12 +13,14 @@ from app.gui.figure import components
 from app.gui.figure.content import Content
 from app.gui.figure.lettering import LINE, TextBlock, text_width
 from app.gui.plots.captions import Key
-from app.gui.plots.frame import Extent, Scale, padded
-from app.gui.plots.marks import pen
+from app.gui.plots.frame import LINEAR, Extent, Frame, Scale, padded
+from app.gui.plots.marks import Area, Symbol, pen
 from app.gui.plots.plot import Plot
 from app.gui.plots.residuals import ResidualView
 from app.gui.plots.scene_plot import DescentCurve, ScenePlot
+from app.gui.plots.scenes import CurveScene, GroupsScene, PanelsScene
 from app.gui.theme import PRINT, faded
+from app.report.numbers import percent
 from core.errors import BasisFitError
 from core.numerics.arrays import Mask
 
@@ -36,7 +39,7 @@ class NoRoomError(BasisFitError):
         )
 
 
-class Panels:
+class Plots:
     """They draw no legend, and their axis titles wrap, so that no word of one is cut off."""
 
     def __init__(
@@ -52,8 +55,8 @@ class Panels:
             layer.set(components.component_curves, content.analysis)
         has_residuals = settings.residuals and content.analysis.residuals
         self._residuals = ResidualView(for_print=True) if has_residuals else None
-        self.plots: list[Plot] = [self.stage, *filter(None, [self._residuals])]
-        self._shares_x = bool(has_residuals) and content.analysis.data.inputs == 1
+        self.each: list[Plot] = [self.stage, *filter(None, [self._residuals])]
+        self._shares_x = bool(has_residuals) and isinstance(self.scene, CurveScene)
         self._areas: list[QRectF] = []
         self._titles: list[tuple[TextBlock, TextBlock]] = []
         self._left = 0.0
@@ -61,8 +64,19 @@ class Panels:
 
     @property
     def keys(self) -> list[Key]:
-        extra = [Key("Components", components.COLOUR)] if self._has_components else []
-        return [*self.stage.keys, *extra]
+        keys, scene = self.stage.keys.copy(), self.scene
+        if self._has_components:
+            keys.append(Key("Components", components.COLOUR))
+        if isinstance(scene, GroupsScene) and self._has_bands:  # whose own keys are only the groups
+            shade = Symbol(faded(PRINT.faint, 0.25), size=11, shape="s")
+            keys.append(Key(f"{percent(scene.project.options.level)} bands", shade))
+        return keys
+
+    @cached_property
+    def _has_bands(self) -> bool:
+        x, y = self.scene.extent(Frame())
+        frame = Frame(*x, *y, x_scale=self.scene.scales()[0], y_scale=self.scene.scales()[1])
+        return any(isinstance(mark, Area) for mark in self.scene.backdrop(frame))
 
     @property
     def box(self) -> QRectF:
@@ -78,7 +92,7 @@ class Panels:
         self._left, margin, overhang = area.left(), 3 * LINE, _BESIDE
         for _ in range(3):
             self._place(area, margin, overhang)
-            wanted = max(map(_margin, self.plots)), max(map(_overhang, self.plots))
+            wanted = max(map(_margin, self.each)), max(map(_overhang, self.each))
             margin, overhang = wanted[0], max(wanted[1], overhang)
         self._place(area, margin, overhang)
 
@@ -97,13 +111,16 @@ class Panels:
         return np.asarray(pixels[..., :3].min(axis=2) < 255)
 
     def paint(self, painter: QPainter) -> None:
-        for plot, area in zip(self.plots, self._areas, strict=True):
+        for plot, area in zip(self.each, self._areas, strict=True):
             plot.refresh_layers()
             plot.scene().render(painter, area, plot.whole.geometry())
 
-    def paint_titles(self, painter: QPainter) -> None:
+    def paint_axes(self, painter: QPainter) -> None:
+        """Their ticks and titles. An AxisItem's own ticks do not show in every SVG viewer."""
         for index, (across, up) in enumerate(self._titles):
             box = self._box(index)
+            painter.setPen(pen(PRINT.faint))
+            painter.drawLines(_tick_marks(self.each[index], box))
             across.paint(painter, box.left(), box.bottom() + _TICK_LABELS)
             painter.save()
             painter.translate(self._left, box.center().y() + up.room / 2)
@@ -112,7 +129,7 @@ class Panels:
             painter.restore()
 
     def _box(self, index: int) -> QRectF:
-        return QRectF(self.plots[index].box.geometry().translated(self._areas[index].topLeft()))
+        return QRectF(self.each[index].box.geometry().translated(self._areas[index].topLeft()))
 
     def _texts(self) -> list[tuple[str, str]]:
         """The x title and the y title of each plot."""
@@ -120,7 +137,8 @@ class Panels:
         x, y = self._settings.x.title or x, self._settings.y.title or y
         if self._residuals is None:
             return [(x, y)]
-        return [("", y), (x, "residual")] if self._shares_x else [(x, y), ("predicted", "residual")]
+        below = x if self._content.analysis.data.inputs == 1 else "predicted"
+        return [("" if self._shares_x else x, y), (below, "residual")]
 
     def _place(self, area: QRectF, margin: float, overhang: float) -> None:
         texts = self._texts()
@@ -142,7 +160,7 @@ class Panels:
             raise NoRoomError
         self._areas, self._titles = [], []
         for plot, (x, _), up, height, foot in zip(
-            self.plots, texts, ups, heights, feet, strict=True
+            self.each, texts, ups, heights, feet, strict=True
         ):
             self._present(plot, bool(x))
             below = _TICK_LABELS if x else _ABOVE
@@ -160,16 +178,13 @@ class Panels:
 
     def _present(self, plot: Plot, has_labels: bool) -> None:
         if plot is self._residuals:
-            plot.present(self._content.analysis, PRINT, self.stage)
+            plot.present(self._content.analysis, self.scene.view, self.stage)
         self._style(plot, has_labels)
 
     def _style(self, plot: Plot, has_labels: bool) -> None:
         theme = PRINT if self._settings.grid else replace(PRINT, grid=faded(PRINT.paper, 0))
         plot.set_axes(theme, " " if has_labels else "", "")
         plot.axes["bottom"].setHeight(_TICK_LABELS if has_labels else _ABOVE)
-        for axis in plot.axes.values():
-            axis.setStyle(tickLength=_TICK, tickAlpha=255, tickTextOffset=2)
-            axis.setTickPen(pen(PRINT.faint))
 
     def _set_range(self) -> None:
         scales, zoom = self.scene.scales(), self._content.frame
@@ -179,8 +194,10 @@ class Panels:
             x, y = self.scene.extent(self.stage.frame)
             y = self._with_components(y, scales[1]) if self._has_components else y
         self.notes = []
-        x = self._chosen("x", x, self._settings.x, scales[0])
-        self.stage.set_range(x, self._chosen("y", y, self._settings.y, scales[1]), *scales)
+        if not isinstance(self.scene, PanelsScene):  # whose axes count panels
+            x = self._chosen("x", x, self._settings.x, scales[0])
+            y = self._chosen("y", y, self._settings.y, scales[1])
+        self.stage.set_range(x, y, *scales)
 
     def _with_components(self, extent: Extent, scale: Scale) -> Extent:
         """At most twice as tall, since terms that cancel may be far larger than their sum."""
@@ -202,6 +219,16 @@ class Panels:
         fault = "a logarithmic axis has no place for it" if is_off_scale else "it must rise"
         self.notes.append(f"The range of {name} is not used: {fault}.")
         return extent
+
+
+def _tick_marks(plot: Plot, box: QRectF) -> list[QLineF]:
+    frame = replace(plot.frame, x_scale=LINEAR, y_scale=LINEAR)
+    across = (box.left() + float(frame.across(place)) for place, _ in plot.axes["bottom"].ticks)
+    down = (box.top() + float(frame.down(place)) for place, _ in plot.axes["left"].ticks)
+    return [
+        *(QLineF(x, box.bottom(), x, box.bottom() + _TICK) for x in across),
+        *(QLineF(box.left() - _TICK, y, box.left(), y) for y in down),
+    ]
 
 
 def _margin(plot: Plot) -> float:
