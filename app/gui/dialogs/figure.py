@@ -7,7 +7,15 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage, QKeyEvent, QPixmap
-from PySide6.QtWidgets import QDialog, QFormLayout, QGridLayout, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QDialog,
+    QFormLayout,
+    QGridLayout,
+    QLabel,
+    QPushButton,
+    QWidget,
+)
 
 from app.document.figure_settings import LEGEND_PLACES, MM_AN_INCH, FigureSettings
 from app.gui.dialogs.figure_fields import AxisFields, LegendNames, SizeFields, SpinBox
@@ -93,6 +101,8 @@ class FigureDialog(QDialog):
         layout.setContentsMargins(14, 14, 14, 14)
         self.setLayout(layout)
         self._save.setDefault(True)  # once it is in the dialog
+        for each in (*self.findChildren(QAbstractButton), *self.findChildren(Picker)):
+            each.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # so that a click ends any typing
         self._display()
         self._preview()
 

@@ -120,6 +120,19 @@ def test_the_settings_are_one_undo_step_and_reach_every_figure(user, table, tmp_
     assert user.store.project is before
 
 
+def test_a_click_takes_the_number_that_is_being_typed(user):
+    dialog = opened(user)
+    dialog.activateWindow()
+    user.pick("Unit", "inches")
+    width = user.find("Width", dialog)
+    width.setFocus()
+    user.until(width.hasFocus)
+    width.selectAll()
+    QTest.keyClicks(width, "3")
+    user.press("Copy", dialog)
+    assert QGuiApplication.clipboard().image().width() == 900
+
+
 def test_a_change_of_figure_leaves_a_search_running(user, table, hold):
     gate = hold("with_best")
     user.window.documents.open(table(x=X, y=np.exp(-X) + 0.01 * Y))

@@ -119,6 +119,8 @@ def rewritten(path, change):
     [
         (lambda state: state.update(version=3), "newer BasisFit"),
         (lambda state: state.pop("fits"), "damaged"),
+        (lambda state: state["figure"].update(width=1e9), "size"),
+        (lambda state: state["figure"]["x"].update(low="0"), "damaged"),
         (lambda state: state["fits"][0]["roles"].update(y=99), "damaged"),
         (lambda state: state["fits"][0]["options"].update(level="high"), "damaged"),
         (lambda state: state["fits"][0]["options"].update(level=7.0), "damaged"),

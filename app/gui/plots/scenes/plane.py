@@ -18,6 +18,7 @@ from core.numerics.arrays import Floats
 from core.numerics.caching import cached_on_data
 
 _MAP_CELLS = 400_000  # grid points × features that a frame can afford
+_BAR_ROOM = 30.0  # pixels
 _LOGITS = [-2.197, -1.099, 1.099, 2.197]  # of the probabilities 0.1, 0.25, 0.75 and 0.9
 
 
@@ -55,6 +56,15 @@ class SurfaceScene(PlaneScene):
         return ShadedMarkers(
             self.theme, super().markers.size, None, False, y_range(self.project.data.base)
         )
+
+    def extent(self, frame: Frame) -> tuple[Extent, Extent]:
+        """On paper the colour bar clears the points, however small the plot is."""
+        x, (low, high) = super().extent(frame)
+        if not frame.for_print:
+            return x, (low, high)
+        highest = padded(self.data_ends()[1], 0, 0)[1]
+        share = min(_BAR_ROOM / frame.height, 0.5)
+        return x, (low, max(high, low + (highest - low) / (1 - share)))
 
     def keys(self) -> list[Key]:
         return []
