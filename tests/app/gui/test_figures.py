@@ -122,8 +122,8 @@ def test_the_settings_are_one_undo_step_and_reach_every_figure(user, table, tmp_
 
 def test_a_click_takes_the_number_that_is_being_typed(user):
     dialog = opened(user)
-    dialog.activateWindow()
     user.pick("Unit", "inches")
+    dialog.activateWindow()
     width = user.find("Width", dialog)
     width.setFocus()
     user.until(width.hasFocus)
