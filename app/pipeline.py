@@ -96,7 +96,8 @@ def analyse_in_stages(
     """As `FitProblem.stages`."""
     try:
         if groups := groups_problem_of(project):
-            yield from (_first_fitted(results, project) for results in groups.stages(pause))
+            for results in groups.stages(pause, anchor is not None):
+                yield _first_fitted(results, project)
         else:
             for result in problem_of(project).stages(pause, anchor):
                 yield _with_project(result, project)
@@ -109,10 +110,7 @@ def descended(analysis: Analysis, steps: int | None) -> Analysis:
     settings, groups = analysis.project.descent, analysis.groups
     if groups is None:
         return analysis.descend(settings, steps)
-    results = (
-        r.descend(settings, steps) if isinstance(r, FitResult) else r for r in groups.results
-    )
-    return _first_fitted(replace(groups, results=tuple(results)), analysis.project)
+    return _first_fitted(groups.each(lambda r: r.descend(settings, steps)), analysis.project)
 
 
 def final_analyses(pins: Iterable[Project], known: dict[Project, Analysis]) -> Iterator[Analysis]:
@@ -121,18 +119,25 @@ def final_analyses(pins: Iterable[Project], known: dict[Project, Analysis]) -> I
             yield known.get(pin) or analyse(pin)
 
 
-def rank(project: Project, family: str | None = None, laws: bool = True) -> tuple[Candidate, ...]:
-    from core.selection.best import best_models  # not needed for a start on an example
+def rank(
+    project: Project, family: str | None = None, laws: bool = True, quick: bool = False
+) -> tuple[Candidate, ...]:
+    """With groups, one model for all. With `quick`, few of them are heard."""
+    # These are not needed for a start on an example.
+    from core.selection.best import best_models
+    from core.selection.groups import best_models_of_groups
 
     unweighted = project.with_spec(replace(project.spec, noise=None))
     unweighted = unweighted.with_options(penalty=Ridge.name)
+    if groups := groups_problem_of(unweighted):
+        return best_models_of_groups(groups.parts(), family, laws, quick)
     return best_models(problem_of(unweighted), family, laws)
 
 
-def with_best(project: Project, laws: bool = True) -> Project:
+def with_best(project: Project, laws: bool = True, quick: bool = False) -> Project:
     """The project with its best model; with a line, if there is nothing to fit."""
     try:
-        return project.with_winner(rank(project, None, laws))
+        return project.with_winner(rank(project, None, laws, quick))
     except FitError:
         return project.with_spec(ModelSpec.of(Polynomial(1)))
 
@@ -141,7 +146,7 @@ def with_first_fit(project: Project) -> Project:
     """With a model that is quick to choose, to show until the search is done."""
     if project.roles.classes:
         return project.with_spec(ModelSpec(Polynomial(1), None))
-    first = with_best(project.with_options(noise=Normal.name), laws=False)
+    first = with_best(project.with_options(noise=Normal.name), laws=False, quick=True)
     return replace(project, spec=first.spec)
 
 

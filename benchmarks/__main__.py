@@ -20,6 +20,7 @@ NAMES = [
     "best_fit",
     "default_columns",
     "equations",
+    "groups",
     "coverage",
 ]
 

@@ -9,9 +9,10 @@ result.predict(new_x), result.weights
 from core.api import fit
 from core.errors import FitError
 from core.functions.bases import Custom, Fourier, Gaussian, LogSpline, Polynomial, Sigmoid, Spline
+from core.groups import GroupsResult
 from core.result import FitResult
 
 __all__ = [
-    "Custom", "FitError", "FitResult", "Fourier", "Gaussian", "LogSpline", "Polynomial",
-    "Sigmoid", "Spline", "fit",
+    "Custom", "FitError", "FitResult", "Fourier", "Gaussian", "GroupsResult", "LogSpline",
+    "Polynomial", "Sigmoid", "Spline", "fit",
 ]  # fmt: skip

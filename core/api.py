@@ -1,15 +1,15 @@
 """`fit`: from arrays to a result, with the command line's options."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from core.data.dataset import Dataset
-from core.data.inputs import as_classes, as_column, as_inputs
+from core.data.inputs import as_classes, as_column, as_groups, as_inputs
 from core.data.points import Points
 from core.descent.optimisers import OPTIMISERS, Stochastic
 from core.descent.settings import DescentSettings
@@ -19,18 +19,35 @@ from core.formula.inputs import symbols
 from core.functions.bases import Basis, Polynomial
 from core.functions.equation import Equation, Parameter
 from core.functions.function import Function
+from core.groups import GroupsProblem, GroupsResult
 from core.models import MOST_LAMBDA, PENALTIES, Huber, Model, Ridge, check_noise, likelihood_for
+from core.models.candidate import Candidate
 from core.numerics.caching import clear_cache
 from core.result import FitResult
 
 Auto = Literal["auto"]
+AnyModel = Function | type[Basis] | str | None
 
 
+@overload
 def fit(
+    x: ArrayLike, y: ArrayLike, model: AnyModel = None, *, group: None = None, **options: Any
+) -> FitResult: ...
+
+
+@overload
+def fit(
+    x: ArrayLike, y: ArrayLike, model: AnyModel = None, *, group: ArrayLike, **options: Any
+) -> GroupsResult: ...
+
+
+def fit(  # type: ignore[misc]  # the overloads leave out the options, which are the same in both
     x: ArrayLike,
     y: ArrayLike,
-    model: Function | type[Basis] | str | None = None,
+    model: AnyModel = None,
     *,
+    group: ArrayLike | None = None,
+    share: Iterable[str] = (),
     sigma: ArrayLike | None = None,
     sigma_x: ArrayLike | None = None,
     absolute_sigma: bool = False,
@@ -53,12 +70,15 @@ def fit(
     batch_size: int | None = None,
     random_start: bool = False,
     level: float = 0.95,
-) -> FitResult:
+) -> FitResult | GroupsResult:
     """Fit y, of shape (points,), to x, of shape (points,) or (points, inputs).
 
     `model` is a basis, such as `Gaussian(count=9)`; an equation as text; a family, such as
     `Spline`, to search; or None, to search them all. Points with a missing value are left out, and
     a notice says so. Raises FitError, with the cause, for data or options that give no fit.
+
+    With `group`, a label for each point, the model is fitted to each group, and the parameters in
+    `share` have one value in all.
     """
     columns, labels = as_inputs(x).copy(), ()
     classify = classify or positive is not None
@@ -71,17 +91,20 @@ def fit(
         for name, values in (("sigma", sigma), ("sigma_x", sigma_x))
         if values is not None
     ]
-    data = Dataset.of(Points(columns, as_column(y, "y", count), *bars))
+    members, groups = (None, ()) if group is None else as_groups(group, count)
+    share = [share] if isinstance(share, str) else list(share)
+    _require(not share or group is not None, "share needs group")
+    data = Dataset.of(Points(columns, as_column(y, "y", count), *bars, group=members))
     data = data.limited_to(None if range is None else (min(range), max(range)))
     names = symbols(data.inputs)
 
     if isinstance(model, str):
-        model = _equation(model, start or {}, bound or {}, fix or {}, variable)
+        model = _equation(model, start or {}, bound or {}, fix or {}, share, variable)
         model.check_settings(names)
     else:
         _require(
-            not (start or bound or fix or variable),
-            "start, bound, fix and variable need an equation",
+            not (start or bound or fix or share or variable),
+            "start, bound, fix, share and variable need an equation",
         )
     is_family = isinstance(model, type) and issubclass(model, Basis)
     _require(model is None or is_family or isinstance(model, Function), f"{model!r} is no model")
@@ -107,19 +130,37 @@ def fit(
     problem = FitProblem(chosen, data, names, level / 100 if level > 1 else level, _skipped(data))
     try:
         if not isinstance(model, Function) and data.count:
-            from core.selection.best import best_models  # it is large, and loads on first use
-
             family = model.name if model else None
-            problem = problem.with_best(best_models(problem, family, is_as_searched and scale))
+            problem = problem.with_best(
+                _searched(problem, groups, family, is_as_searched and scale)
+            )
         if not is_as_searched:
             given = None if lam is None or lam == "auto" else float(lam)
             problem = replace(
                 problem, model=replace(problem.model, penalty=PENALTIES[penalty](given))
             )
-        result = replace(problem.solve(), classes=labels)
-        return result.descend(descent, steps) if descent else result
+
+        def finished(result: FitResult) -> FitResult:
+            result = replace(result, classes=labels) if labels else result
+            return result.descend(descent, steps) if descent else result
+
+        if group is None:
+            return finished(problem.solve())
+        return GroupsProblem(problem, groups).solve().each(finished)
     finally:
         clear_cache(data.base)
+
+
+def _searched(
+    problem: FitProblem, groups: tuple[str, ...], family: str | None, laws: bool
+) -> tuple[Candidate, ...]:
+    # These are large, and load on first use.
+    from core.selection.best import best_models
+    from core.selection.groups import best_models_of_groups
+
+    if groups:
+        return best_models_of_groups(GroupsProblem(problem, groups).parts(), family, laws)
+    return best_models(problem, family, laws)
 
 
 def _require(holds: object, rule: str) -> None:
@@ -136,13 +177,14 @@ def _equation(
     start: Mapping[str, float],
     bound: Mapping[str, tuple[float, float]],
     fix: Mapping[str, float],
+    share: list[str],
     variable: str | None,
 ) -> Equation:
     _require(not start.keys() & fix.keys(), "a parameter takes start or fix, not both")
     values, unbounded = {**start, **fix}, (-math.inf, math.inf)
     parameters = (
-        Parameter(name, values.get(name), *bound.get(name, unbounded), locked=name in fix)
-        for name in {**values, **bound}
+        Parameter(name, values.get(name), *bound.get(name, unbounded), name in fix, name in share)
+        for name in dict.fromkeys([*values, *bound, *share])
     )
     return Equation(text, tuple(parameters), variable)
 

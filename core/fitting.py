@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -31,7 +31,7 @@ from core.models.candidate import Candidate
 from core.models.likelihood import Assessment, Solution
 from core.result import FitResult
 
-_PREVIEW_POINTS = 1500
+PREVIEW_POINTS = 1500
 _TEMPERING = 3.0  # no listed model is the truth, so the evidence between them is too sure
 _MOST_SCATTER = 1.5  # times the winner's; a rival with more is kept in the list only by its prior
 _FEWEST_FOR_NOISE = 8
@@ -78,28 +78,42 @@ class FitProblem:
         *_, last = self.stages()
         return last
 
-    def stages(
-        self, pause: Callable[[], None] | None = None, anchor: Fit | None = None
-    ) -> Iterator[FitResult]:
-        """Ever better results. There are previews only with `pause`, which precedes a long pass.
-
-        While a point is dragged, `anchor` is the fit from before: its domain is held, and no
-        result is final.
-        """
-        model, likelihood = self.model, self.model.likelihood
-        data = where_defined(self.data, model.function, self.names)
+    def screened(self) -> tuple[Dataset, tuple[str, ...]]:
+        """The points at which the function has a value, and notices. Raises FitError for none."""
+        data = where_defined(self.data, self.model.function, self.names)
         notices = self.notices + undefined_notice(self.data, data)
         if not data.count:
             raise FitError(" ".join(["There are no points to fit.", *notices]))
         check_magnitudes(data, self.names)
         if data.edited.sigma_x is not None and data.inputs > 1:
             raise FitError("Error bars in x need a curve of one input.")
+        return data, notices
+
+    def stages(
+        self,
+        pause: Callable[[], None] | None = None,
+        anchor: Fit | None = None,
+        plain: Fit | None = None,
+        is_lazy: bool = False,
+    ) -> Iterator[FitResult]:
+        """Ever better results. There are previews only with `pause`, which precedes a long pass.
+
+        While a point is dragged, `anchor` is the fit from before: its domain is held, and no
+        result is final. `plain` is an equation's least-squares fit, if that is known. With
+        `is_lazy`, the noise is diagnosed only when something needs it.
+        """
+        model, likelihood = self.model, self.model.likelihood
+        data, notices = self.screened()
         survey = Survey(data)
         points, held = partial(whole_sample, data), anchor.predictor.domain if anchor else None
 
-        def result(found: Assessment, final: bool = False) -> FitResult:
+        def result(
+            found: Assessment, final: bool = False, later: Callable[[], Assessment] | None = None
+        ) -> FitResult:
             found = _with_truth(found, self.population) if self.population else found
-            return FitResult(model, data, self.level, *found, final, notices, self.candidates)
+            return FitResult(
+                model, data, self.level, *found, final, notices, self.candidates, completed=later
+            )
 
         def domain_for(sample: Sample) -> Domain:
             return held or domain_of(sample, model.bias, self.names, self._extent)
@@ -119,26 +133,36 @@ class FitProblem:
                 yield result(Assessment(solution))
             elif pause:
                 found = likelihood.summarise(solution, sample)
-                yield result(likelihood.with_noise(found, survey, sample.unit_sigma))
+                found = likelihood.with_error_bars(found, survey, sample.unit_sigma)
+                yield result(likelihood.diagnosed(found, survey, sample.unit_sigma))
                 if anchor:
                     return  # a pass over every point would only hold up the drag
         elif many and pause:
-            share = preview_sample(data, _PREVIEW_POINTS)
+            share = preview_sample(data, PREVIEW_POINTS)
             with suppress(FitError):  # a share may lack what the whole has, such as a rare class
                 yield result(Assessment(model.solve(share, domain_for(share), None, anchor)))
         if many and pause:
             pause()
-        if not limits:
+        if plain:
+            domain, solution = plain.predictor.domain, model.solution_of(plain, points)
+        elif not limits:
             domain = domain_for(points())
             start = model.starting_sample(points(), domain)
             solution = model.solve(start, domain, points, anchor)
         solution = model.reweight(points(), domain, solution, survey, anchor is not None, start)
-        found = likelihood.with_noise(
-            likelihood.assess(solution, points()), survey, points().unit_sigma
-        )
-        if rivals := tuple(self._rivals(found)):
-            found = found._replace(uncertainty=replace(found.uncertainty, rivals=rivals))
-        yield result(found, anchor is None)
+        found, unit_sigma = likelihood.assess(solution, points()), points().unit_sigma
+        found = likelihood.with_error_bars(found, survey, unit_sigma)
+
+        def completed() -> Assessment:
+            whole = likelihood.diagnosed(found, survey, unit_sigma)
+            if rivals := tuple(self._rivals(whole)):
+                return whole._replace(uncertainty=replace(whole.uncertainty, rivals=rivals))
+            return whole
+
+        if is_lazy and not self.population:
+            yield result(found, anchor is None, cache(completed))
+        else:
+            yield result(completed(), anchor is None)
 
     def _rivals(self, winner: Assessment) -> Iterator[Rival]:
         """The plausible runners-up, each with its own noise; on many points, fitted to bins."""

@@ -1,6 +1,7 @@
 """The record of a fit, which scripts, the window, the command line and the exports all read."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from core.data.dataset import Dataset, used_rows, whole_sample
 from core.data.inputs import as_inputs
+from core.data.points import Sample
 from core.data.sampling import FEW_POINTS
 from core.descent.objective import Objective
 from core.descent.problem import MOST_STEPS
@@ -25,7 +27,7 @@ from core.inference.profile import Profiler
 from core.inference.uncertainty import SIDES, Estimate, Prediction, Uncertainty, Unknown, has_errors
 from core.models import Model, Residuals
 from core.models.candidate import Candidate
-from core.models.likelihood import Solution
+from core.models.likelihood import Assessment, Likelihood, Solution
 from core.numerics.arrays import Floats, Indices
 from core.numerics.caching import cached_on_data
 from core.numerics.progress import blocks
@@ -50,15 +52,16 @@ class FitResult:
     data: Dataset  # the points that were fitted
     level: float  # of the intervals
     solution: Solution
-    uncertainty: Uncertainty = field(default_factory=Uncertainty)
+    first_uncertainty: Uncertainty = field(default_factory=Uncertainty)
     metrics: Metrics | None = None
     residuals: Residuals | None = None
-    outlier_positions: Indices = field(default_factory=lambda: np.empty(0, dtype=np.intp))
+    first_outliers: Indices = field(default_factory=lambda: np.empty(0, dtype=np.intp))
     final: bool = False  # it is not a preview
     data_notices: tuple[str, ...] = ()
     candidates: tuple[Candidate, ...] = ()  # of the search that chose the model, best first
     run: Run | None = None  # the descent that these weights come from, if any
     classes: tuple[Any, ...] = ()  # the labels of class 0 and class 1, where a script gave them
+    completed: Callable[[], Assessment] | None = None  # diagnoses the noise, if that was put off
 
     def __repr__(self) -> str:
         return f"<FitResult: {self.model.function.describe()}, on {self.data.count:,} points>"
@@ -66,6 +69,15 @@ class FitResult:
     @property
     def fit(self) -> Fit:
         return self.solution.fit
+
+    @property
+    def uncertainty(self) -> Uncertainty:
+        return self.completed().uncertainty if self.completed else self.first_uncertainty
+
+    @property
+    def outlier_positions(self) -> Indices:
+        """Among the fitted points."""
+        return self.completed().outliers if self.completed else self.first_outliers
 
     @property
     def law(self) -> str | None:
@@ -96,7 +108,7 @@ class FitResult:
     @cached_property
     def std_errors(self) -> Floats:
         """NaN where a weight has none."""
-        return self.uncertainty.errors(self.fit)
+        return self.first_uncertainty.errors(self.fit)
 
     @property
     def intervals(self) -> Floats:
@@ -146,7 +158,7 @@ class FitResult:
 
     def intervals_in(self, form: Form) -> Floats:
         """An equation's are profile intervals, which take many refits the first time."""
-        if profiler := self._profiler:
+        if profiler := self.profiler:
             return profiler.intervals
         weights, errors = self.estimates(form)
         if self.uncertainty.mixing is not None:
@@ -172,7 +184,7 @@ class FitResult:
             return Estimate(*linear[:2])
         if len(used) == 1 and np.ptp(ends := self.intervals[used[0]]) > 0:
             return linear._replace(interval=quantity.range_over(int(used[0]), ends))
-        profiled = self._profiler and self._profiler.of_formula(quantity.formula, value, gradient)
+        profiled = self.profiler and self.profiler.of_formula(quantity.formula, value, gradient)
         return linear._replace(interval=profiled) if profiled else linear
 
     def predict(self, x: ArrayLike) -> Floats:
@@ -237,15 +249,19 @@ class FitResult:
             self,
             run=run,
             solution=found.solution,
-            uncertainty=errors,
+            first_uncertainty=errors,
+            first_outliers=self.outlier_positions,
+            completed=None,
             metrics=found.metrics,
             residuals=found.residuals,
         )
 
     @property
-    def _profiler(self) -> Profiler | None:
+    def profiler(self) -> Profiler | None:
         if self.model.function.is_linear or not self.uncertainty.scale > 0:
             return None
+        if self.solution.profiler:
+            return self.solution.profiler()
         return _profiler(self.solution, self.model, self.data, self.uncertainty, self.level)
 
     def _crossings(self, levels: Floats) -> list[Floats | None]:
@@ -291,15 +307,21 @@ class FitResult:
 def _profiler(
     solution: Solution, model: Model, data: Dataset, uncertainty: Uncertainty, level: float
 ) -> Profiler:
-    """Where the points' own RSS is slow, or does not suit the noise, the expected RSS stands in."""
     fit, sample = solution.fit, solution.working or whole_sample(data)
     with np.errstate(over="ignore"):  # the error of a parameter that has no effect
         factor = uncertainty.scale * uncertainty.factor(fit)
-    is_unweighted = uncertainty.mixing is not None
-    if sample.count > FEW_POINTS or is_unweighted or model.likelihood.resists_outliers:
-        sample = stratified_sample(sample, FEW_POINTS, np.random.default_rng(0))
-        sample = replace(sample, y=fit.predict(sample.x))
-        if is_unweighted:
-            sample = sample.with_sd(uncertainty.scatter.at(sample.x, sample.y))
-        fit = model.solve(sample, fit.predictor.domain, None, fit).fit
+    if expected := expected_sample(sample, fit, uncertainty, model.likelihood):
+        fit, sample = model.solve(expected, fit.predictor.domain, None, fit).fit, expected
     return Profiler(fit, sample, factor, uncertainty.quantile(level))
+
+
+def expected_sample(
+    sample: Sample, fit: Fit, uncertainty: Uncertainty, likelihood: Likelihood
+) -> Sample | None:
+    """Points on the curve, to profile where the sample's RSS is slow or does not suit the noise."""
+    is_unweighted = uncertainty.mixing is not None
+    if sample.count <= FEW_POINTS and not is_unweighted and not likelihood.resists_outliers:
+        return None
+    sample = stratified_sample(sample, FEW_POINTS, np.random.default_rng(0))
+    sample = replace(sample, y=fit.predict(sample.x))
+    return sample.with_sd(uncertainty.noise_at(sample.x, sample.y)) if is_unweighted else sample

@@ -24,6 +24,8 @@ class GroupRow(NamedTuple):
 def group_rows(analysis: Analysis, with_intervals: bool = True) -> list[GroupRow]:
     """An equation's intervals take many refits."""
     assert analysis.groups is not None
+    if with_intervals:
+        analysis.groups.find_intervals()
     fitted = {each.group: each for each in analysis.of_each_group}
     return [
         GroupRow(name, 0, {}, None, str(result))

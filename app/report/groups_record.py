@@ -19,6 +19,7 @@ _LISTS = ("coefficients", "derived", "predictions")
 def as_groups_record(file: str, analysis: Analysis, readings: Readings) -> Record:
     groups, data = analysis.groups, analysis.project.data
     assert groups is not None
+    groups.find_intervals()
     records = {each.group: as_record(file, each, readings) for each in analysis.of_each_group}
     listed = [
         {"name": name, "error": None, **{k: v for k, v in own.items() if k not in _COMMON}}

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core.errors import FitError
-from core.numerics.arrays import Floats
+from core.numerics.arrays import Floats, Mask
 
 THE_REST = "the rest"  # class 0, where it is several labels
 _LISTED_LABELS = 12
@@ -53,7 +53,7 @@ def as_classes(labels: ArrayLike, positive: object = None) -> tuple[Floats, tupl
     Class 1 is `positive`, or else the second of two labels.
     """
     array = np.asarray(labels, dtype=object)
-    known = np.not_equal(array, None) & (array == array)  # type: ignore[call-overload]
+    known = _is_known(array)
     try:
         distinct = sorted(set(array[known].tolist()))
     except TypeError:
@@ -68,6 +68,28 @@ def as_classes(labels: ArrayLike, positive: object = None) -> tuple[Floats, tupl
     is_positive = np.any([array == label for label in chosen], axis=0)
     names = others[0] if len(others) == 1 else THE_REST, chosen[0]
     return np.where(known, is_positive, np.nan), names
+
+
+def as_groups(labels: ArrayLike, count: int) -> tuple[Floats, tuple[str, ...]]:
+    """Each label's position among the names, which are in order of appearance; NaN if missing."""
+    array = np.asarray(labels, dtype=object)
+    if array.shape != (count,):
+        raise FitError(f"group must have the shape ({count},), to match x, not {array.shape}.")
+    known = _is_known(array)
+    distinct = {label: group_name(label) for label in dict.fromkeys(array[known].tolist())}
+    names = {name: place for place, name in enumerate(dict.fromkeys(distinct.values()))}
+    positions = np.full(count, np.nan)
+    positions[known] = [names[distinct[label]] for label in array[known].tolist()]
+    return positions, tuple(names)
+
+
+def group_name(label: object) -> str:
+    """A whole number has the same name as an integer and as a float."""
+    return str(label).removesuffix(".0") if isinstance(label, float | np.floating) else str(label)
+
+
+def _is_known(labels: np.typing.NDArray[Any]) -> Mask:
+    return np.asarray(np.not_equal(labels, None) & (labels == labels))  # type: ignore[call-overload]
 
 
 def matching_labels(labels: Sequence[Any], wanted: object, owner: str) -> list[int]:

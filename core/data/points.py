@@ -105,6 +105,13 @@ class Sample:
         rows = Sample.of(x, y, weight, len(y))
         return replace(rows, unit_sigma=rows.unit_sigma * self.unit_sigma)
 
+    def in_units_of(self, unit_sigma: float) -> "Sample":
+        """With weight 1 for this error bar."""
+        if unit_sigma == self.unit_sigma:
+            return self
+        factor = (unit_sigma / self.unit_sigma) ** 2
+        return replace(self, weight=self.weight * factor, unit_sigma=unit_sigma)
+
     def reweighted(self, factors: Floats) -> "Sample":
         return replace(self, weight=self.weight * factors)
 

@@ -12,7 +12,8 @@ from core.descent.residuals import ResidualRows
 from core.functions.equation.binding import BoundEquation
 from core.numerics.arrays import EPSILON, Floats, Indices
 from core.numerics.progress import checkpoint
-from core.solvers.nonlinear.projection import COLLINEAR, column_norms
+from core.numerics.qr import COLLINEAR
+from core.solvers.nonlinear.projection import column_norms
 from core.solvers.nonlinear.separation import separate
 
 _MOST_ROWS = 2000

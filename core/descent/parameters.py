@@ -5,7 +5,8 @@ import numpy as np
 from core.formula import names_in
 from core.functions.equation.binding import BoundEquation
 from core.numerics.arrays import Floats, Mask
-from core.solvers.nonlinear.projection import COLLINEAR, column_norms
+from core.numerics.qr import COLLINEAR
+from core.solvers.nonlinear.projection import column_norms
 from core.solvers.nonlinear.separation import Limits, separate
 
 _MOST_CONDITION = 200.0  # batch descent needs about ten times as many steps

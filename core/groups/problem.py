@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from core.data.groups import split
 from core.errors import FitError
 from core.fitting import FitProblem
-from core.groups.result import GroupsResult
-from core.numerics.progress import checkpoint
-from core.result import FitResult
+from core.functions.equation import Equation, bind_equation
+from core.groups.apart import Outcome, stages_apart
+from core.groups.result import Difference, GroupsResult
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,15 +26,33 @@ class GroupsProblem:
         *_, last = self.stages()
         return last
 
-    def stages(self, pause: Callable[[], None] | None = None) -> Iterator[GroupsResult]:
+    def stages(
+        self, pause: Callable[[], None] | None = None, is_dragging: bool = False
+    ) -> Iterator[GroupsResult]:
         """Ever better results, as `FitProblem.stages`."""
-        results: list[FitResult | FitError] = []
-        for part in self.parts():
-            checkpoint(len(results) / len(self.names))
-            try:
-                results.append(part.solve())
-            except FitError as error:
-                results.append(error)
-        if all(isinstance(each, FitError) for each in results):
-            raise FitError(str(results[0]) if results else "There are no points to fit.")
-        yield GroupsResult(self.names, tuple(results))
+        parts, function, inputs = self.parts(), self.whole.model.function, self.whole.names
+        function.check_names(inputs)
+        if not self.whole.data.count or not parts:
+            raise FitError(" ".join(["There are no points to fit.", *self.whole.notices]))
+        bound = bind_equation(function, inputs) if isinstance(function, Equation) else None
+        if bound and bound.shared:
+            from core.groups.sharing import stages_jointly  # most fits never need it
+
+            stages = stages_jointly(parts, bound, pause)
+        else:
+            stages = stages_apart(parts, pause, is_dragging)
+        for outcomes in stages:
+            if all(isinstance(each, FitError) for each in outcomes):
+                raise FitError(_no_fit(self.names, outcomes))
+            test = partial(_differences, parts, outcomes)
+            yield GroupsResult(self.names, tuple(outcomes), bound.shared if bound else (), test)
+
+
+def _no_fit(names: tuple[str, ...], outcomes: list[Outcome]) -> str:
+    return f"No group has a fit. “{names[0]}”: {outcomes[0]}"
+
+
+def _differences(parts: list[FitProblem], outcomes: list[Outcome]) -> list[Difference]:
+    from core.groups.differences import differences  # not needed for a start on an example
+
+    return differences(parts, outcomes)

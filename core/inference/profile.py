@@ -1,17 +1,21 @@
 """The profile intervals of an equation's parameters, and of formulas of them."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from core.data.points import Sample
+from core.data.stack import Stacks
 from core.formula import Binary, Expression, Name, derivative, evaluate, names_in, substitute
 from core.formula.tree import ZERO
+from core.functions.equation.binding import BoundEquation
 from core.functions.equation.predictor import EquationPredictor
 from core.functions.predictor import Fit
 from core.numerics.arrays import Floats
-from core.solvers.nonlinear.profile import profile_interval
+from core.numerics.progress import part_of_work
+from core.solvers.nonlinear.profile import profile_intervals, separate_refit
+from core.solvers.nonlinear.refitting import Refitter
 
 _ROUNDING_MARGIN = 100
 _FEW_PARAMETERS = 8
@@ -30,29 +34,24 @@ class Profiler:
     sample: Sample
     factor: Floats
     quantile: float
+    _known: list[Floats] = field(default_factory=list, init=False)  # the intervals, once found
 
     @property
     def _predictor(self) -> EquationPredictor:
         assert isinstance(self.fit.predictor, EquationPredictor)
         return self.fit.predictor
 
-    @cached_property
-    @np.errstate(all="ignore")
+    @property
+    def companions(self) -> Sequence["Profiler"]:
+        """Those whose intervals are found with its own."""
+        return [self]
+
+    @property
     def intervals(self) -> Floats:
         """(parameters, 2); NaN for a parameter with no standard error."""
-        bound, values = self._predictor.bound, self.fit.weights
-        found = np.full((len(values), 2), np.nan)
-        for index in np.flatnonzero(np.isfinite(self.fit.unscaled_errors)).tolist():
-            reach, rise = self._reach_and_rise(np.eye(len(values))[index])
-            found[index] = values[index] - reach, values[index] + reach
-            if (
-                rise
-                and (ends := self._along_trace(np.eye(len(values))[index], reach, rise)) is not None
-            ):
-                found[index] = ends[:, index]
-            elif rise:
-                found[index] = profile_interval(bound, self.sample, values, index, reach, rise)
-        return found
+        if not self._known:
+            profile_together(self.companions)
+        return self._known[0]
 
     def of_formula(
         self, formula: Expression, value: float, gradient: Floats
@@ -66,13 +65,34 @@ class Profiler:
         for index, name in enumerate(bound.parameters):
             slope, limits = derivative(formula, name), bound.equation.parameter(name)
             is_free = not limits.locked and (limits.low, limits.high) == (-np.inf, np.inf)
-            if rise and is_free and gradient[index] and name not in names_in(slope):
+            is_linear = gradient[index] and name not in names_in(slope)
+            if rise and is_free and is_linear and self._can_replace(index, gradient):
                 rest = Binary("-", Name(name), substitute(formula, {name: ZERO}))
                 expression = substitute(bound.expression, {name: Binary("/", rest, slope)})
                 values[index] = value
                 changed = replace(bound, expression=expression)
-                return profile_interval(changed, self.sample, values, index, reach, rise)
+                widths = np.array([[reach, rise]])
+                low, high = self._walk([self], changed, values[None], index, widths)[0].tolist()
+                return low, high
         return None
+
+    def _can_replace(self, index: int, gradient: Floats) -> bool:
+        """Whether a formula with this gradient may take the place of this parameter."""
+        return True
+
+    def _walk(
+        self,
+        profilers: Sequence["Profiler"],
+        bound: BoundEquation,
+        values: Floats,
+        index: int,
+        widths: Floats,
+    ) -> Floats:
+        """One parameter's ends in each of these fits; `widths` has the reach and the rise."""
+        refitter = Refitter(bound, Stacks([each.sample for each in profilers]), [index])
+        refit, name = separate_refit(refitter, index), bound.parameters[index]
+        setting = bound.equation.parameter(name)
+        return profile_intervals(refit, values, values[:, index], widths, setting)
 
     def _along_trace(self, gradient: Floats, reach: float, rise: float) -> Floats | None:
         """With many parameters, their values at both ends, if the linear profile trace will do.
@@ -99,3 +119,32 @@ class Profiler:
             reach,
             rise if _ROUNDING_MARGIN * self.sample.rounding_squares < rise < np.inf else 0.0,
         )
+
+
+@np.errstate(all="ignore")
+def profile_together(profilers: Sequence[Profiler]) -> None:
+    """Find the intervals of several fits of one equation, which then share each numpy call."""
+    profilers = [each for each in profilers if not each._known]
+    if not profilers:
+        return
+    bound, walk = profilers[0]._predictor.bound, profilers[0]._walk
+    values = np.array([each.fit.weights for each in profilers])
+    found = np.full((*values.shape, 2), np.nan)
+    for index, unit in enumerate(np.eye(values.shape[1])):
+        to_walk = {}
+        for fit, each in enumerate(profilers):
+            if not np.isfinite(each.fit.unscaled_errors[index]):
+                continue
+            reach, rise = each._reach_and_rise(unit)
+            found[fit, index] = values[fit, index] - reach, values[fit, index] + reach
+            if rise and (ends := each._along_trace(unit, reach, rise)) is not None:
+                found[fit, index] = ends[:, index]
+            elif rise:
+                to_walk[fit] = reach, rise
+        if to_walk:
+            fits, widths = np.array([*to_walk]), np.array([*to_walk.values()])
+            with part_of_work(index, values.shape[1]):
+                chosen = [profilers[fit] for fit in to_walk]
+                found[fits, index] = walk(chosen, bound, values[fits], index, widths)
+    for each, intervals in zip(profilers, found, strict=True):
+        each._known.append(intervals)

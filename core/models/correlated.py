@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core.data.points import Sample
 from core.data.sampling import FEW_POINTS
 from core.models.likelihood import Reweighting, Solution
 from core.models.normal import Normal
@@ -28,11 +29,10 @@ class Correlated(Normal):
             return last
         runs = problem.sample
         ordered = sample.in_order()
-        spacing = float(np.ptp(sample.x[0])) / (sample.count - 1) or 1.0
-        gaps, run_gaps = gaps_between(ordered.x[0], spacing), gaps_between(runs.x[0], spacing)
+        run_gaps = gaps_between(runs.x[0], mean_spacing(sample))
         length = fit_length(problem, run_gaps, _EXACT if start.is_exact else _ROUGH / 2).length
         for _ in range(_MOST_ROUNDS):
-            working = ordered.with_correlation(neighbour_correlations(gaps, length))
+            working = with_correlation_length(ordered, length)
             earlier, last = last.fit, start.refit(working, start.lam, last)
             # Only a new Jacobian, or a smoother curve, can change the estimate.
             relinearised = start.is_exact and not start.is_linear
@@ -44,3 +44,12 @@ class Correlated(Normal):
                 break
             length = again
         return replace(last, working=working, correlation_length=length)
+
+
+def mean_spacing(sample: Sample) -> float:
+    return float(np.ptp(sample.x[0])) / max(sample.count - 1, 1) or 1.0
+
+
+def with_correlation_length(ordered: Sample, length: float) -> Sample:
+    gaps = gaps_between(ordered.x[0], mean_spacing(ordered))
+    return ordered.with_correlation(neighbour_correlations(gaps, length))

@@ -17,7 +17,7 @@ from core.numerics.arrays import TINY, Floats, Indices
 THRESHOLD = 1.345  # in units of s, the robust estimate of the noise
 _WINSORISING_LIMIT = 3.0  # likewise
 _WILD = 6.0  # likewise
-_MOST_ROUNDS = 200
+MOST_ROUNDS = 200
 _LAMBDA_ROUNDS, _LAMBDA_TOLERANCE = 12, 0.02
 _MOST_CELLS = 4_000_000  # points × weights, for rounds on a design that is kept in memory
 _GUARD = 1e-14  # keeps a normal matrix invertible
@@ -43,7 +43,7 @@ class Huber(Normal):
             tolerance = _ROUGH * math.sqrt(plain.fit.edf / sample.count)
         # `base` is the unweighted fit of `pulled`, at the present λ.
         last, base, pulled, choosing = plain, plain, start.solved, lam is None
-        for count in range(_MOST_ROUNDS):
+        for count in range(MOST_ROUNDS):
             if is_small and last is plain:
                 fitted = _converged(sample, base.fit, pulled.y, fitted, tolerance / 4, rounding)
                 sizes, scale = _deviations(sample, fitted)
@@ -54,7 +54,7 @@ class Huber(Normal):
                 choosing = changed and count < _LAMBDA_ROUNDS
                 if is_small:
                     continue
-            factors = _factors(sizes, scale)
+            factors = weight_factors(sizes, scale)
             last = refit(sample.reweighted(factors), base.fit.lam, last)
             fitted = last.fit.predict(sample.x)
             previous, (sizes, scale) = sizes, _deviations(sample, fitted)
@@ -66,7 +66,9 @@ class Huber(Normal):
             # an equation's A there is the one that Huber's errors need.
             base = refit(replace(sample, y=fitted + factors * (sample.y - fitted)), lam, last)
         exact = scale <= rounding
-        uncertainty = Uncertainty(0.0, 0.0) if exact else _uncertainty(sizes, scale, plain.fit.edf)
+        uncertainty = (
+            Uncertainty(0.0, 0.0) if exact else huber_uncertainty(sizes, scale, plain.fit.edf)
+        )
         fit = replace(
             last.fit,
             covariance_factor=base.fit.covariance_factor,
@@ -78,7 +80,7 @@ class Huber(Normal):
     def outliers(self, fit: Fit, sample: Sample, residuals: Floats) -> Indices:
         """Those that chance cannot explain, which the fit all but ignores."""
         sizes = np.abs(residuals) * np.sqrt(sample.weight)
-        limit = max(_scale(sizes), math.sqrt(sample.rounding_squares)) * _WILD
+        limit = max(robust_scale(sizes), math.sqrt(sample.rounding_squares)) * _WILD
         return np.flatnonzero(sizes > limit)
 
 
@@ -94,14 +96,14 @@ def _converged(
     design = base.covariance_factor.T @ features * root
     residuals, now = (sample.y - start) * root, (sample.y - fitted) * root
     pull = design @ ((sample.y - y) * root)
-    for _ in range(_MOST_ROUNDS // 4):
+    for _ in range(MOST_ROUNDS // 4):
         sizes = np.abs(now)
-        scale = _scale(sizes)
+        scale = robust_scale(sizes)
         if scale <= rounding:
             break
         far = np.flatnonzero(sizes > THRESHOLD * scale)
         columns = design[:, far]
-        lost = columns * (1 - _factors(sizes[far], scale))
+        lost = columns * (1 - weight_factors(sizes[far], scale))
         normal = (1 + _GUARD) * np.eye(len(design)) - lost @ columns.T
         previous = now
         now = residuals - np.linalg.solve(normal, pull - lost @ residuals[far]) @ design
@@ -110,22 +112,22 @@ def _converged(
     return np.asarray(sample.y - now / root)
 
 
-def _factors(sizes: Floats, scale: float) -> Floats:
+def weight_factors(sizes: Floats, scale: float) -> Floats:
     limit = max(THRESHOLD * scale, TINY)
     return np.asarray(limit / np.maximum(sizes, limit))
 
 
-def _scale(sizes: Floats) -> float:
+def robust_scale(sizes: Floats) -> float:
     return float(np.median(sizes)) / MEDIAN_DEVIATION
 
 
 def _deviations(sample: Sample, fitted: Floats) -> tuple[Floats, float]:
     """The sizes of the weighted residuals, and s from their median."""
     sizes = np.abs(sample.y - fitted) * np.sqrt(sample.weight)
-    return sizes, _scale(sizes)
+    return sizes, robust_scale(sizes)
 
 
-def _uncertainty(sizes: Floats, scale: float, edf: float) -> Uncertainty:
+def huber_uncertainty(sizes: Floats, scale: float, edf: float) -> Uncertainty:
     """Huber's first covariance estimate, which multiplies A⁻¹ of the plain fit."""
     count, sizes = len(sizes), sizes / scale
     if count - edf < NO_FREEDOM:
@@ -140,5 +142,5 @@ def winsorised(sample: Sample, fitted: Floats) -> Sample:
     """With gross outliers pulled in towards a robust fit, so that evidence can be taken on it."""
     root_weight = np.sqrt(sample.weight)
     residuals = (sample.y - fitted) * root_weight
-    limit = _WINSORISING_LIMIT * _scale(np.abs(residuals))
+    limit = _WINSORISING_LIMIT * robust_scale(np.abs(residuals))
     return replace(sample, y=fitted + np.clip(residuals, -limit, limit) / root_weight)

@@ -12,6 +12,7 @@ from core.descent.linear import LinearObjective
 from core.descent.objective import Objective
 from core.functions.predictor import Fit
 from core.inference.metrics import Metrics
+from core.inference.profile import Profiler
 from core.inference.scatter import Scatter, place_of
 from core.inference.uncertainty import Uncertainty
 from core.noise.linearised import Linearised
@@ -34,6 +35,7 @@ class Solution:
     scatter_parameters: float = 0.0
     correlation_length: float | None = None
     scaling: Scaling | None = None  # of a basis's features
+    profiler: Callable[[], Profiler] | None = None  # where `fit` is a part of a joint fit
 
 
 # Solves a sample at a λ (None is automatic), starting from a solution of nearly the same problem.
@@ -125,8 +127,12 @@ class Likelihood(ABC):
         """As much of `assess` as needs no pass over the points; `sample` may be compressed."""
         return Assessment(solution)
 
-    def with_noise(self, found: Assessment, survey: Survey, unit_sigma: float) -> Assessment:
-        """Add what the points, one by one, say of the noise."""
+    def with_error_bars(self, found: Assessment, survey: Survey, unit_sigma: float) -> Assessment:
+        """Add what the points' error bars say of a new point's noise."""
+        return found
+
+    def diagnosed(self, found: Assessment, survey: Survey, unit_sigma: float) -> Assessment:
+        """Add what the residuals say of the noise. It leaves the standard errors as they are."""
         return found
 
     @abstractmethod

@@ -62,14 +62,18 @@ class Model:
         """
         points = points or (lambda: sample)
         if isinstance(self.function, Equation):
-            fit: Fit = fit_equation(self.function, sample, domain, warm_start)
-            bound = bind_equation(self.function, domain.names)
-            return Solution(fit, EquationObjective(fit, points, bound), fit)
+            return self.solution_of(fit_equation(self.function, sample, domain, warm_start), points)
         assert isinstance(self.function, Basis)
         scaling = _scaling(sample, self.function, domain, self.scale, fixed_scaling)
         fit = self.penalty.minimise(self.likelihood, scaling, sample, warm_start)
         objective = self.likelihood.objective(fit, points, scaling, self.penalty.term)
         return Solution(fit, objective, fit, scaling=scaling)
+
+    def solution_of(self, fit: Fit, points: Callable[[], Sample]) -> Solution:
+        """For an equation's least-squares fit."""
+        assert isinstance(self.function, Equation)
+        bound = bind_equation(self.function, fit.predictor.domain.names)
+        return Solution(fit, EquationObjective(fit, points, bound), fit)
 
     def starting_sample(self, sample: Sample, domain: Domain) -> Sample:
         """What to solve before reweighting, so that far points do not lose a known minimum."""

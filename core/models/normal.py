@@ -112,7 +112,7 @@ class Normal(Likelihood):
         found = find_outliers(weighted, sample.count - fit.edf, design)
         return found.positions if found.distort else found.positions[:0]
 
-    def with_noise(self, found: Assessment, survey: Survey, unit_sigma: float) -> Assessment:
+    def with_error_bars(self, found: Assessment, survey: Survey, unit_sigma: float) -> Assessment:
         """With error bars, a new point has those of its neighbours."""
         if not self.error_bars:
             return found
@@ -139,16 +139,22 @@ class Auto(Normal):
 
     name = "auto"
 
-    def with_noise(self, found: Assessment, survey: Survey, unit_sigma: float) -> Assessment:
-        found = super().with_noise(found, survey, unit_sigma)
-        if not found.uncertainty.scale > 0 or (self.error_bars and self.absolute_sigma):
+    def diagnosed(self, found: Assessment, survey: Survey, unit_sigma: float) -> Assessment:
+        if not self.diagnoses(found.uncertainty):
             return found
         fit = found.solution.fit
         uncertainty = diagnose(fit, found.uncertainty, survey, unit_sigma, self.error_bars)
+        return self.under(found, uncertainty, survey)
+
+    def diagnoses(self, textbook: Uncertainty) -> bool:
+        return textbook.scale > 0 and not (self.error_bars and self.absolute_sigma)
+
+    def under(self, found: Assessment, uncertainty: Uncertainty, survey: Survey) -> Assessment:
+        """With the noise that was diagnosed, and without the outliers that it explains."""
         outliers = found.outliers
         if uncertainty.kind != Normal.name and len(outliers):
             points = whole_sample(survey.data)
-            predicted = uncertainty.predict(fit, points.x[:, outliers], 0.5)
+            predicted = uncertainty.predict(found.solution.fit, points.x[:, outliers], 0.5)
             outliers = outliers[np.abs(points.y[outliers] - predicted.y) > _WILD * predicted.sd]
             outliers = outliers if len(outliers) == len(found.outliers) else outliers[:0]
         return found._replace(uncertainty=uncertainty, outliers=outliers)

@@ -11,11 +11,11 @@ from core.models.likelihood import Reweighting, Solution
 from core.models.normal import Normal
 from core.numerics.arrays import EPSILON, Floats
 
-_MOST_ROUNDS = 200
+MOST_ROUNDS = 200
 _EXACT, _ROUGH = 1e-8, 3e-3  # the RMS change in δ, in error bars
 _SLOPE_STEP = 1e-4  # of σx, for a central difference
 _MOST_HALVINGS = 8
-_STALLED = "The fit with errors in x did not converge; the curve may bend within one error bar."
+STALLED = "The fit with errors in x did not converge; the curve may bend within one error bar."
 
 
 @dataclass(frozen=True)
@@ -29,32 +29,14 @@ class Orthogonal(Normal):
 
     @np.errstate(over="ignore", invalid="ignore")  # a step that overflows is not taken
     def reweight(self, start: Reweighting) -> Solution:
-        sample, plain = start.sample, start.plain
-        assert sample.sigma_x is not None
-        x, sigma_x, sigma_y = (
-            sample.x[0],
-            sample.sigma_x,
-            sample.unit_sigma / np.sqrt(sample.weight),
-        )
         tolerance = _EXACT if start.is_exact else _ROUGH
-        last, shifts, fitted = plain, np.zeros(len(x)), plain.fit.predict(sample.x)
-        slopes = _slopes(last.fit, x, sigma_x)
-        for _ in range(_MOST_ROUNDS):
-            y, sd = sample.y + slopes * shifts, np.hypot(sigma_y, slopes * sigma_x)
-            working = replace(sample.with_sd(sd), x=(x + shifts)[None], y=y)
+        last, shifts = start.plain, Shifts(start.sample, start.plain.fit)
+        for _ in range(MOST_ROUNDS):
+            working = shifts.working()
             last = start.refit(working, start.lam, last)
-            earlier, fitted = fitted, last.fit.predict(working.x)
-            moved = np.abs(fitted - earlier) / sd
-            slopes = _slopes(last.fit, x + shifts, sigma_x)
-            misses = sample.y + slopes * shifts - fitted
-            wanted = slopes * sigma_x**2 * misses / (sigma_y**2 + (slopes * sigma_x) ** 2)
-            steps, fitted = _downhill(last.fit, sample, sigma_y, shifts, wanted - shifts, fitted)
-            change = moved + np.abs(steps) / np.where(sigma_x > 0, sigma_x, 1.0)
-            if change @ change <= tolerance**2 * len(x):
+            if shifts.step(last.fit) <= tolerance**2 * working.count:
                 return replace(last, working=working)
-            shifts = shifts + steps
-            slopes = _slopes(last.fit, x + shifts, sigma_x)
-        fit = replace(last.fit, converged=False, notices=(*last.fit.notices, _STALLED))
+        fit = replace(last.fit, converged=False, notices=(*last.fit.notices, STALLED))
         return replace(last, fit=fit, working=working)
 
     def _error_bars(self, fit: Fit, sample: Sample, unit_sigma: float) -> Scatter:
@@ -62,6 +44,41 @@ class Orthogonal(Normal):
         across = _slopes(fit, sample.x[0], sample.sigma_x) * sample.sigma_x / unit_sigma
         weight = 1 / (1 / sample.weight + across**2)
         return super()._error_bars(fit, replace(sample, weight=weight), unit_sigma)
+
+
+class Shifts:
+    """The δ of a sample's points, as the rounds go by."""
+
+    def __init__(self, sample: Sample, fit: Fit) -> None:
+        assert sample.sigma_x is not None
+        self._sample, self._sigma_x = sample, sample.sigma_x
+        self._sigma_y = sample.unit_sigma / np.sqrt(sample.weight)
+        self._shifts: Floats = np.zeros(len(sample.y))
+        self._fitted, self._slopes = fit.predict(sample.x), _slopes(fit, sample.x[0], self._sigma_x)
+
+    def working(self) -> Sample:
+        """What the next round fits."""
+        sample, shifts = self._sample, self._shifts
+        y = sample.y + self._slopes * shifts
+        return replace(sample.with_sd(self._sd), x=sample.x + shifts, y=y)
+
+    def step(self, fit: Fit) -> float:
+        """Move towards the fit of `working`. Returns the squared change, in error bars."""
+        sample, shifts, sigma_x, sigma_y = self._sample, self._shifts, self._sigma_x, self._sigma_y
+        x = sample.x[0] + shifts
+        fitted, slopes = fit.predict(x[None]), _slopes(fit, x, sigma_x)
+        moved = np.abs(fitted - self._fitted) / self._sd
+        misses = sample.y + slopes * shifts - fitted
+        wanted = slopes * sigma_x**2 * misses / (sigma_y**2 + (slopes * sigma_x) ** 2)
+        steps, self._fitted = _downhill(fit, sample, sigma_y, shifts, wanted - shifts, fitted)
+        self._shifts = shifts + steps
+        self._slopes = _slopes(fit, sample.x[0] + self._shifts, sigma_x)
+        change = moved + np.abs(steps) / np.where(sigma_x > 0, sigma_x, 1.0)
+        return float(change @ change)
+
+    @property
+    def _sd(self) -> Floats:
+        return np.hypot(self._sigma_y, self._slopes * self._sigma_x)
 
 
 def _slopes(fit: Fit, x: Floats, sigma_x: Floats) -> Floats:

@@ -1,13 +1,16 @@
 """Normal noise of unequal size, by iteratively reweighted least squares."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core.inference.scatter import Scatter
 from core.models.likelihood import Reweighting, Solution
 from core.models.normal import Normal
 from core.noise.variance import POWERS, fit_power, fit_smooth, power_scatter
+from core.numerics.arrays import Floats
 
 _MOST_ROUNDS = 60
 _EXACT = 1e-8  # relative, in the sds
@@ -27,19 +30,38 @@ class _Power(Normal):
         power = POWERS[self.name]
         tolerance = _EXACT if start.is_exact else _ROUGH
         sd = fit_power(problem, power, tolerance / 2).scatter.at(sample.x, sample.y)
-        change, share = math.inf, 1.0
-        for _ in range(_MOST_ROUNDS):
-            working = sample.with_sd(sd)
+        working = sample
+
+        def refit(sds: Floats) -> Floats:
+            nonlocal last, working
+            working = sample.with_sd(sds)
             last = start.refit(working, start.lam, last)
-            fitted = last.fit.predict(sample.x)
-            scatter = power_scatter(power, sample.y, fitted)
-            steps = np.log(scatter.at(sample.x, fitted) / sd)
-            earlier, change = change, math.sqrt(float(steps @ steps) / len(steps))
-            if change < tolerance or share < _ROUGH:
-                break
-            share /= 2 if change > 0.9 * earlier else 1  # it swings to and fro
-            sd = sd * np.exp(share * steps)
+            return last.fit.predict(sample.x)
+
+        scatter = reweight_by_power(power, sample.x, sample.y, sd, refit, tolerance)
         return replace(last, working=working, scatter=scatter)
+
+
+def reweight_by_power(
+    power: float,
+    x: Floats,
+    y: Floats,
+    sd: Floats,
+    refit: Callable[[Floats], Floats],
+    tolerance: float,
+) -> Scatter:
+    """Call `refit`, from sds to fitted values, until the sds settle."""
+    change, share = math.inf, 1.0
+    for _ in range(_MOST_ROUNDS):
+        fitted = refit(sd)
+        scatter = power_scatter(power, y, fitted)
+        steps = np.log(scatter.at(x, fitted) / sd)
+        earlier, change = change, math.sqrt(float(steps @ steps) / len(steps))
+        if change < tolerance or share < _ROUGH:
+            break
+        share /= 2 if change > 0.9 * earlier else 1  # it swings to and fro
+        sd = sd * np.exp(share * steps)
+    return scatter
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.noise.linearised import Linearised
+from core.noise.linearised import LinearProblem
 from core.numerics.arrays import Floats
 
 _MOST_TRIALS = 40
@@ -32,7 +32,7 @@ def gaps_between(x: Floats, spacing: float) -> Floats:
 
 
 def fit_length(
-    problem: Linearised, gaps: Floats, tolerance: float, sd: Floats | None = None
+    problem: LinearProblem, gaps: Floats, tolerance: float, sd: Floats | None = None
 ) -> CorrelationFit:
     """ℓ by REML: a coarse grid, then parabolic interpolation until ln ℓ is within `tolerance`."""
 
@@ -40,8 +40,9 @@ def fit_length(
         refit = problem.refit(sd, neighbour_correlations(gaps, math.exp(log_length)))
         return CorrelationFit(math.exp(log_length), refit.variance, refit.evidence)
 
-    near = float(np.partition(gaps, len(gaps) // 10)[len(gaps) // 10])
-    ends = math.log(_SHORTEST * near), math.log(_LONGEST * gaps.sum())
+    within = gaps[np.isfinite(gaps)]  # an infinite gap parts two groups
+    near = float(np.partition(within, len(within) // 10)[len(within) // 10])
+    ends = math.log(_SHORTEST * near), math.log(_LONGEST * within.sum())
     tried = {at: trial(at) for at in np.linspace(*ends, 6).tolist()}
     for _ in range(_MOST_TRIALS):
         best, second, third = sorted(tried, key=lambda at: -tried[at].evidence)[:3]

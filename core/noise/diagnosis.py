@@ -11,7 +11,7 @@ from core.functions.predictor import Fit
 from core.inference.scatter import place_of
 from core.inference.uncertainty import Uncertainty
 from core.noise.correlation import CorrelationFit, fit_length, neighbour_correlations
-from core.noise.linearised import Linearised
+from core.noise.linearised import Linearised, LinearProblem
 from core.noise.outliers import find_outliers
 from core.noise.variance import POWERS, VarianceFit, fit_power, fit_smooth
 from core.numerics.arrays import TINY, Floats
@@ -27,7 +27,7 @@ _TOLERANCE = 0.05  # relative, in an sd or in ℓ
 _LEAST_DOF = 3.0  # of a correlated fit's intervals
 
 
-class _Rival(NamedTuple):
+class NoiseFit(NamedTuple):
     margin: float  # in log evidence, beyond what is decisive
     kinds: tuple[str, ...]  # the stronger first; none for equal noise
     unequal: VarianceFit | None = None
@@ -55,47 +55,53 @@ class _Rival(NamedTuple):
 def diagnose(
     fit: Fit, textbook: Uncertainty, survey: Survey, unit_sigma: float, error_bars: bool
 ) -> Uncertainty:
-    """`textbook`, unless the residuals decisively contradict it.
+    """`textbook`, unless the residuals decisively contradict it."""
+    problem = Linearised.of(fit, survey.runs.sample(unit_sigma))
+    rival = find_noise(problem, np.diff(survey.runs.ranks).astype(float), error_bars)
+    if rival is None:
+        return textbook
+    found = rival.uncertainty(textbook)
+    return replace(found, mixing=sandwich(fit, found, survey, unit_sigma, rival))
+
+
+def find_noise(problem: LinearProblem, gaps: Floats, error_bars: bool) -> NoiseFit | None:
+    """None for equal noise. `gaps` are between the ranks of neighbouring rows.
 
     Error bars state how the noise varies, so with them only a correlation is looked for.
     """
-    problem = Linearised.of(fit, survey.runs.sample(unit_sigma))
     if problem.dof < _FEWEST_DOF:
-        return textbook
-    equal, gaps = problem.refit(), np.diff(survey.runs.ranks).astype(float)
+        return None
+    equal, is_series = problem.refit(), len(problem.sample.x) == 1 and (gaps == 1).any()
     leverages = equal.leverages()
     # The residuals of a flexible curve show patterns by chance more often.
     to_beat = equal.evidence + 2 * max(len(problem.design) - 3, 0) / len(leverages)
     correlation_cost = _DECISIVE["correlated"] + _STRICTER * math.log(max(len(gaps) / 15, 1))
 
     def correlation(residuals: Floats, sd: Floats | None) -> CorrelationFit | None:
-        if survey.data.inputs > 1 or _correlation_score(problem, residuals, gaps) < _WORTH_FITTING:
+        if not is_series or _correlation_score(problem, residuals, gaps) < _WORTH_FITTING:
             return None
         return fit_length(problem, gaps, _TOLERANCE, sd)
 
-    rivals = [_Rival(max(_outlier_margin(problem, equal.residuals), 0.0), ())]
+    rivals = [NoiseFit(max(_outlier_margin(problem, equal.residuals), 0.0), ())]
     alone = -math.inf
     if correlated := correlation(equal.residuals, None):
         alone = correlated.evidence - correlation_cost - to_beat
-        rivals.append(_Rival(alone, ("correlated",), None, correlated))
+        rivals.append(NoiseFit(alone, ("correlated",), None, correlated))
     variances = {} if error_bars else _variance_fits(problem, equal.residuals, leverages)
     margins = {kind: each.evidence - _DECISIVE[kind] - to_beat for kind, each in variances.items()}
     if margins and margins[kind := max(margins, key=margins.__getitem__)] > 0:
-        rivals.append(_Rival(margins[kind], (kind,), variances[kind]))
+        rivals.append(NoiseFit(margins[kind], (kind,), variances[kind]))
         sd = variances[kind].scatter.at(problem.sample.x, problem.fitted)
         if both := correlation(variances[kind].residuals, sd):
             gain = both.evidence - problem.refit(sd).evidence - correlation_cost
             kinds = (kind, "correlated") if margins[kind] > alone else ("correlated", kind)
-            rivals.append(_Rival(margins[kind] + gain, kinds, variances[kind], both))
+            rivals.append(NoiseFit(margins[kind] + gain, kinds, variances[kind], both))
     best = max(rivals, key=lambda rival: rival.margin)
-    if not best.kinds:
-        return textbook
-    found = best.uncertainty(textbook)
-    return replace(found, mixing=_sandwich(fit, found, survey, unit_sigma, best))
+    return best if best.kinds else None
 
 
 def _variance_fits(
-    problem: Linearised, residuals: Floats, leverages: Floats
+    problem: LinearProblem, residuals: Floats, leverages: Floats
 ) -> dict[str, VarianceFit]:
     if _variance_score(problem, residuals, leverages) < _WORTH_FITTING:
         return {}
@@ -109,7 +115,7 @@ def _variance_fits(
     return found | {"varying": fit_smooth(problem)}
 
 
-def _variance_score(problem: Linearised, residuals: Floats, leverages: Floats) -> float:
+def _variance_score(problem: LinearProblem, residuals: Floats, leverages: Floats) -> float:
     """The largest z, of the residuals' sizes against the size of ŷ and slow waves along x."""
     sizes = np.sqrt(np.abs(residuals) / np.sqrt(np.maximum(1 - leverages, 0.01)))
     along = place_of(problem.sample.x, problem.fitted)
@@ -124,7 +130,7 @@ def _variance_score(problem: Linearised, residuals: Floats, leverages: Floats) -
     return float(np.abs(scores).max()) - (1.0 if len(sizes) >= _MANY else 0.0)
 
 
-def _correlation_score(problem: Linearised, residuals: Floats, gaps: Floats) -> float:
+def _correlation_score(problem: LinearProblem, residuals: Floats, gaps: Floats) -> float:
     """The z of the correlation of neighbours, less what fitting alone takes away."""
     next_to = gaps == 1
     design, count = problem.design, int(next_to.sum())
@@ -134,7 +140,7 @@ def _correlation_score(problem: Linearised, residuals: Floats, gaps: Floats) -> 
     return float((observed - expected) @ next_to) / math.sqrt(count * problem.dof / len(residuals))
 
 
-def _outlier_margin(problem: Linearised, residuals: Floats) -> float:
+def _outlier_margin(problem: LinearProblem, residuals: Floats) -> float:
     """The log evidence that a few wild points, and not another kind of noise, are the trouble."""
     found = find_outliers(residuals, problem.dof, lambda rows: problem.design[:, rows])
     prior = len(found.positions) * (math.log(len(residuals)) + 2)
@@ -145,8 +151,8 @@ def _outlier_margin(problem: Linearised, residuals: Floats) -> float:
     )
 
 
-def _sandwich(
-    fit: Fit, found: Uncertainty, survey: Survey, unit_sigma: float, rival: _Rival
+def sandwich(
+    fit: Fit, found: Uncertainty, survey: Survey, unit_sigma: float, rival: NoiseFit
 ) -> Floats:
     """M with M Mᵀ = Z Σ Zᵀ + s² (I − Z Zᵀ), for Z = Fᵀ Φᵀ √W. The second term is the penalty's."""
     sample, ranks = survey.spread.sample(unit_sigma), survey.spread.ranks

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -39,6 +39,14 @@ class LinearProblem:
     def residuals(self) -> Floats:
         return np.asarray((self.sample.y - self.fitted) * np.sqrt(self.sample.weight))
 
+    @property
+    def curve(self) -> Fit | None:
+        """What gives `fitted` at any x, if anything does."""
+        return None
+
+    def moved(self, step: Floats) -> Self:
+        return replace(self, fitted=self.fitted + step @ self.design / np.sqrt(self.sample.weight))
+
     def refit(self, sd: Floats | None = None, rho: Floats | None = None) -> Refit:
         """Generalised least squares, with these relative sds and correlations of neighbours."""
         stack, log_determinant = np.vstack([self.design, self.residuals]), 0.0
@@ -70,20 +78,29 @@ class Linearised(LinearProblem):
         design = fit.predictor.design(sample.x, fit.coefficients)
         fitted = fit.predictor.predict_from(design, sample.x, fit.coefficients)
         design = fit.covariance_factor.T @ design * np.sqrt(sample.weight)
-        squares, axes = np.linalg.eigh(design @ design.T)
-        free = squares > GRAM_RESOLUTION * squares.max(initial=0.0)
-        free[: max(len(free) - math.ceil(1.1 * fit.edf), 0)] = False
-        axes = axes[:, free] / np.sqrt(squares[free])
+        axes = orthonormal_axes(design, math.ceil(1.1 * fit.edf))
         return Linearised(sample, axes.T @ design, fitted, fit, fit.covariance_factor @ axes)
 
-    def moved(self, step: Floats) -> "Linearised":
+    @property
+    def curve(self) -> Fit:
+        return self.fit
+
+    def moved(self, step: Floats) -> Self:
         """After a Gauss–Newton step; unchanged if the function has no value there."""
         x, root = self.sample.x, np.sqrt(self.sample.weight)
         fit = replace(self.fit, coefficients=self.fit.coefficients + self.directions @ step)
         if isinstance(fit.predictor, LinearPredictor):
-            return replace(self, fit=fit, fitted=self.fitted + step @ self.design / root)
+            return replace(super().moved(step), fit=fit)
         fitted = fit.predictor.predict(x, fit.coefficients)
         design = self.directions.T @ fit.predictor.design(x, fit.coefficients) * root
         if not np.abs(fitted).max() < 1e3 * np.abs(self.sample.y).max():
             return self
         return replace(self, fit=fit, fitted=fitted, design=design)
+
+
+def orthonormal_axes(design: Floats, most: int) -> Floats:
+    """A with AᵀD orthonormal, for the strongest directions of a design D of (columns, rows)."""
+    squares, axes = np.linalg.eigh(design @ design.T)
+    free = squares > GRAM_RESOLUTION * squares.max(initial=0.0)
+    free[: max(len(free) - most, 0)] = False
+    return np.asarray(axes[:, free] / np.sqrt(squares[free]))

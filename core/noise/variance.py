@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.inference.scatter import PowerScatter, Scatter, TabulatedScatter, place_of
-from core.noise.linearised import Linearised, LinearProblem
+from core.noise.linearised import LinearProblem
 from core.numerics.arrays import TINY, Floats
 
 POWERS = {"proportional": 1.0, "counts": 0.5}  # of |ŷ|, in the sd
@@ -42,12 +42,16 @@ def power_scatter(power: float, y: Floats, fitted: Floats) -> PowerScatter:
     return PowerScatter(power, unit, max(least / 2, typical, 1e-12 * unit))
 
 
-def fit_power(problem: Linearised, power: float, tolerance: float) -> VarianceFit:
+def first_sds(power: float, x: Floats, y: Floats, fitted: Floats) -> Floats:
+    """An unweighted fit may be far out where y is small, so these lean on y itself."""
+    start = np.maximum(np.abs(y), np.abs(fitted) / 30)
+    return power_scatter(power, y, np.zeros(1)).at(x, start)
+
+
+def fit_power(problem: LinearProblem, power: float, tolerance: float) -> VarianceFit:
     """By iteratively reweighted least squares, until the sds change by less than `tolerance`."""
     x, y = problem.sample.x, problem.sample.y
-    # An unweighted fit may be far out where y is small, so the first weights lean on y itself.
-    start = np.maximum(np.abs(y), np.abs(problem.fitted) / 30)
-    sd = power_scatter(power, y, np.zeros(1)).at(x, start)
+    sd = first_sds(power, x, y, problem.fitted)
     for _ in range(_MOST_ROUNDS if tolerance < 1e-3 else 5):
         problem = problem.moved(problem.refit(sd).step)
         scatter = power_scatter(power, y, problem.fitted)
@@ -56,7 +60,7 @@ def fit_power(problem: Linearised, power: float, tolerance: float) -> VarianceFi
             break
     refit = problem.refit(sd)
     return VarianceFit(
-        replace(scatter, mean=problem.fit), refit.variance, refit.evidence, 0.0, refit.residuals
+        replace(scatter, mean=problem.curve), refit.variance, refit.evidence, 0.0, refit.residuals
     )
 
 

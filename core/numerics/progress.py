@@ -24,6 +24,18 @@ def watched_by(watcher: Watcher) -> Iterator[None]:
         _watcher.reset(token)
 
 
+@contextmanager
+def part_of_work(index: int, count: int) -> Iterator[None]:
+    """Inside the block, report progress as that of one of `count` equal parts."""
+    checkpoint(index / count)
+    outer = _watcher.get()
+    if outer is None:
+        yield
+        return
+    with watched_by(lambda fraction: outer((index + (fraction or 0.0)) / count)):
+        yield
+
+
 def checkpoint(fraction: float | None = None) -> None:
     """Mark a place where work may be cancelled, with the fraction done if it is known."""
     watcher = _watcher.get()

@@ -1,4 +1,4 @@
-"""Student's t distribution, without SciPy."""
+"""Student's t and Fisher's F distributions, without SciPy."""
 
 import math
 from functools import lru_cache
@@ -58,3 +58,16 @@ def _beta_fraction(a: float, b: float, x: float) -> float:
         even = k * (b - k) * x / ((a + 2 * k - 1) * (a + 2 * k))
         value = 1 + even / (1 + odd / value)
     return 1 / (1 - (a + b) * x / (a + 1) / value)
+
+
+def f_upper_tail(f: float, first: float, second: float) -> float:
+    """P(F > f), for Fisher's F with these degrees of freedom."""
+    if not 0 < f < math.inf:
+        return float(f <= 0)
+    a, b, ratio = second / 2, first / 2, f * first / second
+    x, rest = 1 / (1 + ratio), ratio / (1 + ratio)
+    log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
+    front = math.exp(-a * math.log1p(ratio) + b * math.log(rest) - log_beta)
+    if x < (a + 1) / (a + b + 2):
+        return front * _beta_fraction(a, b, x) / a
+    return 1 - front * _beta_fraction(b, a, rest) / b

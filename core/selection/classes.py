@@ -7,6 +7,7 @@ from core.data.domain import Domain
 from core.data.points import Sample
 from core.errors import FitError
 from core.functions.bases import FAMILIES, Basis, Gaussian, Polynomial, Sigmoid, Spline
+from core.functions.function import Function
 from core.functions.predictor import LinearPredictor
 from core.numerics.progress import checkpoint
 from core.solvers.logistic import ClassFit, solve_logistic
@@ -19,15 +20,16 @@ _FEATURES_PER_POINT = 3  # more add nothing that the points can tell apart
 _SLIGHT_LOSS = 0.03  # in log loss; a penalty that costs a line less than this is dropped
 
 
-class _Sequence(NamedTuple):
-    """Models of one family, simplest first, with log prior `prior − charge·ln(count)`.
+# A family's log prior is a − b·ln(count), which is 0 for a line. They were set by simulation, so
+# that a straight boundary mostly gets one.
+_PRIORS = {Polynomial.name: (0.0, 1.5), Sigmoid.name: (-1.0, 0.5)}
+_USUAL_PRIOR = (0.0, 0.5)
 
-    A line has 0. The priors were set by simulation, so that a straight boundary mostly gets one.
-    """
+
+class _Sequence(NamedTuple):
+    """Models of one family, simplest first."""
 
     models: list[Basis]
-    prior: float = 0.0
-    charge: float = 0.5
     patience: int = 0  # so many models without a gain end the climb; 0 tries them all
     listed: int = 1  # how many of its models differ enough to be listed
 
@@ -44,11 +46,25 @@ def rank_class_models(
     _LINE.check_names(domain.names)  # past this limit no model can use every input
     sequences = _sequences(sample, domain, family)
     if family is not None and not sequences:
-        sequences = [_Sequence([_defaults(family, sample, domain)], charge=0.0)]
+        sequences = [_Sequence([_defaults(family, sample, domain)])]
     if sample.y.min() == sample.y.max():  # nothing can be ranked; fitting says why
         return [(sequences[0].models[0], None, 0.0)]
     found = [each for sequence in sequences for each in _climb(sequence, sample, domain)]
     return sorted(found, key=lambda each: -each[2])
+
+
+def class_prior(function: Function) -> float:
+    level, charge = _PRIORS.get(function.name, _USUAL_PRIOR)
+    return level - charge * math.log(getattr(function, "count", 1))
+
+
+def class_evidence(basis: Function, sample: Sample, domain: Domain) -> float:
+    assert isinstance(basis, Basis)
+    return solve_logistic(_scaling(basis, sample, domain), sample, None).evidence
+
+
+def _scaling(basis: Basis, sample: Sample, domain: Domain) -> Scaling:
+    return Scaling(reduce_problem(LinearPredictor(basis, domain), sample), on=True)
 
 
 def _sequences(sample: Sample, domain: Domain, family: str | None) -> list[_Sequence]:
@@ -62,9 +78,9 @@ def _sequences(sample: Sample, domain: Domain, family: str | None) -> list[_Sequ
     counts = (4, 6, 9, 14, 22, 36) if domain.inputs == 1 else (3, 4, 5, 7, 10)
     sequences = [
         # A symmetrical boundary gains nothing from an odd degree.
-        _Sequence([_LINE, *feasible(Polynomial, 2, 3, 4, 6, 8)], charge=1.5, patience=2, listed=3),
+        _Sequence([_LINE, *feasible(Polynomial, 2, 3, 4, 6, 8)], patience=2, listed=3),
         _Sequence(feasible(Gaussian, *counts)),
-        _Sequence(feasible(Sigmoid, *counts), prior=-1.0, patience=0 if family else 2),
+        _Sequence(feasible(Sigmoid, *counts), patience=0 if family else 2),
     ]
     # A spline's slope has no prior, so its evidence compares only with that of other splines.
     if family == Spline.name:
@@ -88,11 +104,10 @@ def _climb(
     tried: list[tuple[Basis, float | None, float]] = []
     for basis in sequence.models:
         checkpoint()
-        scaling = Scaling(reduce_problem(LinearPredictor(basis, domain), sample), on=True)
+        scaling = _scaling(basis, sample, domain)
         fit = solve_logistic(scaling, sample, None)
         lam = 0.0 if basis == _LINE and _needs_no_penalty(fit, scaling, sample) else None
-        prior = sequence.prior - sequence.charge * math.log(getattr(basis, "count", 1))
-        tried.append((basis, lam, fit.evidence + prior))
+        tried.append((basis, lam, fit.evidence + class_prior(basis)))
         evidence = [each[2] for each in tried]
         if fit.separated or max(evidence) not in evidence[-sequence.patience :]:
             break

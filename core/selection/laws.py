@@ -70,6 +70,16 @@ def refit(trials: Sequence[LawTrial], sample: Sample, placement: Placement) -> l
     return [fit for fit in _refitted(trials, LawFitter(sample, placement)) if fit.is_sound]
 
 
+def fits_of(nominees: Sequence[LawFit], sample: Sample, placement: Placement) -> list[LawFit]:
+    """Other samples' laws on this one, sound or not, from their fits and from fresh starts."""
+    fitter, wanted = LawFitter(sample, placement), {(fit.law, fit.degree) for fit in nominees}
+    table = dict.fromkeys(fit.law for fit in nominees if LAWS.get(fit.law.name) is fit.law)
+    starts = [each for each in fitter.starts(table) if (each.law, each.degree) in wanted]
+    starts += [each for each in nominees if each.size <= fitter.most_parameters]
+    starts.sort(key=lambda each: each.law.name)
+    return _refitted(starts, fitter)
+
+
 def _refitted(trials: Sequence[LawTrial], fitter: LawFitter) -> list[LawFit]:
     starts = [
         LawTrial.of_sum(JUMPS, with_jumps_placed(fitter.target, each.trial))

@@ -56,7 +56,7 @@ def ranked(
             continue
         if is_checked:
             yield entry
-        elif (lost := _lost(entry, sample)) < np.inf:
+        elif (lost := lost_evidence(entry, sample)) < np.inf:
             checked = entry._replace(evidence=entry.evidence - lost)
             insort(pending, (checked, True), key=lambda each: each[0].evidence)
 
@@ -66,22 +66,30 @@ def leader(entries: list[Entry], sample: Sample) -> Entry:
 
 
 def shortlist(entries: list[Entry], sample: Sample) -> list[Entry]:
-    """The best of each kind. The best basis, and the best penalised one, always have a place."""
-    listed: list[Entry] = []
+    best = listed(lambda is_wanted: ranked(entries, sample, is_wanted))
+    return best or [leader(entries, sample)]
+
+
+def listed(best_first: Callable[[Callable[[Curve], bool]], Iterable[Entry]]) -> list[Entry]:
+    """The best of each kind. The best basis, and the best penalised one, always have a place.
+
+    `best_first` gives the entries whose curves pass a test, which changes as the list fills.
+    """
+    found: list[Entry] = []
 
     def is_wanted(curve: Curve) -> bool:
-        bases = [e.curve for e in listed if e.curve.function.is_linear]
+        bases = [e.curve for e in found if e.curve.function.is_linear]
         rivals = bases if curve.lam == 0 else [basis for basis in bases if basis.lam != 0]
-        has_room = len(listed) < MOST_LISTED - 1 or (curve.function.is_linear and not rivals)
-        return has_room and all(curve.kind != entry.curve.kind for entry in listed)
+        has_room = len(found) < MOST_LISTED - 1 or (curve.function.is_linear and not rivals)
+        return has_room and all(curve.kind != entry.curve.kind for entry in found)
 
-    for entry in ranked(entries, sample, is_wanted):
-        listed += [entry]
-    return listed or [leader(entries, sample)]
+    for entry in best_first(is_wanted):
+        found += [entry]
+    return found
 
 
-def _lost(entry: Entry, sample: Sample) -> float:
-    """In log evidence; all of it, for a curve that swings far where there are no points."""
+def lost_evidence(entry: Entry, sample: Sample) -> float:
+    """What the checks take away; all, for a curve that swings far where there are no points."""
     x, noise = sample.x, entry.noise
     defined = entry.curve.function.defined(x, symbols(len(x)))
     if defined is not None and not defined.all():

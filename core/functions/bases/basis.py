@@ -48,6 +48,7 @@ class Basis(Function):
     formula: ClassVar[str]  # the sum that follows w₀
     standardised: ClassVar[bool] = False  # bounded families are only centred
     levels_off: ClassVar[bool] = False  # whether it is flat outside the range of the data
+    has_fixed_terms: ClassVar[bool] = False  # whether its plain terms are the same on any data
     penalised_difference: ClassVar[int] = 0  # 0 penalises the weights themselves
 
     def __post_init__(self) -> None:

@@ -28,7 +28,7 @@ class Custom(Basis):
     formula = "Σ wⱼ φⱼ(x)"
     default_lambda = 0.0
     most_inputs = MOST_FEATURES
-    standardised = True
+    standardised = has_fixed_terms = True
 
     terms: str = "x, x^2"
 

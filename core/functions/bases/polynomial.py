@@ -57,7 +57,7 @@ class Polynomial(Basis):
     formula = "Σ wⱼ xʲ"
     default_lambda = 0.0
     most_inputs = MOST_FEATURES
-    standardised = True
+    standardised = has_fixed_terms = True
 
     count: int = count_setting(3, "The degree: the highest power of x.", MOST_DEGREE)
 

@@ -38,6 +38,15 @@ class BoundEquation:
         return {p.name: p.start for p in settings if p.locked and p.start is not None}
 
     @cached_property
+    def unlocked(self) -> tuple[str, ...]:
+        return tuple(name for name in self.parameters if name not in self.locked)
+
+    @property
+    def shared(self) -> tuple[str, ...]:
+        """Those that are fitted with one value for every group."""
+        return tuple(name for name in self.unlocked if self.equation.parameter(name).shared)
+
+    @cached_property
     def unlocked_expression(self) -> Expression:
         """The equation with its locked parameters as numbers."""
         return substitute(self.expression, {k: Number(v) for k, v in self.locked.items()})

@@ -79,6 +79,15 @@ class Equation(Function):
     def for_other_data(self) -> Self:
         return replace(self, found=())
 
+    def unshared(self) -> Self:
+        settings = (replace(each, shared=False) for each in self.parameters)
+        return replace(self, parameters=tuple(p for p in settings if p != Parameter(p.name)))
+
+    def locking(self, values: dict[str, float]) -> Self:
+        kept = (each for each in self.parameters if each.name not in values)
+        locked = (Parameter(name, value, locked=True) for name, value in values.items())
+        return replace(self, parameters=(*kept, *locked))
+
     def title(self) -> str:
         return self.law.title if self.law else self.label
 

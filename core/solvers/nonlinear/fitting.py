@@ -1,6 +1,7 @@
 """Fit an equation, and estimate the covariance of its parameters."""
 
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,16 +13,30 @@ from core.functions.equation.predictor import EquationPredictor
 from core.functions.equation.settings import Equation
 from core.functions.predictor import Fit
 from core.numerics.arrays import Floats, Mask
-from core.numerics.qr import blocked_qr
+from core.numerics.qr import COLLINEAR, blocked_qr
 from core.solvers.nonlinear.diagnostics import Diagnostics, notices
 from core.solvers.nonlinear.levenberg_marquardt import TrialResult
-from core.solvers.nonlinear.projection import COLLINEAR, Projection, column_norms
+from core.solvers.nonlinear.projection import Projection, column_norms
 from core.solvers.nonlinear.search import SearchResult, polish, search
 from core.solvers.nonlinear.separation import Limits, Separation, separate
+from core.solvers.nonlinear.symmetries import canonical_form
 
 _HIGH_CORRELATION = 0.9999  # above this, two parameters are reported as barely distinguishable
 _ZERO_NORM = 1e-290  # the reciprocal of a smaller column norm could overflow
 _NULL_TOLERANCE = 1e-6  # a parameter with a larger null-space component is collinear
+
+
+class Minimum(NamedTuple):
+    values: Floats  # of every parameter
+    rss: float
+    converged: bool
+    notices: tuple[str, ...] = ()
+
+
+class Covariance(NamedTuple):
+    factor: Floats  # F, with F Fᵀ = (JᵀJ)⁺
+    no_effect: Mask  # the zero columns of J
+    collinear: Mask
 
 
 def fit_equation(
@@ -42,6 +57,17 @@ def fit_equation(
         return _build_fit(separation, sample, domain, found)
 
 
+@np.errstate(all="ignore")
+def fit_from_found(equation: Equation, sample: Sample, domain: Domain) -> Fit | None:
+    """The minimum that `equation.found` leads to, with like terms in their usual order."""
+    separation = separate(bind_equation(equation, domain.names))
+    found = _polished(separation, sample, dict(equation.found))
+    if found is None or any(p.start is not None and not p.locked for p in equation.parameters):
+        return None
+    outcome = canonical_form(Projection(separation, sample), found.outcome)
+    return _build_fit(separation, sample, domain, SearchResult(outcome))
+
+
 def _polished(
     separation: Separation, sample: Sample, known: dict[str, float]
 ) -> SearchResult | None:
@@ -56,32 +82,47 @@ def _build_fit(separation: Separation, sample: Sample, domain: Domain, found: Se
     bound, outcome = separation.bound, found.outcome
     predictor = EquationPredictor(bound, domain)
     values, limits = (_values(separation, outcome), Limits.of(bound, predictor.terms))
-    unlocked = np.array([name not in bound.locked for name in predictor.terms])
+    unlocked = np.array([name in bound.unlocked for name in predictor.terms])
+    free = unlocked & (values > limits.low) & (values < limits.high)
+    jacobian = _jacobian_factor(separation, predictor, sample, values) * free
+    minimum = Minimum(values, outcome.rss, outcome.converged, found.notices)
+    return fit_at(minimum, covariances(jacobian[None])[0], predictor, sample.count, limits)
+
+
+def fit_at(
+    minimum: Minimum,
+    covariance: Covariance,
+    predictor: EquationPredictor,
+    count: int,
+    limits: Limits,
+    pooled_noise: float | None = None,
+) -> Fit:
+    """`count` is of the points. `pooled_noise` is that of a joint fit, of which this is a part."""
+    (values, rss, converged, found), (factor, no_effect, collinear) = minimum, covariance
+    bound = predictor.bound
+    unlocked = np.array([name in bound.unlocked for name in predictor.terms])
     on_lower, on_upper = unlocked & (values <= limits.low), unlocked & (values >= limits.high)
     free = unlocked & ~on_lower & ~on_upper
-    jacobian = _jacobian_factor(separation, predictor, sample, values) * free
-    covariance_factor, no_effect, collinear = _covariance_factor(jacobian)
-    errors = column_norms(covariance_factor.T)
+    errors = column_norms(factor.T)
     errors[no_effect | collinear | np.isinf(errors)] = np.nan
-    noise = (outcome.rss / max(sample.count - covariance_factor.shape[1], 1)) ** 0.5
-    uncertain = noise * errors > np.abs(values)
-    correlated = _highly_correlated(covariance_factor / errors[:, None], uncertain)
-    too_few = bool(sample.count < free.sum())
+    noise = pooled_noise or (rss / max(count - factor.shape[1], 1)) ** 0.5
+    correlated = _highly_correlated(factor / errors[:, None], noise * errors > np.abs(values))
+    too_few = pooled_noise is None and count < np.count_nonzero(free)
     diagnostics = Diagnostics(
-        on_lower, on_upper, no_effect & free, collinear, correlated, outcome.converged, too_few
+        on_lower, on_upper, no_effect & free, collinear, correlated, converged, bool(too_few)
     )
     return Fit(
         predictor,
         values,
-        covariance_factor,
+        factor,
         values,
         errors,
         lam=0.0,
-        cost=outcome.rss / sample.count,
-        loss=outcome.rss,
-        edf=float(covariance_factor.shape[1]),
-        notices=(*bound.notices, *found.notices, *notices(predictor, values, diagnostics)),
-        converged=outcome.converged,
+        cost=rss / count,
+        loss=rss,
+        edf=float(factor.shape[1]),
+        notices=(*bound.notices, *found, *notices(predictor, values, diagnostics)),
+        converged=converged,
     )
 
 
@@ -113,15 +154,17 @@ def _jacobian_factor(
     return triangle
 
 
-def _covariance_factor(triangle: Floats) -> tuple[Floats, Mask, Mask]:
-    """F with FFᵀ = (RᵀR)⁺, and masks of the zero columns and the collinear columns of R."""
-    sizes = column_norms(triangle)
+def covariances(triangles: Floats) -> list[Covariance]:
+    """From the R of each of several weighted Jacobians."""
+    sizes = column_norms(triangles)
     no_effect = sizes < _ZERO_NORM
     sizes[no_effect] = np.inf
-    _, singular, right = np.linalg.svd(triangle / sizes)
-    seen = singular > COLLINEAR * singular[0]
-    collinear = (column_norms(right[~seen]) > _NULL_TOLERANCE) & ~no_effect
-    return right[seen].T / singular[seen] / sizes[:, None], no_effect, collinear
+    _, singular, right = np.linalg.svd(triangles / sizes[:, None])
+    seen = singular > COLLINEAR * singular[:, :1]
+    collinear = (column_norms(right * ~seen[:, :, None]) > _NULL_TOLERANCE) & ~no_effect
+    factors = right.mT / np.where(seen, singular, np.inf)[:, None] / sizes[:, :, None]
+    kept = (factor[:, :rank] for factor, rank in zip(factors, seen.sum(axis=1), strict=True))
+    return list(map(Covariance, kept, no_effect, collinear))
 
 
 def _highly_correlated(directions: Floats, uncertain: Mask) -> Mask:

@@ -1,20 +1,26 @@
 """Levenberg–Marquardt on the nonlinear parameters, vectorised over many starting points."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from core.numerics.arrays import Floats, Indices, Mask
 from core.numerics.progress import checkpoint
-from core.solvers.nonlinear.projection import COLLINEAR, Linearisation, Projection, column_norms
+from core.numerics.qr import COLLINEAR
+from core.solvers.nonlinear.projection import Linearisation, Projection, column_norms
 from core.solvers.nonlinear.separation import Limits
 
 _MOST_DAMPING = 1e8  # damping at which no step is left to try
 _CONVERGED = 1e-7  # converged if a Gauss–Newton step would gain less than this fraction
 _PRUNE_EVERY = 5  # steps between prunings of the trials
-_DAMPING = 1e-2  # the initial damping, relative to the Jacobian's scaled columns
+DAMPING = 1e-2  # the initial damping, relative to the Jacobian's scaled columns
 _LEAST_DAMPING = 1e-30  # above zero, so that it can grow again
+SLIGHT_DAMPING = 1e-12  # for a start that is known to be close
+
+# From the steps taken, some trials' RSS and which they are: the gain that each may leave ungained.
+Slack = Callable[[int, Floats, Indices], Floats]
 
 
 class Problem(Protocol):
@@ -49,7 +55,7 @@ class TrialResult:
 
 
 def minimise(
-    problem: Projection, starts: Floats, steps: int, tolerance: float, damping: float = _DAMPING
+    problem: Projection, starts: Floats, steps: int, tolerance: float, damping: float = DAMPING
 ) -> list[TrialResult]:
     """Results with a finite RSS, best first, for `starts` of shape (trials, parameters).
 
@@ -71,7 +77,7 @@ def minimise_each(
     problem: Problem, starts: Floats, steps: int, tolerance: float, hopeless: float = np.inf
 ) -> Floats:
     """Where each trial ends. One is left early if its RSS stays `hopeless` times the least."""
-    search = _Search(problem, starts, _DAMPING)
+    search = _Search(problem, starts, DAMPING)
     active: Indices = np.flatnonzero(np.isfinite(search.state.rss))
     for step in range(steps):
         if step >= _PRUNE_EVERY - 2:
@@ -82,6 +88,35 @@ def minimise_each(
         checkpoint()
         active = search.step(active, tolerance)
     return search.positions
+
+
+class Ends(NamedTuple):
+    """Where every trial ended."""
+
+    positions: Floats
+    weights: Floats
+    rss: Floats
+    converged: Mask
+
+
+def minimise_all(
+    problem: Problem,
+    starts: Floats,
+    steps: int,
+    tolerance: float,
+    damping: float = DAMPING,
+    slack: Slack | None = None,
+) -> Ends:
+    """For trials that are separate problems, so that none is dropped for being behind."""
+    search = _Search(problem, starts, damping)
+    active: Indices = np.flatnonzero(np.isfinite(search.state.rss))
+    for step in range(steps if starts.shape[1] else 0):
+        if not len(active):
+            break
+        allowed = slack(step, search.state.rss[active], active) if slack else 0.0
+        active = search.step(active, tolerance, allowed)
+    converged = search.converged() | (not starts.shape[1])
+    return Ends(search.positions, search.state.weights, search.state.rss, converged)
 
 
 class _Search:
@@ -96,13 +131,13 @@ class _Search:
         self.gap = np.full(len(starts), np.inf)  # what a full step would gain
         self.history = [(starts, self.state.rss.copy(), np.ones(len(starts), bool))]
 
-    def step(self, active: Indices, tolerance: float) -> Indices:
+    def step(self, active: Indices, tolerance: float, slack: Floats | float = 0.0) -> Indices:
         """Try one step for each active trial, and return those that have further to go."""
         now = Linearisation(*(values[active] for values in self.state))
         singular, projected, directions = self._scaled_svd(active, now)
         gap = self.gap[active] = np.square(projected).sum(axis=1)
         stuck = self.damping[active] >= _MOST_DAMPING
-        unfinished: Mask = (gap > tolerance * now.rss + now.rounding**2) & ~stuck
+        unfinished: Mask = (gap > tolerance * now.rss + now.rounding**2 + slack) & ~stuck
         if not unfinished.any():
             return active[unfinished]
         squares, damping = np.square(singular), self.damping[active, None]
@@ -129,12 +164,14 @@ class _Search:
         pace = self.history[max(len(self.history) - 1 - _PRUNE_EVERY, 0)][1][active] / rss[active]
         return np.compress(rss[active] <= rss.min() * pace**4, active)
 
+    def converged(self) -> Mask:
+        return self.gap <= _CONVERGED * self.state.rss + (8 * self.state.rounding) ** 2
+
     def outcome(self, trial: int, has_kinks: bool) -> TrialResult:
         visited = [(at[trial], rss[trial]) for at, rss, moved in self.history if moved[trial]]
         path, costs = map(np.array, zip(*visited, strict=True))
-        slack = _CONVERGED * costs[-1] + (8 * self.state.rounding[trial]) ** 2
         at_kink = has_kinks and self.damping[trial] > 1
-        converged = bool(self.gap[trial] <= slack or at_kink)
+        converged = bool(self.converged()[trial] or at_kink)
         return TrialResult(path, costs, self.state.weights[trial], converged)
 
     def _scaled_svd(self, active: Indices, now: Linearisation) -> tuple[Floats, Floats, Floats]:

@@ -1,17 +1,15 @@
 """Profile intervals: how far a parameter can move, with the others refitted, for a rise in RSS."""
 
 import math
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Generator
 
 import numpy as np
 
-from core.data.points import Sample
-from core.functions.equation.binding import BoundEquation
-from core.numerics.arrays import Floats
-from core.solvers.nonlinear.projection import Projection
-from core.solvers.nonlinear.search import polish
-from core.solvers.nonlinear.separation import Separation
+from core.functions.equation import Parameter
+from core.numerics.arrays import Floats, Indices
+from core.numerics.progress import checkpoint
+from core.solvers.nonlinear.levenberg_marquardt import Slack
+from core.solvers.nonlinear.refitting import Refitter
 
 _MOST_STEPS = 90
 _TOLERANCE = 1e-8  # in the signed root of the rise, which is 1 at an end
@@ -19,53 +17,84 @@ _FARTHEST = 1e7  # times the value and its linear reach; an end beyond this is n
 _GROWTH = 4.0
 _NEAR_ZERO = 1e-6  # of the value
 _JUMP = 1e-3  # a bracket this narrow, with no root, holds a jump
+_CLOSE = 1.2  # a root below this is near enough to the end to start the next refit from
+_INEXACT = 1e-3  # times the squared miss of the end: the share of the rise that a refit may leave
+_WELL_INSIDE, _STEPS_INSIDE = 0.5, 4  # of the rise; a refit below it takes no more steps than so
 
-# From a value and a starting position, the signed root of the rise and the position reached.
-Profile = Callable[[float, Floats], tuple[float, Floats]]
+# From some trials' held values, starting states to overwrite, fits and slack: RSS and states.
+Refit = Callable[[Floats, Floats, Indices, Slack | None], tuple[Floats, Floats]]
+# It yields a value and a starting state, and is sent the root of the rise and the state reached.
+_Walk = Generator[tuple[float, Floats], tuple[float, Floats], float]
 
 
-def profile_interval(
-    bound: BoundEquation, sample: Sample, values: Floats, index: int, reach: float, rise: float
-) -> tuple[float, float]:
-    """Where the RSS is `rise` above its minimum; ±inf, or a bound, if that is never reached.
+def separate_refit(refitter: Refitter, index: int) -> Refit:
+    """For a fit of each sample of `refitter`, which holds the parameter at `index`."""
 
-    `reach` is the half-width of the linear interval, from which the search starts.
+    def refit(
+        at: Floats, values: Floats, fits: Indices, slack: Slack | None
+    ) -> tuple[Floats, Floats]:
+        values[:, index] = at
+        found = refitter.refit(values, fits, slack=slack)
+        return found.rss, found.values
+
+    return refit
+
+
+@np.errstate(all="ignore")  # far trials overflow, and count as outside
+def profile_intervals(
+    refit: Refit, states: Floats, values: Floats, widths: Floats, setting: Parameter
+) -> Floats:
+    """Where each fit's RSS has risen enough, as (fits, 2); ±inf, or a bound, if it never does.
+
+    `widths` has for each fit the half-width of the linear interval, from which the search starts,
+    and the rise. The walks to all the ends share each refit.
     """
-    name, value = bound.parameters[index], float(values[index])
-    # The parameter becomes one more input, so that the equation is compiled only once.
-    others = tuple(each for each in bound.parameters if each != name)
-    held = Separation(
-        replace(bound, inputs=bound.inputs | {name: len(sample.x)}, parameters=others)
-    )
-    start = values[[bound.parameters.index(each) for each in held.nonlinear]]
-
-    def refit(at: float, position: Floats) -> tuple[float, Floats]:
-        x = np.vstack([sample.x, np.full(len(sample.y), at)])
-        found = polish(Projection(held, replace(sample, x=x)), position)
-        return (found.rss, found.position) if found else (math.inf, position)
-
-    def profile(at: float, position: Floats) -> tuple[float, Floats]:
-        rss, position = refit(at, position)
-        return math.sqrt(max(rss - least, 0.0) / rise), position
-
-    limits = bound.equation.parameter(name)
-    with np.errstate(all="ignore"):  # far trials overflow, and count as outside
-        least = refit(value, start)[0]
-        low = _end(profile, value, -reach, limits.low, start)
-        return low, _end(profile, value, reach, limits.high, start)
+    (reach, rise), limits = widths.T, (setting.low, setting.high)
+    least = refit(values, states.copy(), np.arange(len(values)), None)[0]
+    walks = [
+        _end(value, side * width, limit, state)
+        for value, width, state in zip(values.tolist(), reach.tolist(), states, strict=True)
+        for side, limit in zip((-1, 1), limits, strict=True)
+    ]
+    asked, ends = dict(enumerate(map(next, walks))), np.empty(len(walks))
+    while asked:
+        checkpoint(1 - len(asked) / len(walks))
+        fits, (at, starts) = np.array([*asked]) // 2, zip(*asked.values(), strict=True)
+        rss, reached = refit(np.array(at), np.array(starts), fits, _slack(least[fits], rise[fits]))
+        roots = np.sqrt(np.maximum(rss - least[fits], 0.0) / rise[fits])
+        for walk, root, state in zip([*asked], roots.tolist(), reached, strict=True):
+            try:
+                asked[walk] = walks[walk].send((root, state))
+            except StopIteration as stop:
+                ends[walk] = stop.value
+                del asked[walk]
+    return ends.reshape(-1, 2)
 
 
-def _end(profile: Profile, value: float, reach: float, limit: float, position: Floats) -> float:
+def _slack(least: Floats, rise: Floats) -> Slack:
+    """A refit need be exact only near an end."""
+
+    def slack(step: int, rss: Floats, which: Indices) -> Floats:
+        risen = (rss - least[which]) / rise[which]
+        share = _INEXACT * np.minimum((risen - 1) ** 2, 1.0) + _TOLERANCE / 10
+        is_done = (risen < _WELL_INSIDE) & (step >= _STEPS_INSIDE)
+        return np.where(is_done, np.inf, share * rise[which])
+
+    return slack
+
+
+def _end(value: float, reach: float, limit: float, position: Floats) -> _Walk:
     """Walk outwards until the root passes 1, then close in by secants. Distances are in `reach`."""
     farthest = min((limit - value) / reach, _FARTHEST * (1 + abs(value / reach)))
     zero = -value / reach
     inside, outside, last, trial = 0.0, math.inf, (0.0, 0.0), 1.0
+    start = position
     for _ in range(_MOST_STEPS):
         # Many equations have a pole where a parameter is zero, so that is not leapt at once.
         if inside < zero * (1 - _NEAR_ZERO) and trial >= zero:
             trial = zero - (zero - inside) / 8
         trial = min(trial, farthest)
-        root, reached = profile(value + trial * reach, position)
+        root, reached = yield value + trial * reach, start
         if abs(root - 1) < _TOLERANCE:
             break
         if root < 1:
@@ -87,5 +116,6 @@ def _end(profile: Profile, value: float, reach: float, limit: float, position: F
             trial = outside  # again, as a distant start may have missed the minimum
         else:
             trial = secant if inside < secant < outside else (inside + outside) / 2
+        start = reached if root < _CLOSE and trial != outside else position
     end = value + trial * reach
     return 0.0 if abs(end) < 10 * _NEAR_ZERO * abs(value) else end

@@ -4,17 +4,18 @@ The first axis of every array is the trial, so that many trials share each numpy
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from core.data.points import Sample
+from core.data.stack import Stack
 from core.numerics.arrays import EPSILON, TINY, Floats, Indices, Mask, triangular_factor
-from core.numerics.qr import blocked_qr
+from core.numerics.qr import COLLINEAR, blocked_qr, gram_schmidt
 from core.solvers.nonlinear.separation import Limits, Separation
 
-COLLINEAR = 1e-12  # a column with a smaller independent fraction is collinear
+_MANY_TRIALS = 40  # from here Gram–Schmidt on a stack is quicker than LAPACK
 _TRIAL_CELLS = 120_000
 _LEAST_EFFECT = 1e-6  # relative to the residual norm; a parameter with less is undetermined
 
@@ -36,30 +37,24 @@ class Linearisation(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Projection:
+class Projector:
+    """A stack has a sample for each trial, as `held` has a value of each name that is left over."""
+
     separation: Separation
-    sample: Sample
+    sample: Sample | Stack
+    held: dict[str, Floats] = field(default_factory=dict)
 
     @property
     def limits(self) -> Limits:
         return self.separation.limits
 
-    @property
-    def rss_rounding(self) -> float:
-        """Differences in RSS up to this are rounding, with a wide margin."""
-        return 1000 * self.sample.rounding_squares
-
     def solve(self, trials: Floats) -> LinearSolution:
         """The best weights for each trial."""
         width = len(self.separation.linear) + 1
-        size = max(_TRIAL_CELLS // (width * len(self.sample.y)), 1)
-        if len(trials) > size:
-            pieces = [self.solve(trials[i : i + size]) for i in range(0, len(trials), size)]
-            return LinearSolution(*map(np.concatenate, zip(*pieces, strict=True)))
 
         def fill(block: Floats, rows: slice) -> None:
             _fill(block, self.separation.parts(self._values(trials, rows)))
-            np.subtract(self.sample.y[rows], block[:, -1], out=block[:, -1])
+            np.subtract(self.sample.y[..., rows], block[:, -1], out=block[:, -1])
 
         triangle = self._triangles(len(trials), width, fill)
         usable = np.isfinite(triangle).all(axis=(1, 2))
@@ -79,7 +74,7 @@ class Projection:
             values = self._values(trials, rows)
             values.update(zip(separation.linear, weights.T[:, :, None], strict=True))
             _fill(block, separation.parts_and_jacobian(values))
-            block[:, -1] = self.sample.y[rows] - block[:, -1]
+            block[:, -1] = self.sample.y[..., rows] - block[:, -1]
             block[:, -1] -= (weights[:, None] @ block[:, :linear])[:, 0]
             block[:, :linear] *= free[:, :, None]
             without_overflow(block[:, linear:-1])
@@ -96,21 +91,44 @@ class Projection:
         rss = np.where(usable, np.square(sizes[:, -1]), np.inf)
         return Linearisation(weights, rss, jacobian, triangle[:, linear:-1, -1], rounding)
 
+    def _triangles(self, count: int, width: int, fill: Callable[[Floats, slice], None]) -> Floats:
+        sample = self.sample
+        if isinstance(sample, Stack) and count >= _MANY_TRIALS:
+            empty = np.zeros((count, 0, width))
+            return blocked_qr(empty, sample.weight, fill, sample.correlation, gram_schmidt)
+        # Starting from zeros leaves a zero column's row empty, so later columns lose nothing.
+        zeros = np.zeros((count, width, width))
+        return blocked_qr(zeros, sample.weight, fill, sample.correlation)
+
+    def _values(self, trials: Floats, rows: slice) -> dict[str, Floats]:
+        values = self.separation.bound.input_values(self.sample.x[..., rows]) | self.held
+        values.update(zip(self.separation.nonlinear, trials.T[:, :, None], strict=True))
+        return values
+
+
+@dataclass(frozen=True, eq=False)
+class Projection(Projector):
+    """Every trial is on the same sample."""
+
+    sample: Sample
+
+    @property
+    def rss_rounding(self) -> float:
+        """Differences in RSS up to this are rounding, with a wide margin."""
+        return 1000 * self.sample.rounding_squares
+
+    def solve(self, trials: Floats) -> LinearSolution:
+        size = max(_TRIAL_CELLS // ((len(self.separation.linear) + 1) * len(self.sample.y)), 1)
+        if len(trials) <= size:
+            return super().solve(trials)
+        pieces = [self.solve(trials[i : i + size]) for i in range(0, len(trials), size)]
+        return LinearSolution(*map(np.concatenate, zip(*pieces, strict=True)))
+
     def determines(self, position: Floats) -> bool:
         """Whether every nonlinear parameter has an effect on the fit at this position."""
         local = self.linearise(position[None])
         effect = column_norms(local.jacobian)[0] * np.where(position, np.abs(position), np.inf)
         return bool((effect > _LEAST_EFFECT * np.sqrt(local.rss) + 100 * local.rounding).all())
-
-    def _triangles(self, count: int, width: int, fill: Callable[[Floats, slice], None]) -> Floats:
-        # Starting from zeros leaves a zero column's row empty, so later columns lose nothing.
-        zeros = np.zeros((count, width, width))
-        return blocked_qr(zeros, self.sample.weight, fill, self.sample.correlation)
-
-    def _values(self, trials: Floats, rows: slice) -> dict[str, Floats]:
-        values = self.separation.bound.input_values(self.sample.x[:, rows])
-        values.update(zip(self.separation.nonlinear, trials.T[:, :, None], strict=True))
-        return values
 
 
 def column_norms(matrices: Floats) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from core.data.points import Sample
 from core.errors import FitError
 from core.numerics.arrays import Floats
-from core.solvers.nonlinear.levenberg_marquardt import TrialResult, minimise
+from core.solvers.nonlinear.levenberg_marquardt import SLIGHT_DAMPING, TrialResult, minimise
 from core.solvers.nonlinear.projection import Projection
 from core.solvers.nonlinear.separation import Separation
 from core.solvers.nonlinear.starting_values import draw_guesses
@@ -26,10 +26,10 @@ _MOST_ROUNDS = 6
 _FEWEST_TO_GROW = 3  # terms; a multistart finds fewer by itself
 _STEP_GRID = np.array(sorted(np.linspace(-1, 1, 17), key=abs))  # ties go to the shortest move
 _STEP_ZOOM = 5
-_ROUGH, _FINE, _EXACT = 1e-6, 1e-14, 1e-20  # convergence tolerances, relative to the RSS
-_SLIGHT_DAMPING = 1e-12  # for a start that is known to be close
+ROUGH, FINE, EXACT = 1e-6, 1e-14, 1e-20  # convergence tolerances, relative to the RSS
+POLISH_STEPS = 25
 _NEAR_DAMPING = 1e-4  # for a start that was fitted to a subsample
-_SAME_MINIMUM, _BETTER, _FAR_BETTER = 1e-6, 1e-4, 0.05  # relative differences in RSS
+SAME_MINIMUM, _BETTER, _FAR_BETTER = 1e-6, 1e-4, 0.05  # relative differences in RSS
 
 
 class SearchResult(NamedTuple):
@@ -39,7 +39,7 @@ class SearchResult(NamedTuple):
 
 def polish(problem: Projection, position: Floats) -> TrialResult | None:
     """Levenberg–Marquardt from a nearby position; None if the equation is undefined there."""
-    return next(iter(minimise(problem, position[None], 25, _FINE, _SLIGHT_DAMPING)), None)
+    return next(iter(minimise(problem, position[None], POLISH_STEPS, FINE, SLIGHT_DAMPING)), None)
 
 
 def search(separation: Separation, sample: Sample) -> SearchResult:
@@ -62,6 +62,10 @@ def search(separation: Separation, sample: Sample) -> SearchResult:
     return SearchResult(outcome, found.notices)
 
 
+def guess_count(separation: Separation) -> int:
+    return min(_GUESSES_PER_PARAMETER * len(separation.nonlinear), _MOST_GUESSES)
+
+
 def _required(outcome: TrialResult | None) -> TrialResult:
     if outcome is None:
         raise FitError(
@@ -78,7 +82,7 @@ def _choose(scoring: Projection, multistart: "_Multistart") -> SearchResult:
         return SearchResult(_required(unaided))
     partial = np.isnan(starts).any()
     guided = multistart.best(use_starts=True) if partial else multistart.converge(starts)
-    if guided and not (unaided and _clearly_better(scoring, unaided, guided, _SAME_MINIMUM)):
+    if guided and not (unaided and _clearly_better(scoring, unaided, guided, SAME_MINIMUM)):
         return SearchResult(guided)
     if guided is None or not guided.converged or not scoring.determines(guided.position):
         return SearchResult(_required(unaided), (STARTS_ABANDONED,))
@@ -97,7 +101,7 @@ class _Multistart:
         self._separation = separation = scoring.separation
         rows = max(_SCREENING_ROWS, 12 * len(separation.bound.parameters))
         self._screen = Projection(separation, importance_sample(scoring.sample, rows, random))
-        self._count = min(_GUESSES_PER_PARAMETER * len(separation.nonlinear), _MOST_GUESSES)
+        self._count = guess_count(separation)
         self._pool = draw_guesses(separation, survey, 3 * self._count, random)
         lower, upper = np.sort(self._pool, axis=0)[[self._count, 2 * self._count]]
         self.ranges: Floats = upper - lower  # the interquantile range of each parameter's guesses
@@ -130,7 +134,7 @@ class _Multistart:
 
     def converge(self, start: Floats) -> TrialResult | None:
         start = _place_steps(self._scoring, start, self.ranges / 2)
-        return next(iter(minimise(self._scoring, start[None], 200, _EXACT)), None)
+        return next(iter(minimise(self._scoring, start[None], 200, EXACT)), None)
 
     def _multistart(self, guesses: Floats) -> TrialResult | None:
         weights, _, rss = self._screen.solve(guesses)
@@ -144,7 +148,7 @@ class _Multistart:
             log_distance = np.nansum(np.abs(np.log(np.where(sizes, sizes, np.nan))), axis=1)
             starts = guesses[exact][[log_distance.argmin()]]
         shortlist: list[TrialResult] = []
-        for outcome in minimise(self._screen, starts, 30, _ROUGH):
+        for outcome in minimise(self._screen, starts, 30, ROUGH):
             if len(shortlist) == _SHORTLIST:
                 break
             if not shortlist or _clearly_better(self._screen, shortlist[-1], outcome, _BETTER):
@@ -154,7 +158,7 @@ class _Multistart:
         if not shortlist:
             return None
         positions = np.array([outcome.position for outcome in shortlist])
-        for result in minimise(self._scoring, positions, 15, _ROUGH, _NEAR_DAMPING):
+        for result in minimise(self._scoring, positions, 15, ROUGH, _NEAR_DAMPING):
             return result.after(shortlist[(positions == result.path[0]).all(axis=1).argmax()])
         return None
 

@@ -40,7 +40,7 @@ class Limits:
 class Separation:
     def __init__(self, bound: BoundEquation) -> None:
         expression = bound.unlocked_expression
-        free = [name for name in bound.parameters if name not in bound.locked]
+        free = list(bound.unlocked)
         self.bound = bound
         self.linear = _linear_names(expression, free)
         self.nonlinear = [name for name in free if name not in self.linear]

@@ -1,5 +1,6 @@
 """Weighted subsamples that approximate the cost of a large sample."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -24,6 +25,13 @@ def stratified_sample(sample: Sample, most: int, random: np.random.Generator) ->
         return sample
     rows = _with_ends(sample, (_strata(most, random) * count).astype(int))
     return _rows(sample, rows, sample.weight[rows])
+
+
+def pooled_sample(samples: Sequence[Sample], most: int) -> Sample:
+    """About `most` of the points of them all, as one sample."""
+    x = np.hstack([each.x for each in samples])
+    y, weight = np.hstack([[each.y, each.weight] for each in samples])
+    return stratified_sample(Sample.of(x, y, weight, len(y)), most, np.random.default_rng(0))
 
 
 def importance_sample(sample: Sample, most: int, random: np.random.Generator) -> Sample:
