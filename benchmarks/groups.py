@@ -28,7 +28,8 @@ def loop(x, y, well):
         if len(dose) > 4:
             top, bottom = response[:3].mean(), response[-3:].mean()
             middle = dose[np.abs(response - (top + bottom) / 2).argmin()]
-            starts = model.make_params(bottom=bottom, top=top, EC50={"value": middle, "min": 0}, h=1)
+            ec50 = {"value": middle, "min": 0}
+            starts = model.make_params(bottom=bottom, top=top, EC50=ec50, h=1)
             with np.errstate(all="ignore"):
                 results.append(model.fit(response, starts, x=dose))
     return results
@@ -57,7 +58,7 @@ def plate(
 
 def in_process(repeats: int = 3):
     peer = {}
-    exec(LMFIT_LOOP, peer)
+    exec(LMFIT_LOOP, peer)  # noqa: S102  # the same text is the script of a whole process
     for name, shares in PLATES.items():
         x, y, well = plate(WELLS, *shares)
         works = (

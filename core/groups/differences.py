@@ -17,12 +17,15 @@ from core.groups.noise import weighted
 from core.groups.result import Difference
 from core.groups.sharing import typical_values
 from core.inference.metrics import residual_squares
+from core.numerics.arrays import Floats, Indices
 from core.numerics.progress import part_of_work
 from core.numerics.student import f_upper_tail
 from core.result import FitResult
 from core.solvers.nonlinear.joint import JointFit
 
 _TOLERANCE = 1e-9  # of the RSS
+# Of the extra sum of squares. A fit converges slowly only if it is bad, and p is then all but 0.
+_PRECISION, _ROUGH, _PATIENCE = 1e-7, 1e-4, 10
 
 
 def differences(parts: list[FitProblem], outcomes: Sequence[Outcome]) -> list[Difference]:
@@ -55,10 +58,14 @@ def _of_equation(parts: list[FitProblem], equation: Equation) -> list[Difference
     except FitError:
         return [*found.values()]
     dof = apart.count - len(fitted) * len(found)
+
+    def slack(step: int, rss: Floats, which: Indices) -> Floats:
+        return np.maximum(rss - apart.rss, 0.0) * (_PRECISION if step < _PATIENCE else _ROUGH)
+
     for step, name in enumerate(found if apart.rss > apart.rounding_squares else ()):
         with part_of_work(step, len(found)):
             try:
-                joint = apart.sharing([bound.parameters.index(name)], typical, _TOLERANCE)
+                joint = apart.sharing([bound.parameters.index(name)], typical, _TOLERANCE, slack)
             except FitError:
                 continue
         found[name] = _tested(name, joint.rss / apart.rss - 1, len(fitted) - 1, dof)
@@ -80,9 +87,8 @@ def _of_basis(results: list[FitResult]) -> list[Difference]:
         samples = [whole_sample(each.data) for each in results]
         units = np.array([sample.unit_sigma for sample in samples])
         errors = np.array([each.fit.unscaled_errors for each in results]) * units[:, None]
-        rss = float(
-            np.dot([*map(residual_squares, (r.fit for r in results), samples)], units**-2.0)
-        )
+        squares = [residual_squares(r.fit, s) for r, s in zip(results, samples, strict=True)]
+        rss = float(squares @ units**-2.0)
     else:
         errors, rss = np.array([each.std_errors for each in results]), dof
     weights, precision = np.array([each.weights for each in results]), errors.min(axis=0) / errors

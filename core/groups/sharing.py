@@ -30,6 +30,7 @@ from core.solvers.nonlinear.joint import JointFit
 from core.solvers.nonlinear.subsampling import pooled_sample
 
 _FEW_GROUPS = 6  # up to here each group's own fit is a start for the shared parameters
+_OUTER = (0.1, 0.9)  # beyond that, these quantiles of them are
 
 
 def stages_jointly(
@@ -54,8 +55,8 @@ def typical_values(joint: JointFit, fits: Sequence[Fit | None]) -> Floats:
     known = [fit for fit in fits if fit]
     values = np.array([fit.weights for fit in [f for f in known if _is_sound(f)] or known])
     starts = [np.median(values, axis=0)] if known else []
-    if len(fits) <= _FEW_GROUPS:
-        starts += list(values)
+    if known:
+        starts += list(values if len(fits) <= _FEW_GROUPS else np.quantile(values, _OUTER, axis=0))
     if len(fits) <= _FEW_GROUPS or not any(map(_is_sound, known)):
         pooled = pooled_sample(joint.weighted, FEW_POINTS)
         domain = Domain.of(pooled, names=joint.domains[0].names)

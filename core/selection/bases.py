@@ -26,7 +26,7 @@ from core.numerics.arrays import Floats
 from core.numerics.progress import checkpoint
 from core.selection import priors
 from core.selection.noises import Noise
-from core.selection.ranking import Curve, Entry
+from core.selection.ranking import Entry
 from core.selection.scoring import Penalised, Scorer
 
 FEWEST_FOR_SMOOTH = 5  # different x
@@ -146,15 +146,6 @@ def smooth(basis: Basis, scorer: Scorer, domain: Domain) -> Entry:
     return Family(lambda _: basis, [0], 1.0, 0).climb(
         scorer, domain, 1.0, range(len(scorer.noises))
     )
-
-
-def prior_of(curve: Curve, count: int) -> float:
-    """The part of a basis's evidence on so many rows that is its prior."""
-    basis = curve.function
-    assert isinstance(basis, Basis)
-    if isinstance(basis, Polynomial) and not curve.lam:
-        return priors.of_polynomial(basis.count, count)
-    return priors.of_smooth(basis, curve.size)
 
 
 def families(

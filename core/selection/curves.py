@@ -19,7 +19,6 @@ from core.functions.bases import Basis, Fourier, Polynomial
 from core.functions.laws.ranges import Extent
 from core.models import Auto, Correlated, Huber, Normal, noises_for
 from core.models.candidate import Candidate
-from core.noise.variance import POWERS
 from core.numerics.arrays import TINY, Floats
 from core.selection import bases
 from core.selection.law_fits import LawFit
@@ -46,7 +45,6 @@ class Score(NamedTuple):
     """Of a model on one group."""
 
     entry: Entry
-    prior: float  # the part of its evidence that is not of this group's points
     is_sound: bool
 
 
@@ -130,13 +128,7 @@ class CurveSearch:
             is_sound = lost < _MOST_LOST and (not isinstance(curve, LawFit) or curve.is_sound)
             evidence = entry.evidence - max(lost, 0.0 if is_sound else _UNSOUND)
             if evidence > best:
-                prior = (
-                    curve.prior
-                    if isinstance(curve, LawFit)
-                    else bases.prior_of(curve, sample.count)
-                )
-                prior -= entry.noise.cost if entry.noise.kind in POWERS else 0.0
-                found[model] = Score(entry._replace(evidence=evidence), prior, is_sound)
+                found[model] = Score(entry._replace(evidence=evidence), is_sound)
         return found
 
     def shortlist(self) -> list[Entry]:

@@ -1,7 +1,8 @@
 """Find best fit for groups: one model for all, by the evidence summed over them.
 
 A few groups are searched in full, and nominate their best models. Each nominee is then fitted to
-each of a larger sample of the groups. A model's prior counts once.
+each of a larger sample of the groups. A model's prior counts in every group: no listed model is
+the truth, and a slight misfit that all the groups repeat would otherwise outweigh any prior.
 """
 
 from collections.abc import Hashable
@@ -28,6 +29,7 @@ _NOMINATING, _SCORED = 4, 12  # groups
 _QUICK_NOMINATING, _QUICK_SCORED = 1, 3
 _MOST_ROWS = 4000  # that are scored, in all; fewer groups are taken if they are large
 _FULL_ENOUGH = 0.5  # of the median size; a smaller group could not take every model
+_PARAMETER = 0.5  # in log evidence, once for all groups, so that a near tie goes to the simpler
 _MISSING = 5.0  # in log evidence: how far behind a group's worst is a model that it cannot fit
 
 
@@ -90,15 +92,15 @@ def _of_curves(
 def _summed(groups: list[dict[Hashable, Score]], kind: str) -> list[Entry]:
     """Of each model under one kind of noise. A law must be sound in at least half of the groups."""
     groups, totals = [group for group in groups if group], []
-    floors = [min(s.entry.evidence - s.prior for s in each.values()) - _MISSING for each in groups]
+    floors = [min(s.entry.evidence for s in each.values()) - _MISSING for each in groups]
     for model in dict.fromkeys(model for group in groups for model in group):
         own = [group[model] for group in groups if model in group]
         sound = [score.entry for score in own if score.is_sound]
         if 2 * len(sound) < len(groups):
             continue
-        total = sum(score.entry.evidence - score.prior for score in own)
+        total = sum(score.entry.evidence for score in own)
         total += sum(low for low, group in zip(floors, groups, strict=True) if model not in group)
-        total += float(np.mean([score.prior for score in own]))
+        total -= _PARAMETER * sound[0].curve.size
         entry = next((each for each in sound if each.noise.kind == kind), sound[0])
         totals.append(entry._replace(evidence=total))
     return totals
@@ -123,7 +125,7 @@ def _of_classes(
         except FitError:
             continue
         candidate = Candidate(function, 0.0 if is_plain else None)
-        ranked.append((candidate, total + class_prior(function)))
+        ranked.append((candidate, total + len(mixed) * class_prior(function)))
     ranked.sort(key=lambda each: -each[1])
     return with_probabilities(ranked[:MOST_LISTED]) or tuple(found[:1])
 

@@ -56,6 +56,8 @@ class BoundEquation:
 
     def defined(self, x: Floats) -> Mask:
         """The points at which the equation can have a value."""
+        if not x.size:
+            return np.ones(0, dtype=bool)
         inside = where_defined(self.unlocked_expression, self.input_values(x))
         return np.broadcast_to(inside, x.shape[1]).copy()
 

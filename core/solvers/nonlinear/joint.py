@@ -29,6 +29,8 @@ from core.solvers.nonlinear.separation import Limits
 _STEPS = 100
 _NEAR_DAMPING = 1e-6
 _INNER = 0.01  # the tolerance of the samples' own fits, over that of the whole
+_LEAP = 4.0  # times a sample's RSS at the last trial
+_MOST_TRIALS = 100  # starts × samples that are followed to their minima
 _MOST_RESTARTS = 4
 _BETTER = 1e-4  # relative, in a sample's RSS
 _COUPLED = 1e-6  # of a shared parameter's effect, that an own one must be able to take over
@@ -76,7 +78,7 @@ class JointProblem:
         blocks, done = [], 0
         for refitter, samples in self._members:
             own, flat = slice(done, done := done + samples.shape[1]), samples[which].ravel()
-            found = refitter.refit(np.concatenate(values[:, own]), flat, self._tolerance)
+            found = self._refitted(refitter, values[:, own], flat, rss[:, own].ravel())
             values[:, own] = found.values.reshape(count, -1, values.shape[2])
             rss[:, own] = found.rss.reshape(count, -1)
             triangles = _triangles(refitter, found.values, flat, self._shared)
@@ -96,6 +98,21 @@ class JointProblem:
         triangle = _reduced(stacked)
         jacobian, target = triangle[:, :-1, :-1], triangle[:, :-1, -1]
         return Linearisation(trials[:, :0], total, jacobian, target, np.full(count, self._rounding))
+
+    def _refitted(
+        self, refitter: Refitter, values: Floats, samples: Indices, before: Floats
+    ) -> Refitted:
+        """One whose RSS leaps had run to a degenerate limit, and starts again from the median."""
+        found = refitter.refit(np.concatenate(values), samples, self._tolerance)
+        lost = np.flatnonzero(found.rss > _LEAP * before + self._rounding**2)
+        if not len(lost) or values.shape[1] == 1:
+            return found
+        typical = np.median(values, axis=1)[lost // values.shape[1]]
+        again = refitter.refit(typical, samples[lost], self._tolerance, None, DAMPING)
+        better = again.rss < found.rss[lost] * (1 - _BETTER)
+        for held, new in zip(found, again, strict=True):
+            held[lost[better]] = new[better]
+        return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +164,13 @@ class JointFit:
         """The fit of nearly the same samples."""
         return replace(self, samples=samples)._from(self.shared, self.values[None], tolerance)
 
-    def sharing(self, shared: list[int], typical: Floats, tolerance: float = FINE) -> "JointFit":
+    def sharing(
+        self,
+        shared: list[int],
+        typical: Floats,
+        tolerance: float = FINE,
+        slack: Slack | None = None,
+    ) -> "JointFit":
         """From these values, and each of `typical`, (starts, parameters), for the shared ones.
 
         A sample's own parameters may have several minima, so they are tried from `typical` too.
@@ -156,11 +179,13 @@ class JointFit:
         for each in typical:
             own = self.values.copy()
             own[:, shared] = each[shared]
-            starts.append(_best_of(refitter, [own, np.broadcast_to(each, own.shape)]).values)
-        joint = self._from(shared, np.array(starts), tolerance)
+            starts.append(_best_of(refitter, [own, np.broadcast_to(each, own.shape)]))
+        starts.sort(key=lambda start: start.rss.sum())
+        followed = [start.values for start in starts[: max(_MOST_TRIALS // len(self.samples), 1)]]
+        joint = self._from(shared, np.array(followed), tolerance, slack)
         for _ in range(_MOST_RESTARTS):
             others = [np.median(joint.values, axis=0), self.values]
-            earlier, joint = joint, self._restarted(joint, others, tolerance)
+            earlier, joint = joint, self._restarted(joint, others, tolerance, slack)
             if joint is earlier:
                 break
         return joint
@@ -238,11 +263,13 @@ class JointFit:
         return found
 
     @np.errstate(all="ignore")  # wild trials overflow, and are dropped for it
-    def _from(self, shared: list[int], starts: Floats, tolerance: float) -> "JointFit":
+    def _from(
+        self, shared: list[int], starts: Floats, tolerance: float, slack: Slack | None = None
+    ) -> "JointFit":
         every = np.tile(np.arange(len(self.samples)), (len(starts), 1))
         members = Members(Refitter(self.bound, self.stacks, shared), every)
         problem = JointProblem([members], shared, starts, self.size)
-        ends = problem.minimise(tolerance)
+        ends = problem.minimise(tolerance, slack)
         best = int(ends.rss.argmin())
         if not np.isfinite(ends.rss[best]):
             raise FitError("No shared values give the equation a value in every group.")
@@ -250,7 +277,9 @@ class JointFit:
         values, rss = problem.values[best], float(problem.rss[best].sum())
         return replace(self, shared=shared, values=values, rss=rss, converged=converged)
 
-    def _restarted(self, joint: "JointFit", others: list[Floats], tolerance: float) -> "JointFit":
+    def _restarted(
+        self, joint: "JointFit", others: list[Floats], tolerance: float, slack: Slack | None = None
+    ) -> "JointFit":
         """`joint` is of the same samples, and is returned if none of them does better."""
         refitter, options = Refitter(self.bound, self.stacks, joint.shared), []
         for values in others:
@@ -261,7 +290,7 @@ class JointFit:
         if not better.any():
             return joint
         starts = np.where(better[:, None], new.values, joint.values)
-        return self._from(joint.shared, starts[None], tolerance)
+        return self._from(joint.shared, starts[None], tolerance, slack)
 
 
 @np.errstate(all="ignore")

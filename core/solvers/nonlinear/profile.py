@@ -17,6 +17,7 @@ _FARTHEST = 1e7  # times the value and its linear reach; an end beyond this is n
 _GROWTH = 4.0
 _NEAR_ZERO = 1e-6  # of the value
 _JUMP = 1e-3  # a bracket this narrow, with no root, holds a jump
+_JUMP_TOLERANCE = 1e-5  # to which it is placed
 _CLOSE = 1.2  # a root below this is near enough to the end to start the next refit from
 _INEXACT = 1e-3  # times the squared miss of the end: the share of the rise that a refit may leave
 _WELL_INSIDE, _STEPS_INSIDE = 0.5, 4  # of the rise; a refit below it takes no more steps than so
@@ -103,7 +104,7 @@ def _end(value: float, reach: float, limit: float, position: Floats) -> _Walk:
                 return limit
             outside = outside if outside > trial else math.inf
         elif trial == outside:  # it is outside even from close by, so the jump is real
-            if outside - inside < _TOLERANCE * outside:
+            if outside - inside < _JUMP_TOLERANCE * outside:
                 break
         else:
             outside = trial

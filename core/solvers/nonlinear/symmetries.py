@@ -16,6 +16,7 @@ from core.solvers.nonlinear.separation import Separation
 
 _MOST_CHANGES = 8
 _MOST_FLIPS = 3  # signs changed together
+_MANY = 10  # parameters of one term; among more, no combinations are tried
 _SAME_COST = 1e-9  # relative; equivalent parameters differ in RSS only by rounding
 
 
@@ -77,13 +78,16 @@ def _equivalents(separation: Separation, positions: Floats, phases: Mask) -> Flo
         equivalents[-1][:, indices] = values
 
     for group in groups:
-        for count in range(1, min(len(group), _MOST_FLIPS if len(group) < 10 else 1) + 1):
+        for count in range(1, min(len(group), _MOST_FLIPS if len(group) < _MANY else 1) + 1):
             for indices in map(list, combinations(group, count)):
                 add(indices, -positions[:, indices])
     for index in np.flatnonzero(phases.any(axis=0)).tolist():
         wrapped = (positions[:, [index]] + np.pi) % (2 * np.pi) - np.pi
         add([index], wrapped)
         add([index], wrapped - np.copysign(np.pi, wrapped))
+    for group in groups:  # as the two rates of a*(exp(-k1*x) - exp(-k2*x))
+        for pair in map(list, combinations(group, 2) if len(group) < _MANY else ()):
+            add(pair, positions[:, pair[::-1]])
     for first, second in combinations(groups, 2):
         if len(first) == len(second):
             add(first + second, positions[:, second + first])
