@@ -141,6 +141,13 @@ class Family:
         return Entry(evidence + priors.of_smooth(basis, edf), chosen, curve)
 
 
+def smooth(basis: Basis, scorer: Scorer, domain: Domain) -> Entry:
+    """One penalised basis, under its best noise."""
+    return Family(lambda _: basis, [0], 1.0, 0).climb(
+        scorer, domain, 1.0, range(len(scorer.noises))
+    )
+
+
 def families(
     x: Floats, domain: Domain, distinct: int, name: str | None, period: float | None = None
 ) -> list[Family]:

@@ -38,6 +38,15 @@ class BoundEquation:
         return {p.name: p.start for p in settings if p.locked and p.start is not None}
 
     @cached_property
+    def unlocked(self) -> tuple[str, ...]:
+        return tuple(name for name in self.parameters if name not in self.locked)
+
+    @property
+    def shared(self) -> tuple[str, ...]:
+        """Those that are fitted with one value for every group."""
+        return tuple(name for name in self.unlocked if self.equation.parameter(name).shared)
+
+    @cached_property
     def unlocked_expression(self) -> Expression:
         """The equation with its locked parameters as numbers."""
         return substitute(self.expression, {k: Number(v) for k, v in self.locked.items()})
@@ -47,6 +56,8 @@ class BoundEquation:
 
     def defined(self, x: Floats) -> Mask:
         """The points at which the equation can have a value."""
+        if not x.size:
+            return np.ones(0, dtype=bool)
         inside = where_defined(self.unlocked_expression, self.input_values(x))
         return np.broadcast_to(inside, x.shape[1]).copy()
 
