@@ -98,6 +98,24 @@ def test_the_share_tick_outlasts_retyping(user, table):
     assert user.find("Parameters").model().columnCount() == 3
 
 
+def test_puromycin_with_km_shared(user, reference_data):
+    user.drop(reference_data / "lab" / "Puromycin.csv")
+    user.pick("Group", "state")
+    user.choose_law("Michaelis")
+    click_cell(user, user.find("Parameters"), 1, 3)
+    assert (
+        user.window.weights.equation.text().replace("\u00a0", " ") == "rate = Vmax·conc/(Km + conc)"
+    )
+    assert user.cells(user.find("Weights")) == [
+        ["Vmax", "", ""],
+        ["treated", "208.6", "5.8"],
+        ["untreated", "166.6", "5.8"],
+        ["Km", "0.0580", "0.0059"],
+    ]
+    assert "Km may be the same (p\u00a0=\u00a00.21)" in user.find("Differences").text()
+    assert_as_drawn_from_nothing(user)
+
+
 def test_the_sentence_on_differences_is_never_that_of_an_earlier_fit(user, table, monkeypatch):
     gate = Event()
 
@@ -124,6 +142,7 @@ def test_notices_and_buttons_name_their_group(user, table):
     open_runs(user, table, [2, 5], wild=(1, 6), failing=True)
     results = user.window.results
     assert "“r2” has no fit" in results.notices.text()
+    user.pick("Noise", "Equal")
     user.pick("Group of the figures", "r1")
     assert results.outlier_notice.text() == "r1: An outlier distorts the fit: line 22."
     user.press("Exclude")
