@@ -29,7 +29,7 @@ class QuantitiesPanel(QWidget):
         self._rows: list[QWidget] = []
         self.add = link("+ Quantity", _TIP, self._add)
         self._layout = column(row(self.add, STRETCH, beside), spacing=2)
-        self._layout.setContentsMargins(0, 4, 0, 4)
+        self._layout.setContentsMargins(0, 2, 0, 3)
         self.setLayout(self._layout)
         self._redraw = Redraw(self, self._draw, throttled=True)
 

@@ -48,7 +48,7 @@ class WeightsPanel(QWidget):
         )
         self.equation = Label(role="equation", wraps=True)
         self.equation.setAccessibleName("Equation")
-        self.equation.setContentsMargins(0, 4, 0, 2)
+        self.equation.setContentsMargins(0, 2, 0, 0)
         self.group = FrontGroupPicker(store, "Group of the parameters")
         self.table = WeightsView()
         self.table.pointed.connect(self._light)

@@ -86,6 +86,7 @@ def test_usual_laws_fit_a_small_screen(user, reference_data, name, group):
         user.pick("Group", group)
     for side in user.window.findChildren(QScrollArea):
         assert not side.isVisible() or side.widget().size() == side.viewport().size()
-    assert user.window.weights.table.shown_rows() >= min(len(user.fit.weights), 8)
+    weights = user.window.weights.table
+    assert weights.shown_rows() == weights.cells.rowCount()
     user.key(Key.Key_End, on=user.find("Formula"))
     user.until(lambda: is_whole(user.find("Formula")), seconds=2)
