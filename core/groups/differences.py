@@ -24,8 +24,9 @@ from core.result import FitResult
 from core.solvers.nonlinear.joint import JointFit
 
 _TOLERANCE = 1e-9  # of the RSS
-# Of the extra sum of squares. A fit converges slowly only if it is bad, and p is then all but 0.
-_PRECISION, _ROUGH, _PATIENCE = 1e-7, 1e-4, 10
+# The share of the extra sum of squares that a fit may leave ungained. It grows after some steps,
+# as a fit converges slowly only if it is very bad, and p is then all but 0.
+_FINE, _ROUGH, _PATIENCE, _GROWTH = 1e-7, 1e-2, 8, 2.5
 
 
 def differences(parts: list[FitProblem], outcomes: Sequence[Outcome]) -> list[Difference]:
@@ -60,7 +61,8 @@ def _of_equation(parts: list[FitProblem], equation: Equation) -> list[Difference
     dof = apart.count - len(fitted) * len(found)
 
     def slack(step: int, rss: Floats, which: Indices) -> Floats:
-        return np.maximum(rss - apart.rss, 0.0) * (_PRECISION if step < _PATIENCE else _ROUGH)
+        share = min(_FINE * _GROWTH ** max(step - _PATIENCE, 0), _ROUGH)
+        return np.asarray(np.maximum(rss - apart.rss, 0.0) * share)
 
     for step, name in enumerate(found if apart.rss > apart.rounding_squares else ()):
         with part_of_work(step, len(found)):

@@ -13,6 +13,7 @@ import numpy as np
 
 from core.data.domain import Domain
 from core.data.points import Sample
+from core.data.sampling import FEW_POINTS
 from core.data.stack import Stacks
 from core.errors import FitError
 from core.functions.equation.binding import BoundEquation
@@ -25,6 +26,7 @@ from core.solvers.nonlinear.projection import Linearisation, column_norms
 from core.solvers.nonlinear.refitting import Refitted, Refitter
 from core.solvers.nonlinear.search import FINE, ROUGH
 from core.solvers.nonlinear.separation import Limits
+from core.solvers.nonlinear.subsampling import stratified_sample
 
 _STEPS = 100
 _NEAR_DAMPING = 1e-6
@@ -175,6 +177,11 @@ class JointFit:
 
         A sample's own parameters may have several minima, so they are tried from `typical` too.
         """
+        if any(len(sample.y) > FEW_POINTS for sample in self.samples):
+            random = np.random.default_rng(0)
+            shares = [stratified_sample(sample, FEW_POINTS // 2, random) for sample in self.samples]
+            rough = replace(self, samples=shares).sharing(shared, typical, ROUGH)
+            return self._from(shared, rough.values[None], tolerance, slack)
         refitter, starts = Refitter(self.bound, self.stacks, shared), []
         for each in typical:
             own = self.values.copy()
