@@ -26,7 +26,7 @@ from core.solvers.nonlinear.joint import JointFit
 _TOLERANCE = 1e-9  # of the RSS
 # The share of the extra sum of squares that a fit may leave ungained. It grows after some steps,
 # as a fit converges slowly only if it is very bad, and p is then all but 0.
-_FINE, _ROUGH, _PATIENCE, _GROWTH = 1e-7, 1e-2, 8, 2.5
+_FINE, _PATIENCE, _GROWTH = 1e-7, 8, 2.5
 
 
 def differences(parts: list[FitProblem], outcomes: Sequence[Outcome]) -> list[Difference]:
@@ -61,7 +61,7 @@ def _of_equation(parts: list[FitProblem], equation: Equation) -> list[Difference
     dof = apart.count - len(fitted) * len(found)
 
     def slack(step: int, rss: Floats, which: Indices) -> Floats:
-        share = min(_FINE * _GROWTH ** max(step - _PATIENCE, 0), _ROUGH)
+        share = _FINE * _GROWTH ** max(step - _PATIENCE, 0)
         return np.asarray(np.maximum(rss - apart.rss, 0.0) * share)
 
     for step, name in enumerate(found if apart.rss > apart.rounding_squares else ()):

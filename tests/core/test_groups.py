@@ -290,6 +290,12 @@ def test_like_terms_come_in_one_order():
     result = fit(np.tile(x, 3), y, text, group=np.arange(3).repeat(80))
     assert result.weights[:, [1, 3]] == pytest.approx(np.array(places), abs=0.05)
 
+    x = np.linspace(0, 12, 30)
+    y = np.hstack([5 * (np.exp(-0.1 * x) - np.exp(-k * x)) for k in (0.8, 1.5, 2.5, 3)])
+    y += random.normal(0, 0.05, len(y))
+    result = fit(np.tile(x, 4), y, "a*(exp(-ke*x) - exp(-ka*x))", group=np.arange(4).repeat(30))
+    assert result.weights[:, :2] == pytest.approx(np.tile([5, 0.1], (4, 1)), rel=0.1)
+
 
 def problem_of(function, x, y, group, lam=0.0):
     data = Dataset.of(Points(x[None], y, group=group.astype(float)))
@@ -309,6 +315,17 @@ def test_an_edit_refits_only_its_own_group():
     edited = replace(problem.whole, data=problem.whole.data.excluding(np.array([12])))
     before, after = problem.solve(), replace(problem, whole=edited).solve()
     assert [a is b for a, b in zip(before.results, after.results, strict=True)] == [1, 0, 1]
+
+
+def test_a_drag_holds_the_domain_of_its_own_group():
+    problem = problem_of(Gaussian(4), *decays())
+    before, data = problem.solve(), problem.whole.data
+    moved = data.moved(12, Points(np.array([[20.0]]), np.ones(1)))
+    dragged = replace(problem, whole=replace(problem.whole, data=moved))
+    *_, during = dragged.stages(lambda: None, is_dragging=True)
+    assert [each.final for each in during.results] == [True, False, True]
+    assert during[1].fit.predictor.domain is before[1].fit.predictor.domain
+    assert dragged.solve()[1].fit.predictor.domain.high == [20]
 
 
 @pytest.mark.parametrize(
