@@ -38,7 +38,7 @@ from core.selection.scoring import Scorer
 _PLAUSIBLE = 6.0  # in log evidence; a noise that is further behind gets no fits of its own
 _EVEN = 0.3  # gaps that vary by less, relative to their mean, are even
 # In log evidence, what a model loses in one group of several where it is unsound, and at most.
-_UNSOUND, _MOST_LOST = 1.0, 8.0
+_UNSOUND, _MOST_LOST = 3.0, 8.0
 
 
 class Score(NamedTuple):
