@@ -14,9 +14,10 @@ def _kind(words: str) -> tuple[str, ...]:
 
 
 # A word that ends in * stands for any that begins so.
-TIME = _kind(
+ORDINAL = _kind("epoch* iteration* generation* cycle* step")  # time by counting
+TIME = ORDINAL + _kind(
     "t time* zeit temps tiempo tempo date* datum elapsed year* yr day* hour* hr hrs week* month* "
-    "minute* second* sec age epoch* iteration* generation* cycle* step"
+    "minute* second* sec age"
 )
 SET = _kind(
     "dose* dosage dilution wave* lambda nm freq* hz angle theta position* distance* dist depth "

@@ -257,6 +257,7 @@ def _x_score(each: Traits) -> float:
     named = (
         (-_CERTAIN, _is(column, "y")),
         (5.0, _is_a_date(each)),
+        (2.0, names.says(column.name, names.ORDINAL)),  # it gives way to a clock
         (4.0, names.says(column.name, names.TIME)),
         (3.0, names.says(column.name, names.SET)),
         (-2.0, names.says(column.name, names.MEASURED)),

@@ -53,6 +53,8 @@ def test_real_tables(reference_data, file, wanted):
         ({"epoch": N, "error": BARS}, "epoch | error"),
         ({"Segment": N * 0, "E": N * 0, "Frequency": N * 10, "Z": 520 - 20 * N}, "Frequency | Z"),
         ({"No": 10 * N - 9, "Time [s]": N / 10, "Force": MEASURED}, "Time [s] | Force"),
+        ({"Cycle": N, "Time [s]": N * 600, "A1": MEASURED}, "Time [s] | A1"),
+        ({"Cycle": N, "a": OTHER, "b": MEASURED}, "Cycle | a"),
         ({"i": N, "a": OTHER, "b": MEASURED}, "a | b"),
         ({"i": N, "b": MEASURED}, "i | b"),
         ({"t": N, "b": N * 0}, "t | b"),
