@@ -60,6 +60,17 @@ def dose_response() -> Path:
     return path
 
 
+def two_enzymes() -> Path:
+    """Made-up rates, in duplicate, with one Km and two values of Vmax."""
+    random, rows = np.random.default_rng(2), ["substrate (mM),rate (µM/s),enzyme"]
+    for name, fastest in (("wild type", 210), ("mutant", 150)):
+        for x in np.repeat([0.02, 0.05, 0.1, 0.2, 0.4, 0.7, 1.0], 2):
+            rows.append(f"{x},{fastest * x / (0.08 + x) + random.normal(0, 6):.0f},{name}")
+    path = Path(os.environ["XDG_DATA_HOME"], "kinetics.csv")
+    path.write_text("\n".join(rows), encoding="utf-8")
+    return path
+
+
 def main() -> None:
     start_qt()
     Redraw.interval = 0  # so that the numbers belong to each picture
@@ -84,6 +95,10 @@ def main() -> None:
     save(user, "ravine")
     user.drop(dose_response())
     save(user, "law")
+    user.drop(two_enzymes())
+    user.press("Fit each group")
+    user.click_cell("Parameters", 1, 3)
+    save(user, "groups")
     user.choose("Dark theme")
     user.example("Moons")
     user.player.seek(25)

@@ -1,5 +1,6 @@
 """Open, paste, reload and save, and what closing must ask."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -70,7 +71,7 @@ class Documents(QObject):
 
     def open_files(self, paths: list[Path]) -> None:
         if paths:
-            self.open(tuple(paths) if paths[1:] else paths[0])
+            self.open(tuple(sorted(paths, key=_natural_order)) if paths[1:] else paths[0])
 
     def paste(self) -> None:
         self.open(QGuiApplication.clipboard().text().encode())
@@ -268,3 +269,9 @@ def _load(
 
 def _has_same_points(like: Project, source: Source, roles: Roles) -> bool:
     return roles.classes == like.roles.classes and like.has_points(points_of(source.table, roles))
+
+
+def _natural_order(path: Path) -> list[int | str]:
+    """So that run2 comes before run10, in whatever order they were selected."""
+    parts = re.split(r"(\d+)", str(path).casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)]

@@ -4,7 +4,8 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy
 
 from app.gui.shield import shielded
@@ -54,6 +55,15 @@ class ParameterSettings(TableView, ElasticTable):
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """The whole cell ticks its box."""
+        index = self.indexAt(event.position().toPoint())
+        field = self._cells.fields[index.column()] if index.isValid() else Field("")
+        if field.ticked and field.change and event.button() == Qt.MouseButton.LeftButton:
+            field.change(index.row(), not field.ticked(index.row()))
+        else:
+            super().mousePressEvent(event)
 
     def show_rows(self, rows: list[Parameter], with_bounds: bool) -> None:
         faint, has_groups = self._store.view.theme.faint, self._store.project.roles.has_groups

@@ -180,6 +180,12 @@ class User:
         )
         self.settle()
 
+    def click_cell(self, name, row, column):
+        table = self.find(name)
+        middle = table.visualRect(table.model().index(row, column)).center()
+        QTest.mouseClick(table.viewport(), LEFT, pos=middle)
+        self.settle()
+
     def cells(self, table):
         model = table.model()
         columns = range(model.columnCount())
