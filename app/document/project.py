@@ -19,6 +19,7 @@ from app.document.labels import class_labels, several_labels
 from app.document.table import Column, ReadOptions, Table
 from core.data.dataset import BasePoints, BaseRows, Dataset, RowSet
 from core.data.groups import split
+from core.data.overlay import Overlay
 from core.data.points import Points
 from core.data.population import Population
 from core.descent.settings import DescentSettings
@@ -273,7 +274,7 @@ class Project:
             edited = Points(x, old.edited.y, *_error_bars_of_rows(base, old))
             edited = replace(edited, group=_groups_of_rows(base, old))
             base_rows = replace(old.base_rows, base=base, fit_range=fit_range)
-            data = Dataset(base_rows, edited, old.edited_rows)
+            data = Dataset(base_rows, Overlay.of(edited, old.edited_rows))
         else:
             excluded = old.base_rows.excluded.rows
             in_table = RowSet(excluded[excluded < len(self.source.table.lines)])

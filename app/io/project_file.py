@@ -21,6 +21,7 @@ from app.document.table import Column, ReadError, ReadOptions, Table
 from app.io.atomic import Stamp, replacing
 from app.io.limits import check_bytes
 from core.data.dataset import BasePoints, BaseRows, Dataset, RowSet
+from core.data.overlay import Overlay
 from core.data.points import Points
 from core.data.population import POPULATIONS
 from core.descent.optimisers import OPTIMISERS
@@ -248,7 +249,7 @@ def _read_fit(
     edited = Points(x, _checked(read("y"), "f", len(rows)), *bars, group=group)
     removed, excluded = (RowSet(_checked(read(name), "i", -1)) for name in ("lifted", "excluded"))
     low_and_high = fit["fit_range"] and (float(fit["fit_range"][0]), float(fit["fit_range"][1]))
-    data = Dataset(BaseRows(base, removed, excluded, low_and_high), edited, rows)
+    data = Dataset(BaseRows(base, removed, excluded, low_and_high), Overlay.of(edited, rows))
     data.count  # noqa: B018  # rows out of range are damage, and must show now
     spec, *other_specs = map(_read_spec, fit["models"])
     method = _settings(OPTIMISERS[fit["descent"]["name"]], fit["descent"]["method"])

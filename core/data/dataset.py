@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from core.data.overlay import Overlay
 from core.data.points import Points, Sample
 from core.numerics.arrays import Floats, Indices, Mask
 from core.numerics.caching import cached_on_data
@@ -106,8 +107,7 @@ def _masks(base_rows: BaseRows) -> tuple[Mask, Mask, int]:
 @dataclass(frozen=True, eq=False)
 class Dataset:
     base_rows: BaseRows
-    edited: Points  # added, or moved from the base
-    edited_rows: Indices
+    overlay: Overlay
 
     @staticmethod
     def of(points: Points) -> "Dataset":
@@ -115,7 +115,7 @@ class Dataset:
 
     @staticmethod
     def unedited(base_rows: BaseRows) -> "Dataset":
-        return Dataset(base_rows, base_rows.base.points[:0], np.empty(0, dtype=np.int64))
+        return Dataset(base_rows, Overlay.of(base_rows.base.points[:0], RowSet().rows))
 
     @property
     def base(self) -> BasePoints:
@@ -124,8 +124,17 @@ class Dataset:
     cache_owner = base
 
     @property
+    def edited(self) -> Points:
+        """The points that were added, or moved from the base."""
+        return self.overlay.whole.points
+
+    @property
+    def edited_rows(self) -> Indices:
+        return self.overlay.whole.rows
+
+    @property
     def inputs(self) -> int:
-        return len(self.edited.x)
+        return len(self.base.points.x)
 
     @property
     def edited_used(self) -> Mask:
@@ -170,9 +179,9 @@ class Dataset:
 
     def added(self, x: Floats, y: Floats, group: int = 0) -> "Dataset":
         bars = (np.full(len(y), typical) for typical in self.base.typical_bars)
-        rows = np.concatenate([self.edited_rows, self.next_row + np.arange(len(y))])
+        rows = self.next_row + np.arange(len(y))
         points = Points(x, y, *bars, group=np.full(len(y), float(group)))
-        return Dataset(self.base_rows, self.edited.joined(points), rows)
+        return Dataset(self.base_rows, self.overlay.plus(points, rows))
 
     def moved(self, row: int, point: Points, group: int = 0) -> "Dataset":
         """A point stays in its group; a new one joins `group`."""
@@ -180,14 +189,11 @@ class Dataset:
         point = replace(
             point, group=own if own is not None and len(own) else np.full(1, group * 1.0)
         )
-        others = self.edited_rows != row
-        edited = self.edited[others].joined(point)
-        return Dataset(self._without(rows), edited, np.append(self.edited_rows[others], row))
+        return Dataset(self._without(rows), self.overlay.minus(rows).plus(point, rows))
 
     def removed(self, rows: Indices) -> "Dataset":
-        others = ~np.isin(self.edited_rows, rows)
         base_rows = replace(self._without(rows), excluded=self.base_rows.excluded.minus(rows))
-        return Dataset(base_rows, self.edited[others], self.edited_rows[others])
+        return Dataset(base_rows, self.overlay.minus(rows))
 
     def excluding(self, rows: Indices) -> "Dataset":
         return self._with(replace(self.base_rows, excluded=self.base_rows.excluded.plus(rows)))

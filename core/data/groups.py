@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from core.data.dataset import BasePoints, BaseRows, Dataset, Range, RowSet
+from core.data.overlay import Overlay
 from core.data.points import Points
 from core.numerics.arrays import Floats, Indices, stable_order
 from core.numerics.caching import cached_on_data
@@ -97,4 +98,4 @@ def _dataset(base_rows: BaseRows, rows: bytes, values: bytes) -> Dataset:
         return Dataset.unedited(base_rows)
     edited_rows, inputs = np.frombuffer(rows, np.int64), len(base_rows.base.points.x)
     columns = np.frombuffer(values).reshape(-1, len(edited_rows))
-    return Dataset(base_rows, Points(columns[:inputs], *columns[inputs:]), edited_rows)
+    return Dataset(base_rows, Overlay.of(Points(columns[:inputs], *columns[inputs:]), edited_rows))

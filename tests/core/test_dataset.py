@@ -43,3 +43,24 @@ def test_a_placed_point_weighs_no_more_in_a_preview():
     sample = thinned_sample(many.added(np.zeros((1, 1)), np.array([10_001.0])), 100)
     assert len(sample.y) == 101
     assert np.isclose(sample.mean(sample.y), 1.0)
+
+
+def test_many_edits_agree_with_a_dict_and_share_their_memory():
+    random, wanted = np.random.default_rng(0), {}
+    data = Dataset.of(Points(np.zeros((1, 0)), np.zeros(0)))
+    for step in range(400):
+        before, y = data, random.normal(size=random.choice([1, 1, 40]))
+        if step % 3 == 0 or not wanted:
+            wanted |= dict(enumerate(y.tolist(), data.next_row))
+            data = data.added(y[None], y)
+        elif step % 3 == 1:
+            row = int(random.choice(list(wanted)))
+            wanted[row], data = y[0], data.moved(row, Points(y[None, :1], y[:1]))
+        else:
+            rows = random.choice(list(wanted), 1)
+            del wanted[rows[0]]
+            data = data.removed(rows)
+        assert dict(zip(data.edited_rows.tolist(), data.edited.y.tolist(), strict=True)) == wanted
+        old = set(map(id, before.overlay.chunks))
+        assert sum(len(each.rows) for each in data.overlay.chunks if id(each) not in old) < 300
+    assert len(data.edited) > 1000
