@@ -5,7 +5,6 @@ python3 run.py test          run every check; further arguments go to pytest
 python3 run.py benchmark     time it beside its peers; further arguments name the benchmarks
 """
 
-import ctypes
 import hashlib
 import os
 import shutil
@@ -14,31 +13,12 @@ import sys
 import venv
 from pathlib import Path
 
+from app.system_libraries import FOR_QT, FOR_WINDOW, missing_packages
+
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
-# What Qt loads on Linux, and the Debian package of each.
-QT_LIBRARIES = {
-    "libEGL.so.1": "libegl1",
-    "libGL.so.1": "libgl1",
-    "libdbus-1.so.3": "libdbus-1-3",
-    "libfontconfig.so.1": "libfontconfig1",
-    "libglib-2.0.so.0": "libglib2.0-0",
-    "libxkbcommon.so.0": "libxkbcommon0",
-}
-WINDOW_LIBRARIES = {
-    "libX11-xcb.so.1": "libx11-xcb1",
-    "libxcb-cursor.so.0": "libxcb-cursor0",
-    "libxcb-icccm.so.4": "libxcb-icccm4",
-    "libxcb-image.so.0": "libxcb-image0",
-    "libxcb-keysyms.so.1": "libxcb-keysyms1",
-    "libxcb-randr.so.0": "libxcb-randr0",
-    "libxcb-render-util.so.0": "libxcb-render-util0",
-    "libxcb-shape.so.0": "libxcb-shape0",
-    "libxcb-xkb.so.1": "libxcb-xkb1",
-    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
-}
 EXTRAS = ("test", "benchmark")  # each needs those before it
 CHECKS = [
     ["-m", "ruff", "check", "."],
@@ -50,14 +30,6 @@ CHECKS = [
 
 def say(sentence: str) -> None:
     print(sentence, file=sys.stderr, flush=True)
-
-
-def is_loadable(library: str) -> bool:
-    try:
-        ctypes.CDLL(library)
-    except OSError:
-        return False
-    return True
 
 
 def install_system_packages(packages: list[str]) -> None:
@@ -75,11 +47,6 @@ def install_system_packages(packages: list[str]) -> None:
     install = [*apt, "install", "-y", "--no-install-recommends", *packages]
     if subprocess.run(install, stdout=sys.stderr, check=False).returncode:
         say(f"That failed. Install them with: sudo apt-get install {names}")
-
-
-def provide_system_libraries(libraries: dict[str, str]) -> None:
-    if sys.platform == "linux":
-        install_system_packages([p for name, p in libraries.items() if not is_loadable(name)])
 
 
 def provide_environment(*extras: str) -> None:
@@ -106,14 +73,14 @@ def provide_environment(*extras: str) -> None:
 
 
 def run_checks(pytest_arguments: list[str]) -> int:
-    provide_system_libraries(QT_LIBRARIES)
+    install_system_packages(missing_packages(FOR_QT))
     provide_environment("test")
     commands = [*CHECKS, ["-m", "pytest", *pytest_arguments]]
     return max([subprocess.call([str(PYTHON), *command], cwd=ROOT) for command in commands])
 
 
 def run_benchmarks(names: list[str]) -> int:
-    provide_system_libraries(QT_LIBRARIES | WINDOW_LIBRARIES)
+    install_system_packages(missing_packages(FOR_WINDOW))
     if sys.platform == "linux" and not shutil.which("Xvfb"):
         install_system_packages(["xvfb"])
     provide_environment(*EXTRAS)
@@ -123,9 +90,9 @@ def run_benchmarks(names: list[str]) -> int:
 def run_app(arguments: list[str]) -> int:
     if arguments[:1] != ["fit"]:
         has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-        provide_system_libraries(QT_LIBRARIES | WINDOW_LIBRARIES if has_display else {})
-    elif any(argument.startswith("--plot") for argument in arguments):
-        provide_system_libraries(QT_LIBRARIES)
+        install_system_packages(missing_packages(FOR_WINDOW if has_display else {}))
+    elif any(argument.startswith(("--plot", "--report")) for argument in arguments):
+        install_system_packages(missing_packages(FOR_QT))
     provide_environment()
     # -P keeps a folder named app or core in the working directory from being imported.
     command = [str(PYTHON), "-P", "-m", "app.main", *arguments]

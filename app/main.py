@@ -9,14 +9,21 @@ from app.process_setup import set_up_process
 def main(arguments: Sequence[str] | None = None) -> int:
     set_up_process()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    if arguments[:1] == ["fit"]:
+    has_window = arguments[:1] != ["fit"]
+    try:
+        if has_window:
+            from app.cli.window import open_window
+
+            return open_window(arguments)
         from app.cli.fit import run
 
         return run(arguments[1:])
+    except ImportError as error:  # Qt is imported only once it is needed
+        from app.system_libraries import FOR_QT, FOR_WINDOW, why_qt_fails
 
-    from app.cli.window import open_window
-
-    return open_window(arguments)
+        cause = why_qt_fails(FOR_WINDOW if has_window else FOR_QT, f"Cannot start: {error}")
+        print("basisfit:", cause, file=sys.stderr)
+        return 1
 
 
 if __name__ == "__main__":

@@ -91,6 +91,8 @@ def _attempt(file: str, contents: list[Path | bytes], options: Namespace) -> int
         cause, status = _cause(error), 2 if is_wrong_call(error) else 1
     except MemoryError:
         cause = "There is not enough memory for this fit."
+    except ImportError:
+        raise  # it is no fault of this file
     except Exception as error:  # a fault of ours must not stop the files that follow
         cause = f"Unexpected error ({type(error).__name__}): {error}"
     else:

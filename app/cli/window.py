@@ -26,11 +26,8 @@ def open_window(arguments: list[str]) -> int:
             file=sys.stderr,
         )
         return 1
-    try:
-        from app.gui.application import run
-    except ImportError as error:
-        print(f"basisfit: Qt cannot start: {error}", file=sys.stderr)
-        return 1
+    from app.gui.application import run
+
     if files[1:]:
         return run(tuple(map(Path, files)))
     return run(sys.stdin.buffer.read() if files == ["-"] else Path(files[0]) if files else None)

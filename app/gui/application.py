@@ -24,12 +24,10 @@ def tune_interpreter() -> object:
 def _exit_without_a_display(kind: QtMsgType, context: object, message: str) -> None:
     """Exit with a plain message, where Qt would abort with advice to reinstall."""
     if kind == QtMsgType.QtFatalMsg:
-        print(
-            "basisfit: the display cannot be reached, or Qt lacks a system library "
-            "(run.py installs those).",
-            file=sys.stderr,
-            flush=True,
-        )
+        from app.system_libraries import FOR_WINDOW, why_qt_fails
+
+        cause = why_qt_fails(FOR_WINDOW, "the display cannot be reached.")
+        print("basisfit:", cause, file=sys.stderr, flush=True)
         os._exit(1)
 
 

@@ -27,6 +27,7 @@ def start_qt() -> QApplication:
 
 
 def start_qt_without_display() -> QApplication:
-    if QApplication.instance() is None:
+    # Windows and macOS need no display, and there the offscreen platform lacks their fonts.
+    if QApplication.instance() is None and sys.platform not in ("win32", "darwin"):
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     return start_qt()
