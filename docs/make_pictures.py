@@ -97,7 +97,7 @@ def main() -> None:
     save(user, "law")
     user.drop(two_enzymes())
     user.press("Fit each group")
-    user.click_cell("Parameters", 1, 3)
+    user.click_cell(user.find("Parameters"), 1, 3)
     save(user, "groups")
     user.choose("Dark theme")
     user.example("Moons")

@@ -48,7 +48,7 @@ _SIZE_AND_PENALTY = ("Count", "Penalty λ")
 _DESCENT = ("Scale features", "Method", "Learning rate", "Run")
 SINE = Example(
     "Sine",
-    "Click to add a point, drag to move one, or press Space to watch gradient descent.",
+    "The fit is a weighted sum of functions. Press Space to watch descent find the weights.",
     _even("sin(x)", 12.566370614359172, 100, 0.2),
     ModelSpec(Gaussian(), None),
 )

@@ -1,5 +1,6 @@
 """The menus and the toolbar."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -22,7 +23,9 @@ from app.gui.workspace import Workspace
 from app.io.export import LANGUAGES, SHEETS
 
 Key = QKeySequence.StandardKey
+Keys = Key | str | tuple[Key | str, ...]
 Condition = Callable[[], object]
+_TAKEN_BY_MACOS = ("Ctrl+M", "F11")  # ⌘M minimises, and F11 shows the desktop
 _TOOLS = {
     "pan": ("H", "Move the view; the data cannot be changed by accident."),
     "points": ("P", "Add, move and remove points."),
@@ -56,10 +59,9 @@ class Actions(QObject):
         self._edit_menu(menus.addMenu("&Edit"))
         self._view_menu(menus.addMenu("&View"))
         self._fit_menu(menus.addMenu("F&it"))
-        examples = menus.addMenu("E&xamples")
-        self._list_examples(examples)
+        self._list_examples(menus.addMenu("E&xamples"))
         self._help_menu(menus.addMenu("&Help"))
-        self._toolbar(examples, export)
+        self._history_buttons = self._toolbar(export)
         for name in ("Exclude", "Include", "Delete", "Fit only this range", "Include all"):
             workspace.hint.add_action_link(self.named[name], name != "Include all")
         workspace.hint.add_action_link(self.named["All groups"], False)
@@ -70,7 +72,7 @@ class Actions(QObject):
         menu: QMenu,
         text: str,
         act: Callable[[], object],
-        keys: Key | str = "",
+        keys: Keys = (),
         when: Condition | None = None,
         checked: Condition | None = None,
         tip: str = "",
@@ -78,9 +80,7 @@ class Actions(QObject):
         action = menu.addAction(text)
         action.triggered.connect(lambda: act())
         action.triggered.connect(self._redraw.request)  # Qt toggles a checkable action itself
-        action.setShortcuts(
-            QKeySequence.keyBindings(keys) if isinstance(keys, Key) else [QKeySequence(keys)]
-        )
+        action.setShortcuts(_shortcuts(keys))
         action.setWhatsThis(tip)
         name = text.replace("&", "").partition("\t")[0].removesuffix("…")
         action.setIconText(name)
@@ -142,10 +142,7 @@ class Actions(QObject):
         stack = store.undo_stack
         stack.indexChanged.connect(self._redraw.request)
         add("&Undo", stack.undo, Key.Undo, stack.canUndo)
-        add("&Redo", stack.redo, Key.Redo, stack.canRedo)
-        redo = self.named["Redo"]
-        spellings = [*redo.shortcuts(), QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")]
-        redo.setShortcuts(list({keys.toString(): keys for keys in spellings}.values()))
+        add("&Redo", stack.redo, (Key.Redo, "Ctrl+Shift+Z", "Ctrl+Y"), stack.canRedo)
         add("&Paste cells as new data", self._documents.paste, Key.Paste)
         add("&Clear", editing.clear, Key.New, tip="Start on an empty canvas.")
         menu.addSeparator()
@@ -197,7 +194,13 @@ class Actions(QObject):
             lambda: len(store.project.data.base_rows.excluded),
             tip="Bring every excluded point back into the fit.",
         )
-        add("&Delete", editing.delete, Key.Delete, selected, tip="Remove these points.")
+        add(
+            "&Delete",
+            editing.delete,
+            (Key.Delete, "Backspace"),
+            selected,
+            tip="Remove these points.",
+        )
         add(
             "&Fit only this range",
             editing.limit_range,
@@ -209,7 +212,7 @@ class Actions(QObject):
     def _view_menu(self, menu: QMenu) -> None:
         store, workspace, add = self._store, self._workspace, partial(self._add, menu)
 
-        def toggle(text: str, name: str, when: Condition | None = None, keys: str = "") -> None:
+        def toggle(text: str, name: str, when: Condition | None = None, keys: Keys = ()) -> None:
             def flip() -> None:
                 store.set_view(**{name: not getattr(store.view, name)})
 
@@ -220,7 +223,7 @@ class Actions(QObject):
 
         add("&Fit view", workspace.canvas.show_all, "F", tip="Show all the data.")
         add("&Enlarge next plot", workspace.enlarge_next, "E")
-        toggle("P&resent", "presenting", keys="F11")
+        toggle("P&resent", "presenting", keys=("F11", Key.FullScreen))
         menu.addSeparator()
         self._uncertainty_menu(menu.addMenu("&Uncertainty as"))
         toggle("&Confidence band", "confidence_band")
@@ -241,18 +244,15 @@ class Actions(QObject):
             tip="Show all the groups alike.",
         )
         menu.addSeparator()
-        tabs = "Residuals", "Validation", "Landscape", "Step", "Points", "Φ"
-        for number, tab in enumerate(tabs, 1):
-            applies = partial(
-                lambda t: t not in ("Validation", "Φ") or store.project.spec.basis, tab
+        for number, tab in enumerate(
+            ("Residuals", "Validation", "Landscape", "Step", "Points", "Φ", "Groups"), 1
+        ):
+            add(
+                f"{tab} tab",
+                partial(workspace.go_to_tab, tab),
+                f"Ctrl+{number}",
+                partial(workspace.offers, tab),
             )
-            add(f"{tab} tab", partial(workspace.go_to_tab, tab), f"Ctrl+{number}", applies)
-        add(
-            "Groups tab",
-            partial(workspace.go_to_tab, "Groups"),
-            "Ctrl+7",
-            lambda: store.project.group_names,
-        )
         menu.addSeparator()
         for name, theme in THEMES.items():
             chosen = partial(lambda t: store.view.theme is t, theme)
@@ -270,7 +270,7 @@ class Actions(QObject):
                 menu,
                 text,
                 partial(store.set_view, uncertainty=kind),
-                "",
+                (),
                 possible.get(kind),
                 chosen,
                 tip,
@@ -301,35 +301,34 @@ class Actions(QObject):
             page.show()
 
         self._add(menu, "&Gestures and shortcuts", partial(show, False), "F1")
-        self._add(menu, "The &mathematics of this fit", partial(show, True), "Ctrl+M")
+        self._add(menu, "The &mathematics of this fit", partial(show, True), ("Ctrl+M", "Shift+F1"))
 
-    def _toolbar(self, examples: QMenu, export: QMenu) -> None:
+    def _toolbar(self, export: QMenu) -> list[QAction]:
+        """Returns the places of Undo and Redo, which are shown once there is a history."""
         bar = QToolBar("Tools", movable=False)
-        bar.setIconSize(QSize(18, 16))
-        bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self._window.addToolBar(bar)
-        menus = {"Examples": examples, "Export": export}
-        for group in (
-            ("Open", "Examples", "Save", "Export"),
-            ("Undo", "Redo"),
-            ("Pan", "Points", "Spray", "Select", "Clear"),
-            ("Fit view",),
-        ):
-            if bar.actions():
-                bar.addSeparator()
+        exporting = QAction("Export", self)
+        exporting.setMenu(export)
+
+        def add(name: str) -> QAction:
+            action, made = self.named.get(name, exporting), QToolButton(autoRaise=True)
+            self._icons[action] = name.lower()
+            made.setDefaultAction(action)
+            made.setAccessibleName(name)
+            made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            made.setIconSize(QSize(18, 16))
+            made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+            made.setProperty("drops", action is exporting)
+            return bar.addWidget(made)
+
+        for group in (("Open", "Save", "Export"), ("Pan", "Points", "Spray", "Select", "Clear")):
             for name in group:
-                action = QAction(name, self) if name in menus else self.named[name]
-                if name in menus:
-                    action.setMenu(menus[name])
-                bar.addAction(action)
-                self._icons[action] = name.lower()
-                made = bar.widgetForAction(action)
-                assert isinstance(made, QToolButton)
-                made.setAccessibleName(name)
-                made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-                if name in ("Undo", "Redo"):
-                    made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonIconOnly)
+                add(name)
+            bar.addSeparator()
+        add("Fit view")
+        return [bar.addSeparator(), add("Undo"), add("Redo")]
 
     def _list_examples(self, menu: QMenu) -> None:
         for group, examples in EXAMPLES.items():
@@ -365,8 +364,22 @@ class Actions(QObject):
             action.setEnabled(bool(condition()))
         for action, condition in self._checked.items():
             action.setChecked(bool(condition()))
+        for place in self._history_buttons:
+            place.setVisible(self._store.undo_stack.count() > 0)
         ink = self._store.view.theme.text
         if ink != self._icon_colour:
             self._icon_colour = ink
             for action, name in self._icons.items():
                 action.setIcon(icon(name, ink))
+
+
+def _shortcuts(keys: Keys) -> list[QKeySequence]:
+    """Each of them once, since Qt ignores an ambiguous one."""
+    found: dict[str, QKeySequence] = {}
+    for each in keys if isinstance(keys, tuple) else (keys,):
+        spellings = (
+            QKeySequence.keyBindings(each) if isinstance(each, Key) else [QKeySequence(each)]
+        )
+        found |= {spelling.toString(): spelling for spelling in spellings}
+    taken = _TAKEN_BY_MACOS if sys.platform == "darwin" else ()
+    return [spelling for text, spelling in found.items() if text not in taken]

@@ -1,8 +1,11 @@
 """Edits that act on the selection, or on the data as a whole."""
 
+import math
+
 import numpy as np
 
 from app.gui.plots.canvas import Canvas
+from app.gui.plots.frame import Frame
 from app.gui.state.store import Store
 from core.data.dataset import Dataset, RowSet
 
@@ -47,9 +50,16 @@ class Editing:
             x = self._data.points(selected).x[0]
             ends = float(x.min()), float(x.max())
         else:
-            ends = float(frame.x_at(0)), float(frame.x_at(frame.width))
+            ends = _at_edge(frame, 0), _at_edge(frame, frame.width)
         self._apply(self._data.limited_to(ends), "Change fit range")
 
     def _apply(self, data: Dataset, name: str) -> None:
         self.select_none()
         self._store.edit(self._store.project.with_data(data), name)
+
+
+def _at_edge(frame: Frame, pixel: float) -> float:
+    """The x there, without the digits that are finer than a pixel."""
+    x = float(frame.x_at(pixel))
+    step = abs(float(frame.x_at(pixel + 1)) - x)
+    return round(x, -math.floor(math.log10(step))) if 0 < step < math.inf else x

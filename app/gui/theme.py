@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from resources import FOLDER
 
 MOST_OVERLAID = 8  # groups that can be told apart on one pair of axes
+_SIGN = re.compile(r"(?:(?<![\w)\]-])|(?<=\de))-(?=\.?\d|∞)")
 
 
 @dataclass(frozen=True)
@@ -152,6 +153,11 @@ def font(pixels: int = 12, bold: bool = False) -> QFont:
 def _load_fonts() -> None:
     for path in sorted((FOLDER / "fonts").glob("*.otf")):
         QFontDatabase.addApplicationFont(str(path))
+
+
+def with_minus(text: str) -> str:
+    """With a true minus in place of each hyphen that is the sign of a number or an exponent."""
+    return _SIGN.sub("−", text) if "-" in text else text
 
 
 def faded(colour: str, opacity: float) -> str:

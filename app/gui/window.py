@@ -11,7 +11,7 @@ from PySide6.QtGui import (
     QKeyEvent,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QMainWindow, QSplitter, QToolBar, QWidget
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QPlainTextEdit, QSplitter, QToolBar, QWidget
 
 from app.document.examples import SINE
 from app.document.project import Project
@@ -54,7 +54,7 @@ class Window(QMainWindow):
         self.exports = Exports(self, store, player, self.workspace.canvas, self.documents)
         self.data, self.model = DataPanel(store, self.documents.show_import), ModelPanel(store)
         self.descent = DescentPanel(store, player)
-        self.results = ResultsPanel(store, self.exports.copy_report, self.exports.copy_equation)
+        self.results = ResultsPanel(store, self.exports.copy_report)
         self.weights = WeightsPanel(store, player, self.exports.copy_equation)
         self.read_off = ReadOffPanel(store)
         self.workspace.export_wanted.connect(self.exports.save_sheet)
@@ -106,8 +106,11 @@ class Window(QMainWindow):
         super().changeEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        is_in_box = isinstance(self.focusWidget(), QLineEdit | QPlainTextEdit)
         if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
             self.player.toggle()
+        elif event.key() == Qt.Key.Key_Escape and is_in_box:
+            self.workspace.take_focus()
         elif event.key() == Qt.Key.Key_Escape and self.store.view.presenting:
             self.store.set_view(presenting=False)
         elif event.key() == Qt.Key.Key_Escape:

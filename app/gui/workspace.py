@@ -29,7 +29,8 @@ from app.gui.theme import MOST_OVERLAID
 from app.gui.widgets.controls import STRETCH, add_choice, boxed, column, link, menu_link, row
 
 _MOST_LISTED_WEIGHTS = 40
-_STACKED, _SIDE_BY_SIDE = [1000, 310], [1400, 640]
+_HEADING_MARGINS = 8, 0, 10, 0
+_STACKED, _SIDE_BY_SIDE = [1000, 350], [1400, 640]
 
 
 class Workspace(QWidget):
@@ -77,7 +78,7 @@ class Workspace(QWidget):
         self._panes: dict[str, QWidget] = {
             "canvas": self.canvas,
             "basis": self.basis,
-            "cost": _with_heading(cost_tab, self.cost, self.cost_options),
+            "cost": _with_heading(cost_tab, self.cost, self.cost.caption, self.cost_options),
             "tabs": _with_heading(self.tabs, self._stack, self.tab_options, *self._group_links),
         }
         for pane, plot in (("canvas", self.canvas), ("basis", self.basis), ("cost", self.cost)):
@@ -122,7 +123,18 @@ class Workspace(QWidget):
 
     def show_tab(self, name: str) -> None:
         self._offer_tabs()
-        self.tabs.setCurrentIndex(list(self._builders).index(name))
+        self.tabs.setCurrentIndex(
+            list(self._builders).index(name if self.offers(name) else self._first_tab())
+        )
+
+    def offers(self, tab: str) -> bool:
+        project = self.store.project
+        linear, roles = project.spec.function.is_linear, project.roles
+        offered = {"Residuals": not roles.classes, "Validation": linear, "Φ": linear}
+        return (offered | {"Groups": roles.has_groups, "Pins": bool(project.pins)}).get(tab, True)
+
+    def take_focus(self) -> None:
+        (self.canvas if self.canvas.isVisible() else self).setFocus()
 
     def go_to_tab(self, name: str) -> None:
         """For the keyboard: a page that takes keys also gets the focus."""
@@ -166,21 +178,27 @@ class Workspace(QWidget):
             self.canvas.setFocus()
 
     def _offer_tabs(self) -> None:
-        project = self.store.project
-        linear = project.spec.function.is_linear
-        offered = {"Validation": linear, "Φ": linear, "Pins": bool(project.pins)}
-        offered["Groups"] = project.roles.has_groups
-        if not offered.get(self.tab, True):
-            self.tabs.setCurrentIndex(0)
-        for index, name in enumerate(self._builders):
-            if self.tabs.isTabVisible(index) != offered.get(name, True):
-                self.tabs.setTabVisible(index, offered.get(name, True))
+        project, names = self.store.project, list(self._builders)
+        was_first = not any(map(self.tabs.isTabVisible, range(self.tabs.currentIndex())))
+        if was_first or not self.offers(self.tab):
+            first = names.index(self._first_tab())
+            self._set_tab_visible(first, True)
+            self.tabs.setCurrentIndex(first)
+        for index, name in enumerate(names):
+            self._set_tab_visible(index, self.offers(name))
         pins, self._pins = self._pins, len(project.pins)
         groups, self._groups = self._groups, project.group_names
         if self._pins > pins:
             self.show_tab("Pins")
         elif len(self._groups) > MOST_OVERLAID and self._groups != groups:
             self.show_tab("Groups")
+
+    def _first_tab(self) -> str:
+        return next(filter(self.offers, self._builders))
+
+    def _set_tab_visible(self, index: int, visible: bool) -> None:
+        if self.tabs.isTabVisible(index) != visible:  # or the bar is laid out at every edit
+            self.tabs.setTabVisible(index, visible)
 
     def _arrange(self) -> None:
         """Put the basis plot beside the canvas for two inputs, and otherwise below it."""
@@ -212,6 +230,15 @@ class Workspace(QWidget):
         for each in self._group_links:
             each.setVisible(self.tab == "Groups")
         self._show_panes()
+        self._widen_for_tabs()
+
+    def _widen_for_tabs(self) -> None:
+        """At the cost plot's expense. A minimum width would instead widen the whole window."""
+        cost, tabs = self.below.sizes()
+        links = self.tab_options.sizeHint().width() if self.tab_options.text() else 0
+        lack = self.tabs.sizeHint().width() + links + sum(_HEADING_MARGINS) - tabs
+        if self.isVisible() and cost and lack > 0:
+            self.below.setSizes([max(cost - lack, 1), tabs + lack])
 
     def _copy_groups(self) -> None:
         self.pages["Groups"].copy()
@@ -307,10 +334,11 @@ def _tab_bar(name: str, *titles: str) -> QTabBar:
     return bar
 
 
-def _with_heading(bar: QTabBar, body: QWidget, *options: QToolButton) -> QWidget:
-    heading = row(bar, *options, spacing=0)
-    heading.setStretch(0, 1)  # a bar with no room to spare scrolls to a new tab, and stays there
-    heading.setContentsMargins(8, 0, 10, 0)
+def _with_heading(bar: QTabBar, body: QWidget, *beside: QWidget) -> QWidget:
+    heading = row(bar, *beside, spacing=0)
+    # A bar with no room to spare scrolls to a new tab, and stays there.
+    heading.setStretch(0, int(bar.count() > 1))
+    heading.setContentsMargins(*_HEADING_MARGINS)
     return boxed(column(heading, body, spacing=0))
 
 

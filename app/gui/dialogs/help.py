@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
+from app.gui.theme import with_minus
 from app.gui.widgets.controls import column
 from app.pipeline import Analysis
 from app.report.noise import found_noise
@@ -38,7 +39,7 @@ _GESTURES = [
     ("Point at the Φ tab's picture", "Light up that row's point and that column's function"),
     ("Double-click a plot's tab or axis", "Enlarge the plot, or restore it"),
     ("Space", "Run or pause descent"),
-    ("Esc", "Leave Present, or restore an enlarged plot"),
+    ("Esc", "Leave a box, or Present; or restore an enlarged plot"),
 ]
 _NOISE_LINES = {
     "proportional": "sd ∝ ŷ",
@@ -90,7 +91,8 @@ class MathematicsPage(_Page):
     def _write(self) -> None:
         analysis, scroll = self._store.analysis, self.text.verticalScrollBar()
         place = scroll.value()
-        self.text.setHtml("".join(_sections(analysis)) if analysis else "There is no fit yet.")
+        page = "".join(_sections(analysis)) if analysis else "There is no fit yet."
+        self.text.setHtml(with_minus(page))
         scroll.setValue(place)
 
 

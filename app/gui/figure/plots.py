@@ -19,7 +19,7 @@ from app.gui.plots.plot import Plot
 from app.gui.plots.residuals import ResidualView
 from app.gui.plots.scene_plot import DescentCurve, ScenePlot
 from app.gui.plots.scenes import CurveScene, GroupsScene, PanelsScene
-from app.gui.theme import PRINT, faded
+from app.gui.theme import PRINT, faded, with_minus
 from app.report.numbers import percent
 from core.errors import BasisFitError
 from core.numerics.arrays import Mask
@@ -233,7 +233,7 @@ def _tick_marks(plot: Plot, box: QRectF) -> list[QLineF]:
 
 def _margin(plot: Plot) -> float:
     """The width of the y labels, with their ticks."""
-    widths = (text_width(label.replace("-", "−")) for _, label in plot.axes["left"].ticks)
+    widths = (text_width(with_minus(label)) for _, label in plot.axes["left"].ticks)
     return math.ceil(max(widths, default=0)) + _TICK + 7
 
 

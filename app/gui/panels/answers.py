@@ -19,6 +19,7 @@ from core.errors import BasisFitError
 from core.inference.uncertainty import Estimate
 
 _MOST_LISTED, _MOST_WITH_INTERVALS = 12, 3
+_RANGE = re.compile(r"([^\t\r\n]+?) +to +([^\t\r\n]+)", re.I)
 _SLOPE = "Slope"
 _MOST_READ_GROUPS = 48  # more would keep the answer waiting
 
@@ -27,14 +28,13 @@ class Answers(NamedTuple):
     height: str
     details: str
     places: str
-    area: str
     guides: dict[str, object]
     heights: ReadingTable | None = None
     crossings: ReadingTable | None = None
     of_front: bool = False  # some of it is of the group in front alone, and does not name it
 
 
-def answer_all(analysis: Analysis, at: str, level: str, start: str, end: str) -> Answers:
+def answer_all(analysis: Analysis, at: str, level: str) -> Answers:
     """One value is read off every group, and a column off the group in front."""
     guides: dict[str, object] = {}
     tables: dict[Reader, ReadingTable] = {}
@@ -52,15 +52,18 @@ def answer_all(analysis: Analysis, at: str, level: str, start: str, end: str) ->
         slopes = (line for line in answer.splitlines() if line.startswith(_SLOPE))
         return "".join(f"\n{whose(analysis, line.replace(':', '').lower())}" for line in slopes)
 
-    def areas() -> str:
+    def areas(ends: tuple[str, str]) -> str:
         fits = analysis.of_each_group if count <= MOST_LISTED_GROUPS else [analysis]
-        return "\n".join(whose(fit, _area(fit, start, end, guides)) for fit in fits)
+        found = "\n".join(whose(fit, _area(fit, *ends, guides)) for fit in fits)
+        return f"\n{found}" if count else found
 
-    questions = (
-        (at, partial(column_of, at, read_at, _height)),
-        (level, partial(column_of, level, read_levels, _places)),
-        (start and end, areas),
+    limits = _RANGE.fullmatch(at.strip()) if analysis.data.inputs == 1 else None
+    at_x = (
+        partial(areas, (limits[1], limits[2]))
+        if limits
+        else partial(column_of, at, read_at, _height)
     )
+    questions = (at, at_x), (level, partial(column_of, level, read_levels, _places))
     answers = []
     for asked, answer in questions:
         try:
@@ -73,7 +76,6 @@ def answer_all(analysis: Analysis, at: str, level: str, start: str, end: str) ->
         height,
         details,
         answers[1].strip(),
-        answers[2].strip(),
         guides,
         tables.get(read_at),
         tables.get(read_levels),
@@ -135,7 +137,7 @@ def _area(analysis: Analysis, start: str, end: str, guides: dict[str, object]) -
     guides["read_range"] = low, high
     inside = analysis.fit.predictor.domain.covers(np.array([[low, high]])).all()
     area = _estimate_text(analysis, analysis.area(low, high))
-    return f"Area = {area}" + ("" if inside else ", partly extrapolated")
+    return f"Area = {area}" + ("" if inside else "\nPartly extrapolated")
 
 
 def _estimate_text(analysis: Analysis, estimate: Estimate) -> str:

@@ -24,6 +24,7 @@ from app.gui.panels.column_picker import ColumnPicker
 from app.gui.panels.sample import SamplePanel
 from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
+from app.gui.theme import with_minus
 from app.gui.widgets.controls import (
     ElidedLabel,
     Label,
@@ -100,7 +101,9 @@ class DataPanel(QWidget):
             entry.editingFinished.connect(self._type_range)
         whole = link("All", "Fit the whole range again.", lambda: self.limit(None))
         self._columns = boxed(column(self.x_picker, self.y_picker))
-        self._range = labelled("Range", *self.limits, whole)
+        self._range = boxed(
+            column(labelled("From", self.limits[0], whole), labelled("To", self.limits[1]))
+        )
         self.sample = SamplePanel(store)
         heading = row(Label("DATA", "heading"), self.title, spacing=8)
         notes = column(heading, self._read, self._edited, spacing=0)
@@ -177,7 +180,8 @@ class DataPanel(QWidget):
         self.absolute.setVisible(roles.sigma is not None)
         self.inputs.setVisible(len(columns) > 2 and not roles.has_groups)
         is_plain = not (roles.has_groups or roles.more_y)
-        self._kind.setVisible(not source.measured or (is_plain and could_be_classes(source.table)))
+        is_open = could_be_classes(source.table) if source.measured else not source.population
+        self._kind.setVisible(is_plain and is_open)
         self.kind.offer(
             [
                 (_NUMERIC_FITS.get(1 if roles.classes else len(roles.x), "Regression"), False),
@@ -190,7 +194,7 @@ class DataPanel(QWidget):
             set_flag(picker.picker, spare and self.confirmed is not source)
         self._range.setVisible(data.base_rows.fit_range is not None)
         for entry, end in zip(self.limits, data.base_rows.fit_range or (), strict=False):
-            entry.display(exact(end, project.x_columns[0]))
+            entry.display(with_minus(exact(end, project.x_columns[0])))
 
     def _offer_groups(self) -> None:
         project = self._store.project

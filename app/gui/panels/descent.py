@@ -2,8 +2,9 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from app.gui.state.player import Player
 from app.gui.state.reactive import Redraw
@@ -13,10 +14,12 @@ from app.gui.widgets.controls import (
     ElidedLabel,
     Label,
     Picker,
+    add_choice,
     boxed,
     button,
     column,
     labelled,
+    menu_link,
     row,
 )
 from app.gui.widgets.icons import icon
@@ -25,7 +28,7 @@ from app.io.typed_values import NumberError
 from app.report.descent import outcome, stability
 from core.descent.optimisers import OPTIMISERS, Stochastic
 
-_SPEEDS = SliderRange(0.1, 100)
+_SPEEDS = (0.1, 0.3, 1, 3, 10, 30, 100, 1000)
 
 
 class DescentPanel(QWidget):
@@ -43,18 +46,16 @@ class DescentPanel(QWidget):
         self.run.setObjectName("Run")  # for Present, since its accessible name changes to Pause
         self.step = button("Step", "Take one step.", player.step)
         self.reset = button("Reset", "Go back to the start.", player.reset)
-        self.speed = SliderControl(store, "Speed", self._set_speed, compact=True)
-        self.speed.explain("How fast the animation plays.")
+        self.speed = menu_link("Speed", "How fast the animation plays.", self._list_speeds)
         # These take turns in a place of two lines, so that no control moves under the pointer.
         caption = boxed(column(self.limit, self.status, STRETCH, spacing=0))
         caption.setMinimumHeight(2 * self.status.fontMetrics().height() - 2)
         self.setLayout(
             column(
-                Label("GRADIENT DESCENT", "heading"),
+                row(Label("GRADIENT DESCENT", "heading"), STRETCH, self.speed),
                 labelled("Method", self.method),
                 self.batch,
                 boxed(column(self.rate, caption, spacing=1)),
-                self.speed,
                 boxed(row(self.run, self.step, self.reset)),
             )
         )
@@ -80,7 +81,7 @@ class DescentPanel(QWidget):
             slider_range, problem.rate if problem else settings.rate, settings.rate is None, limit
         )
         self.limit.setText(stability(problem) if problem else "")
-        self.speed.display(_SPEEDS, player.speed)
+        self.speed.setText(f"Speed {player.speed:g}×")
         label = "Pause" if player.running else "Run"
         if self.run.text() != label or self.run.icon().isNull():
             self.run.setText(label)
@@ -122,10 +123,10 @@ class DescentPanel(QWidget):
             method = replace(method, batch_size=int(size))
             self._store.edit(project.with_descent(method=method), "Change batch size")
 
-    def _set_speed(self, speed: float | None) -> None:
-        if not speed or not 0.01 <= speed <= 1000:
-            raise NumberError("The speed must be from 0.01 to 1000.")
-        self._player.speed = speed
+    def _list_speeds(self, menu: QMenu) -> None:
+        for speed in _SPEEDS:
+            choose = partial(setattr, self._player, "speed", speed)
+            add_choice(menu, f"{speed:g}×", speed == self._player.speed, choose)
 
 
 def _rates_around(automatic: float) -> SliderRange:

@@ -86,6 +86,7 @@ class FormulaBox(QWidget):
         is_equation, is_armed = isinstance(function, Equation), self._store.view.tool == "peak"
         self._caption.setVisible(not is_equation)
         self.ready.setText("Recent" if is_equation else "Ready-made")
+        self.ready.setAccessibleName(self.ready.text())
         self.add_peak.setVisible(is_equation and project.data.inputs == 1)
         self.add_peak.setChecked(is_armed)
         self.add_peak.setText("Done" if is_armed else "+ Peak")

@@ -17,7 +17,8 @@ from app.report.readings import UNREAD, ReadingTable
 
 _MOST_CHARACTERS = 10_000_000  # Qt would cut a pasted column short at 32,767
 _ANSWER_HEIGHT = 58
-_NOTHING = Answers("", "", "", "", {})
+_NOTHING = Answers("", "", "", {})
+_PROMPTS = ("A value, a column, or 0 to 5 for the area.", "Type a value for each input.")
 
 
 class ReadOffPanel(QWidget):
@@ -27,18 +28,16 @@ class ReadOffPanel(QWidget):
         super().__init__()
         self._store, self._worker = store, Worker(store.jobs)
         self.at = LineEdit(
-            "Read at x", "Type an x, or one value for each input with ; between; or paste a column."
+            "Read at x",
+            "Type an x, or a value for each input with ; between; or paste a column.\n"
+            "A range, such as 0 to 5 or 1 to inf, gives the area under the curve.",
         )
         self.level = LineEdit(
             "Read at y",
             "Type a y to find every x, within the data, that gives it; or paste a column.",
         )
-        self.ends = [
-            LineEdit(f"Area {end}", "The range of x to integrate over; a limit may be inf.", 0, end)
-            for end in ("from", "to")
-        ]
         self.value = Label(role="strong", wraps=True)
-        self.details, self.places, self.area = (Label(role="caption", wraps=True) for _ in range(3))
+        self.details, self.places = (Label(role="caption", wraps=True) for _ in range(2))
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.group = FrontGroupPicker(store, "Group to read off")
         self.heights, self.crossings = ReadingsTable(), ReadingsTable()
@@ -47,23 +46,20 @@ class ReadOffPanel(QWidget):
         )
         self._redraw = Redraw(self, self._ask)
         Redraw(self, self._show)
-        self.more = link("More", "Find the area under the curve.", self._redraw.request, True)
         self._level_row = labelled("y =", self.level, width=22)
-        self._further = boxed(column(labelled("Area", *self.ends, width=30), self.area))
         self._height = boxed(column(self.value, self.details, spacing=0))
         self.setLayout(
             column(
-                row(Label("READ OFF", "heading"), STRETCH, self.copy, self.more),
+                row(Label("READ OFF", "heading"), STRETCH, self.copy),
                 row(labelled("x =", self.at, width=22), self._level_row, spacing=10),
                 self.group,
                 self.heights,
                 self._height,
                 self.crossings,
                 self.places,
-                self._further,
             )
         )
-        self._entries = [self.at, self.level, *self.ends]
+        self._entries = [self.at, self.level]
         for entry in self._entries:
             entry.setMaxLength(_MOST_CHARACTERS)
             entry.textChanged.connect(self._redraw.request)
@@ -75,17 +71,9 @@ class ReadOffPanel(QWidget):
 
     def _ask(self) -> None:
         analysis, one_input = self._store.analysis, self._store.project.data.inputs == 1
-        further = one_input and self.more.isChecked()
-        self.more.setVisible(one_input)
-        self.more.setText("Less" if further else "More")
-        self._further.setVisible(further)
         self._level_row.setVisible(one_input)
         self.at.setPlaceholderText("" if one_input else "x₁; x₂; …")
-        asked = True, one_input, further, further
-        texts = [
-            entry.text().strip(" ") if is_asked else ""
-            for entry, is_asked in zip(self._entries, asked, strict=True)
-        ]
+        texts = self.at.text().strip(" "), self.level.text().strip(" ") if one_input else ""
         if analysis is None or not any(texts):
             self._worker.drop()
             self._receive(_NOTHING)
@@ -101,19 +89,18 @@ class ReadOffPanel(QWidget):
     def _show(self) -> None:
         answers, theme = self._answers, self._store.view.theme
         has_table = bool(answers.heights or answers.crossings)
-        is_idle = not (has_table or answers.places or answers.area)
+        is_idle = not (has_table or answers.places)
         self.value.say(answers.height)
-        self.details.setText(answers.details or "Type a value, or paste a column.")
+        self.details.setText(answers.details or _PROMPTS[self._store.project.data.inputs > 1])
         self._height.setVisible(bool(answers.details or answers.height) or is_idle)
         # Under a basis's weights the boxes are at the foot, where an answer would move them.
-        keeps_room = self._store.project.spec.basis and not (has_table or self.more.isChecked())
+        keeps_room = self._store.project.spec.basis and not has_table
         self._height.setMinimumHeight(_ANSWER_HEIGHT if keeps_room else 0)
         self.group.setVisible(answers.of_front)
         self.heights.display(answers.heights, theme)
         self.crossings.display(answers.crossings, theme)
         self.copy.setVisible(has_table)
         self.places.say(answers.places)
-        self.area.say(answers.area)
 
     def _copy(self) -> None:
         tables = filter(None, (self._answers.heights, self._answers.crossings))

@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from app.gui.panels.front_group import FrontGroupPicker
-from app.gui.panels.weights import COPY_EQUATION_TIP
 from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import (
@@ -37,9 +36,7 @@ _FIRST_AID_LAMBDA = 1e-3
 class ResultsPanel(QWidget):
     figures = Observable[dict[str, str]]({})  # the text of each row, by its label
 
-    def __init__(
-        self, store: Store, copy_report: Callable[[], None], copy_equation: Callable[[], None]
-    ) -> None:
+    def __init__(self, store: Store, copy_report: Callable[[], None]) -> None:
         super().__init__()
         self._store = store
         self._metrics: list[Metric] = []
@@ -49,9 +46,7 @@ class ResultsPanel(QWidget):
             Label(role="notice", wraps=True),
         )
         self.equation.setAccessibleName("Equation")
-        # A basis has Copy equation in the heading, so its group goes on the next line.
-        self._groups = [FrontGroupPicker(store, "Group of the figures") for _ in range(2)]
-        self._copy_equation = link("Copy equation", COPY_EQUATION_TIP, copy_equation)
+        self._group = FrontGroupPicker(store, "Group of the figures")
         self.more = link(
             "More",
             "Show the other figures, such as AICc and BIC, and the level of the intervals.",
@@ -86,14 +81,11 @@ class ResultsPanel(QWidget):
             value.setFixedSize(78, 20)  # so that a new figure does not lay the panel out again
             grid.addWidget(name, index, 0)
             grid.addWidget(value, index, 1)
-        heading = row(
-            Label("FIT", "heading"), self._groups[0], STRETCH, self._copy_equation, self.more
-        )
-        heading.setStretchFactor(self._groups[0], 1)
+        heading = row(Label("FIT", "heading"), self._group, STRETCH, self.more)
+        heading.setStretchFactor(self._group, 1)
         self.setLayout(
             column(
                 heading,
-                self._groups[1],
                 self.equation,
                 self.notices,
                 self.penalise,
@@ -140,9 +132,7 @@ class ResultsPanel(QWidget):
         is_basis = project.spec.basis is not None
         lines = equation_lines(analysis) if analysis else ["No fit yet"]
         self.equation.say("\n".join(lines) if is_basis else "")
-        self._copy_equation.setVisible(is_basis)
-        for picker, is_wanted in zip(self._groups, (not is_basis, is_basis), strict=True):
-            picker.setVisible(is_wanted and bool(analysis and analysis.groups))
+        self._group.setVisible(bool(analysis and analysis.groups))
         has_points = len(project.data.base.points) or len(project.data.edited)
         notices = [str(failure.error)] if failure and has_points else []
         if analysis and not notices:
@@ -154,7 +144,7 @@ class ResultsPanel(QWidget):
         self.confusion.setVisible(bool(project.labels))
         if project.labels:
             self.confusion.fill(project.labels, current)
-        for each in (self.copy, self._copy_equation, self.pin):
+        for each in (self.copy, self.pin):
             each.setEnabled(analysis is not None and failure is None)
 
     def _show_noise(self, analysis: Analysis | None) -> None:

@@ -8,13 +8,20 @@ from PySide6.QtWidgets import QWidget
 
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
-from app.gui.widgets.controls import STRETCH, Label, LineEdit, column, labelled, link, row
+from app.gui.widgets.controls import (
+    STRETCH,
+    Label,
+    LineEdit,
+    NumberEdit,
+    column,
+    labelled,
+    link,
+    row,
+)
 from app.io.typed_values import NumberError, parse_number
 from app.report.numbers import short
 from core.data.population import FormulaPopulation
 from core.errors import BasisFitError
-
-_BOX = 50
 
 
 class SamplePanel(QWidget):
@@ -23,8 +30,8 @@ class SamplePanel(QWidget):
         self._store = store
         self.setAccessibleName("Sample")
         self.truth = LineEdit("True curve", "The formula that the points are drawn from.")
-        self.count = LineEdit("Number of points", "How many points a sample has.", _BOX)
-        self.noise = LineEdit("Noise of the sample", "How far points scatter from the truth.", _BOX)
+        self.count = NumberEdit("Number of points", "How many points a sample has.", "000")
+        self.noise = NumberEdit("Noise of the sample", "How far points are from the truth.", "0.00")
         for name, entry in (("formula", self.truth), ("count", self.count), ("noise", self.noise)):
             entry.editingFinished.connect(partial(self._typed, name, entry))
         self.new = link("New", "Draw a new sample from the same truth (N).", store.draw_new_sample)

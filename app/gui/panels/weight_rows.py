@@ -120,9 +120,9 @@ class WeightRows:
         return Field("descent", text, colour=lambda _: self._theme.descent)
 
     def _colours(self) -> dict[int, str]:
-        """Those of the basis plot, where there is one."""
+        """Those of the curves in the basis plot, where it has some."""
         front, predictor = self._front, self._front.fit.predictor
-        if front.data.inputs == 1 and not front.model.function.has_parts(front.project.names):
+        if front.data.inputs > 1 or not front.model.function.has_parts(front.project.names):
             return {}
         lit, _ = predictor.parts(predictor.domain.low[:, None], front.fit.coefficients, False)
         colours = dict(zip(lit, series_colours(self._theme, len(lit)), strict=True))

@@ -25,7 +25,7 @@ from app.report.parameters import listed_groups
 from app.report.typeset import shown_form
 from core.numerics.arrays import Floats
 
-COPY_EQUATION_TIP = "Copy the equation with its fitted values; Export has it as code."
+_COPY_EQUATION_TIP = "Copy the equation with its fitted values; Export has it as code."
 
 
 class WeightsPanel(QWidget):
@@ -55,7 +55,7 @@ class WeightsPanel(QWidget):
         self.table.copy_wanted.connect(self.copy.click)
         self.table.clicked.connect(self._bring_forward)
         self.table.activated.connect(self._bring_forward)
-        self._copy_equation = link("Copy equation", COPY_EQUATION_TIP, copy_equation)
+        self._copy_equation = link("Copy equation", _COPY_EQUATION_TIP, copy_equation)
         self.quantities = QuantitiesPanel(store, beside=self._copy_equation)
         self.differences = Differences(store)
         heading = row(self._heading, STRETCH, self.intervals, self.copy)
@@ -97,6 +97,7 @@ class WeightsPanel(QWidget):
         self.intervals.setText("Errors" if self.shows_intervals else "Intervals")
         self.intervals.setVisible(has_errors)
         self.copy.setEnabled(analysis is not None)
+        self.copy.setVisible(project.source.population is None)
         if self._profiling and self._profiling is not analysis:
             self._worker.drop()
             self._profiling, self._profiles = None, {}

@@ -5,6 +5,7 @@ from PySide6.QtGui import QFocusEvent, QFontMetrics, QKeyEvent, QKeySequence, QR
 from PySide6.QtWidgets import QHeaderView, QSizePolicy
 
 from app.gui.shield import shielded
+from app.gui.theme import with_minus
 from app.gui.widgets.readout import GAP, Readout
 from app.gui.widgets.side import ElasticTable
 
@@ -101,4 +102,4 @@ class WeightsView(Readout, ElasticTable):
     def _widest(self, column: int, metrics: QFontMetrics) -> int:
         text, count = self.cells.fields[column].text, self.cells.rowCount()
         rows = {*range(min(count, _MEASURED_ROWS)), count - 1}
-        return max(metrics.horizontalAdvance(text(row)) for row in rows) if text else 0
+        return max(metrics.horizontalAdvance(with_minus(text(row))) for row in rows) if text else 0

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QGraphicsItem
 from app.gui.plots.frame import LINEAR, Frame, LogWithZero, Panels, Ticks
 from app.gui.plots.marks import Mark, Rules
 from app.gui.shield import shielded
-from app.gui.theme import Theme, font
+from app.gui.theme import Theme, font, with_minus
 
 
 @shielded
@@ -60,7 +60,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def show_ticks(self, ticks: Ticks) -> None:
         if ticks != self.ticks:
             self.ticks = ticks
-            self.setTicks([[(place, _with_minus(label)) for place, label in ticks]])
+            self.setTicks([[(place, with_minus(label)) for place, label in ticks]])
 
 
 def grid(theme: Theme, x: Ticks, y: Ticks, frame: Frame) -> list[Mark]:
@@ -78,7 +78,3 @@ def grid(theme: Theme, x: Ticks, y: Ticks, frame: Frame) -> list[Mark]:
     if isinstance(scale := frame.y_scale, LogWithZero):
         marks.append(Rules((), [float(linear.down(scale.zero + scale.gap / 2))], theme.line, 3))
     return [*marks, Rules([0], [frame.height - 1], theme.faint)]
-
-
-def _with_minus(label: str) -> str:
-    return "−" + label[1:] if label.startswith("-") else label

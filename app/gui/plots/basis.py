@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
 from app.gui.plots.canvas import Canvas
-from app.gui.plots.captions import BOTTOM_LEFT, TOP_LEFT, Note
+from app.gui.plots.captions import Key, Note
 from app.gui.plots.frame import LINEAR, Extent, Frame, padded, rounded_out
 from app.gui.plots.items import PaintedItem
 from app.gui.plots.marks import Curve, Curves, Mark, brush, level_line, pen
@@ -20,7 +20,7 @@ from app.gui.plots.tiles import tiles_of
 from app.gui.state.player import Player
 from app.gui.state.reactive import Observable
 from app.gui.state.store import Store
-from app.gui.theme import Theme, faded, series_colours
+from app.gui.theme import faded, series_colours
 from app.pipeline import Analysis
 from app.report.numbers import short
 from app.report.typeset import centring, shown_form
@@ -31,7 +31,7 @@ from core.numerics.arrays import Floats, Mask
 _UNUSED, _UNLIT = 0.18, 0.25  # opacities
 _MOST_STRETCH = 6.0  # a bias that would widen the range more than this is left outside it
 _TOP = (0.5, 0)
-_LABEL_HEIGHT = 16  # pixels
+_HEADER_SIZE = 11  # of its text
 _ROUNDING = 1e-12  # of the largest weight
 
 
@@ -50,6 +50,8 @@ class BasisPlot(Plot):
         analysis, view = store.analysis, store.view
         inputs = (analysis.project if analysis else store.project).data.inputs
         self.fixed_margin = self._canvas.margin if inputs == 1 and not self.is_alone else None
+        if analysis is None or inputs > 1:
+            self.set_header([], size=_HEADER_SIZE, keeps_room=inputs != 2)  # for the corner's menu
         if analysis is None:
             self.set_axes(view.theme, "", "φ(x)", bare=inputs > 1)
             self.follow_x(self._canvas, (0, 1))
@@ -100,15 +102,19 @@ class BasisPlot(Plot):
             marks.append(Landmarks(predictor.basis.centres(domain), colours))
             marks.append(Landmarks(knots, [view.theme.muted] * len(knots)))
         marks += _curves(x, values, terms, view.lit_term, colours)
-        if len(bias) and len(x) > 1 and np.isfinite(bias[0]):
-            name = "w₀" if weighted else "φ₀"
-            marks += _bias(x, float(bias[0]), name, view.lit_term == 0, view.theme, self.frame)
+        keys = []
+        if len(bias) and len(x) > 1 and np.isfinite(level := float(bias[0])):
+            is_lit, colour = view.lit_term == 0, view.theme.muted
+            marks.append(
+                Curve(x, np.full(len(x), level), colour, 3.0 if is_lit else 1.5, not is_lit)
+            )
+            keys.append(Key(_bias_name(level, weighted, self.frame), colour, dashed=True))
         if linear and not terms:
             marks.append(Note("No basis functions: the fit is a constant", view.theme.faint))
-        if form == "centred":
-            marks.append(Note(centring(domain)[0], view.theme.muted, _TOP, 10, view.theme.paper))
-        if group := self._store.front_name:
-            marks.append(Note(group, view.theme.muted, TOP_LEFT, 10, view.theme.paper))
+        remarks = self._store.front_name, centring(domain)[0] if form == "centred" else ""
+        remark = " · ".join(filter(None, remarks))
+        notes = [Note(remark, view.theme.muted, _TOP, _HEADER_SIZE)] if remark else []
+        self.set_header(keys, *notes, size=_HEADER_SIZE, keeps_room=True)
         self._functions.put(*marks)
 
     def _show_slice(self, analysis: Analysis, descending: Floats | None) -> None:
@@ -184,17 +190,12 @@ def _extent(values: Floats, bias: Floats) -> Extent:
     return rounded_out(alone if flattens else together)
 
 
-def _bias(x: Floats, level: float, name: str, lit: bool, theme: Theme, frame: Frame) -> list[Mark]:
-    """A level line with its name; out of view, its value stands at the edge."""
-    down = float(np.clip(frame.down(level), -1, frame.height + 1))
-    if not 0 <= down <= frame.height:
-        name = f"{'↑' if down < 0 else '↓'} {name} = {short(level, 4)}"
-    backing = None if 0 <= down <= frame.height else theme.paper
-    line = Curve(x, np.full(len(x), level), theme.muted, 3.0 if lit else 1.5, dashed=not lit)
-    # On the side away from zero, where the functions crowd, if there is room.
-    above = down > _LABEL_HEIGHT and (level >= 0 or down > frame.height - _LABEL_HEIGHT)
-    anchor, at = (BOTTOM_LEFT, down + 2) if above else (TOP_LEFT, down - 2)
-    return [line, Note(name, theme.muted, anchor, 11, backing, at=(0, round(at)))]
+def _bias_name(level: float, weighted: bool, frame: Frame) -> str:
+    """Out of view, it is given with its value."""
+    name = "bias w₀" if weighted else "φ₀"
+    if frame.bottom <= level <= frame.top:
+        return name
+    return f"{name} = {short(level, 4)} {'↑' if level > frame.top else '↓'}"
 
 
 def _curves(

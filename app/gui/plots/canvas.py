@@ -139,7 +139,7 @@ class Canvas(ScenePlot):
         self._pointer = None
         shift = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         inside = self.holds(place)
-        group = self._group_at(place) if inside else None
+        group = self._group_at(place)
         edits = inside and view.tool in ("points", "spray") and project.data.inputs <= 2
         edits = edits and group is None and not isinstance(self.scene_now(), PanelsScene)
         self.follows_data = self.follows_data and not edits
@@ -176,7 +176,7 @@ class Canvas(ScenePlot):
                 self._press = None
                 super().mouseMoveEvent(event)
         hovering = self.holds(place) and (not self._gesture or self.store.view.tool == "spray")
-        group = self._group_at(place) if hovering else None
+        group = None if self._gesture else self._group_at(place)
         hovering = hovering and group is None
         if hovering or self._pointer is not None:
             self._pointer = place if hovering else None
@@ -198,7 +198,11 @@ class Canvas(ScenePlot):
     def _group_at(self, place: QPointF) -> int | None:
         """The one whose panel, or whose entry in the legend, is here."""
         scene = self.scene_now() if self.store.project.group_names else None
-        if isinstance(scene, PanelsScene) and self.store.view.tool != "select":
+        if (
+            isinstance(scene, PanelsScene)
+            and self.holds(place)
+            and self.store.view.tool != "select"
+        ):
             x, y = float(self.frame.x_at(place.x())), float(self.frame.y_at(place.y()))
             return scene.group_at(x, y)
         if isinstance(scene, GroupsScene) and (key := self.key_at(place)) is not None:
@@ -215,6 +219,7 @@ class Canvas(ScenePlot):
             self._gesture.dragging = True  # so that letting go is not a click on the new data
             self._end_gesture()
         self._pointer = None
+        self.pointed.emit("")
         self.forget_points()
         self.setFocus()
         self.show_all()

@@ -13,7 +13,7 @@ from PySide6.QtGui import QFontMetricsF, QImage, QPainter, QTextOption
 from app.gui.plots.frame import Extent, Frame
 from app.gui.plots.items import FixedLegendItem
 from app.gui.plots.marks import Area, Image, Mark, Symbol, brush, pen, rgba
-from app.gui.theme import Theme, faded, font, viridis
+from app.gui.theme import Theme, faded, font, viridis, with_minus
 from app.report.numbers import short
 
 Anchor = tuple[float, float]  # shares of the width and the height, from the top left
@@ -52,7 +52,7 @@ class Note:
         backed = self.backing and not frame.for_print
         item.fill = brush(faded(self.backing, 0.9) if self.backing and backed else None)
         item.setFont(font(self.size))
-        item.setText(self.text, self.colour)
+        item.setText(with_minus(self.text), self.colour)
         item.setTextWidth(-1)
         item.setTextWidth(min(document.idealWidth(), room[0]))
         size = np.array(document.size().toTuple())
@@ -69,20 +69,23 @@ class Key:
     dashed: bool = False
 
 
-def legend(keys: Sequence[Key], theme: Theme, size: int, stacked: bool, frame: Frame) -> list[Mark]:
-    """Along the top, in as many rows as it takes; or `stacked` down the right-hand side."""
+def legend(keys: Sequence[Key], theme: Theme, size: int, width: float) -> list[Mark]:
+    """A mark for each of as many rows as it takes."""
     metrics, elide = QFontMetricsF(font(size)), Qt.TextElideMode.ElideRight
-    keys = [replace(k, text=metrics.elidedText(k.text, elide, frame.width - 60)) for k in keys]
-    widths = [metrics.horizontalAdvance(key.text) + _KEY_SPARE for key in keys]
+    keys = [replace(k, text=metrics.elidedText(k.text, elide, width - 60)) for k in keys]
     rows: list[list[Key]] = []
     used = math.inf
-    for key, width in zip(keys, widths, strict=True):
-        if stacked or used + width > frame.width:
+    for key in keys:
+        needed = metrics.horizontalAdvance(key.text) + _KEY_SPARE
+        if used + needed > width:
             rows, used = [*rows, []], 0.0
         rows[-1].append(key)
-        used += width
-    left = round(frame.width - max(widths, default=0) + 6) if stacked else _INSET
-    return [_LegendRow(row, theme, size, left, 2 + (size + 6) * k) for k, row in enumerate(rows)]
+        used += needed
+    return [_LegendRow(row, theme, size, line_height(size) * k) for k, row in enumerate(rows)]
+
+
+def line_height(size: int) -> int:
+    return size + 6
 
 
 @dataclass(frozen=True)
@@ -90,7 +93,6 @@ class _LegendRow:
     keys: Sequence[Key]
     theme: Theme
     size: int
-    left: float
     top: float
     item_type = FixedLegendItem
 
@@ -103,12 +105,11 @@ class _LegendRow:
             for column in range(1, item.layout.columnCount(), 2):
                 item.layout.setColumnFixedWidth(column, 0)
             item.setColumnCount(len(self.keys))
-            item.setBrush(brush(faded(self.theme.paper, 0.85)))
             for key in self.keys:
                 item.addItem(_sample(key, frame), "")
             item.cache_entries()
         for index, ((_, label), key) in enumerate(zip(item.items, self.keys, strict=True)):
-            if label.text != (text := html.escape(key.text)):
+            if label.text != (text := html.escape(with_minus(key.text))):
                 label.item.setFont(font(self.size))
                 label.item.document().setDocumentMargin(2)
                 label.setText(text, color=self.theme.muted, size=f"{self.size}px")
@@ -116,7 +117,7 @@ class _LegendRow:
                 item.layout.setColumnFixedWidth(2 * index + 1, width)
         item.layout.activate()
         item.resize(0, 0)  # to the least that holds the entries
-        item.setPos(self.left + _OFF_GRID, self.top)
+        item.setPos(_OFF_GRID, self.top)
 
 
 def _sample(key: Key, frame: Frame) -> pg.GraphicsObject:
@@ -133,8 +134,8 @@ def colour_bar(title: str, extent: Extent, theme: Theme, frame: Frame) -> list[M
     start = 16 + metrics.horizontalAdvance(before)
     end = start + 99 + metrics.horizontalAdvance(after)
     return [
-        Area.box(QPointF(6, 4), QPointF(end, 22), faded(theme.paper, 0.9)),
-        Image(rgba(viridis()[None]), box=QRectF(start, 9, 90, 8)),
-        Note(before, theme.text, (0, 0.5), at=(7, 13)),
-        Note(after, theme.text, (0, 0.5), at=(start + 92, 13)),
+        Area.box(QPointF(6, 1), QPointF(end, 19), faded(theme.paper, 0.9)),
+        Image(rgba(viridis()[None]), box=QRectF(start, 6, 90, 8)),
+        Note(before, theme.text, (0, 0.5), at=(7, 10)),
+        Note(after, theme.text, (0, 0.5), at=(start + 92, 10)),
     ]

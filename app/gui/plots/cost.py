@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
-from app.gui.plots.captions import BOTTOM_LEFT, TOP_RIGHT, Key, Note, legend
+from app.gui.plots.captions import BOTTOM_LEFT, Key, Note
 from app.gui.plots.frame import LINEAR, LOG, LOG_STEPS, Frame, padded, rounded_out
 from app.gui.plots.marks import Dots, Mark, Path, Symbol, level_line
 from app.gui.plots.plot import Plot
@@ -17,12 +17,13 @@ from app.gui.state.player import FORECAST_STEPS, Player, Trace
 from app.gui.state.reactive import Observable
 from app.gui.state.store import Store
 from app.gui.theme import Theme, faded
+from app.gui.widgets.controls import ElidedLabel
 from app.report.numbers import short
 from core.data.population import Population
 from core.descent.run import Run
 from core.numerics.arrays import Floats
 
-_BESIDE_THE_START = (0.12, 0.0)
+_LABEL_ROOM = 34  # pixels after the last step, for the name of the test error
 _TESTED_STEPS = 60
 _RISE = 1.1  # a test error that ends so far above its least shows when to stop
 _FORECASTS = {
@@ -56,6 +57,8 @@ class CostPlot(Plot):
         super().__init__("Cost")
         self._store, self._player = store, player
         self._lines = self.layer()
+        self.caption = ElidedLabel(role="caption")  # it stands beside the plot's tab
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setToolTip(
             "Drag along the line, or use the arrow keys, to see any step of the descent."
@@ -89,25 +92,22 @@ class CostPlot(Plot):
         elif player.forecast:
             self._show_forecast(player.forecast)
         else:
+            self.caption.setText("")
+            self.set_header([])
             self.set_range((0, 3.2), (0, 1.1), LOG_STEPS, LINEAR)
             self._lines.put(Note("The cost of each step of descent appears here", theme.faint))
 
     def _show_forecast(self, forecast: Run) -> None:
         own, theme = self._trace_of_forecast(forecast), self.theme
-        lines, captions = self._earlier_run_marks(own)
+        lines = self._race(own)
         lines.append(_Line(own, faded(theme.descent, 0.75), 2.0))
         test = self._test_of_forecast(forecast, self._store.project.source.population)
-        outlook = _when_to_stop(test) or _forecast_caption(forecast)
-        self._show(
-            lines, forecast.problem.objective.minimum, captions or self._caption(outlook), test
-        )
-
-    def _caption(self, text: str) -> list[Mark]:
-        return [Note(text, self.theme.muted, TOP_RIGHT, backing=self.theme.paper)] if text else []
+        self.caption.setText(_when_to_stop(test) or _forecast_caption(forecast))
+        self._show(lines, forecast.problem.objective.minimum, test)
 
     def _show_run(self, run: Run) -> None:
         own, colour, forecast = Trace.of(run), self.theme.descent, self._player.forecast
-        lines, captions = self._earlier_run_marks(own)
+        lines = self._race(own)
         upto = self._player.index + 1
         ahead = (
             self._trace_of_forecast(forecast)
@@ -126,28 +126,29 @@ class CostPlot(Plot):
             if is_foreseen
             else _test_trace(run, population)
         )
-        captions = captions or self._caption(_when_to_stop(test))
-        self._show(lines, run.problem.objective.minimum, captions, test, present)
+        self.caption.setText(_when_to_stop(test))
+        self._show(lines, run.problem.objective.minimum, test, present)
 
-    def _earlier_run_marks(self, own: Trace) -> tuple[list[_Line], list[Mark]]:
-        """The earlier runs, and the legend that names them."""
+    def _race(self, own: Trace) -> list[_Line]:
+        """The lines of the earlier runs, which it names in the legend."""
         itself = own.label, own.costs[0]
         earlier = [
             trace for trace in self._player.earlier_runs if (trace.label, trace.costs[0]) != itself
         ]
         if not (earlier and self.cost_style.race):
-            return [], []
+            self.set_header([])
+            return []
         colours = self.theme.pin_colours(len(earlier))
         lines = [_Line(trace, colour, 1.4) for trace, colour in zip(earlier, colours, strict=True)]
         keys = [Key(own.label, self.theme.descent)]
         keys += [Key(line.trace.label, line.colour) for line in lines]
-        return lines, legend(keys, self.theme, 10, True, self.frame)
+        self.set_header(keys, size=10)
+        return lines
 
     def _show(
         self,
         lines: list[_Line],
         minimum: float,
-        extras: list[Mark],
         test: Trace | None,
         dot: tuple[float, float] | None = None,
     ) -> None:
@@ -155,10 +156,10 @@ class CostPlot(Plot):
         x_scale = LOG_STEPS if style.log_steps else LINEAR
         y_scale = LOG if style.log_cost else LINEAR
         costs = np.concatenate([line.trace.costs for line in lines])
-        if test and not style.above_minimum:
+        test, extras = None if style.above_minimum else test, list[Mark]()
+        if test:
             lines = [_Line(test, theme.truth, 1.6), *lines]
             costs = np.append(costs, np.fmin(test.costs, max(costs.max(), test.costs[0])))
-            extras = [Note("test", theme.truth, _BESIDE_THE_START), *extras]
             if (least := _least_before_a_rise(test)) is not None:
                 extras.append(
                     Dots(test.steps[least], test.costs[least], Symbol(theme.truth, size=7))
@@ -170,12 +171,25 @@ class CostPlot(Plot):
         reached = heights(np.append(costs, minimum) if on_scale else costs)
         last = max(float(line.trace.steps.max(initial=5)) for line in lines)
         last = 10 ** (np.ceil(np.log10(last) * 4) / 4) if self._player.run else last
+        beyond = _LABEL_ROOM / max(self.frame.width - _LABEL_ROOM, 1) if test else 0.04
         self.set_range(
-            padded(x_scale.to_view(np.array([0, last])), 0.03, 0.04),
+            padded(x_scale.to_view(np.array([0, last])), 0.03, beyond),
             rounded_out(padded(y_scale.to_view(reached), 24 / self.frame.height, 0)),
             x_scale,
             y_scale,
         )
+        if test:
+            height = float(np.nan_to_num(self.frame.down(heights(test.costs[-1]))))
+            extras.append(
+                Note(
+                    "test",
+                    theme.truth,
+                    (1, 1),
+                    11,
+                    theme.paper,
+                    at=(self.frame.width, round(height) + 4),
+                )
+            )
         if not style.above_minimum:
             caption = f"exact minimum {short(minimum)}{'' if on_scale else ', far below ↓'}"
             extras = [Note(caption, theme.exact, BOTTOM_LEFT, 10), *extras]

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 
-from app.gui.plots.captions import TOP_RIGHT, Note
+from app.gui.plots.captions import TOP_LEFT, Note
 from app.gui.plots.frame import Frame
 from app.gui.plots.marks import Area, Dots, Image, Mark, Path, Symbol, contour_lines, rgb_of, rgba
 from app.gui.plots.plot import Plot
@@ -62,6 +62,7 @@ class LandscapePlot(Plot):
         if forecast is None or forecast.problem.objective.size < 2:
             self._slice = None
             self.set_axes(theme, "", "", bare=True)
+            self.set_header([])
             for layer in (self._contours, self._ahead, self._path):
                 layer.put()
             self._note.put(Note("A landscape needs descent on two weights or more", theme.faint))
@@ -77,10 +78,9 @@ class LandscapePlot(Plot):
         self._contours.set(_contours, plane, theme, slow=not objective.is_quadratic)
         kind = "True surface" if objective.size == 2 else "Slice through the minimum"
         condition = "∞" if objective.condition == np.inf else short(objective.condition)
-        note = Note(
-            f"{kind} · condition number {condition}", theme.muted, TOP_RIGHT, 10, theme.paper
-        )
-        self._note.put(note)
+        note = Note(f"{kind} · condition number {condition}", theme.muted, TOP_LEFT, 10)
+        self.set_header([], note, size=10)
+        self._note.put()
         run = self._player.run
         faint = faded(theme.descent, 0.3 if run else 0.7)
         trail = _overshoots if objective.is_convex and forecast.is_diverging else _trail

@@ -1,7 +1,7 @@
 """The plot that every view builds on: pyqtgraph's axes and view box, with layers of items."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -19,6 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsItem, QGraphicsView
 
 from app.gui.plots.axes import Axis, grid
+from app.gui.plots.captions import Key, legend, line_height
 from app.gui.plots.frame import (
     COMPACT,
     Extent,
@@ -31,6 +32,7 @@ from app.gui.plots.frame import (
 )
 from app.gui.plots.items import SceneWithoutHover
 from app.gui.plots.layer import Layer
+from app.gui.plots.marks import Mark
 from app.gui.shield import shielded
 from app.gui.state.jobs import Worker
 from app.gui.state.reactive import Observable, Redraw
@@ -88,6 +90,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self.box.disableAutoRange()
         self.axes["left"].setWidth(self.margin)
         self._grid = self.layer()
+        self._header, self._header_height = self.layer(anchored=True), 0
+        self._header.setParentItem(self.whole)
         self.box.sigResized.connect(self._resized)
         self.box.sigRangeChangedManually.connect(self._moved_by_user)
 
@@ -101,6 +105,17 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
             self.box.addItem(layer, ignoreBounds=True)
         self.layers.append(layer)
         return layer
+
+    def set_header(
+        self, keys: Sequence[Key], *marks: Mark, size: int = 11, keeps_room: bool = False
+    ) -> None:
+        """A legend and other marks in a strip above the plot, where they cover nothing."""
+        rows = legend(keys, self.theme, size, self.frame.width)
+        self._header.put(*rows, *marks)
+        height = line_height(size) * max(len(rows), bool(marks), keeps_room)
+        if height != self._header_height:
+            self._header_height = height
+            self.whole.layout().setContentsMargins(4, height + 2 if height else 6, 12, 2)
 
     def redraw_with(self, draw: Callable[[], None], lazy: bool = False) -> Redraw:
         """`draw` sets the layers; it runs again when the frame, or anything it read, changes."""
@@ -117,6 +132,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def refresh_layers(self) -> None:
         self.box.prepareForPaint()  # done while painting, it would call for a second paint
+        self._header.setPos(self.box.x(), 0)
         for layer in self.layers:
             layer.refresh(self.frame)
 
@@ -171,6 +187,16 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
     def place(self, event: QMouseEvent | QWheelEvent) -> QPointF:
         """In the frame's pixels."""
         return QPointF(event.position() / self.magnification - self.box.scenePos())
+
+    def key_at(self, place: QPointF) -> int | None:
+        """The position among the legend's entries of the one at this place in the frame."""
+        rows = [row for row in self._header.childItems() if isinstance(row, pg.LegendItem)]
+        entries = (
+            e for row in sorted(rows, key=QGraphicsItem.y) if row.isVisible() for e in row.items
+        )
+        boxes = (sample.sceneBoundingRect() | text.sceneBoundingRect() for sample, text in entries)
+        at = place + self.box.scenePos()
+        return next((index for index, box in enumerate(boxes) if box.contains(at)), None)
 
     def holds(self, place: QPointF) -> bool:
         return 0 <= place.x() <= self.frame.width and 0 <= place.y() <= self.frame.height

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from app.gui.plots.captions import Key, legend
+from app.gui.plots.captions import Key
 from app.gui.plots.cloud import MOST_DOTS, QUICK_POINTS, cloud
 from app.gui.plots.ensemble import refitted_curves
 from app.gui.plots.frame import Frame
@@ -43,7 +43,7 @@ class ScenePlot(Plot):
         self._base_points, self._edited_points = self.layer(cached=True), self.layer()
         self._rings = self.layer()
         self._exact, self._descent = self.layer(), self.layer()
-        self._legend, self._overlay = self.layer(anchored=True), self.layer(anchored=True)
+        self._overlay = self.layer(anchored=True)
         self.keys: list[Key] = []  # a figure lays out its own legend
 
     def fit_view(self, scene: Scene) -> None:
@@ -79,7 +79,8 @@ class ScenePlot(Plot):
             keys += map(Key, descriptions(fits) if pins else (), colours)
             keys += [Key(f"Descent, step {descending.step:,}", theme.descent)] if descending else []
         self.keys = keys
-        self._legend.set(legend, [] if self.for_print else keys, theme, 12, False)
+        if not self.for_print:
+            self.set_header(keys, *scene.colour_key(self.frame), size=12, keeps_room=True)
         self._overlay.set(_overlay, scene)
 
     def _present_truth(self, scene: Scene) -> None:
@@ -110,15 +111,6 @@ class ScenePlot(Plot):
         else:
             self._outside.put()
 
-    def key_at(self, place: QPointF) -> int | None:
-        """The position among the legend's entries of the one at this place in the frame."""
-        rows = sorted(self._legend.childItems(), key=lambda row: (row.y(), row.x()))
-        entries = (entry for row in rows if row.isVisible() for entry in row.items)
-        boxes = (sample.sceneBoundingRect() | text.sceneBoundingRect() for sample, text in entries)
-        return next(
-            (n for n, box in enumerate(boxes) if box.contains(place + self.box.scenePos())), None
-        )
-
     def forget_points(self) -> None:
         """Remove the points at once, since those of the next data may be slow to draw."""
         self._base_points.clear()
@@ -137,7 +129,7 @@ def _truth(population: FormulaPopulation, colour: str, frame: Frame) -> list[Mar
 
 
 def _overlay(scene: Scene, frame: Frame) -> list[Mark]:
-    return scene.overlay(frame)
+    return [*(scene.colour_key(frame) if frame.for_print else []), *scene.overlay(frame)]
 
 
 def _base_points(markers: Markers, base_rows: BaseRows, frame: Frame) -> list[Mark]:

@@ -12,7 +12,7 @@ from app.gui.plots.frame import Frame, grid_points
 from app.gui.plots.items import PaintedItem
 from app.gui.plots.marks import Bytes, Mark, pen, signed_colours
 from app.gui.state.view import View
-from app.gui.theme import Theme, font
+from app.gui.theme import Theme, font, with_minus
 from app.report.numbers import short
 from core.data.domain import Domain
 from core.functions.bases import Basis, Gaussian
@@ -23,7 +23,7 @@ from core.numerics.caching import cached_on_data
 
 _TILE_SAMPLES = 20
 _LEAST_TILE = 24
-_HEADROOM, _LABELS = 16, 34  # pixels above the tiles, and for the two labels of each
+_HEADROOM, _LABELS = 21, 34  # pixels above the tiles, and for the two labels of each
 
 
 def tiles_of(
@@ -113,7 +113,7 @@ class _Tiles:
         title = "Features" if len(chosen) == count else f"The strongest {len(chosen)} of {count}"
         painter.setFont(font(11))
         painter.setPen(pen(self.theme.muted))
-        painter.drawText(4, 9, title)
+        painter.drawText(4, 13, title)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.setFont(font(10))
         for place, index in enumerate(chosen):
@@ -137,7 +137,6 @@ class _Tiles:
         painter.setPen(pen(theme.muted))
         painter.drawText(label, centred, self.names[index])
         painter.setPen(pen(theme.text))
-        painter.drawText(
-            label.translated(0, box.height() + 14), centred, short(self.weights[index], 2)
-        )
+        weight = with_minus(short(self.weights[index], 2))
+        painter.drawText(label.translated(0, box.height() + 14), centred, weight)
         painter.setOpacity(1)

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 
 from app.document.project import Project
-from app.gui.plots.captions import Key, Note, legend
+from app.gui.plots.captions import Key, Note
 from app.gui.plots.frame import LINEAR, LOG, padded
 from app.gui.plots.marks import Dots, Mark, Path, Symbol, level_line, upright_line
 from app.gui.plots.plot import Plot
@@ -81,6 +81,7 @@ class ValidationPlot(Plot):
             self._show(*self._answer, view.theme)
         else:
             self.set_axes(view.theme, "", "", bare=True)
+            self.set_header([])
             self._lines.put(Note(text or "There is no fit to validate", view.theme.faint))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -110,6 +111,7 @@ class ValidationPlot(Plot):
         x_scale, values = LINEAR if result.setting == "count" else LOG, result.values
         x_extent, title = padded(x_scale.to_view(values), 0.03, 0.03), _TITLES[result.setting]
         marks: list[Mark] = []
+        keys: list[Key] = []
         if question.choice == PATHS:
             self.set_axes(theme, title, "scaled weight")
             weights = np.array(list(result.errors.values())).reshape(-1, len(values))
@@ -125,7 +127,7 @@ class ValidationPlot(Plot):
             for name, errors in result.errors.items():
                 marks.append(Path(values, np.maximum(errors, 1e-300), _colour(name, theme), 1.8))
                 marks.append(Dots(values, errors, Symbol(_colour(name, theme), size=4)))
-            marks += legend(keys, theme, 11, False, self.frame)
+        self.set_header(keys)
         present = max(self._present(result.setting), values[0])
         self._lines.put(upright_line(self.frame, present, theme.text), *marks)
 
@@ -169,7 +171,7 @@ def _telling_extent(result: Validation, is_squared: bool) -> tuple[float, float]
     )
     below, above = (100, 30) if is_squared else (8, 8 if "test" in result.errors else 30)
     errors = np.clip(errors, best / below, best * above) if 0 < best < np.inf else errors
-    return padded(LOG.to_view(errors), 0.08, 0.45)
+    return padded(LOG.to_view(errors), 0.08, 0.08)
 
 
 def _usual_extent(weights: Floats) -> tuple[float, float]:

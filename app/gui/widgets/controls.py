@@ -3,8 +3,8 @@
 import html
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
@@ -25,13 +25,16 @@ from PySide6.QtWidgets import (
 )
 
 from app.gui.shield import shielded
+from app.gui.theme import with_minus
+from app.gui.widgets.typing_keys import is_for_window
 
 STRETCH = None
+_MOST_DIGITS = 14
 
 
 def as_tip(text: str) -> str:
     """Qt reads tooltips as HTML when they look like it, so make them HTML that says the text."""
-    return f"<qt>{html.escape(text)}</qt>".replace("\n", "<br>") if text else ""
+    return f"<qt>{html.escape(with_minus(text))}</qt>".replace("\n", "<br>") if text else ""
 
 
 def as_menu_text(text: str) -> str:
@@ -51,6 +54,7 @@ def set_flag(widget: QWidget, raised: bool) -> None:
         widget.style().polish(widget)
 
 
+@shielded
 class Label(QLabel):
     def __init__(self, text: str = "", role: str = "", wraps: bool = False) -> None:
         super().__init__(text)
@@ -59,6 +63,9 @@ class Label(QLabel):
         self.setWordWrap(wraps)
         if wraps:
             self.setMinimumWidth(40)
+
+    def setText(self, text: str) -> None:
+        super().setText(with_minus(text))
 
     def say(self, text: str) -> None:
         """Set the text, and hide the label if it is empty."""
@@ -80,7 +87,7 @@ class ElidedLabel(Label):
         return self._line
 
     def setText(self, text: str) -> None:
-        if text != self._line:
+        if (text := with_minus(text)) != self._line:
             self._line = text  # the label's own text would have the whole window laid out again
             self.setToolTip(as_tip(text))
             self.update()
@@ -131,13 +138,21 @@ class Picker(QComboBox):
 @shielded
 class LineEdit(QLineEdit):
     left = Signal()  # it has lost the focus
+    _holds_number = False
 
-    def __init__(self, name: str, tip: str, width: int = 0, placeholder: str = "") -> None:
+    def __init__(self, name: str, tip: str, placeholder: str = "") -> None:
         super().__init__()
         describe(self, name, tip)
         self.setPlaceholderText(placeholder)
-        if width:
-            self.setFixedWidth(width)
+
+    def event(self, event: QEvent) -> bool:
+        if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride):
+            return super().event(event)
+        if not is_for_window(event, self.isModified(), self._holds_number):
+            return super().event(event)
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.editingFinished.emit()  # so that Save has what was typed
+        return False
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
@@ -148,6 +163,43 @@ class LineEdit(QLineEdit):
         if text != self.text() and not (self.hasFocus() and self.isModified()):
             self.setText(text)
             self.setCursorPosition(0)
+
+
+@shielded
+class NumberEdit(LineEdit):
+    """It widens to show all of a number, and leaves Space and letters to the window."""
+
+    _holds_number = True
+
+    def __init__(self, name: str, tip: str, usual: str) -> None:
+        """It is always wide enough for `usual`, so that it seldom moves its neighbours."""
+        super().__init__(name, tip)
+        self._usual, self._width = usual, 0
+        self.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+    def display(self, text: str) -> None:
+        super().display(with_minus(text))
+        if (width := self._wanted_width()) != self._width:
+            self._width = width
+            self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        return QSize(self._wanted_width(), super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space:
+            self.editingFinished.emit()
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
+
+    def _wanted_width(self) -> int:
+        advance = self.fontMetrics().horizontalAdvance
+        return max(advance(self._usual), advance(self.text()[:_MOST_DIGITS])) + advance("000")
 
 
 def _set_up_button(
@@ -178,6 +230,7 @@ def link(text: str, tip: str, act: Callable[..., object], toggles: bool = False)
 def menu_link(text: str, tip: str, fill: Callable[[QMenu], None]) -> QToolButton:
     """Its menu is filled afresh each time that it opens."""
     made = link(text, tip, lambda: None)
+    made.setProperty("drops", text != "+")
     made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     made.setMenu(live_menu(QMenu(made), fill))
     return made

@@ -2,7 +2,7 @@
 
 import math
 
-from PySide6.QtCore import QMimeData, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QMimeData, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QColor,
     QFocusEvent,
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit
 from app.gui.shield import shielded
 from app.gui.widgets.controls import describe
 from app.gui.widgets.side import Elastic
+from app.gui.widgets.typing_keys import is_for_window
 
 _SURE_LINES, _MOST_LINES = 2, 12  # it has the first however little room there is
 _CLOSING_DELAY = 150  # ms
@@ -87,6 +88,15 @@ class FormulaEdit(QPlainTextEdit, Elastic):
 
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
+
+    def event(self, event: QEvent) -> bool:
+        if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride):
+            return super().event(event)
+        if not is_for_window(event, is_typing := self.document().isModified()):
+            return super().event(event)
+        if is_typing:
+            self.finished.emit()  # so that Save has what was typed
+        return False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

@@ -4,6 +4,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent
 
 from app.gui.shield import shielded
+from app.gui.theme import with_minus
 from app.gui.widgets.controls import TableView
 from app.gui.widgets.tables import Field, TableModel
 from app.report.numbers import short
@@ -78,10 +79,8 @@ class _CellPainter:
         if not text:
             return right
         font, metrics = self._strong if field.strong and field.strong(row) else self._plain
+        text = _fitted(text, metrics, right - left + _MARGIN, is_number=not field.left)
         width = metrics.horizontalAdvance(text)
-        if width > right - left + _MARGIN:
-            text = _shortened(text, metrics, right - left + _MARGIN, is_number=not field.left)
-            width = metrics.horizontalAdvance(text)
         colour = field.colour(row) if field.colour else None
         painter.setFont(font)
         painter.setPen(QColor(colour) if colour else self._ink)
@@ -94,13 +93,15 @@ class _CellPainter:
         return (start if field.left else right - width) - GAP
 
 
-def _shortened(text: str, metrics: QFontMetrics, width: int, is_number: bool) -> str:
-    """Shorten text to this width. A number loses digits, never its exponent."""
+def _fitted(text: str, metrics: QFontMetrics, room: int, is_number: bool) -> str:
+    """The text as it is drawn in this width. A number loses digits, never its exponent."""
+    if metrics.horizontalAdvance(whole := with_minus(text)) <= room:
+        return whole
     try:
         ends = [float(end) for end in text.split(" to ")] if is_number else []
     except ValueError:
         ends = []
     if not ends:
-        return metrics.elidedText(text, _ELIDE, width)
-    forms = [" to ".join(short(end, digits) for end in ends) for digits in (4, 3, 2)]
-    return next((form for form in forms if metrics.horizontalAdvance(form) <= width), forms[-1])
+        return metrics.elidedText(whole, _ELIDE, room)
+    forms = [with_minus(" to ".join(short(end, digits) for end in ends)) for digits in (4, 3, 2)]
+    return next((form for form in forms if metrics.horizontalAdvance(form) <= room), forms[-1])

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from app.gui.shield import shielded
 from app.gui.state.store import Store
-from app.gui.widgets.controls import ElidedLabel, Label, LineEdit, check, column, describe, row
+from app.gui.widgets.controls import ElidedLabel, Label, NumberEdit, check, column, describe, row
 from app.io.typed_values import NumberError, parse_number
 from app.report.numbers import short
 from core.errors import BasisFitError
@@ -126,14 +126,15 @@ class SliderControl(QWidget):
         self._store, self._name, self._choose = store, name, choose
         self._slider_range, self._value = SliderRange(0, 1, whole=True), 0.0
         self._text = ""
-        self.slider, self.box = Slider(), LineEdit(f"{name} value", "", 64)
-        self.box.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.slider, self.box = (
+            Slider(),
+            NumberEdit(f"{name} value", "", "0.00e−00" if automatic else "0.000"),
+        )
         self.note = ElidedLabel(role="caption")
         self.auto = check("Auto", f"Let BasisFit choose the {name.lower()}.", self._toggle_auto)
         self.auto.setAccessibleName(f"Automatic {name}")
         label = label or Label(name)
         if compact:
-            self.box.setFixedWidth(44)
             self.setLayout(row(label, self.slider, self.box, spacing=8))
         else:
             heading = row(label, self.note, *([self.auto] if automatic else []), self.box)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHeaderView
 from app.gui.shield import shielded
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
+from app.gui.theme import with_minus
 from app.gui.widgets.controls import TableView, as_tip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -43,7 +44,7 @@ def _colour(name: str | None) -> QColor | None:
 
 
 _READERS: dict[int, tuple[str, Callable[[Any], Any]]] = {
-    _Role.DisplayRole.value: ("text", str),
+    _Role.DisplayRole.value: ("text", with_minus),
     _Role.EditRole.value: ("typed", str),
     _Role.ToolTipRole.value: ("tip", as_tip),
     _Role.ForegroundRole.value: ("colour", _colour),

@@ -31,12 +31,6 @@ def open_runs(user, table, heights, wild=None, failing=False):
     user.return_to_window()
 
 
-def click_cell(user, table, row, column=0):
-    place = table.visualRect(table.model().index(row, column))
-    QTest.mouseClick(table.viewport(), LEFT, pos=QPoint(place.left() + 9, place.center().y()))
-    user.settle()
-
-
 def click_title(user, table, column):
     header = table.horizontalHeader()
     place = QPoint(header.sectionViewportPosition(column) + 15, 8)
@@ -78,7 +72,7 @@ def test_a_few_groups_are_listed_under_each_parameter(user, table):
     assert [row[0] for row in rows] == ["a", "r0", "r1", "τ", "r0", "r1", "half life", "r0", "r1"]
     assert [float(row[1]) for row in rows[1:3]] == pytest.approx([2, 5], abs=0.05)
     assert user.inked(weights, user.store.view.theme.group_colour(1)) > 60
-    click_cell(user, weights, 2)
+    user.click_cell(weights, 2)
     assert user.find("Group of the figures").currentText() == "r1"
     user.press("Intervals")
     assert all(" to " in row[2] for row in user.cells(weights) if row[1])
@@ -91,7 +85,7 @@ def test_a_few_groups_are_listed_under_each_parameter(user, table):
 
 def test_the_share_tick_outlasts_retyping(user, table):
     open_runs(user, table, [2, 5])
-    click_cell(user, user.find("Parameters"), 1, 3)
+    user.click_cell(user.find("Parameters"), 1, 3)
     user.type("Formula", "b*exp(-x/tau) + c")
     assert user.store.project.spec.function.parameter("tau").shared
     user.pick("Group", "None")
@@ -102,7 +96,7 @@ def test_puromycin_with_km_shared(user, reference_data):
     user.drop(reference_data / "lab" / "Puromycin.csv")
     user.pick("Group", "state")
     user.choose_law("Michaelis")
-    click_cell(user, user.find("Parameters"), 1, 3)
+    user.click_cell(user.find("Parameters"), 1, 3)
     assert (
         user.window.weights.equation.text().replace("\u00a0", " ") == "rate = Vmax·conc/(Km + conc)"
     )
@@ -176,7 +170,7 @@ def test_many_groups_are_one_table_to_sort_copy_and_export(user, table, save_as)
     rising = [names[k] for k in np.argsort(heights)]
     assert first_column(user, sheet) == rising
     click_title(user, sheet, 2)
-    click_cell(user, sheet, 0)
+    user.click_cell(sheet, 0)
     assert user.find("Group of the parameters").currentText() == "r1"
     user.key(Key.Key_Down, on=sheet)
     assert user.store.analysis.group_name == "r3"

@@ -16,7 +16,7 @@ def test_it_opens_on_a_fitted_sine_with_all_four_views_drawn(user):
     assert user.inked(user.canvas, LIGHT.point) > 1000
     assert user.inked(user.workspace.basis, "#21918c") > 100
     assert user.inked(user.workspace.cost, "#ef9651") > 100
-    assert "Click" in user.workspace.hint.hint.text()
+    assert "Space" in user.workspace.hint.hint.text() and "Click" in user.window.status.hint.text()
 
 
 def test_zero_one_and_two_points(user):
@@ -123,7 +123,7 @@ def test_hovering_gives_coordinates_and_the_bell(user):
 
 def test_select_exclude_and_bring_back(user):
     user.press("Select")
-    user.drag((-0.2, 1.6), (3.1, -1.4))
+    user.drag((-0.2, 1.45), (3.1, -1.4))
     assert len(user.store.view.selection) == 25
     user.press("Exclude")
     assert (user.store.fitter.final.metrics.count, user.data.changes()) == (75, {"excluded": 25})
@@ -172,6 +172,7 @@ def test_many_points_are_a_density_image_and_can_still_be_dragged(user, table):
 
 
 def test_two_classes_are_clicked_onto_a_plane(user):
+    user.press("Clear")
     user.pick("Fit", "Two classes")
     for x, y in ((-2, 0), (-1, 1), (-1, -1)):
         user.click(x, y)

@@ -20,7 +20,7 @@ def test_the_cost_plot_forecasts_at_rest_and_follows_the_rate(user):
 
 def test_space_runs_to_convergence(user):
     user.example("A rate just right")
-    user.type("Speed value", "50")
+    user.choose_from("Speed", "30×")
     user.key(Key.Key_Space)
     assert user.find("Pause")
     user.until(lambda: not user.player.running)
@@ -60,7 +60,7 @@ def test_descent_carries_on_through_changes_but_restarts_on_a_new_count(user):
 
 def test_divergence_stops_explains_and_offers_a_stable_rate(user):
     user.example("A rate too large")
-    user.type("Speed value", "100")
+    user.choose_from("Speed", "100×")
     user.press("Run")
     user.until(lambda: user.message)
     assert "too large" in user.message
@@ -119,7 +119,7 @@ def test_a_boundary_moves_during_descent(user):
 
 
 def test_closing_in_mid_run_stops_every_job(user):
-    user.type("Speed value", "1000")
+    user.choose_from("Speed", "1000×")
     user.press("Run")
     user.until(lambda: steps(user) > 500)
     assert user.window.close()

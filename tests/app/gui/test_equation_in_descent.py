@@ -18,7 +18,7 @@ def fitted(user, table):
         user.drop(table(x=X, y=y + NOISE))
         user.pick("Basis", "Equation")
         user.type("Formula", text)
-        user.type("Speed value", "100")
+        user.choose_from("Speed", "100×")
         return user
 
     return open_with

@@ -35,7 +35,7 @@ def two(user, table):
 def test_each_group_has_its_colour_and_the_legend_brings_one_forward(two):
     canvas, second = two.canvas, two.store.view.theme.group_colour(1)
     assert two.find("Group").currentText() == "run" and two.inked(canvas, second) > 300
-    places = (QPointF(x, y) for y in range(4, 300, 8) for x in range(4, 660, 8))
+    places = (QPointF(x, y) for y in range(-12, 0, 4) for x in range(4, 660, 8))
     place = next(each for each in places if canvas.key_at(each) == 0)
     for front in (0, None):
         QTest.mouseClick(canvas.viewport(), LEFT, pos=(place + canvas.box.scenePos()).toPoint())
@@ -91,6 +91,8 @@ def test_columns_are_added_as_groups_or_as_replicates(user, table):
 
 def test_dropped_files_are_groups_and_none_is_overwritten(user, table, tmp_path, save_as):
     files = [table(f"{k}.csv", t=X, v=decay(k)) for k in (1, 2, 3)]
+    user.drop(table("10.csv", t=X, v=decay(1)), files[1])
+    assert user.store.project.group_names == ("2.csv", "10.csv")
     user.drop(*files, tmp_path / "absent.csv")
     assert user.store.project.group_names == ("1.csv", "2.csv", "3.csv")
     assert "absent.csv" in user.message

@@ -102,7 +102,6 @@ def test_profile_intervals_and_a_quantity_follow_the_fit(user, table):
     answer = user.window.weights.quantities.answers[0]
     assert answer.text() == "= 1.31 ± 0.50\n95%: 0.383 to 5.28"
     assert_as_drawn_from_nothing(user)
-    user.press("More", user.window.read_off)
     user.type("Read at y", "15")
     assert answer.parentWidget().rect().contains(answer.geometry())
     assert answer.height() >= 2 * answer.fontMetrics().height()
@@ -117,7 +116,6 @@ def test_profile_intervals_and_a_quantity_follow_the_fit(user, table):
 def test_a_pasted_column_becomes_a_table_to_copy(user, table, fit):
     path = table(x=X, y=2 * X + 0.2 * NORMAL)
     open_a_line(user, path)
-    user.press("More", user.window.read_off)
     paste(user, "Read at y", "=OD\r\n5\r\n\r\n99\r\n")
     user.press("Copy table")
     titles, *rows = [line.split("\t") for line in QGuiApplication.clipboard().text().splitlines()]

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 from app.gui.state.reactive import Redraw
 from app.gui.theme import DARK, LIGHT
 from core.functions.bases import Gaussian, Polynomial
-from tests.app.gui.user import Key
+from tests.app.gui.user import CONTROL, Key
 from tests.support import noisy_sine
 
 
@@ -82,7 +82,7 @@ def test_the_weights_light_their_functions_and_copy_in_full(user):
     assert user.store.view.lit_term == 3
     user.press("Intervals")
     assert " to " in user.cells(table)[1][2]
-    user.press("Copy")
+    user.key(Key.Key_C, CONTROL, on=table)
     rows = [line.split("\t") for line in QGuiApplication.clipboard().text().splitlines()[1:]]
     assert [float(row[1]) for row in rows] == user.fit.weights.tolist()
 
@@ -94,12 +94,11 @@ def test_read_off(user, table):
     user.type("Read at x", "5")
     assert (panel.value.text(), panel.details.text().count("Extrapolated")) == ("y = 25", 1)
     assert "Slope: 10" in panel.details.text()
-    user.press("More", panel)
-    for name, text in (("Read at y", "4"), ("Area from", "0"), ("Area to", "3")):
-        user.type(name, text)
-    assert (panel.places.text(), panel.area.text()) == ("x = -2.00000;  2.00000", "Area = 9")
-    user.type("Area to", "inf")
-    assert "diverges" in panel.area.text()
+    user.type("Read at y", "4")
+    user.type("Read at x", "0 to 3")
+    assert (panel.places.text(), panel.value.text()) == ("x = −2.00000;  2.00000", "Area = 9")
+    user.type("Read at x", "0 to inf")
+    assert "diverges" in panel.details.text()
 
 
 def test_a_click_on_the_validation_plot_moves_the_setting(user):
@@ -234,7 +233,7 @@ def test_a_typed_equation_is_listed_afterwards(user):
     user.pick("Basis", "Equation")
     user.type("Formula", "a*sin(x) + c")
     user.choose_law("Power law")
-    user.choose_from("Ready-made", "a*sin(x) + c")
+    user.choose_from("Recent", "a*sin(x) + c")
     assert user.store.project.spec.function.text == "a*sin(x) + c"
 
 
@@ -248,6 +247,6 @@ def test_help_shows_the_mathematics_with_the_present_values(user):
     user.choose("The mathematics of this fit")
     text = user.find("The mathematics of this fit").toPlainText()
     assert f"= {user.fit.cost:.6g}" in text
-    assert f"= {user.fit.weights[0]:.6g}" in text
+    assert f"= −{-user.fit.weights[0]:.6g}" in text
     user.choose("Gestures and shortcuts")
     assert "Find best fit" in user.find("Gestures and shortcuts").toPlainText()

@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtTest import QTest
 
 from app.gui.theme import LIGHT, series_colours
+from app.io.typed_values import parse_number
 from tests.app.gui.fresh import assert_as_drawn_from_nothing
 from tests.app.gui.user import Key, pixels_of, rgb
 from tests.support import noisy_sine
@@ -103,7 +104,7 @@ def test_the_grid_lies_under_the_ticks(line):
 def test_the_legend_names_each_line_in_its_colour(user):
     def legend():
         top = user.pixel(0, user.canvas.frame.top).y()
-        return pixels_of(user.canvas.grab())[top + 4 : top + 22]
+        return pixels_of(user.canvas.grab())[:top]
 
     def has(colour):
         return (np.abs(legend() - rgb(colour)).sum(axis=2) < 60).sum() > 15
@@ -137,7 +138,7 @@ def test_far_from_zero_equation_table_and_plot_are_all_in_z(user, table):
     user.type("Count value", "2")
     rows = user.cells(user.find("Weights"))
     assert [row[0][-2:] for row in rows[1:]] == [" z", "z²"]
-    assert [float(row[1]) for row in rows] == pytest.approx([1, -2, 3], abs=0.02)
+    assert [parse_number(row[1]) for row in rows] == pytest.approx([1, -2, 3], abs=0.02)
     assert "z = (x − 2024.5)" in user.window.results.equation.text()
     assert has_colour_near(user, 2028, -2 * z[8], series_colours(LIGHT, 2)[0], user.workspace.basis)
     user.press("Scale features")
@@ -146,7 +147,7 @@ def test_far_from_zero_equation_table_and_plot_are_all_in_z(user, table):
 
 def test_a_diverged_run_is_marked_at_the_edge_and_stays_inside_the_other_plots(user):
     user.example("A rate too large")
-    user.type("Speed value", "100")
+    user.choose_from("Speed", "100×")
     user.press("Run")
     user.until(lambda: user.message)
     user.tab("Residuals")

@@ -77,6 +77,7 @@ class User:
 
     def press(self, name, within=None):
         widget = self.find(name, within)
+        assert widget, f"no {name} to press"  # QTest would abort
         QTest.mouseClick(widget, LEFT, pos=QPoint(8, widget.height() // 2))
         self.settle()
 
@@ -98,6 +99,7 @@ class User:
 
     def pick(self, name, label, within=None):
         picker = self.find(name, within)
+        assert picker, f"no {name} to pick from"
         QTest.mouseClick(picker, LEFT)
         view = picker.view()
         view.setCurrentIndex(
@@ -180,8 +182,7 @@ class User:
         )
         self.settle()
 
-    def click_cell(self, name, row, column):
-        table = self.find(name)
+    def click_cell(self, table, row, column=0):
         middle = table.visualRect(table.model().index(row, column)).center()
         QTest.mouseClick(table.viewport(), LEFT, pos=middle)
         self.settle()

@@ -58,7 +58,7 @@ class Scene(ABC):
 
     @abstractmethod
     def extent(self, frame: Frame) -> tuple[Extent, Extent]:
-        """The view that shows all the data, with room above for the legend."""
+        """The view that shows all the data."""
 
     def backdrop(self, frame: Frame) -> list[Mark]:
         """What lies under the points."""
@@ -76,6 +76,10 @@ class Scene(ABC):
 
     def keys(self) -> list[Key]:
         return self.markers.keys(self.project.labels) + self._left_out_keys()
+
+    def colour_key(self, frame: Frame) -> list[Mark]:
+        """What stands in the legend's place, where colours are a scale."""
+        return []
 
     def _left_out_keys(self) -> list[Key]:
         rows, hollow = self.project.data.base_rows, Symbol(None, self.theme.faint, 6.5)

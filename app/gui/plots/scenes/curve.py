@@ -51,8 +51,7 @@ class CurveScene(Scene):
             x = np.append(x, x_scale.to_view(along))
             y = np.append(y, y_scale.to_view(mean + SIDES * self.truth.noise))
         x_extent = padded(x, 0.03, 0.03) if np.isfinite(x).any() else (0.0, 10.0)
-        above = 0.12 if frame.for_print else 0.24  # a figure finds its legend's place itself
-        return x_extent, padded(y, 0.12, above) if np.isfinite(y).any() else (-2.0, 2.0)
+        return x_extent, padded(y, 0.12, 0.12) if np.isfinite(y).any() else (-2.0, 2.0)
 
     def backdrop(self, frame: Frame) -> list[Mark]:
         if self.analysis is None or self.shows == "refits":
@@ -141,7 +140,7 @@ class ProbabilityScene(CurveScene):
         return super().scales()[0], LINEAR
 
     def extent(self, frame: Frame) -> tuple[Extent, Extent]:
-        return super().extent(frame)[0], (-0.1, 1.1 if frame.for_print else 1.19)
+        return super().extent(frame)[0], (-0.1, 1.1)
 
     def backdrop(self, frame: Frame) -> list[Mark]:
         if self.analysis is None:

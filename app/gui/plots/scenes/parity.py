@@ -17,7 +17,7 @@ class ParityScene(Scene):
 
     def extent(self, frame: Frame) -> tuple[Extent, Extent]:
         ends = np.array(y_range(self.project.data.base))
-        return padded(ends, 0.08, 0.08), padded(ends, 0.12, 0.24)
+        return padded(ends, 0.08, 0.08), padded(ends, 0.12, 0.12)
 
     def backdrop(self, frame: Frame) -> list[Mark]:
         ends = np.array([frame.left, frame.right])

@@ -32,7 +32,7 @@ class PlaneScene(Scene):
 
     def extent(self, frame: Frame) -> tuple[Extent, Extent]:
         x, y = self.data_ends()
-        return (padded(x, 0.07, 0.07), padded(y, 0.07, 0.15)) if len(x) else ((-3, 3), (-3, 3))
+        return (padded(x, 0.07, 0.07), padded(y, 0.07, 0.07)) if len(x) else ((-3, 3), (-3, 3))
 
     def backdrop(self, frame: Frame) -> list[Mark]:
         fit = self.analysis and self.analysis.fit
@@ -69,9 +69,8 @@ class SurfaceScene(PlaneScene):
     def keys(self) -> list[Key]:
         return []
 
-    def overlay(self, frame: Frame) -> list[Mark]:
-        bar = colour_bar(self.project.mean_title, self.markers.extent, self.theme, frame)
-        return bar + super().overlay(frame)
+    def colour_key(self, frame: Frame) -> list[Mark]:
+        return colour_bar(self.project.mean_title, self.markers.extent, self.theme, frame)
 
     def _colouring(self, scores: Floats) -> tuple[Floats, Bytes, list[float], str]:
         low, high = self.markers.extent
