@@ -7,7 +7,6 @@ set_up_process()  # as the application does, before numpy loads
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, QPointF, Qt, QTimer
@@ -23,13 +22,6 @@ LEFT = Qt.MouseButton.LeftButton
 FRAME = 1 / 60
 
 
-class Timing(NamedTuple):
-    """Milliseconds until the window shows the new fit, and not a preview of it."""
-
-    answer: float  # from the event
-    lag: float  # from when it fell due, so with any wait for the last gesture's work to end
-
-
 class Driver(QObject):
     def __init__(self) -> None:
         self.application = start_qt()
@@ -42,7 +34,9 @@ class Driver(QObject):
         self.store, self.canvas = self.window.store, self.window.workspace.canvas
         self.paints = 0  # of the canvas
         self._painted = {}  # the analysis that each plot has painted since the gesture
-        self._plots = [self.canvas.viewport(), self.window.workspace.basis.viewport()]
+        workspace = self.window.workspace
+        plots = self.canvas, workspace.basis, workspace.pages["Residuals"], workspace.cost
+        self._plots = [plot.viewport() for plot in plots]
         for plot in self._plots:
             plot.installEventFilter(self)
         self.window.installEventFilter(self)
@@ -63,7 +57,7 @@ class Driver(QObject):
             return True
         if event.type() == QEvent.Type.Paint and watched is not self.window:
             self.paints += watched is self._plots[0]
-            self._painted[watched] = self.store.analysis
+            self._painted[watched] = self.store.analysis if self._is_current(watched) else None
         return False
 
     def open(self, x: np.ndarray, y: np.ndarray, spec: ModelSpec, classes: bool = False) -> None:
@@ -81,7 +75,7 @@ class Driver(QObject):
 
     def settle(self) -> None:
         self.wait(lambda: False, 0.03)
-        self.wait(lambda: not (self.store.jobs.busy or self.window.player.busy))
+        self.wait(lambda: not self.store.jobs.busy)
         self.wait(lambda: False, 0.03)
         self._due = None
 
@@ -91,14 +85,17 @@ class Driver(QObject):
     def watch_stalls(self) -> None:
         self._beat, self.longest_stall = time.perf_counter(), 0.0
 
-    def time(self, gesture: Callable[[], object]) -> Timing:
-        """Gestures fall due one frame apart, as a moving hand's do."""
-        self._painted, issued = {}, time.perf_counter()
+    def time(self, gesture: Callable[[], object]) -> float:
+        """Milliseconds until the plots show the new fit. Gestures come at most once a frame."""
+        self._painted, project, issued = {}, self.store.project, time.perf_counter()
         due = self._due or issued
         gesture()
-        self.wait(lambda: all(map(self._shows_the_present_fit, self._plots)), 60)
+        # A pan or a zoom leaves the cost as it is.
+        plots = self._plots[:-1] if self.store.project is project else self._plots
+        plots = [plot for plot in plots if plot.isVisible()]
+        self.wait(lambda: all(map(self._shows_the_present_fit, plots)), 60)
         assert self._flushed > issued, "the gesture changed nothing on screen"
-        timing = Timing(1000 * (self._flushed - issued), 1000 * (self._flushed - due))
+        timing = 1000 * (self._flushed - issued)
         self._due = max(due + FRAME, self._flushed)
         self.wait(lambda: time.perf_counter() >= self._due - 0.002)
         while time.perf_counter() < self._due:
@@ -127,7 +124,7 @@ class Driver(QObject):
         )
         self.application.sendEvent(self.canvas.viewport(), event)
 
-    def drag(self, start: QPoint, moves: int) -> list[Timing]:
+    def drag(self, start: QPoint, moves: int) -> list[float]:
         viewport = self.canvas.viewport()
         QTest.mousePress(viewport, LEFT, pos=start)
         places = [start + QPoint(3 * k + 6, 2 * k + 6) for k in range(moves)]
@@ -138,6 +135,12 @@ class Driver(QObject):
     def close(self) -> None:
         self.store.saved.mark_disposable(*self.store.unsaved())
         self.window.close()
+
+    def _is_current(self, plot: QObject) -> bool:
+        """Whether the cost plot's forecast is of the analysis on show."""
+        forecast, analysis = self.window.player.forecast, self.store.analysis
+        is_known = forecast and analysis and forecast.problem.objective is analysis.objective
+        return plot is not self._plots[-1] or bool(is_known)
 
     def _shows_the_present_fit(self, plot: QObject) -> bool:
         shown = self._painted.get(plot)

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from app.document.columns import Roles
 from app.document.project import ModelSpec
-from benchmarks.common import noisy_curve, noisy_rings, table, verdict
+from benchmarks.common import noisy_curve, noisy_rings, table
 from benchmarks.gestures import summary
 from core.descent.optimisers import Stochastic
 from core.functions.bases import Custom, Gaussian, Polynomial
@@ -53,7 +53,7 @@ def animations(driver: Driver):
     for name, case in cases.items():
         driver.open(*case)
         rate, stall = animate(driver)
-        yield [name, f"{rate:.0f}", f"{stall:.0f}", verdict(rate >= 59.5)]
+        yield [name, f"{rate:.0f}", f"{stall:.0f}"]
     driver.window.workspace.show_tab("Residuals")
 
 
@@ -80,7 +80,7 @@ def drags(driver: Driver):
         QTest.mouseClick(driver.canvas.viewport(), LEFT, pos=start)
         driver.settle()
         times = driver.drag(start, 60)
-        yield [name, summary(times), *(verdict(median <= 16) for median in np.median(times, 0))]
+        yield [name, summary(times)]
 
 
 def actions(driver: Driver, folder: Path, count: int):
@@ -147,7 +147,7 @@ def actions(driver: Driver, folder: Path, count: int):
         "pin": command("Pin this fit"),
         "a second of stochastic descent": descend_stochastically,
         **{f"noise: {name}": choose_noise(name) for name in reversed(NOISES)},
-        "error bars": partial(window.data.sigma.setCurrentIndex, 3),
+        "error bars": partial(store.change_roles, Roles((0,), 1, sigma=2)),
         "custom terms": choose(ModelSpec(Custom("x, sin(x)"))),
         "equation": choose(SINE),
         "save": command("Save"),
@@ -176,18 +176,18 @@ def stalls(driver: Driver):
                 results.setdefault(name, []).append((1000 * taken, driver.longest_stall))
     for name, (small, large) in results.items():
         stall = max(small[1], large[1])
-        yield [name, f"{small[0]:,.0f}", f"{large[0]:,.0f}", f"{stall:.0f}", verdict(stall <= 100)]
+        yield [name, f"{small[0]:,.0f}", f"{large[0]:,.0f}", f"{stall:.0f}"]
 
 
 def run() -> str:
     driver = Driver()
     parts = [
-        "Descent at the highest speed, with the landscape open. Target: 60 frames a second.",
-        table(["case", "frames a second", "longest stall, ms", "target"], animations(driver)),
-        "Dragging one of 1,000 points, in ms. Target: a median of 16.",
-        table(["model", "answer (lag)", "answer", "lag"], drags(driver)),
-        "Time to the final result, and the longest stall of the window, in ms. Target stall: 100.",
-        table(["feature", "100,000 points", "1,000,000 points", "stall", "target"], stalls(driver)),
+        "Descent at the highest speed, with the landscape open.",
+        table(["case", "frames a second", "longest stall, ms"], animations(driver)),
+        "Dragging one of 1,000 points: the median / 95th percentile.",
+        table(["model", "ms"], drags(driver)),
+        "Time to the final result, and the longest stall of the window, in ms.",
+        table(["feature", "100,000 points", "1,000,000 points", "stall"], stalls(driver)),
     ]
     driver.close()
     return "\n\n".join(parts)

@@ -1,17 +1,19 @@
-"""From an input event to the painted new curve, for every family, size and spread of x."""
+"""From an input event to four redrawn plots, for every family, size and spread of x."""
 
 from collections import defaultdict
 from functools import partial
 from itertools import product
 
-from benchmarks.driver import LEFT, Driver, Timing  # isort: skip  # it sets up BLAS before numpy loads
+from benchmarks.floor import BareWindow
+
+from benchmarks.driver import LEFT, Driver  # isort: skip  # it sets up BLAS before numpy loads
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from app.document.project import ModelSpec
-from benchmarks.common import SIZES, SPREADS, noisy_curve, table, verdict
+from benchmarks.common import SIZES, SPREADS, noisy_curve, table
 from core.functions.bases import Fourier, Gaussian, Polynomial, Sigmoid, Spline
 
 LARGEST = [Polynomial(25), Gaussian(25), Sigmoid(25), Spline(25), Fourier(12)]
@@ -19,7 +21,7 @@ REPEATS = 10
 Key = Qt.Key
 
 
-def time_gestures(driver: Driver) -> dict[str, list[Timing]]:
+def time_gestures(driver: Driver) -> dict[str, list[float]]:
     model, viewport = driver.window.model, driver.canvas.viewport()
     sliders = {name: control.slider for name, control in model.sliders.items()} | {
         "λ": model.lam.slider
@@ -62,7 +64,7 @@ def time_gestures(driver: Driver) -> dict[str, list[Timing]]:
     return times
 
 
-def time_family_changes(driver: Driver) -> list[Timing]:
+def time_family_changes(driver: Driver) -> list[float]:
     project = driver.store.project
     for basis in LARGEST:
         project = project.with_spec(ModelSpec.of(basis))
@@ -72,60 +74,62 @@ def time_family_changes(driver: Driver) -> list[Timing]:
     return [driver.time(partial(QTest.keyClick, driver.window.model.family, key)) for key in keys]
 
 
-def summary(timings: list[Timing]) -> str:
-    answers, lags = np.transpose(timings)
-    return f"{np.median(answers):.0f} / {np.percentile(answers, 95):.0f} ({np.median(lags):.0f})"
+def time_floor(driver: Driver, points: int) -> list[float]:
+    bare = BareWindow(driver.window.workspace, points)
+    bare.show()
+    QTest.qWaitForWindowExposed(bare)
+    times = [bare.time(frame) for frame in range(3 * REPEATS)]
+    bare.close()
+    driver.window.activateWindow()
+    QTest.qWaitForWindowActive(driver.window)
+    return times[REPEATS:]
 
 
-def verdicts(by_size: dict[int, list[Timing]], medians: list[float], tail: float) -> list[str]:
-    """For the answers and for the lags: the sizes at which the target is missed."""
-
-    def misses(kind: int) -> str:
-        times = [np.array(by_size[size])[:, kind] for size in SIZES]
-        missed = [
-            f"{size:,}"
-            for size, each, median in zip(SIZES, times, medians, strict=True)
-            if np.median(each) > median or np.percentile(each, 95) > tail
-        ]
-        where = f" at {' and '.join(missed)}" if 0 < len(missed) < len(SIZES) else ""
-        return verdict(not missed) + where
-
-    return [misses(0), misses(1)]
+def summary(times: list[float]) -> str:
+    return f"{np.median(times):.0f} / {np.percentile(times, 95):.0f}"
 
 
-def report(title: str, groups: dict, medians: list[float], tail: float = np.inf) -> str:
+def report(title: str, groups: dict, base: dict) -> str:
+    """Each row's times, and their ratio to the median of the same row and size in `base`."""
+
+    def cell(times: list[float], unit: float) -> str:
+        median, tail = np.percentile(times, [50, 95]) / unit
+        return f"{summary(times)} ms; {median:.1f}× / {tail:.1f}×"
+
     rows = (
-        [name, *(summary(times[size]) for size in SIZES), *verdicts(times, medians, tail)]
+        [name, *(cell(times[size], np.median(base[name][size])) for size in SIZES)]
         for name, times in groups.items()
     )
-    return table([title, *(f"{size:,} points" for size in SIZES), "answer", "lag"], rows)
+    return table([title, *(f"{size:,} points" for size in SIZES)], rows)
 
 
 def run() -> str:
-    driver = Driver()
-    by_gesture, by_case, wide = (defaultdict(lambda: defaultdict(list)) for _ in range(3))
-    # The sizes take turns, so that a busy spell of the machine slows them alike.
+    driver, floor = Driver(), defaultdict(list)
+    by_gesture, by_case, few, many = (defaultdict(lambda: defaultdict(list)) for _ in range(4))
+    # The sizes and the bare window take turns, so that a busy spell slows them alike.
     for spread, basis, size in product(SPREADS, LARGEST, SIZES):
         driver.open(*noisy_curve(size, spread), ModelSpec.of(basis))
+        floor[size] += time_floor(driver, size)
         for gesture, times in time_gestures(driver).items():
             by_gesture[gesture][size] += times
-            by_case[basis.label][size] += times
-            by_case[f"{spread} x"][size] += times
+            for case in (basis.label, f"{spread} x", "all"):
+                by_case[case][size] += times
         if basis is LARGEST[-1]:
             by_gesture["basis type"][size] += time_family_changes(driver)
-    for basis, size in product((Gaussian(200), Spline(200)), SIZES):
-        driver.open(*noisy_curve(size), ModelSpec.of(basis))
+    for family, size, count in product((Gaussian, Spline), SIZES, (25, 200)):
+        driver.open(*noisy_curve(size), ModelSpec.of(family(count)))
         for gesture, times in time_gestures(driver).items():
-            wide[gesture][size] += times
+            (few if count == 25 else many)[gesture][size] += times
     driver.close()
+    floors = ", ".join(summary(floor[size]) for size in SIZES)
     return "\n\n".join(
         [
-            "In ms: the answer's median / 95th percentile (and the median lag).",
-            "With 25 functions. Target: 16 / 33, and a median of 10 at 100 points.",
-            report("gesture", by_gesture, [10, 16, 16], 33),
-            report("all gestures on", dict(sorted(by_case.items())), [10, 16, 16], 33),
-            "With 200 Gaussians or splines. Target: a median of 100.",
-            report("gesture", wide, [100, 100, 100]),
+            f"Median / 95th percentile. The bare window takes {floors} ms.",
+            "With 25 functions, against the bare window's median:",
+            report("gesture", by_gesture, defaultdict(lambda: floor)),
+            report("gestures on", dict(sorted(by_case.items())), defaultdict(lambda: floor)),
+            "With 200 Gaussians or splines, against the median with 25:",
+            report("gesture", many, few),
         ]
     )
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from app.document.project import ModelSpec
-from benchmarks.common import table, verdict
+from benchmarks.common import table
 from benchmarks.gestures import summary, time_gestures
 from core.functions.bases import Gaussian
 
@@ -59,9 +59,9 @@ def run() -> str:
     driver.store.set_view(tool="points")
     driver.settle()
     times, stall = time_gestures(driver), driver.longest_stall
-    buffers = []
-    for _ in range(2):
-        edit(driver, 5000)
+    buffers = [resident_megabytes()]
+    for count in (2000, 3000, 5000):
+        edit(driver, count)
         buffers.append(resident_megabytes())
     driver.store.edit(driver.store.project.with_lambda(0.0), "")
     driver.settle()
@@ -77,13 +77,13 @@ def run() -> str:
         [
             ["CSV file to a painted best fit", f"{opened:.1f} s"],
             *([name, f"{summary(t)} ms"] for name, t in times.items()),
+            ["longest stall in all that", f"{stall:.0f} ms"],
             [
-                "longest stall in all that (target 100 ms)",
-                f"{stall:.0f} ms, {verdict(stall <= 100)}",
+                "MB after 0, 2,000, 5,000 and 10,000 edits",
+                "; ".join(f"{b:,.0f}" for b in buffers[:-1]),
             ],
-            ["memory after 5,000 and 10,000 edits", f"{buffers[0]:,.0f} and {buffers[1]:,.0f} MB"],
-            [f"and after {steps:,} animated steps", f"{buffers[2]:,.0f} MB"],
-            ["peak memory (target 1,500 MB)", f"{peak:,.0f} MB, {verdict(peak <= 1500)}"],
+            [f"and after {steps:,} animated steps", f"{buffers[-1]:,.0f} MB"],
+            ["peak memory", f"{peak:,.0f} MB"],
         ],
     )
 

@@ -170,7 +170,10 @@ class CostPlot(Plot):
         on_scale = minimum >= floor and not style.above_minimum
         reached = heights(np.append(costs, minimum) if on_scale else costs)
         last = max(float(line.trace.steps.max(initial=5)) for line in lines)
-        last = 10 ** (np.ceil(np.log10(last) * 4) / 4) if self._player.run else last
+        if self._player.run:
+            last = 10 ** (np.ceil(np.log10(last) * 4) / 4)
+        elif self._player.forecast and self._player.forecast.stop is None:  # more steps will come
+            last = max(last, FORECAST_STEPS)
         beyond = _LABEL_ROOM / max(self.frame.width - _LABEL_ROOM, 1) if test else 0.04
         self.set_range(
             padded(x_scale.to_view(np.array([0, last])), 0.03, beyond),

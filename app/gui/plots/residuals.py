@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from app.gui.plots.canvas import Canvas
-from app.gui.plots.captions import TOP_RIGHT, Note
+from app.gui.plots.captions import Note
 from app.gui.plots.cloud import MOST_DOTS, QUICK_POINTS, Group, cloud, dot_size
-from app.gui.plots.frame import COMPACT, LINEAR, Frame, padded, rounded_out
+from app.gui.plots.frame import COMPACT, LINEAR, Extent, Frame, padded, rounded_out
 from app.gui.plots.markers import group_symbol
 from app.gui.plots.marks import Dots, Mark, Symbol, band, level_line
 from app.gui.plots.plot import Plot
@@ -20,11 +20,13 @@ from app.gui.state.store import Store
 from app.gui.state.view import View
 from app.gui.theme import MOST_OVERLAID, Theme, faded
 from app.pipeline import Analysis
-from core.data.dataset import whole_sample
+from core.data.dataset import thinned_sample, whole_sample
 from core.inference.uncertainty import SIDES
 from core.models.likelihood import Residuals
 from core.numerics.arrays import Floats
 from core.numerics.student import two_sided_quantile
+
+_SAMPLED = 1000  # points
 
 
 class ResidualView(Plot):
@@ -38,13 +40,13 @@ class ResidualView(Plot):
 
     def present(self, analysis: Analysis, view: View, leader: Plot, reach: float = 0.0) -> None:
         """The vertical range holds at least ±`reach`."""
-        residuals, project, theme = analysis.residuals, analysis.project, view.theme
-        assert residuals is not None
+        project, theme = analysis.project, view.theme
         fits = analysis.of_each_group if view.group is None else [analysis]
-        every = {each.group: each.residuals for each in fits if each.residuals}
+        every = {each.group: each.residuals or _sampled(each, len(fits)) for each in fits}
+        residuals = every[analysis.group]
         one_input = project.data.inputs == 1
         self.set_axes(theme, project.names[0] if one_input else "predicted", "residual")
-        self.zero.set(_scatter, analysis, theme, len(fits) == 1)
+        self.zero.set(_scatter, analysis, residuals.extent, theme, len(fits) == 1)
         probe = analysis.fit.predictor.domain.probe
         usual = float(np.nan_to_num(np.median(_noise_reach(analysis, probe)[0])))
         reach = max(*(each.largest for each in every.values()), reach, 1.1 * usual) or 1.0
@@ -71,11 +73,9 @@ class ResidualPlot(ResidualView):
         analysis, theme = self._store.analysis, self._store.view.theme
         descent = _descent_residuals(analysis, self._canvas.descending(), theme)
         note = None
-        if analysis and analysis.residuals:
+        if analysis:
             reach = padded(np.abs(descent.y), 0, 0)[1] if descent else 0.0
             self.present(analysis, self._store.view, self._canvas, reach)
-        elif analysis:
-            note = Note("updating…", theme.muted, TOP_RIGHT, backing=theme.paper)
         else:
             self.set_axes(theme, self._store.project.names[0], "residual")
             self.follow_x(self._canvas, (-1, 1))
@@ -83,14 +83,21 @@ class ResidualPlot(ResidualView):
             self.zero.put()
             note = Note("What the fit misses appears here", theme.faint)
         self._note.put(*[note] if note else [])
-        self.points.setOpacity(0.35 if note else 1.0)
         self._descent.put(*[descent] if descent else [])
 
 
-def _scatter(analysis: Analysis, theme: Theme, has_band: bool, frame: Frame) -> list[Mark]:
+def _sampled(analysis: Analysis, groups: int) -> Residuals:
+    """Those of a few points, until a pass over all of them is done."""
+    sample = thinned_sample(analysis.data, max(_SAMPLED // groups, 1))
+    return Residuals.of(sample, analysis.model.likelihood.mean(analysis.fit.predict(sample.x)))
+
+
+def _scatter(
+    analysis: Analysis, extent: Extent, theme: Theme, has_band: bool, frame: Frame
+) -> list[Mark]:
     """Zero, and about it the range that the fitted noise gives a point, at the intervals' level."""
     zero = level_line(frame, 0, theme.exact, dashed=False)
-    along = frame.xs(*analysis.residuals.extent, 3) if analysis.residuals else np.empty(0)
+    along = frame.xs(*extent, 3)
     if not has_band or len(along) < 3 or not analysis.uncertainty.noise > 0:
         return [zero]
     if analysis.data.inputs == 1:

@@ -23,8 +23,8 @@ from core.numerics.progress import checkpoint
 FORECAST_STEPS = 1000
 _SLICE = 0.002  # seconds of stepping in one frame
 _FORECAST_SECONDS = 1.5  # classes on many points get fewer steps, not a long wait
-_FORECAST_EVERY = 0.09
-_SLOW_FORECAST = 0.03  # seconds; a slower forecast cannot finish between two events of a drag
+_FIRST_STEPS = 100  # of a forecast; they are drawn in the same frame as the fit
+_FORECAST_REST = 0.06  # seconds without a change before the other steps are taken
 _MOST_EARLIER_RUNS = 5
 _REST = 0.03  # seconds without a new fit before its objective is prepared
 
@@ -59,16 +59,9 @@ class Player(QObject):
         self._awaited: Objective | None = None  # it is being prepared
         self._frames = QTimer(self, timerType=Qt.TimerType.PreciseTimer, interval=16)
         self._frames.timeout.connect(self._tick)
-        self._forecast_timer, self._forecast_at = QTimer(self, singleShot=True), 0.0
-        self._forecast_took = 0.0
-        self._forecast_timer.timeout.connect(self._start_forecast)
         store.data_replaced.connect(self._forget)
         store.changed.connect(self._follow)
         self._follow()
-
-    @property
-    def busy(self) -> bool:
-        return self._forecast_timer.isActive()
 
     @property
     def index(self) -> int:
@@ -146,7 +139,9 @@ class Player(QObject):
         self.pause()
 
     def forecast_again(self) -> None:
-        self._forecast_timer.start(0)
+        if self.problem:
+            work = partial(_forecast, self.problem, self._settings, self.seed)
+            self._forecasting.stream(work, partial(setattr, self, "forecast"), wait=1.5 * _SLICE)
 
     def forget_earlier_runs(self) -> None:
         self.earlier_runs = ()
@@ -179,11 +174,7 @@ class Player(QObject):
         self._carry_run_over(problem, settings)
         if self.earlier_runs and not same_objective:
             self.earlier_runs = ()
-        self._forecasting.drop()
-        if same_objective:
-            self.forecast_again()
-        else:
-            self._forecast_soon()
+        self.forecast_again()
 
     def _prepare(self, objective: Objective | None) -> None:
         """Prepare this objective in the background, in place of any other, and then follow it."""
@@ -198,14 +189,6 @@ class Player(QObject):
             self._preparing.drop()
             if objective:
                 self._preparing.run(work, lambda _: self._follow())
-
-    def _forecast_soon(self) -> None:
-        """Schedule a forecast for after the next paint, and less often during a drag."""
-        since = time.perf_counter() - self._forecast_at
-        if self._forecast_took > _SLOW_FORECAST and since < 4 * _FORECAST_EVERY:
-            self._forecast_timer.start(60)  # put off again by each move
-        elif not self._forecast_timer.isActive():
-            self._forecast_timer.start(max(round(1000 * (_FORECAST_EVERY - since)), 12))
 
     def _carry_run_over(self, problem: DescentProblem, settings: DescentSettings) -> None:
         run, running = self.run, self.running
@@ -274,23 +257,19 @@ class Player(QObject):
         label = f"Run at {short(rate) if rate else 'the automatic rate'}"
         store.post(divergence(run), label, use_it)
 
-    def _start_forecast(self) -> None:
-        def receive(run: Run) -> None:
-            self.forecast, self._forecast_took = run, time.perf_counter() - self._forecast_at
-
-        self._forecast_at = time.perf_counter()
-        if self.problem:
-            work = partial(_forecast, self.problem, self._settings, self.seed)
-            self._forecasting.stream(work, receive, wait=0.008)
-
     def _show(self, index: int) -> None:
         assert self.run is not None
         self._cursor = None if index == len(self.run.records) - 1 else index
 
 
 def _forecast(problem: DescentProblem, settings: DescentSettings, seed: int) -> Iterator[Run]:
-    run, began = settings.start(problem, seed), time.perf_counter()
-    shown = began
+    run = settings.start(problem, seed)
+    first = run.next_batch(_FIRST_STEPS, _SLICE).compute()
+    run.extend(first._replace(stop=None) if first.stop == "steps" else first)
+    if run.stop is None:
+        yield run.copy()
+        debounce(_FORECAST_REST)
+    shown = began = time.perf_counter()
     while run.stop is None and time.perf_counter() - began < _FORECAST_SECONDS:
         checkpoint()
         run.extend(run.next_batch(FORECAST_STEPS, 0.001).compute())

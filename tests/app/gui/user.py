@@ -65,9 +65,7 @@ class User:
     def settle(self):
         for _ in range(3):
             QApplication.processEvents()
-            self.until(
-                lambda: self.player.running or not (self.store.jobs.busy or self.player.busy)
-            )
+            self.until(lambda: self.player.running or not self.store.jobs.busy)
 
     def find(self, name, within=None):
         """The visible widget with this accessible name."""
