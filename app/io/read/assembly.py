@@ -7,7 +7,7 @@ import numpy as np
 from app.document.table import Column, ReadOptions, Table
 from app.io.limits import check_rows
 from app.io.read.cell_kinds import Kind, kind_of
-from app.io.read.cells import CellGrid, Cells, RowSelection
+from app.io.read.cells import Cells
 from app.io.read.columns import check_has_numbers, convert_columns, unique_names
 from app.io.read.implied_axis import implied_axis
 from app.io.read.layout import Layout
@@ -15,11 +15,10 @@ from app.io.read.notes import format_lines, pluralise
 from app.io.read.rows import MOVED, Body
 from app.io.read.text import MULTI_SPACE, WHITESPACE, WHOLE_LINE
 from app.io.read.transposing import transpose
-from core.numerics.arrays import Indices
 
 
-def assemble(name: str, grid: CellGrid, layout: Layout, body: Body, options: ReadOptions) -> Table:
-    header, first_line = layout.header, layout.first_line
+def assemble(name: str, body: Body, options: ReadOptions) -> Table:
+    layout, header, first_line = body.layout, body.layout.header, body.layout.first_line
     notes = []
     if above := layout.lines.first_line - 1 + layout.top:
         place = "header" if header.names else "data"
@@ -28,15 +27,14 @@ def assemble(name: str, grid: CellGrid, layout: Layout, body: Body, options: Rea
     header_row = 0 if header.row is None else header.row + layout.lines.first_line
     options = replace(options, separator=separator, header_row=header_row)
     if options.transpose:
-        cells, names, lines = transpose(grid, layout, body.keep)
-        every_row = RowSelection(np.ones(len(lines), bool), int(lines[0]))
-        columns, options, found = convert_columns(cells, unique_names(names), every_row, options)
+        cells, names, lines = transpose(body)
+        columns, options, found = convert_columns(cells, unique_names(names), lines, options)
         notes.append("transposed: each row is a series")
         found = [note.replace("(line", "(column") for note in found]
     else:
-        lines = np.flatnonzero(body.keep) + first_line
+        lines = body.lines
         check_rows(len(lines))
-        columns, options, found = _upright_columns(grid, layout, body, options)
+        columns, options, found = _upright(body, options)
     notes += found
     check_has_numbers(columns)
     for reason, rows in body.skipped.items():
@@ -45,22 +43,20 @@ def assemble(name: str, grid: CellGrid, layout: Layout, body: Body, options: Rea
     return Table(name, tuple(columns), lines, options, tuple(notes), left_out=left_out, joins=joins)
 
 
-def _upright_columns(
-    grid: CellGrid, layout: Layout, body: Body, options: ReadOptions
-) -> tuple[list[Column], ReadOptions, list[str]]:
+def _upright(body: Body, options: ReadOptions) -> tuple[list[Column], ReadOptions, list[str]]:
     """Convert the columns. Empty ones stay, so that the rest keep their positions."""
-    header, selection = layout.header, RowSelection(body.keep, layout.first_line)
+    layout, header, rows = body.layout, body.layout.header, np.flatnonzero(body.keep)
     names, units = ([*given, *[""] * layout.width] for given in (header.names, header.units))
-    cells, rows = list(grid.columns), selection.rows
-    filled = [at for at in range(len(cells)) if names[at] or not _is_empty(cells[at], rows)] or [0]
+    cells = [c if len(rows) == len(c) else c.take(rows) for c in body.grid.columns]
+    filled = [at for at in range(len(cells)) if names[at] or not _is_empty(cells[at])] or [0]
     used = slice(filled[0] if layout.separator == "|" else 0, filled[-1] + 1)  # | is a border too
     notes = ["a row of units"] if header.units else [] if header.names else ["no header"]
-    if settings := _settings_beside(cells, names, rows):
-        blank = Cells.from_matrix(np.zeros((len(body.keep), 0), np.uint8))
+    if settings := _settings_beside(cells, names):
+        blank = Cells.from_matrix(np.zeros((len(rows), 0), np.uint8))
         cells = [blank if at in settings else column for at, column in enumerate(cells)]
         notes.append(f"settings in columns {settings[0] + 1} to {settings[-1] + 1} skipped")
     titles = unique_names(names[used])
-    columns, options, found = convert_columns(cells[used], titles, selection, options)
+    columns, options, found = convert_columns(cells[used], titles, body.lines, options)
     columns = [
         _with_unit(column, units[at])
         for at, column in enumerate(columns, used.start)
@@ -81,20 +77,20 @@ def _is_second_half_of_date(column: int, layout: Layout) -> bool:
     return kinds == (Kind.DATE, Kind.TIME) and column < len(names) and not names[column]
 
 
-def _settings_beside(cells: list[Cells], names: list[str], rows: Indices) -> list[int]:
+def _settings_beside(cells: list[Cells], names: list[str]) -> list[int]:
     """Find neighbouring unnamed columns that start with a label and end before the data do."""
     found: list[int] = []
     for at, column in enumerate(cells):
-        is_short = not names[at] and not column[rows[-1]].strip() and not _is_empty(column, rows)
-        if is_short and (found or kind_of(column[rows[0]]) == Kind.TEXT):
+        is_short = not names[at] and not column[len(column) - 1].strip() and not _is_empty(column)
+        if is_short and (found or kind_of(column[0]) == Kind.TEXT):
             found.append(at)
         elif found:
             break
     return found if len(found) > 1 else []
 
 
-def _is_empty(cells: Cells, rows: Indices) -> bool:
-    return not cells[rows[0]].strip() and not (cells.kinds[rows] != Kind.BLANK).any()
+def _is_empty(cells: Cells) -> bool:
+    return not cells[0].strip() and not (cells.kinds != Kind.BLANK).any()
 
 
 def _with_unit(column: Column, unit: str) -> Column:

@@ -5,19 +5,18 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
+from typing import NamedTuple
 
 from app.io.read.cell_kinds import COMMENT, Kind, is_value, kind_of
 from app.io.read.text import split
 
 _DIVIDER = re.compile(r"[\s|+:,;]*(?:[-=_*─━]{3}|:-|-+:)[-=_*─━\s|+:,;]*")
 _NUMBER_SIGN = re.compile(r'\s*"?(?:#\d|[#%]"?[,;])')  # a # or % that starts no comment
-_ALSO_FITS = {Kind.QUANTITY: Kind.NUMBER}
 _MIN_DATA_ROWS = 3  # a run of this length rules out settings and shorter runs
 _DIVIDER_CHARACTERS = 200  # only this many are matched
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     cells: list[str]  # stripped, without empty cells at the end
     kinds: tuple[Kind, ...]  # empty for a blank line, a divider or a comment
     line: str
@@ -55,9 +54,8 @@ class Block:
         return [
             column
             for column, (usual, kind) in enumerate(zip(self.pattern, row.kinds, strict=False))
-            if is_value(usual)
-            and kind > Kind.MISSING
-            and kind not in (usual, _ALSO_FITS.get(usual))
+            if is_value(usual) and kind > Kind.MISSING and kind != usual
+            if (usual, kind) != (Kind.QUANTITY, Kind.NUMBER)
         ]
 
     def values_in(self, row: Row) -> int:

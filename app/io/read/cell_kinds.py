@@ -37,8 +37,8 @@ COMMENT = re.compile(rf"\s*(?!(?:{_SHEET_ERROR})(?!\w))(?:#|//|%|!|;\s*[^\W\d])"
 CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽]|CHF|EUR|USD|GBP"
 _NUMBER = re.compile(
     rf"""\s*(?:'|=")?(?P<lead>\(?[-+−–]?\s?(?:(?P<before>{CURRENCY})\s*\(?[-+−–]?)?)
-    (?P<digits>[.,]?9(?:[9.,]|['’\s]999)*)
-    (?P<exponent>[eE][-+−]?9+|[dD][-+]9+)?
+    (?P<unsigned>(?P<digits>[.,]?9(?:[9.,]|['’\s]999)*)
+    (?P<exponent>[eE][-+−]?9+|[dD][-+]9+)?)
     (?P<trail>\)?\s?(?:(?P<after>[%‰]|{CURRENCY})|(?P<unit>(?:°|[^\W\d_])(?:/?[^\W\d_]){{0,5}}))?
     \)?-?)[";]?(?:\s+\#.*)?\s*""",
     re.X,

@@ -1,4 +1,4 @@
-"""Containers for unconverted cells: a packed string column, a grid and a row selection.
+"""Containers for unconverted cells: a packed string column, and a grid of them.
 
 Only long columns use pyarrow, because importing it takes longer than reading a short one.
 Arrays are exchanged with pyarrow as raw buffers, because its own conversions import pandas.
@@ -81,8 +81,6 @@ class Cells:
         return self.data[self.offsets[row] : self.offsets[row + 1]].tobytes().decode()
 
     def texts(self) -> list[str]:
-        if self.uses_arrow:
-            return list(self.arrow().to_pylist())
         data = self.data.tobytes()
         return [data[start:end].decode() for start, end in pairwise(self.offsets.tolist())]
 
@@ -94,7 +92,7 @@ class Cells:
 
     def take(self, rows: Indices, use_arrow: bool = False) -> "Cells":
         if not (use_arrow or self.uses_arrow):
-            return Cells.from_strings([self[row] for row in rows.tolist()])
+            return Cells.from_strings(np.array(self.texts(), object)[rows].tolist())
         return Cells.from_arrow(self.arrow().take(to_arrow(rows)))
 
     def unique(self) -> tuple[list[str], Indices]:
@@ -131,22 +129,20 @@ class Cells:
     @cached_property
     def floats(self) -> Floats | None:
         """The values, or None unless every cell is empty or a plain float literal."""
-        count, use_arrow = len(self), self.uses_arrow
 
         def parse(rows: slice) -> Floats:
-            return self.part(rows).parse_floats(use_arrow)
+            return self.part(rows).parse_floats(self.uses_arrow)
 
         try:
-            if use_arrow:  # a failing cast is slow, so try both ends first
+            if self.uses_arrow:  # a failing cast is slow, so try both ends first
                 parse(slice(0, _SAMPLE_SIZE))
-                parse(slice(max(0, count - _SAMPLE_SIZE), count))
-            parts = parallel_map(parse, row_blocks(count), count)
+                parse(slice(max(0, len(self) - _SAMPLE_SIZE), len(self)))
+            return np.concatenate(parallel_map(parse, row_blocks(len(self)), len(self)))
         except ValueError:
             return None
-        return np.concatenate(parts)
 
     @cached_property
-    def _shapes(self) -> list[tuple[str, Indices]]:
+    def shapes(self) -> list[tuple[str, Indices]]:
         """(shape, row indices) pairs. A shape appears once for each block of rows that has it."""
 
         def group(rows: slice) -> list[tuple[str, Indices]]:
@@ -166,38 +162,16 @@ class Cells:
             kinds[np.isnan(self.floats)] = Kind.MISSING
             kinds[~self.filled()] = Kind.BLANK
             return kinds
-        for shape, rows in self._shapes:
+        for shape, rows in self.shapes:
             if (kind := kind_of_shape(shape)) != Kind.NUMBER:
                 kinds[rows] = kind
         return kinds
-
-    def group_by_shape(self, wanted: Mask) -> list[tuple[str, Indices]]:
-        """Return (shape, row indices) pairs for the `wanted` rows."""
-        if wanted.all():
-            return self._shapes
-        groups = ((shape, rows[wanted[rows]]) for shape, rows in self._shapes)
-        return [(shape, rows) for shape, rows in groups if len(rows)]
 
     def matrix(self, rows: Indices, span: slice) -> Indices:
         """Return the bytes in `span` of each of `rows`, which must share a shape, as a matrix."""
         size = span.stop - span.start
         windows = sliding_window_view(self.data[span.start :], size).view(f"V{size}")[:, 0]
         return np.asarray(windows[self.offsets[rows]].view(np.uint8).reshape(-1, size))
-
-
-@dataclass(frozen=True, eq=False)
-class RowSelection:
-    """The rows of a grid that hold data."""
-
-    mask: Mask
-    first_line: int
-
-    @cached_property
-    def rows(self) -> Indices:
-        return np.flatnonzero(self.mask)
-
-    def select(self, values: Floats) -> Floats:
-        return values if len(self.rows) == len(values) else values[self.mask]
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,9 +12,9 @@ import numpy as np
 from app.document.table import AmbiguousError, Column, ReadError, ReadOptions
 from app.io.read import dates
 from app.io.read.cell_kinds import NO_LABEL, Kind, is_value, kind_of
-from app.io.read.cells import Cells, RowSelection
+from app.io.read.cells import Cells
 from app.io.read.notes import format_lines, pluralise
-from app.io.read.numbers import NumberColumn, decimal_marks
+from app.io.read.numbers import convert_numbers, decimal_marks
 from core.numerics.arrays import Floats, Indices
 from core.numerics.progress import checkpoint
 
@@ -25,47 +25,34 @@ _DATE_NAME = re.compile(r"\b(?:date|datum|day|fecha|yyyymmdd)\b", re.I)
 
 
 def convert_columns(
-    cells: Sequence[Cells], names: Sequence[str], selection: RowSelection, options: ReadOptions
+    cells: Sequence[Cells], names: Sequence[str], lines: Indices, options: ReadOptions
 ) -> tuple[list[Column], ReadOptions, list[str]]:
     """Return the columns, `options` with the detected decimal mark and date order, and notes."""
-    rows = selection.rows
-    kinds = [_infer_kind(column, rows) for column in cells]
-    columns: dict[int, Column] = {}
-    notes = []
+    by_kind: defaultdict[Kind, dict[int, Cells]] = defaultdict(dict)
+    for at, each in enumerate(cells):
+        by_kind[_infer_kind(each)][at] = each
+    numbers = by_kind[Kind.NUMBER]
+    if options.decimal:
+        marks = [options.decimal] * len(numbers)
+    else:
+        marks = decimal_marks(list(numbers.values()), lines, options.separator)
+    notes = ["decimal commas"] if "," in marks else []
 
-    numbers = {
-        at: NumberColumn(cells[at], selection)
-        for at, kind in enumerate(kinds)
-        if kind == Kind.NUMBER
-    }
-    marks = (
-        [options.decimal] * len(numbers)
-        if options.decimal
-        else decimal_marks(list(numbers.values()), options.separator)
-    )
-    for (at, number), mark in zip(numbers.items(), marks, strict=True):
-        checkpoint(at / len(cells))
-        values, unit = number.convert(mark)
-        days = dates.compact_dates(values) if _DATE_NAME.search(names[at]) else None
-        columns[at] = (
-            Column(names[at], values, unit=unit)
-            if days is None
-            else Column(names[at], days, "date")
-        )
-    if "," in marks:
-        notes.append("decimal commas")
-
-    dated = {at: cells[at] for at, kind in enumerate(kinds) if kind == Kind.DATE}
-    converted, order = _convert_dates(dated, selection, options.date_order)
-    columns |= {at: Column(names[at], days, "date") for at, days in converted.items()}
+    converted, order = _convert_dates(by_kind[Kind.DATE], lines, options.date_order)
+    columns = {at: Column(names[at], days, "date") for at, days in converted.items()}
     if order:
         notes.append(f"dates with the {dates.ORDER_NAMES[order]}")
 
-    for at in (at for at, kind in enumerate(kinds) if kind == Kind.TIME):
-        seconds = dates.convert_times(cells[at], selection)
-        day = next(
-            (near for near in (at - 1, at + 1) if _holds_whole_days(columns.get(near))), None
-        )
+    for at, mark in zip(numbers, marks, strict=True):
+        checkpoint(at / len(cells))
+        values, unit = convert_numbers(cells[at], mark)
+        columns[at] = Column(names[at], values, unit=unit)
+        if _DATE_NAME.search(names[at]) and (days := dates.compact_dates(values)) is not None:
+            columns[at] = Column(names[at], days, "date")
+
+    for at in by_kind[Kind.TIME]:
+        seconds = dates.convert_times(cells[at])
+        day = next((n for n in (at - 1, at + 1) if _holds_whole_days(columns.get(n))), None)
         if day is None:
             columns[at] = Column(names[at], _unwrap_midnight(seconds), unit="s")
             notes.append(f"times in {names[at]} as seconds")
@@ -76,14 +63,11 @@ def convert_columns(
 
     for at, column in sorted(columns.items()):
         gaps = np.flatnonzero(np.isnan(column.values))
-        unparsed = gaps[cells[at].kinds[rows[gaps]] > Kind.MISSING] if len(gaps) else gaps
+        unparsed = gaps[cells[at].kinds[gaps] > Kind.MISSING] if len(gaps) else gaps
         if len(unparsed):
-            where = format_lines(rows[unparsed] + selection.first_line)
             count = pluralise(len(unparsed), "cell")
-            notes.append(f"{count} of {names[at]} not understood {where}")
-    result = [
-        columns.get(at) or _label_column(names[at], cells[at], rows) for at in range(len(cells))
-    ]
+            notes.append(f"{count} of {names[at]} not understood {format_lines(lines[unparsed])}")
+    result = [columns.get(at) or _label_column(names[at], cells[at]) for at in range(len(cells))]
     return result, replace(options, decimal="," if "," in marks else ".", date_order=order), notes
 
 
@@ -99,15 +83,15 @@ def unique_names(names: Sequence[str]) -> list[str]:
     return list(unique)
 
 
-def _infer_kind(cells: Cells, rows: Indices) -> Kind:
+def _infer_kind(cells: Cells) -> Kind:
     """Infer the column's kind from a sample, so that a long text column is never parsed."""
     if cells.floats is not None:
         return Kind.NUMBER
-    sample = _sample(cells, rows)
+    sample = _sample(cells, np.arange(len(cells)))
     if all(kind_of(cell) <= Kind.MISSING for cell in sample):
         if {"+", "-"} <= set(sample):
             return Kind.TEXT
-        sample = _sample(cells, rows[cells.kinds[rows] > Kind.MISSING])
+        sample = _sample(cells, np.flatnonzero(cells.kinds > Kind.MISSING))
     found: defaultdict[Kind, list[str]] = defaultdict(list)
     for cell in sample:
         found[kind_of(cell)].append(cell)
@@ -115,14 +99,10 @@ def _infer_kind(cells: Cells, rows: Indices) -> Kind:
     same_unit = max((n for n in units.values() if n > len(found[Kind.NUMBER])), default=0)
     varied = len({cell for kind in Kind if is_value(kind) for cell in found[kind]}) > 2
     one_word = len(set(found[Kind.TEXT])) == 1  # among varied numbers, it marks a missing value
-    tally = {
-        Kind.NUMBER: len(found[Kind.NUMBER]) + same_unit,
-        Kind.DATE: len(found[Kind.DATE]),
-        Kind.TIME: len(found[Kind.TIME]),
-        Kind.TEXT: (0 if varied and one_word else len(found[Kind.TEXT]))
-        + units.total()
-        - same_unit,
-    }
+    tally = {kind: len(found[kind]) for kind in (Kind.NUMBER, Kind.DATE, Kind.TIME)}
+    tally[Kind.NUMBER] += same_unit
+    words = 0 if varied and one_word else len(found[Kind.TEXT])
+    tally[Kind.TEXT] = words + units.total() - same_unit
     return max(tally, key=tally.__getitem__)
 
 
@@ -132,16 +112,16 @@ def _sample(cells: Cells, rows: Indices) -> list[str]:
 
 
 def _convert_dates(
-    dated: dict[int, Cells], selection: RowSelection, order: dates.DateOrder | None
+    dated: dict[int, Cells], lines: Indices, order: dates.DateOrder | None
 ) -> tuple[dict[int, Floats], dates.DateOrder | None]:
     """Convert date columns. Ambiguous ones take the date order detected in another column."""
     converted, settled = {}, order
     for at, cells in dated.items():
         with suppress(AmbiguousError):
-            converted[at], found = dates.convert_dates(cells, selection, order)
+            converted[at], found = dates.convert_dates(cells, lines, order)
             settled = settled or found
     for at in sorted(dated.keys() - converted.keys()):
-        converted[at], _ = dates.convert_dates(dated[at], selection, settled)
+        converted[at], _ = dates.convert_dates(dated[at], lines, settled)
     return converted, settled
 
 
@@ -159,10 +139,10 @@ def _unwrap_midnight(seconds: Floats) -> Floats:
     return seconds
 
 
-def _label_column(name: str, cells: Cells, rows: Indices) -> Column:
+def _label_column(name: str, cells: Cells) -> Column:
     """Encode a text column, merging labels that differ only in case, padding or Unicode form."""
     checkpoint()
-    texts, codes = (cells if len(rows) == len(cells) else cells.take(rows)).unique()
+    texts, codes = cells.unique()
     if len(texts) > _MAX_LABELS:
         blank = 1 if texts[0] == "" else 0
         values = codes.astype(float) - blank

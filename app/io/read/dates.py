@@ -1,14 +1,13 @@
 """Convert dates to days since 1970-01-01, and times to seconds."""
 
 import re
-from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
 
 from app.document.table import AmbiguousError, ReadError
 from app.io.read.cell_kinds import MONTHS, Kind, byte_span, kind_of, kind_of_shape, time_shape
-from app.io.read.cells import Cells, RowSelection
+from app.io.read.cells import Cells
 from app.io.read.parallel import parallel_map
 from core.numerics.arrays import Floats, Indices
 
@@ -18,28 +17,25 @@ SECONDS_PER_DAY = 86_400
 _FIRST_SHORT_YEAR = 69  # two-digit years run from 1969 to 2068, as in POSIX
 _MAX_FIELD_DIGITS = 9  # fits in int32
 _MIN_YYYYMMDD, _MAX_YYYYMMDD = 1000_00_00, 2999_99_99
-_NOT_DIGITS = ("name", "mark", "am_pm", "zone_sign", "minus")
 
-Fields = Mapping[str, Indices]
+Fields = dict[str, Indices]
 
 
 def parse_date(text: str, order: DateOrder | None = None) -> float:
     """Parse one date as days since 1970-01-01. Raise ReadError if it is not a date."""
     text = text.encode(errors="replace").decode()
     if kind_of(text) == Kind.DATE:
-        days, _ = convert_dates(
-            Cells.from_strings([text]), RowSelection(np.ones(1, bool), 0), order
-        )
+        days, _ = convert_dates(Cells.from_strings([text]), np.zeros(1, int), order)
         if not np.isnan(days[0]):
             return float(days[0])
     raise ReadError(f"“{text}” is not a date such as 2025-03-04 or 2025-03-04 15:30.")
 
 
 def convert_dates(
-    cells: Cells, selection: RowSelection, order: DateOrder | None
+    cells: Cells, lines: Indices, order: DateOrder | None
 ) -> tuple[Floats, DateOrder | None]:
     """Return days since 1970-01-01, and the date order used (None if the format fixes it)."""
-    groups = _groups(cells, selection, Kind.DATE)
+    groups = _groups(cells, Kind.DATE)
     ambiguous = [match for match, _ in groups if "first" in match.groupdict()]
     orders: list[DateOrder] = ["dmy", "mdy"]
     if any(len(match["last"]) == 2 for match in ambiguous):
@@ -53,37 +49,27 @@ def convert_dates(
         fields = _fields(cells, rows, match)
         time = _seconds(fields, match, within_day=True) / SECONDS_PER_DAY
         for each, days in candidates.items():
-            whole = (
-                _ordered_days(fields, match, each)
-                if "first" in fields
-                else _named_days(fields, match)
-            )
-            days[rows] = whole + time
+            days[rows] = _whole_days(fields, match, each) + time
 
     parallel_map(fill, groups, len(cells))
     order = orders[0]
     if len(orders) > 1:
         dotted = all(match["mark"] == "." for match in ambiguous)
-        order = _choose_order(candidates, dotted, cells, selection.first_line)
-    return selection.select(candidates[order]), order if ambiguous else None
+        order = _choose_order(candidates, dotted, cells, lines)
+    return candidates[order], order if ambiguous else None
 
 
-def convert_times(cells: Cells, selection: RowSelection) -> Floats:
+def convert_times(cells: Cells) -> Floats:
     """Convert times of day or durations to seconds."""
     seconds = np.full(len(cells), np.nan)
-    for match, rows in _groups(cells, selection, Kind.TIME):
+    for match, rows in _groups(cells, Kind.TIME):
         seconds[rows] = _seconds(_fields(cells, rows, match), match, within_day=False)
-    return selection.select(seconds)
+    return seconds
 
 
-def _groups(
-    cells: Cells, selection: RowSelection, kind: Kind
-) -> list[tuple[re.Match[str], Indices]]:
-    return [
-        (match, rows)
-        for shape, rows in cells.group_by_shape(selection.mask)
-        if kind_of_shape(shape) == kind and (match := time_shape(shape))
-    ]
+def _groups(cells: Cells, kind: Kind) -> list[tuple[re.Match[str], Indices]]:
+    groups = ((time_shape(s), rows) for s, rows in cells.shapes if kind_of_shape(s) == kind)
+    return [(match, rows) for match, rows in groups if match]
 
 
 def compact_dates(numbers: Floats) -> Floats | None:
@@ -100,7 +86,7 @@ def compact_dates(numbers: Floats) -> Floats | None:
 
 
 def _choose_order(
-    candidates: dict[DateOrder, Floats], dotted: bool, cells: Cells, first_line: int
+    candidates: dict[DateOrder, Floats], dotted: bool, cells: Cells, lines: Indices
 ) -> DateOrder:
     valid = {order: ~np.isnan(days) for order, days in candidates.items()}
     anywhere = np.any(list(valid.values()), axis=0)
@@ -118,7 +104,7 @@ def _choose_order(
     if not len(differing):
         return orders[0]
     place = int(differing[0])
-    cell = f"“{cells[place].strip()}”" + (f" on line {place + first_line}" if first_line else "")
+    cell = f"“{cells[place].strip()}”" + (f" on line {lines[place]}" if lines[place] else "")
     if not possible:
         message = f"Some dates have the day first and some the month, from {cell} on."
         raise AmbiguousError(message, "date_order")
@@ -131,9 +117,9 @@ def _choose_order(
 
 def _fields(cells: Cells, rows: Indices, match: re.Match[str]) -> Fields:
     text = cells.matrix(rows, slice(0, len(match.string.encode()))) - np.uint8(ord("0"))
-    fields = {}
+    fields: Fields = {}
     for name, found in match.groupdict().items():
-        if found and name not in _NOT_DIGITS:
+        if found and found.isdigit():
             number = np.zeros(len(rows), np.int32)
             for digit in text[:, byte_span(match, name)].T[:_MAX_FIELD_DIGITS]:
                 number *= 10
@@ -161,25 +147,18 @@ def _seconds(fields: Fields, match: re.Match[str], within_day: bool) -> Floats:
     return np.where(valid, -seconds if words.get("minus") else seconds, np.nan)
 
 
-def _named_days(fields: Fields, match: re.Match[str]) -> Floats:
-    one = np.ones_like(fields["year"])
-    if "month" in fields:
-        month = fields["month"]
-    elif "quarter" in fields:
-        month = 3 * fields["quarter"] - 2
+def _whole_days(fields: Fields, match: re.Match[str], order: DateOrder) -> Floats:
+    """Days since 1970-01-01. `order` applies only if the format does not name its fields."""
+    names = ("first", "middle", "last") if "first" in fields else ("year", "month", "day")
+    part = dict(zip(order if "first" in fields else "ymd", names, strict=True))
+    year, one = fields[part["y"]], np.ones(1, np.int32)
+    if len(match[part["y"]]) < 4:
+        year = year + np.where(year < _FIRST_SHORT_YEAR, 2000, 1900)
+    if name := match.groupdict().get("name"):
+        month: Indices = one * MONTHS[name.lower()]
     else:
-        month = one * MONTHS[match["name"].lower()]
-    return _days(_full_year(fields["year"], match["year"]), month, fields.get("day", one))
-
-
-def _ordered_days(fields: Fields, match: re.Match[str], order: DateOrder) -> Floats:
-    part = dict(zip(order, ("first", "middle", "last"), strict=True))
-    year = _full_year(fields[part["y"]], match[part["y"]])
-    return _days(year, fields[part["m"]], fields[part["d"]])
-
-
-def _full_year(year: Indices, shape: str) -> Indices:
-    return year if len(shape) == 4 else year + np.where(year < _FIRST_SHORT_YEAR, 2000, 1900)
+        month = 3 * fields["quarter"] - 2 if "quarter" in fields else fields[part["m"]]
+    return _days(year, month, fields.get(part["d"], one))
 
 
 def _days(year: Indices, month: Indices, day: Indices) -> Floats:

@@ -11,7 +11,7 @@ from app.document.table import AmbiguousError, ReadError, ReadOptions
 from app.io.read.block import Block, Row, classify_row, find_block, is_setting
 from app.io.read.cell_kinds import SHAPE_CACHE_SIZE, Kind, is_value, kind_of_shape, shape_of
 from app.io.read.header import Header, find_header, header_at
-from app.io.read.text import BLANKS, MULTI_SPACE, WHITESPACE, WHOLE_LINE, Lines, head
+from app.io.read.text import BLANKS, MULTI_SPACE, WHITESPACE, WHOLE_LINE, Lines, head, split
 from core.numerics.progress import checkpoint
 
 _DELIMITERS = ("\t", ";", "|", ",")  # in order of preference, for equal scores
@@ -62,6 +62,10 @@ class Layout:
     def row(self, at: int) -> Row:
         """Return a row, counted from the first line of data."""
         return classify_row(self.lines[self.header.start + at], self.separator)
+
+    def size(self, at: int) -> int:
+        """Count the cells of a row, which is quicker than classifying them."""
+        return len(split(self.lines[self.header.start + at], self.separator))
 
     def title(self, at: int) -> str:
         """Name the rows from `at` on by their [section], the line above, or their columns."""

@@ -24,11 +24,8 @@ def parallel_map(work: Callable[[T], R], items: Sequence[T], rows: int) -> list[
     from concurrent.futures import ThreadPoolExecutor
 
     results: list[R] = []
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS))
-    try:
-        for result in pool.map(work, items):
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
+        for result in pool.map(work, items):  # leaving the loop cancels the remaining items
             checkpoint(len(results) / len(items))
             results.append(result)
-    finally:
-        pool.shutdown(cancel_futures=True)
     return results

@@ -8,7 +8,7 @@ from pyarrow.parquet import ParquetFile
 
 from app.document.table import Column, ReadError, ReadOptions, Table
 from app.io.limits import check_bytes, check_rows
-from app.io.read.cells import Cells, RowSelection, arrow_floats, to_arrow
+from app.io.read.cells import Cells, arrow_floats, to_arrow
 from app.io.read.columns import NO_NUMBERS, check_has_numbers, convert_columns, unique_names
 from app.io.read.dates import SECONDS_PER_DAY
 from core.numerics.arrays import Floats
@@ -21,7 +21,7 @@ def read_parquet(data: bytes, options: ReadOptions, name: str) -> Table:
     table = _load(data)
     if not table.num_rows:
         raise ReadError(NO_NUMBERS)
-    every_row = RowSelection(np.ones(table.num_rows, bool), 1)
+    lines = np.arange(1, table.num_rows + 1)
     columns: list[Column] = []
     notes = ["Parquet"]
     for title, chunks in zip(unique_names(table.column_names), table.columns, strict=True):
@@ -33,11 +33,11 @@ def read_parquet(data: bytes, options: ReadOptions, name: str) -> Table:
             notes.append(f"column {title} skipped")
             continue
         if isinstance(column, Cells):
-            [column], _, found = convert_columns([column], [title], every_row, options)
+            [column], _, found = convert_columns([column], [title], lines, options)
             notes += found
         columns.append(column)
     check_has_numbers(columns)
-    return Table(name, tuple(columns), every_row.rows + 1, notes=tuple(notes))
+    return Table(name, tuple(columns), lines, notes=tuple(notes))
 
 
 def parquet_lines(data: bytes, count: int) -> list[str]:

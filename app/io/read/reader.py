@@ -9,11 +9,11 @@ from typing import BinaryIO
 
 from app.document.table import ReadError, ReadOptions, Table
 from app.io.limits import MAX_BYTES, check_bytes
-from app.io.read import workbook
 from app.io.read.dates import ORDER_NAMES
 from app.io.read.delimited import EMPTY, read_text
 from app.io.read.fast_path import read_numeric
 from app.io.read.text import decode, head
+from app.io.read.workbook import SIGNATURES, Workbook
 from core.numerics.progress import checkpoint
 
 _DEFAULTS = ReadOptions()
@@ -32,9 +32,9 @@ def read_table(source: Path | bytes, options: ReadOptions = _DEFAULTS, name: str
                 return table
             file.seek(0)
             data = file.read(size)
-            if data.startswith(workbook.SIGNATURES):
-                return workbook.Workbook(data).read(options, name)
-            if _is_parquet(data):
+            if _format(data) == "workbook":
+                return Workbook(data).read(options, name)
+            if _format(data) == "parquet":
                 from app.io.read.parquet import read_parquet  # pyarrow is slow to import
 
                 return read_parquet(data, options, name)
@@ -49,10 +49,10 @@ def first_lines(
 ) -> list[str]:
     """Return the first lines unparsed, for a preview. A sheet's cells are joined by tabs."""
     data = _preview_bytes(source)
-    if data.startswith(workbook.SIGNATURES):
-        book = workbook.Workbook(data)
+    if _format(data) == "workbook":
+        book = Workbook(data)
         return head(next(filter(None, map(book.text, book.candidates(options))), b""), count)
-    if _is_parquet(data):
+    if _format(data) == "parquet":
         from app.io.read.parquet import parquet_lines
 
         return parquet_lines(data, count)
@@ -62,20 +62,19 @@ def first_lines(
 def sheet_names(source: Path | bytes) -> tuple[str, ...]:
     """Return a workbook's sheet names, including hidden ones, or () for other formats."""
     data = _preview_bytes(source)
-    return workbook.Workbook(data).sheets if data.startswith(workbook.SIGNATURES) else ()
+    return Workbook(data).sheets if _format(data) == "workbook" else ()
 
 
 def table_format(source: Path | bytes) -> str:
     """Return "workbook", "parquet" or "text", according to the file signature."""
     with _opened(source) as (file, _):
-        start = file.read(_SIGNATURE_BYTES)
-    if start.startswith(workbook.SIGNATURES):
-        return "workbook"
-    return "parquet" if _is_parquet(start) else "text"
+        return _format(file.read(_SIGNATURE_BYTES))
 
 
-def _is_parquet(data: bytes) -> bool:
-    return data.startswith(b"PAR1") and data[4:5] < b" " and data[4:5] not in b"\t\r\n"
+def _format(data: bytes) -> str:
+    if data.startswith(b"PAR1") and data[4:5] < b" " and data[4:5] not in b"\t\r\n":
+        return "parquet"
+    return "workbook" if data.startswith(SIGNATURES) else "text"
 
 
 @contextmanager
@@ -104,8 +103,7 @@ def _preview_bytes(source: Path | bytes) -> bytes:
     """Read all of a workbook or Parquet file, or the start of a text file."""
     with _opened(source) as (file, _):
         data = file.read(_PREVIEW_BYTES)
-        binary = data.startswith(workbook.SIGNATURES) or _is_parquet(data)
-        return data + file.read() if binary else data
+        return data if _format(data) == "text" else data + file.read()
 
 
 def _check_options(options: ReadOptions) -> None:

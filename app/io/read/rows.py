@@ -28,13 +28,19 @@ _MAX_EMPTY_GAPS = 1000  # with more, empty lines are only spacing
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """What each row of a grid is, by its index."""
+    """The lines below a header, split into a grid, and what each row is by its index there."""
 
+    layout: Layout
+    grid: CellGrid
     keep: Mask
     skipped: dict[str, list[int]]  # by the reason
     left_out: Indices  # the rows with numbers that are skipped, or whose cells have moved
     joins: list[int]  # where a table of the same form begins
     cuts: list[int]  # where what follows the table, and each later table, begins
+
+    @property
+    def lines(self) -> Indices:
+        return np.flatnonzero(self.keep) + self.layout.first_line
 
 
 def find_body(grid: CellGrid, layout: Layout) -> Body:
@@ -76,7 +82,7 @@ def find_body(grid: CellGrid, layout: Layout) -> Body:
     foot = end + int(np.append(values[end:limit], False).argmin())  # settings may follow a gap
     lost[foot:] = lost[skipped.get("repeated header", [])] = False
     lost[skipped.get(MOVED, [])] = True
-    return Body(keep, dict(skipped), np.flatnonzero(lost), joins, cuts)
+    return Body(layout, grid, keep, dict(skipped), np.flatnonzero(lost), joins, cuts)
 
 
 def _boundaries(
@@ -112,10 +118,10 @@ def _starts_another_table(
     layout: Layout, between: list[Row], data: Indices, count: int, starts_again: bool
 ) -> bool:
     """Whether the rows that follow `count` rows of `data` differ in size, or have new names."""
-    above, below = data[max(0, count - _FEW) : count], data[count : count + _FEW]
+    above, below = data[max(0, count - _FEW) : count].tolist(), data[count : count + _FEW].tolist()
     words = [row for row in between if Kind.TEXT in row.kinds]
     named = bool(layout.header.names)
-    resized = all(layout.row(a).size != layout.row(b).size for a in above for b in below)
+    resized = all(layout.size(a) != layout.size(b) for a in above for b in below)
     if resized and (words or len(above) == len(below) == _FEW):
         return True
     if not named and words and (count < _FEW or len(words) > _FEW):

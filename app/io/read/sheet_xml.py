@@ -31,9 +31,7 @@ def without_far_cells(archive: ZipFile) -> tuple[bytes, int] | None:
         if "worksheets/" not in name or _is_compact(sheet) or not (cells := _CELL.findall(sheet)):
             continue
         letters, numbers = zip(*cells, strict=True)
-        columns = {
-            word: reduce(lambda n, c: 26 * n + c - ord("@"), word, 0) for word in set(letters)
-        }
+        columns = {w: reduce(lambda n, c: 26 * n + c - ord("@"), w, 0) for w in set(letters)}
         rows, across = np.array(numbers, int), np.array([columns[word] for word in letters])
         near = _in_main_group(rows) & _in_main_group(across)
         extent = int(rows[near].max(initial=0) * across[near].max(initial=0))
@@ -68,17 +66,16 @@ def _keep_cells(sheet: bytes, wanted: Iterator[bool]) -> bytes:
 
 def ods_merges(content: bytes) -> dict[str, list[Merge]]:
     """Return each sheet's cells that are merged down several rows."""
+    if b"number-rows-spanned" not in content:
+        return {}
     merges = defaultdict(list)
-    if b"number-rows-spanned" in content:
-        for sheet in ElementTree.fromstring(content).iter(f"{_TABLE}table"):
-            top = 0
-            for row in sheet.iter(f"{_TABLE}table-row"):
-                left = 0
-                for cell in row:
-                    if more := int(cell.get(f"{_TABLE}number-rows-spanned", 1)) - 1:
-                        merges[sheet.get(f"{_TABLE}name", "")].append(
-                            ((top, left), (top + more, left))
-                        )
-                    left += int(cell.get(f"{_TABLE}number-columns-repeated", 1))
-                top += int(row.get(f"{_TABLE}number-rows-repeated", 1))
+    for sheet in ElementTree.fromstring(content).iter(f"{_TABLE}table"):
+        name, top = sheet.get(f"{_TABLE}name", ""), 0
+        for row in sheet.iter(f"{_TABLE}table-row"):
+            left = 0
+            for cell in row:
+                if more := int(cell.get(f"{_TABLE}number-rows-spanned", 1)) - 1:
+                    merges[name].append(((top, left), (top + more, left)))
+                left += int(cell.get(f"{_TABLE}number-columns-repeated", 1))
+            top += int(row.get(f"{_TABLE}number-rows-repeated", 1))
     return merges

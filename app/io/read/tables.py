@@ -10,15 +10,13 @@ import numpy as np
 from app.document.table import AmbiguousError, ReadError, ReadOptions, Table, TableEntry
 from app.io.read.assembly import assemble
 from app.io.read.cell_kinds import Kind, is_value
-from app.io.read.cells import CellGrid
 from app.io.read.columns import NO_NUMBERS, unique_names
-from app.io.read.layout import Layout, find_layout
+from app.io.read.layout import find_layout
 from app.io.read.notes import format_lines, pluralise
 from app.io.read.rows import Body, find_body
 from app.io.read.text import Lines
 from app.io.read.tokenizer import split_body
 from app.io.read.transposing import runs_along_rows
-from core.numerics.arrays import Indices
 
 _MAX_DEPTH = 8  # how often what is left over is searched again
 _MAX_PARTS = 200  # more joined tables than this are pages, and are not listed
@@ -26,21 +24,14 @@ _LABEL_PENALTY = 0.4  # rows that start with a label are more often a summary
 
 
 @dataclass(frozen=True, eq=False)
-class _Found:
+class _Found(Body):
     sheet: str
     title: str
-    layout: Layout
-    grid: CellGrid
-    body: Body
     transposed: bool
 
     @property
-    def lines(self) -> Indices:
-        return np.flatnonzero(self.body.keep) + self.layout.first_line
-
-    @property
     def shape(self) -> tuple[int, int]:
-        rows, pattern = int(np.count_nonzero(self.body.keep)), self.layout.block.pattern
+        rows, pattern = int(np.count_nonzero(self.keep)), self.layout.block.pattern
         if self.transposed:
             return sum(map(is_value, pattern)), rows + bool(self.layout.header.names)
         return rows, max(len(pattern), len(self.layout.header.names))
@@ -61,11 +52,10 @@ class _Found:
 
     def parts(self) -> Iterator["_Found"]:
         """Yield each of the joined tables by itself."""
-        keep, joins = self.body.keep, self.body.joins
-        if 0 < len(joins) < _MAX_PARTS:
-            for start, end in pairwise([0, *joins, len(keep)]):
-                body = replace(self.body, keep=np.pad(keep[start:end], (start, len(keep) - end)))
-                yield replace(self, title=self.layout.title(start), body=replace(body, joins=[]))
+        if 0 < len(self.joins) < _MAX_PARTS:
+            for start, end in pairwise([0, *self.joins, len(self.keep)]):
+                keep = np.pad(self.keep[start:end], (start, len(self.keep) - end))
+                yield replace(self, title=self.layout.title(start), keep=keep, joins=[])
 
 
 def read_tables(sheets: Mapping[str, Lines], options: ReadOptions, name: str) -> Table:
@@ -84,7 +74,7 @@ def read_tables(sheets: Mapping[str, Lines], options: ReadOptions, name: str) ->
         chosen = listed[_place(options.table, entries)]
 
     options = replace(options, sheet=chosen.sheet or None, transpose=chosen.transposed)
-    table = assemble(name, chosen.grid, chosen.layout, chosen.body, options)
+    table = assemble(name, chosen, options)
     others = [f for f in found if f is not chosen and (f in listed or f.layout.row(0).is_numeric)]
     here = np.concatenate([table.left_out, *(f.lines for f in others if f.sheet == chosen.sheet)])
     left_out = np.union1d(table.left_out, here[~np.isin(here, chosen.lines)] if others else here)
@@ -112,9 +102,9 @@ def _search(sheet: str, lines: Lines, options: ReadOptions, depth: int) -> Itera
         return
     transposed = options.transpose
     if transposed is None:
-        transposed = runs_along_rows(grid, layout, body.keep)
+        transposed = runs_along_rows(body)
     title = layout.title(0) + (f" and {len(body.joins):,} more" if body.joins else "")
-    yield _Found(sheet, title, layout, grid, body, transposed)
+    yield _Found(**vars(body), sheet=sheet, title=title, transposed=transposed)
     below = pairwise([*(start + cut for cut in body.cuts), start + len(body.keep)])
     options = replace(options, header_row=None) if options.header_row else options
     for first, end in [(0, layout.top), *below]:

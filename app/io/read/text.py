@@ -2,11 +2,12 @@
 
 import codecs
 import csv
+import io
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from unicodedata import normalize
 
 import numpy as np
@@ -58,10 +59,9 @@ def decode(data: bytes, encoding: str | None, errors: str = "strict") -> tuple[b
 
     if b"\0" in data:  # loggers pad with NUL; removing pairs keeps UTF-16 aligned
         data = re.sub(rb"\0\0\0\0(?:\0\0)*", b"", data)
-    encoding = (
-        encoding
-        or chardet.detect(data, include_encodings=_USUAL_ENCODINGS, max_bytes=len(data))["encoding"]
-    )
+    if not encoding:
+        found = chardet.detect(data, include_encodings=_USUAL_ENCODINGS, max_bytes=len(data))
+        encoding = found["encoding"]
     if encoding is None:
         raise ReadError("The file is not text, a workbook or Parquet.")
     try:
@@ -81,12 +81,8 @@ def decode(data: bytes, encoding: str | None, errors: str = "strict") -> tuple[b
 
 def head(text: bytes, count: int) -> list[str]:
     """The first `count` lines."""
-    end = 0
-    for _ in range(count):
-        end = text.find(b"\n", end) + 1 or len(text)
-        if end == len(text):
-            break
-    return text[:end].decode().removesuffix("\n").split("\n")
+    lines = islice(io.BytesIO(text), min(count, len(text)))
+    return [line.decode().removesuffix("\n") for line in lines] or [""]
 
 
 def join_multiline_cells(text: bytes) -> bytes:

@@ -20,9 +20,8 @@ _TAB, _LINE_FEED, _SPACE, _QUOTE = b'\t\n "'
 
 def split_body(text: bytes, offset: int, separator: str, width: int) -> CellGrid:
     """Split each line from byte `offset` on into `width` cells."""
-    sample = head(
-        text[offset : text.find(b"\n", offset + BLOCK_BYTES) + 1 or None], _ALIGNMENT_LINES
-    )
+    end = text.find(b"\n", offset + BLOCK_BYTES) + 1 or None
+    sample = head(text[offset:end], _ALIGNMENT_LINES)
     spans = aligned_spans(sample, separator, width)
     split_line = partial(split_row, separator=separator, width=width, spans=spans)
     rows = (len(text) - offset) * len(sample) // (sum(map(len, sample)) + len(sample))
@@ -58,9 +57,8 @@ def _split_quickly(
         return None
     firsts = np.searchsorted(edges[::2], breaks, "right")  # each line's first cell
     counts, firsts = np.diff(firsts), firsts[:-1]
-    filled = np.append(0, np.cumsum(edges[1::2] > edges[::2])) if counts.max() > width else None
-    overflows = counts > width
-    if filled is not None:
+    if (overflows := counts > width).any():  # empty cells do not count
+        filled = np.append(0, np.cumsum(edges[1::2] > edges[::2]))
         overflows &= filled[firsts + counts] > filled[firsts + np.minimum(counts, width)]
     # The pool holds each cell and then what separates it from the next, and ends in a blank.
     pool = Cells(data, np.append(edges, [len(data), len(data)]))
@@ -84,11 +82,12 @@ def _cell_edges(data: Indices, separator: str, breaks: Indices, quoted: bool) ->
     """Return each cell's start and end in turn, within its quotes; None for a stray quote."""
     gaps = (data == _SPACE) | (data == _TAB) if separator in BLANKS else data == ord(separator)
     if quoted:
-        quotes = data == _QUOTE
-        inside = np.logical_xor.accumulate(quotes)
-        if inside[breaks].any():
+        quotes = np.flatnonzero(data == _QUOTE)
+        lengths = np.diff(quotes, prepend=0, append=len(data))
+        outside = np.repeat(np.arange(len(lengths)) & 1 == 0, lengths)
+        if not outside[breaks].all():
             return None
-        gaps &= ~inside
+        gaps &= outside
     gaps[breaks] = True
     if separator == MULTI_SPACE:
         gaps[1:-1] &= gaps[:-2] | gaps[2:] | (data[1:-1] != _SPACE)
@@ -99,8 +98,8 @@ def _cell_edges(data: Indices, separator: str, breaks: Indices, quoted: bool) ->
         edges[::2] += 1
     if quoted:
         wrapped = (data[edges[::2]] == _QUOTE) & (data[edges[1::2] - 1] == _QUOTE)
-        if 2 * np.count_nonzero(wrapped) != np.count_nonzero(quotes):
-            cell = np.searchsorted(edges[::2], np.flatnonzero(quotes), "right") - 1
+        if 2 * np.count_nonzero(wrapped) != len(quotes):
+            cell = np.searchsorted(edges[::2], quotes, "right") - 1
             if not wrapped[cell].all():
                 return None
         edges[::2] += wrapped

@@ -8,9 +8,10 @@ import numpy as np
 
 from app.document.table import ReadError
 from app.io.read.cell_kinds import Kind, is_value, kind_of
-from app.io.read.cells import CellGrid, Cells, build_grid
+from app.io.read.cells import Cells, build_grid
 from app.io.read.layout import Layout
-from core.numerics.arrays import Indices, Mask
+from app.io.read.rows import Body
+from core.numerics.arrays import Indices
 
 _MAX_SERIES = 20_000
 _MIN_POINTS = 3
@@ -19,10 +20,10 @@ _MIN_BARE_ASPECT = 4  # points for each series, where nothing has a name
 _YEAR = re.compile(r"(?:1[89]|20)\d\d")
 
 
-def runs_along_rows(grid: CellGrid, layout: Layout, keep: Mask) -> bool:
+def runs_along_rows(body: Body) -> bool:
     """Whether the rows are labelled and the columns are not, but are swept or outnumber them."""
-    count, names = int(np.count_nonzero(keep)), layout.header.names
-    top = names or [column[int(keep.argmax())].strip() for column in grid.columns]
+    layout, count, names = body.layout, int(np.count_nonzero(body.keep)), body.layout.header.names
+    top = names or [column[int(body.keep.argmax())].strip() for column in body.grid.columns]
     labels = _label_columns(layout, top)
     swept = [cell for at, cell in enumerate(top) if cell and at not in labels]
     kinds = set(map(kind_of, swept))
@@ -41,18 +42,18 @@ def runs_along_rows(grid: CellGrid, layout: Layout, keep: Mask) -> bool:
     return bool(in_order and (len(swept) >= _MIN_UNEVEN_SWEEP or np.allclose(steps, steps[0])))
 
 
-def transpose(grid: CellGrid, layout: Layout, keep: Mask) -> tuple[list[Cells], list[str], Indices]:
+def transpose(body: Body) -> tuple[list[Cells], list[str], Indices]:
     """Return the rows as columns, the header first; their names; and each point's old column."""
-    if np.count_nonzero(keep) > _MAX_SERIES:
+    layout, kept = body.layout, np.flatnonzero(body.keep)
+    if len(kept) > _MAX_SERIES:
         raise ReadError(f"A table of more than {_MAX_SERIES:,} rows cannot be transposed.")
-    rows = [[column[at].strip() for column in grid.columns] for at in np.flatnonzero(keep).tolist()]
+    rows = [[column[at].strip() for column in body.grid.columns] for at in kept.tolist()]
     if header := list(layout.header.names):
         rows.insert(0, header + [""] * (layout.width - len(header)))
     turned = list(zip(*rows, strict=True))
     labels = _label_columns(layout, rows[0]) or ([0] if header else [])
-    names = list(
-        max((turned[at] for at in labels), key=lambda c: len(set(c)), default=[""] * len(rows))
-    )
+    choices = [turned[at] for at in labels] or [("",) * len(rows)]
+    names = list(max(choices, key=lambda cells: len(set(cells))))
     places = [at for at, cells in enumerate(turned) if at not in labels and any(cells)]
     if not places:
         raise ReadError("The table has only one column, so it cannot be transposed.")
