@@ -45,14 +45,14 @@ def assemble(name: str, body: Body, options: ReadOptions) -> Table:
 
 def _upright(body: Body, options: ReadOptions) -> tuple[list[Column], ReadOptions, list[str]]:
     """Convert the columns. Empty ones stay, so that the rest keep their positions."""
-    layout, header, rows = body.layout, body.layout.header, np.flatnonzero(body.keep)
+    layout, header = body.layout, body.layout.header
     names, units = ([*given, *[""] * layout.width] for given in (header.names, header.units))
-    cells = [c if len(rows) == len(c) else c.take(rows) for c in body.grid.columns]
+    cells = [column.select(body.keep) for column in body.grid.columns]
     filled = [at for at in range(len(cells)) if names[at] or not _is_empty(cells[at])] or [0]
     used = slice(filled[0] if layout.separator == "|" else 0, filled[-1] + 1)  # | is a border too
     notes = ["a row of units"] if header.units else [] if header.names else ["no header"]
     if settings := _settings_beside(cells, names):
-        blank = Cells.from_matrix(np.zeros((len(rows), 0), np.uint8))
+        blank = Cells(np.zeros(0, np.uint8), np.zeros_like(cells[0].offsets), cells[0].uses_arrow)
         cells = [blank if at in settings else column for at, column in enumerate(cells)]
         notes.append(f"settings in columns {settings[0] + 1} to {settings[-1] + 1} skipped")
     titles = unique_names(names[used])
@@ -66,7 +66,7 @@ def _upright(body: Body, options: ReadOptions) -> tuple[list[Column], ReadOption
         columns.append(replace(axis, name=unique_names([*titles, axis.name])[-1]))
         notes.append(f"{axis.name} from the stated start and step")
     if MOVED in body.skipped:
-        moved = np.isin(rows, body.skipped[MOVED])
+        moved = np.isin(body.lines - layout.first_line, body.skipped[MOVED])
         columns = [replace(c, values=np.where(moved, np.nan, c.values)) for c in columns]
     return columns, options, notes + found
 

@@ -1,11 +1,11 @@
 """Containers for unconverted cells: a packed string column, and a grid of them.
 
-Only long columns use pyarrow, because importing it takes longer than reading a short one.
+Only long tables use pyarrow, because importing it takes longer than reading a short one.
 Arrays are exchanged with pyarrow as raw buffers, because its own conversions import pandas.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise, zip_longest
 from typing import Any, Self
@@ -17,7 +17,6 @@ from app.io.read.cell_kinds import Kind, kind_of_shape
 from app.io.read.parallel import parallel_map, row_blocks
 from core.numerics.arrays import Floats, Indices, Mask
 
-ARROW_MIN_ROWS = 20_000
 _SAMPLE_SIZE = 200
 
 
@@ -41,10 +40,11 @@ def to_arrow(positions: Indices) -> Any:
     return pa.Array.from_buffers(pa.int64(), len(positions), [None, buffer])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Cells:
     data: Indices  # UTF-8 bytes
     offsets: Indices  # where each cell starts in `data`, and where the last ends
+    uses_arrow: bool = False  # passed on to the cells that are made from these
 
     @classmethod
     def from_strings(cls, texts: Sequence[str]) -> Self:
@@ -53,16 +53,11 @@ class Cells:
         return cls(np.frombuffer(b"".join(encoded), np.uint8), offsets)
 
     @classmethod
-    def from_matrix(cls, matrix: Indices) -> Self:
-        """Make one cell from each row of a byte matrix."""
-        return cls(matrix.ravel(), np.arange(len(matrix) + 1, dtype=np.int64) * matrix.shape[1])
-
-    @classmethod
     def from_arrow(cls, array: Any) -> Self:
         """Wrap a pyarrow large_string array without copying."""
         _, offsets, data = array.buffers()
         offsets = np.frombuffer(offsets, np.int64)[array.offset :][: len(array) + 1]
-        return cls(np.frombuffer(data or b"", np.uint8), offsets)
+        return cls(np.frombuffer(data or b"", np.uint8), offsets, uses_arrow=True)
 
     @classmethod
     def concatenate(cls, parts: Iterable["Cells"]) -> Self:
@@ -72,10 +67,6 @@ class Cells:
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
-
-    @property
-    def uses_arrow(self) -> bool:
-        return len(self) >= ARROW_MIN_ROWS
 
     def __getitem__(self, row: int) -> str:
         return self.data[self.offsets[row] : self.offsets[row + 1]].tobytes().decode()
@@ -90,10 +81,23 @@ class Cells:
         buffers = [valid and pa.py_buffer(valid), *map(pa.py_buffer, (self.offsets, self.data))]
         return pa.Array.from_buffers(pa.large_string(), len(self), buffers)
 
-    def take(self, rows: Indices, use_arrow: bool = False) -> "Cells":
-        if not (use_arrow or self.uses_arrow):
+    def take(self, rows: Indices) -> "Cells":
+        if not self.uses_arrow:
             return Cells.from_strings(np.array(self.texts(), object)[rows].tolist())
         return Cells.from_arrow(self.arrow().take(to_arrow(rows)))
+
+    def select(self, keep: Mask) -> "Cells":
+        """Return the cells of some rows, with the values or shapes that are known already."""
+        if keep.all():
+            return self
+        kept = self.take(np.flatnonzero(keep))
+        if (floats := vars(self).get("floats")) is not None:
+            kept.floats = floats[keep]
+        elif "shapes" in vars(self):
+            places = np.cumsum(keep) - 1
+            groups = ((shape, places[rows[keep[rows]]]) for shape, rows in self.shapes)
+            kept.shapes = [(shape, rows) for shape, rows in groups if len(rows)]
+        return kept
 
     def unique(self) -> tuple[list[str], Indices]:
         """Return the sorted distinct strings, and each cell's index into them."""
@@ -112,14 +116,14 @@ class Cells:
 
     def part(self, rows: slice) -> "Cells":
         offsets = self.offsets[rows.start : rows.stop + 1]
-        return Cells(self.data[offsets[0] : offsets[-1]], offsets - offsets[0])
+        return Cells(self.data[offsets[0] : offsets[-1]], offsets - offsets[0], self.uses_arrow)
 
     def filled(self) -> Mask:
         return self.offsets[1:] > self.offsets[:-1]
 
-    def parse_floats(self, use_arrow: bool) -> Floats:
+    def parse_floats(self) -> Floats:
         """Parse plain float literals, with NaN for empty cells. Raise ValueError otherwise."""
-        if use_arrow:
+        if self.uses_arrow:
             valid = np.packbits(self.filled(), bitorder="little").tobytes()
             return arrow_floats(self.arrow(valid).cast("float64"))
         if ord("_") in self.data:
@@ -131,7 +135,7 @@ class Cells:
         """The values, or None unless every cell is empty or a plain float literal."""
 
         def parse(rows: slice) -> Floats:
-            return self.part(rows).parse_floats(self.uses_arrow)
+            return self.part(rows).parse_floats()
 
         try:
             if self.uses_arrow:  # a failing cast is slow, so try both ends first
@@ -148,7 +152,7 @@ class Cells:
         def group(rows: slice) -> list[tuple[str, Indices]]:
             part = self.part(rows)
             nines = (part.data - np.uint8(ord("0")) < 10) * np.uint8(ord("9"))
-            shapes, codes = Cells(np.maximum(part.data, nines), part.offsets).unique()
+            shapes, codes = replace(part, data=np.maximum(part.data, nines)).unique()
             order = np.argsort(codes, kind="stable") + rows.start
             return list(zip(shapes, np.split(order, np.cumsum(np.bincount(codes))), strict=False))
 

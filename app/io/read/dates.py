@@ -149,8 +149,9 @@ def _seconds(fields: Fields, match: re.Match[str], within_day: bool) -> Floats:
 
 def _whole_days(fields: Fields, match: re.Match[str], order: DateOrder) -> Floats:
     """Days since 1970-01-01. `order` applies only if the format does not name its fields."""
-    names = ("first", "middle", "last") if "first" in fields else ("year", "month", "day")
-    part = dict(zip(order if "first" in fields else "ymd", names, strict=True))
+    part = {"y": "year", "m": "month", "d": "day"}
+    if "first" in fields:
+        part = dict(zip(order, ("first", "middle", "last"), strict=True))
     year, one = fields[part["y"]], np.ones(1, np.int32)
     if len(match[part["y"]]) < 4:
         year = year + np.where(year < _FIRST_SHORT_YEAR, 2000, 1900)

@@ -106,6 +106,6 @@ def _parse(cells: Cells, rows: Indices, number: NumberShape, mark: DecimalMark) 
     """Rewrite cells of one shape as float literals and parse them, so they are rounded once."""
     text = cells.matrix(rows, byte_span(number.match, "unsigned")).tobytes()
     text = text.translate(_TO_LITERAL, _GROUPING + (b"," if mark == "." else b"."))
-    literals = Cells.from_matrix(np.frombuffer(text, np.uint8).reshape(len(rows), -1))
-    values = literals.parse_floats(use_arrow=cells.uses_arrow)
+    offsets = np.arange(len(rows) + 1, dtype=np.int64) * (len(text) // len(rows))
+    values = Cells(np.frombuffer(text, np.uint8), offsets, cells.uses_arrow).parse_floats()
     return -values if number.negative else values

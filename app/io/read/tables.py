@@ -96,7 +96,7 @@ def _search(sheet: str, lines: Lines, options: ReadOptions, depth: int) -> Itera
     if depth > _MAX_DEPTH or (layout := find_layout(lines, options)) is None:
         return
     start = layout.header.start
-    grid = split_body(lines.text, int(lines.starts[start]), layout.separator, layout.width)
+    grid = split_body(lines, start, layout.separator, layout.width)
     body = find_body(grid, layout)
     if not body.keep.any():
         return

@@ -7,39 +7,35 @@ from itertools import pairwise
 
 import numpy as np
 
-from app.io.read import cells
 from app.io.read.cells import CellGrid, Cells, build_grid
 from app.io.read.parallel import parallel_map
-from app.io.read.text import BLANKS, MULTI_SPACE, aligned_spans, head, split_row
+from app.io.read.text import BLANKS, MULTI_SPACE, Lines, aligned_spans, head, split_row
 from core.numerics.arrays import Indices
 
+ARROW_MIN_ROWS = 20_000
 BLOCK_BYTES = 500_000
 _ALIGNMENT_LINES = 150
 _TAB, _LINE_FEED, _SPACE, _QUOTE = b'\t\n "'
 
 
-def split_body(text: bytes, offset: int, separator: str, width: int) -> CellGrid:
-    """Split each line from byte `offset` on into `width` cells."""
-    end = text.find(b"\n", offset + BLOCK_BYTES) + 1 or None
-    sample = head(text[offset:end], _ALIGNMENT_LINES)
-    spans = aligned_spans(sample, separator, width)
+def split_body(lines: Lines, first: int, separator: str, width: int) -> CellGrid:
+    """Split each line from `first` on into `width` cells."""
+    text, starts = lines.text, lines.starts[first:]
+    rows = range(first, first + len(starts) - 1)
+    spans = aligned_spans([lines[at] for at in rows[:_ALIGNMENT_LINES]], separator, width)
     split_line = partial(split_row, separator=separator, width=width, spans=spans)
-    rows = (len(text) - offset) * len(sample) // (sum(map(len, sample)) + len(sample))
 
     def split_slowly(block: bytes) -> CellGrid:
-        lines = block.decode().removesuffix("\n").split("\n")
-        return build_grid([split_line(line) for line in lines], width)
+        return build_grid([split_line(line) for line in head(block, len(rows))], width)
 
     def split_block(cut: tuple[int, int]) -> CellGrid:
         block = text[cut[0] : cut[1]]
         return _split_quickly(block, separator, width, split_line) or split_slowly(block)
 
-    if rows < cells.ARROW_MIN_ROWS:
-        return split_slowly(text[offset:])
-    cuts = [offset]
-    while cuts[-1] < len(text):
-        cuts.append(text.find(b"\n", cuts[-1] + BLOCK_BYTES) + 1 or len(text))
-    parts = parallel_map(split_block, list(pairwise(cuts)), rows)
+    if len(rows) < ARROW_MIN_ROWS:
+        return split_slowly(text[starts[0] :])
+    cuts = starts[np.searchsorted(starts, range(starts[0], len(text), BLOCK_BYTES))]
+    parts = parallel_map(split_block, list(pairwise(sorted({*cuts, len(text)}))), len(rows))
     columns = [Cells.concatenate(part.columns[at] for part in parts) for at in range(width)]
     return CellGrid(columns, np.concatenate([part.overflows for part in parts]))
 
@@ -61,7 +57,7 @@ def _split_quickly(
         filled = np.append(0, np.cumsum(edges[1::2] > edges[::2]))
         overflows &= filled[firsts + counts] > filled[firsts + np.minimum(counts, width)]
     # The pool holds each cell and then what separates it from the next, and ends in a blank.
-    pool = Cells(data, np.append(edges, [len(data), len(data)]))
+    pool = Cells(data, np.append(edges, [len(data), len(data)]), uses_arrow=True)
     places = [np.where(at < counts, 2 * (firsts + at), len(pool) - 1) for at in range(width)]
     short = np.flatnonzero((counts > 0) & (counts < width)) if separator in BLANKS else counts[:0]
     if len(short):  # only their positions in the line tell which cells are missing
@@ -70,7 +66,7 @@ def _split_quickly(
         for at in range(width):
             places[at][short] = len(pool) + at * len(short) + np.arange(len(short))
         pool = Cells.concatenate([pool, *placed])
-    columns = [pool.take(column, use_arrow=True) for column in places]
+    columns = [pool.take(column) for column in places]
     if b'"' in block and any(_QUOTE in column.data for column in columns):
         import pyarrow.compute as pc
 

@@ -63,6 +63,12 @@ def test_transposing_can_be_forced_either_way():
     assert contents(b"1,2\n3,4\n", transpose=True) == {"column 1": [1, 2], "column 2": [3, 4]}
 
 
+def test_a_note_on_a_transposed_table_names_the_column_in_the_file():
+    data = b"t,1,2,,3,4\nA,5,6,,oops,8\nB,5,6,,7,8\nC,1,2,,3,4\nD,1,2,,3,4\n"
+    notes = read_table(data, ReadOptions(transpose=True)).notes
+    assert "1 cell of A not understood (column 5)" in notes
+
+
 def test_the_command_line_chooses_a_table_and_says_what_was_left_out(command, fit, tmp_path):
     path = tmp_path / "report.txt"
     path.write_bytes(report(5, 12))
