@@ -128,10 +128,8 @@ def number_shape(shape: str) -> NumberShape | None:
     match = _NUMBER.fullmatch(shape) if len(shape) <= _LONGEST_VALUE else None
     if match is None:
         return None
-    around = match["lead"] + match["trail"]
-    marks = "".join(
-        m for m, digits in _DIGITS_WITH_MARK.items() if digits.fullmatch(match["digits"])
-    )
+    around, digits = match["lead"] + match["trail"], match["digits"]
+    marks = "".join(mark for mark, valid in _DIGITS_WITH_MARK.items() if valid.fullmatch(digits))
     signs = sum(map(around.count, "-−–("))
     if not marks or signs > 1 or around.count("(") != around.count(")"):
         return None

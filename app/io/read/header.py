@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
 from app.io.read.block import Block, Row
@@ -41,19 +41,18 @@ class Header:
     complete: bool = False  # splitting at the separator gives every column a name
 
 
-def find_header(rows: Sequence[Row], block: Block, separator: str) -> Header:
+def find_header(rows: Sequence[Row], block: Block, separator: str, line: int | None) -> Header:
+    """Find the header, unless the user has given its `line`, from 1, or 0 for none."""
     finder = _HeaderFinder(rows, block, separator)
-    return finder.uncommented() or finder.commented() or Header(finder.first_row())
-
-
-def header_at(rows: Sequence[Row], block: Block, separator: str, row: int) -> Header:
-    """Read the header at a user-chosen row, and the row of units below it, if any."""
-    finder = _HeaderFinder(rows, block, separator)
-    header = finder.header(row, row + 1)
-    below = next((at for at in range(row + 1, block.start) if rows[at].cells), None)
-    if below is not None and (units := finder.units(below)):
-        return replace(header, start=below + 1, units=units)
-    return header
+    if line:
+        below = next((at for at in range(line, block.start) if rows[at].cells), None)
+        if below is not None and (units := finder.units(below)):
+            return finder.header(line - 1, below + 1, units)
+        return finder.header(line - 1, line)
+    found = finder.uncommented() or finder.commented() or Header(finder.first_row())
+    if line == 0 and found.row is not None:  # a header of numbers is data after all
+        return Header(found.row if block.values_in(rows[found.row]) else found.start)
+    return found
 
 
 class _HeaderFinder:
@@ -90,7 +89,7 @@ class _HeaderFinder:
             adjacent = not any(row.cells for row in self.rows[upper + 1 : lower])
             is_title = lower != stack[0] and len(self.rows[lower].filled) == 1  # such as [Data]
             if units and adjacent and len(names) >= len(units) and not is_title:
-                return replace(self.header(upper, start), units=units)
+                return self.header(upper, start, units)
         for at in stack[:2]:  # one line, such as [Data], may lie between
             names = self.names(at)
             row = self.rows[at]
@@ -110,18 +109,18 @@ class _HeaderFinder:
         comments = range(self.above[0] + 1 if self.above else 0, start)
         found = [at for at in comments if self.rows[at].cells][-2:]
         if len(found) == 2 and self.names(found[0]) and (units := self.units(found[1])):
-            return replace(self.header(found[0], start), units=units)
+            return self.header(found[0], start, units)
         for at in reversed(found):
             names = self.names(at)
             if len(names) >= self.width and not re.search(r"[:=]( |$)", " ".join(names)):
                 return self.header(at, start)
         return None
 
-    def header(self, at: int, start: int) -> Header:
+    def header(self, at: int, start: int, units: tuple[str, ...] = ()) -> Header:
         names = self.names(at)
         same_count = sum(map(bool, self._cells(at))) == sum(map(bool, names))
         complete = len(names) >= self.width and same_count
-        return Header(start, at, names or tuple(self.rows[at].cells), complete=complete)
+        return Header(start, at, names or tuple(self.rows[at].cells), units, complete)
 
     def units(self, at: int) -> tuple[str, ...]:
         cells = self.names(at, min_filled=1)

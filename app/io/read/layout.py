@@ -10,7 +10,7 @@ from itertools import pairwise, takewhile
 from app.document.table import AmbiguousError, ReadError, ReadOptions
 from app.io.read.block import Block, Row, classify_row, find_block, is_setting
 from app.io.read.cell_kinds import SHAPE_CACHE_SIZE, Kind, is_value, kind_of_shape, shape_of
-from app.io.read.header import Header, find_header, header_at
+from app.io.read.header import Header, find_header
 from app.io.read.text import BLANKS, MULTI_SPACE, WHITESPACE, WHOLE_LINE, Lines, head, split
 from core.numerics.progress import checkpoint
 
@@ -102,13 +102,7 @@ def _layout_of(
     block = _block_below(rows, header_row) if header_row else find_block(rows)
     if block is None:
         return None
-    if header_row:
-        header = header_at(rows, block, separator, header_row - 1)
-    else:
-        header = find_header(rows, block, separator)
-        if header_row == 0:
-            numbered = header.row is not None and block.values_in(rows[header.row])
-            header = Header(header.row or 0 if numbered else header.start)
+    header = find_header(rows, block, separator, header_row)
     words = block.pattern.count(Kind.TEXT)
     if separator == WHITESPACE and not header.names and block.end - block.start < min(words, 3):
         return None  # a sentence with a number in it

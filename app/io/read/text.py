@@ -28,8 +28,8 @@ _USUAL_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-1
 _MAX_CELL_LINES = 20
 _ALL_BUT_QUOTES_AND_LINE_FEEDS = bytes(set(range(256)) - set(b'"\n'))
 _FULL_WIDTH = re.compile("[－＋]?[０-９]+(?:．[０-９]+)?")
-_OPENS_A_CELL = re.compile(rb'(?:^|[,;\t|])"(?:[^"]|"")*$')
-_CLOSES_A_CELL = re.compile(rb'(?:[^"]|"")*"(?:$|[,;\t|])')
+_OPENS_A_CELL = re.compile(r'(?:^|[,;\t|])"(?:[^"]|"")*$')
+_CLOSES_A_CELL = re.compile(r'(?:[^"]|"")*"(?:$|[,;\t|])')
 
 CharRange = tuple[int, int]
 
@@ -94,20 +94,15 @@ def join_multiline_cells(text: bytes) -> bytes:
     unpaired = (quotes - np.arange(len(quotes))).tolist()  # lines with an odd number of quotes
     if len(unpaired) < 2:
         return text
-    starts = Lines(text + b"\n").starts
-    ends = starts[1:] - 1
+    lines = Lines(text)
     pieces, done = [], 0
     for first, last in pairwise(unpaired):
-        if (
-            starts[first] >= done
-            and last - first <= _MAX_CELL_LINES
-            and _OPENS_A_CELL.search(text[starts[first] : ends[first]])
-            and _CLOSES_A_CELL.match(text[starts[last] : ends[last]])
-        ):
-            record = text[starts[first] : ends[last]].replace(b"\n", b" ")
-            pieces += [text[done : starts[first]], record, b"\n" * (last - first)]
-            done = ends[last]
-    return b"".join([*pieces, text[done:]])
+        is_near = first >= done and last - first <= _MAX_CELL_LINES
+        if is_near and _OPENS_A_CELL.search(lines[first]) and _CLOSES_A_CELL.match(lines[last]):
+            record = lines.part(first, last + 1).text.replace(b"\n", b" ", last - first)
+            pieces += [lines.part(done, first).text, record, b"\n" * (last - first)]
+            done = last + 1
+    return b"".join([*pieces, text[lines.starts[done] :]])
 
 
 def split(line: str, separator: str) -> list[str]:
