@@ -152,7 +152,8 @@ def _candidates(text: str, options: ReadOptions) -> list[str]:
 def _score(rows: Sequence[Row], layout: Layout) -> float:
     block, separator = layout.block, layout.separator
     body = [row for row in rows if block.values_in(row) or row.is_numeric]
-    if len(block.pattern) == 1 and separator != WHOLE_LINE:
+    has_empty_columns = block.size == len(layout.header.names) > 1
+    if len(block.pattern) == 1 and separator != WHOLE_LINE and not has_empty_columns:
         return _ONE_COLUMN_PENALTY * len(body)
     regular = (1 + sum(a.size == b.size for a, b in pairwise(body[:1] + body)) / len(body)) / 2
     quality = sum(min(map(_cell_score, map(shape_of, row.cells))) for row in body)

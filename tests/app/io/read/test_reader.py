@@ -33,6 +33,12 @@ def test_overrides():
     assert contents(b"a,b\n1,2\n\nc,d,e\n3,4,5\n6,7,8\n", header_row=1) == {"a": [1], "b": [2]}
 
 
+@pytest.mark.parametrize("separator", "\t,;")
+def test_an_empty_second_column_keeps_its_name(separator):
+    found = contents("time|signal\n0.5|\n1.5|\n".replace("|", separator).encode())
+    assert (list(found), found["time"]) == (["time", "signal"], [0.5, 1.5])
+
+
 def test_a_comma_that_may_be_either_mark_is_asked_about():
     data = b"x\ty\n1\t1,250\n2\t2,500\n"
     with pytest.raises(
