@@ -4,7 +4,6 @@ The first lines go through the general reader, and pyarrow converts the rest dir
 unexpected returns None, and the caller falls back to the general reader.
 """
 
-import io
 from dataclasses import replace
 from typing import Any, BinaryIO
 
@@ -20,7 +19,7 @@ MIN_BYTES = 500_000
 _HEAD_LINES = 140
 _MIN_HEAD_ROWS = 60
 _LONGEST_LINE = 50_000
-_BLOCK_BYTES = 8_000_000
+_BLOCK_BYTES = 48_000_000
 
 
 def read_numeric(file: BinaryIO, size: int, options: ReadOptions, name: str) -> Table | None:
@@ -45,10 +44,7 @@ def read_numeric(file: BinaryIO, size: int, options: ReadOptions, name: str) -> 
         parts = []
         while file.tell() < size:
             checkpoint(file.tell() / size)
-            block = file.read(_BLOCK_BYTES)
-            end = block.rfind(b"\n") + 1 or len(block)  # the last line is read again, whole
-            file.seek(end - len(block), io.SEEK_CUR)
-            parts.append(_convert(memoryview(block)[:end], table))
+            parts.append(_convert(_read_lines(file, min(_BLOCK_BYTES, size - file.tell())), table))
     except pa.ArrowInvalid:
         return None
     rest = pa.concat_tables(parts)
@@ -76,6 +72,19 @@ def _is_all_numeric(table: Table) -> bool:
         return False
     fractions = any((np.modf(column.values)[0] != 0).any() for column in table.columns)
     return fractions or table.read_as.separator != ";"
+
+
+def _read_lines(file: Any, size: int) -> memoryview:
+    """Read about `size` bytes of whole lines into a pyarrow buffer, which is fastest to fill."""
+    import pyarrow as pa
+
+    block = memoryview(pa.allocate_buffer(size + _LONGEST_LINE)).cast("B")
+    size = file.readinto(block[:size])
+    rest = file.readline(_LONGEST_LINE)
+    if len(rest) == _LONGEST_LINE:
+        raise pa.ArrowInvalid("The line is too long.")
+    block[size : size + len(rest)] = rest
+    return block[: size + len(rest)]
 
 
 def _convert(block: bytes | memoryview, like: Table) -> Any:
