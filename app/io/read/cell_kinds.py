@@ -37,8 +37,8 @@ COMMENT = re.compile(rf"\s*(?!(?:{_SHEET_ERROR})(?!\w))(?:#|//|%|!|;\s*[^\W\d])"
 CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽]|CHF|EUR|USD|GBP"
 _NUMBER = re.compile(
     rf"""\s*(?:'|=")?(?P<lead>\(?[-+−–]?\s?(?:(?P<before>{CURRENCY})\s*\(?[-+−–]?)?)
-    (?P<digits>[.,]?9(?:[9.,]|['’\s]999)*)
-    (?P<exponent>[eE][-+−]?9+|[dD][-+]9+)?
+    (?P<unsigned>(?P<digits>[.,]?9(?:[9.,]|['’\s]999)*)
+    (?P<exponent>[eE][-+−]?9+|[dD][-+]9+)?)
     (?P<trail>\)?\s?(?:(?P<after>[%‰]|{CURRENCY})|(?P<unit>(?:°|[^\W\d_])(?:/?[^\W\d_]){{0,5}}))?
     \)?-?)[";]?(?:\s+\#.*)?\s*""",
     re.X,
@@ -128,10 +128,8 @@ def number_shape(shape: str) -> NumberShape | None:
     match = _NUMBER.fullmatch(shape) if len(shape) <= _LONGEST_VALUE else None
     if match is None:
         return None
-    around = match["lead"] + match["trail"]
-    marks = "".join(
-        m for m, digits in _DIGITS_WITH_MARK.items() if digits.fullmatch(match["digits"])
-    )
+    around, digits = match["lead"] + match["trail"], match["digits"]
+    marks = "".join(mark for mark, valid in _DIGITS_WITH_MARK.items() if valid.fullmatch(digits))
     signs = sum(map(around.count, "-−–("))
     if not marks or signs > 1 or around.count("(") != around.count(")"):
         return None

@@ -10,8 +10,8 @@ from itertools import pairwise, takewhile
 from app.document.table import AmbiguousError, ReadError, ReadOptions
 from app.io.read.block import Block, Row, classify_row, find_block, is_setting
 from app.io.read.cell_kinds import SHAPE_CACHE_SIZE, Kind, is_value, kind_of_shape, shape_of
-from app.io.read.header import Header, find_header, header_at
-from app.io.read.text import BLANKS, MULTI_SPACE, WHITESPACE, WHOLE_LINE, Lines, head
+from app.io.read.header import Header, find_header
+from app.io.read.text import BLANKS, MULTI_SPACE, WHITESPACE, WHOLE_LINE, Lines, head, split
 from core.numerics.progress import checkpoint
 
 _DELIMITERS = ("\t", ";", "|", ",")  # in order of preference, for equal scores
@@ -63,6 +63,10 @@ class Layout:
         """Return a row, counted from the first line of data."""
         return classify_row(self.lines[self.header.start + at], self.separator)
 
+    def size(self, at: int) -> int:
+        """Count the cells of a row, which is quicker than classifying them."""
+        return len(split(self.lines[self.header.start + at], self.separator))
+
     def title(self, at: int) -> str:
         """Name the rows from `at` on by their [section], the line above, or their columns."""
         rows = map(self.row, range(at - 1, max(at - _TITLE_LINES, -self.header.start - 1), -1))
@@ -98,13 +102,7 @@ def _layout_of(
     block = _block_below(rows, header_row) if header_row else find_block(rows)
     if block is None:
         return None
-    if header_row:
-        header = header_at(rows, block, separator, header_row - 1)
-    else:
-        header = find_header(rows, block, separator)
-        if header_row == 0:
-            numbered = header.row is not None and block.values_in(rows[header.row])
-            header = Header(header.row or 0 if numbered else header.start)
+    header = find_header(rows, block, separator, header_row)
     words = block.pattern.count(Kind.TEXT)
     if separator == WHITESPACE and not header.names and block.end - block.start < min(words, 3):
         return None  # a sentence with a number in it
@@ -154,7 +152,8 @@ def _candidates(text: str, options: ReadOptions) -> list[str]:
 def _score(rows: Sequence[Row], layout: Layout) -> float:
     block, separator = layout.block, layout.separator
     body = [row for row in rows if block.values_in(row) or row.is_numeric]
-    if len(block.pattern) == 1 and separator != WHOLE_LINE:
+    has_empty_columns = block.size == len(layout.header.names) > 1
+    if len(block.pattern) == 1 and separator != WHOLE_LINE and not has_empty_columns:
         return _ONE_COLUMN_PENALTY * len(body)
     regular = (1 + sum(a.size == b.size for a, b in pairwise(body[:1] + body)) / len(body)) / 2
     quality = sum(min(map(_cell_score, map(shape_of, row.cells))) for row in body)
