@@ -28,7 +28,11 @@ def save(user: User, name: str) -> None:
 
 
 def film(user: User) -> None:
-    frames = [pixels(user)] * 4
+    user.drop(dose_response())
+    save(user, "law")
+    frames = [pixels(user)] * 22
+    user.example("Sine")
+    frames += [pixels(user)] * 4
 
     def descend(last: int) -> None:
         for step in np.unique(np.geomspace(1, last, 26).astype(int)) - 1:
@@ -93,8 +97,7 @@ def main() -> None:
     user.example("The ravine")
     user.player.seek(60)
     save(user, "ravine")
-    user.drop(dose_response())
-    save(user, "law")
+    user.tab("Residuals")
     user.drop(two_enzymes())
     user.press("Fit each group")
     user.click_cell(user.find("Parameters"), 1, 3)

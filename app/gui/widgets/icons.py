@@ -8,9 +8,6 @@ from PySide6.QtSvg import QSvgRenderer
 
 _PATHS = {
     "open": "M2 12.5v-9h4l1.5 1.5h5v2M2 12.5l2-5.5h10.5l-2 5.5z",
-    "examples": (
-        "M6 2h4M6.7 2v4.5L3.2 13a.7.7 0 0 0 .6 1h8.4a.7.7 0 0 0 .6-1L9.3 6.5V2M4.7 10.5h6.6"
-    ),
     "save": "M2.5 2.5h9l2 2v9h-11zM5 2.5v3h5v-3M5 13.5V9h6v4.5",
     "export": "M8 10V2M5 4.8 8 2l3 2.8M3 8.5v5h10v-5",
     "undo": "M5.5 3 2.5 6l3 3M2.5 6h7.5a3.5 3.5 0 0 1 0 7H7",
