@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,7 +23,6 @@ from core.functions.predictor import Fit
 from core.inference import readoff
 from core.inference.derived import Quantity
 from core.inference.metrics import Metrics
-from core.inference.profile import Profiler
 from core.inference.uncertainty import SIDES, Estimate, Prediction, Uncertainty, Unknown, has_errors
 from core.models import Model, Residuals
 from core.models.candidate import Candidate
@@ -32,6 +31,9 @@ from core.numerics.arrays import Floats, Indices
 from core.numerics.caching import cached_on_data
 from core.numerics.progress import blocks
 from core.solvers.nonlinear.subsampling import stratified_sample
+
+if TYPE_CHECKING:
+    from core.inference.profile import Profiler
 
 
 class DivergenceError(FitError):
@@ -257,7 +259,7 @@ class FitResult:
         )
 
     @property
-    def profiler(self) -> Profiler | None:
+    def profiler(self) -> "Profiler | None":
         if self.model.function.is_linear or not self.uncertainty.scale > 0:
             return None
         if self.solution.profiler:
@@ -306,7 +308,9 @@ class FitResult:
 @cached_on_data(1)
 def _profiler(
     solution: Solution, model: Model, data: Dataset, uncertainty: Uncertainty, level: float
-) -> Profiler:
+) -> "Profiler":
+    from core.inference.profile import Profiler  # a fit of a basis never needs it
+
     fit, sample = solution.fit, solution.working or whole_sample(data)
     with np.errstate(over="ignore"):  # the error of a parameter that has no effect
         factor = uncertainty.scale * uncertainty.factor(fit)

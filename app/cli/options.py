@@ -8,6 +8,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from app.cli.patterns import expand_patterns
 from app.document.project import ModelSpec
 from app.document.table import ReadOptions
 from app.io.export import LANGUAGES, SHEETS
@@ -86,6 +87,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     """Exits with status 2 on a wrong call. `spec` in the result is the named model, if any."""
     parser = _parser()
     options = parser.parse_intermixed_args(_with_values_attached(arguments))
+    options.files = expand_patterns(options.files)
     options.solver = None if options.solver == "exact" else options.solver
     options.classify = options.classify or options.positive is not None
     options.y = list(dict.fromkeys(options.y))

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from app.document.table import Column
-from core.numerics.arrays import Floats
+from core.numerics.arrays import Floats, median
 
 _ROWS = 2000
 _FEWEST_STEPS = 4  # fewer levels are evenly spaced by chance
@@ -81,9 +81,9 @@ class Traits:
     def is_replicated(self) -> bool:
         """Whether its values repeat by design: equally often, or in blocks of rows."""
         counts = self._levels[1]
-        if self.level_count < 3 or np.median(counts) < 2:
+        if self.level_count < 3 or median(counts) < 2:
             return False
-        is_balanced = bool((counts == np.median(counts)).mean() > _MOSTLY)
+        is_balanced = bool((counts == median(counts)).mean() > _MOSTLY)
         return is_balanced or (self.has_blocks and self.level_count * 3 < len(self._known))
 
     @cached_property
@@ -125,5 +125,5 @@ def _has_even_steps(levels: Floats) -> bool:
     steps = np.diff(levels)
     if len(levels) < _FEWEST_STEPS:
         return False
-    usual = np.median(steps)
+    usual = median(steps)
     return bool((np.abs(steps - usual) <= _EVEN * usual).mean() > _MOSTLY)

@@ -4,7 +4,6 @@ from app.document.project import Project
 from app.document.table import Column
 from app.report.numbers import short
 from core.functions.bases.polynomial import SUPERSCRIPTS
-from core.functions.laws.units import dimensions
 from core.models.candidate import Candidate
 
 _TIED = 1 / 8  # of the winner's probability
@@ -15,9 +14,13 @@ _DATE_UNIT = "days"
 def unit_of(name: str, project: Project) -> str:
     """Of a law's parameter or derived quantity; empty if it has none, or a column's is unknown."""
     named = project.spec.function.law
-    if named and name in named.law.units:
+    if named is None:
+        return ""
+    if name in named.law.units:
         return named.law.units[name]
-    powers = dimensions(*named).get(name) if named else None
+    from core.functions.laws.units import dimensions  # a fit of a basis never needs the table
+
+    powers = dimensions(*named).get(name)
     if powers is None or not all(power.is_integer() for power in powers):
         return ""
     units = _unit(project.y_column), _unit(project.x_columns[0])

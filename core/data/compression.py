@@ -12,7 +12,7 @@ import numpy as np
 
 from core.data.dataset import BasePoints, BaseRows, Dataset
 from core.data.points import Points, Sample
-from core.numerics.arrays import Floats, Indices, Mask, stable_order
+from core.numerics.arrays import Floats, Indices, Mask, distinct, stable_order
 from core.numerics.caching import cached_on_data, clear_cache
 from core.numerics.gauss_rules import NODES, gauss_rules
 from core.numerics.progress import checkpoint
@@ -117,7 +117,7 @@ class Compression:
         inside = (positions > starts[owners]) & (positions < stops[owners])
         stale = np.zeros(len(starts), dtype=bool) if stale is None else stale.copy()
         stale[owners[inside]] = True
-        cuts = np.unique(positions[inside])
+        cuts = distinct(positions[inside])
         fresh = self._compress_ranges(
             np.sort(np.concatenate([starts[stale], cuts])),
             np.sort(np.concatenate([stops[stale], cuts])),

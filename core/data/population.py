@@ -13,7 +13,7 @@ from core.data.points import Points
 from core.errors import FitError
 from core.formula import CONSTANTS, FormulaError, Program, names_in, parse_formula
 from core.formula.inputs import symbols
-from core.numerics.arrays import Floats
+from core.numerics.arrays import Floats, Random
 
 MOST_POINTS = 100_000
 _MOST_NOISE = 1e6
@@ -106,7 +106,7 @@ class FormulaPopulation(Population):
         return Points(x, self._observed(self.function(x), random))
 
     @abstractmethod
-    def _observed(self, values: Floats, random: np.random.Generator) -> Floats: ...
+    def _observed(self, values: Floats, random: Random) -> Floats: ...
 
     def _placed(self, along: Floats) -> Floats:
         along = along * (1 - self.gap) + self.gap * (along > 0.5)
@@ -135,7 +135,7 @@ class Threshold(FormulaPopulation):
         with np.errstate(divide="ignore", invalid="ignore"):
             return np.asarray((1 + np.tanh(self.function(x) / self.noise / 2)) / 2)
 
-    def _observed(self, values: Floats, random: np.random.Generator) -> Floats:
+    def _observed(self, values: Floats, random: Random) -> Floats:
         return (values + random.logistic(0, self.noise, len(values)) > 0) * 1.0
 
 
@@ -164,7 +164,7 @@ class NoisyCurve(FormulaPopulation):
     def test_error(self, scores: Floats) -> Floats:
         return np.sqrt(self.test_loss(scores))
 
-    def _observed(self, values: Floats, random: np.random.Generator) -> Floats:
+    def _observed(self, values: Floats, random: Random) -> Floats:
         return values + random.normal(0, self.noise, len(values))
 
 

@@ -10,7 +10,7 @@ from core.data.compression import sorted_rows
 from core.data.dataset import BaseRows, Dataset, whole_points
 from core.data.points import Points, Sample
 from core.data.sampling import FEW_POINTS
-from core.numerics.arrays import Indices, stable_order
+from core.numerics.arrays import Indices, distinct, stable_order
 from core.numerics.caching import cached_on_data
 
 _RUNS, _RUN_LENGTH = 500, 4
@@ -67,7 +67,5 @@ def _choose(points: Points, order: Indices) -> tuple[Ranked, Ranked]:
     runs = np.add.outer(starts, np.arange(_RUN_LENGTH)).ravel()
     x = points.x[0][order]
     even = np.searchsorted(x, np.linspace(x[0], x[-1], _SPREAD_ROWS))
-    spread = np.union1d(
-        even.clip(max=count - 1), np.linspace(0, count - 1, _SPREAD_ROWS).astype(int)
-    )
+    spread = distinct(even.clip(max=count - 1), np.linspace(0, count - 1, _SPREAD_ROWS).astype(int))
     return Ranked(points[order[runs]], runs), Ranked(points[order[spread]], spread)

@@ -10,7 +10,7 @@ from core.descent.objective import TOLERANCE, Objective, Rest
 from core.descent.parameters import ParameterScaling
 from core.descent.residuals import ResidualRows
 from core.functions.equation.binding import BoundEquation
-from core.numerics.arrays import EPSILON, Floats, Indices
+from core.numerics.arrays import EPSILON, Floats, Indices, Random
 from core.numerics.progress import checkpoint
 from core.numerics.qr import COLLINEAR
 from core.solvers.nonlinear.projection import column_norms
@@ -89,7 +89,7 @@ class EquationObjective(Objective):
             return self.clip(given)
         return self._displaced(self._reaches, self._spread**2)
 
-    def random_start(self, random: np.random.Generator) -> Floats:
+    def random_start(self, random: Random) -> Floats:
         offsets = _RANDOM_REACHES * self._reaches * random.normal(size=self.size)
         return self._displaced(offsets, _RANDOM_GAP * self._spread**2)
 

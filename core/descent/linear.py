@@ -10,7 +10,7 @@ import numpy as np
 
 from core.descent.objective import TOLERANCE, Objective
 from core.descent.penalty_terms import PenaltyTerm, SquaredNorm
-from core.numerics.arrays import EPSILON, Floats, Indices, triangular_factor
+from core.numerics.arrays import EPSILON, Floats, Indices, Random, triangular_factor
 from core.solvers.design import Design
 from core.solvers.logistic import cross_entropy, sigmoid
 from core.solvers.scaling import Scaling
@@ -61,7 +61,7 @@ class LinearObjective(Objective):
     def to_reported(self, weights: Floats) -> Floats:
         return np.asarray(self.scaling.to_plain @ weights)
 
-    def random_start(self, random: np.random.Generator) -> Floats:
+    def random_start(self, random: Random) -> Floats:
         scale = min(np.abs(self.solution).max(initial=0.0), self.distance) or 1
         return random.normal(size=self.size) * scale
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from core.data.points import Sample
 from core.functions.predictor import Fit
-from core.numerics.arrays import Floats, Indices
+from core.numerics.arrays import Floats, Indices, Random
 
 TOLERANCE = 1e-10  # of the initial J − J*
 _SINGULAR = 1e-30  # a smaller ratio of eigenvalues is rounding
@@ -95,7 +95,7 @@ class Objective(ABC):
         return np.zeros(self.size)
 
     @abstractmethod
-    def random_start(self, random: np.random.Generator) -> Floats: ...
+    def random_start(self, random: Random) -> Floats: ...
 
     @cached_property
     def initial_gap(self) -> float:

@@ -17,7 +17,7 @@ from core.descent.problem import (
     next_kept,
 )
 from core.numerics.arrays import Floats
-from core.numerics.progress import checkpoint
+from core.numerics.progress import part_of_work
 
 
 class Record(NamedTuple):
@@ -139,8 +139,8 @@ class Run:
 
     def finish(self, until: int = MOST_STEPS) -> None:
         while self.stop is None:
-            checkpoint(self.steps[-1] / max(until, 1))
-            self.extend(self.next_batch(until, 0.003).compute())
+            with part_of_work(self.steps[-1], max(until, 1)):
+                self.extend(self.next_batch(until, 0.003).compute())
 
     def _append(self, states: list[OptimiserState]) -> None:
         weights = np.array([state.weights for state in states])

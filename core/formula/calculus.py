@@ -1,7 +1,7 @@
 """Exact derivatives of formulas, and the rounding error that follows from them."""
 
 import sys
-from functools import reduce
+from functools import cache, reduce
 
 import numpy as np
 
@@ -24,38 +24,35 @@ from core.numerics.arrays import EPSILON, Floats
 
 # The partial derivatives of each operation f(u) or f(u, v).
 _PARTIALS = {
-    name: [parse_formula(partial) for partial in partials.split(";")]
-    for name, partials in {
-        "+": "1; 1",
-        "-": "1; -1",
-        "*": "v; u",
-        "/": "1/v; -f/v",
-        # The floor under u makes the slope of 0^v zero, not 0 × ∞.
-        "^": f"v*u^(v - 1); f*log(max(u, {sys.float_info.min}))",
-        "exp": "f",
-        "log": "1/u",
-        "log10": "1/(u*log(10))",
-        "log2": "1/(u*log(2))",
-        "sqrt": "0.5/f",
-        "sin": "cos(u)",
-        "cos": "-sin(u)",
-        "tan": "1 + f^2",
-        "asin": "1/sqrt(1 - u^2)",
-        "acos": "-1/sqrt(1 - u^2)",
-        "atan": "1/(1 + u^2)",
-        "sinh": "cosh(u)",
-        "cosh": "sinh(u)",
-        "tanh": "1/cosh(u)^2",
-        "asinh": "1/sqrt(u^2 + 1)",
-        "acosh": "1/sqrt(u^2 - 1)",
-        "erf": "2/sqrt(pi)*exp(-u^2)",
-        "erfc": "-2/sqrt(pi)*exp(-u^2)",
-        "abs": "2*step(u) - 1",
-        "min": "step(v - u); 1 - step(v - u)",
-        "max": "step(u - v); 1 - step(u - v)",
-        "fmod": "1; (f - u)/v",
-        "step": "0",
-    }.items()
+    "+": "1; 1",
+    "-": "1; -1",
+    "*": "v; u",
+    "/": "1/v; -f/v",
+    # The floor under u makes the slope of 0^v zero, not 0 × ∞.
+    "^": f"v*u^(v - 1); f*log(max(u, {sys.float_info.min}))",
+    "exp": "f",
+    "log": "1/u",
+    "log10": "1/(u*log(10))",
+    "log2": "1/(u*log(2))",
+    "sqrt": "0.5/f",
+    "sin": "cos(u)",
+    "cos": "-sin(u)",
+    "tan": "1 + f^2",
+    "asin": "1/sqrt(1 - u^2)",
+    "acos": "-1/sqrt(1 - u^2)",
+    "atan": "1/(1 + u^2)",
+    "sinh": "cosh(u)",
+    "cosh": "sinh(u)",
+    "tanh": "1/cosh(u)^2",
+    "asinh": "1/sqrt(u^2 + 1)",
+    "acosh": "1/sqrt(u^2 - 1)",
+    "erf": "2/sqrt(pi)*exp(-u^2)",
+    "erfc": "-2/sqrt(pi)*exp(-u^2)",
+    "abs": "2*step(u) - 1",
+    "min": "step(v - u); 1 - step(v - u)",
+    "max": "step(u - v); 1 - step(u - v)",
+    "fmod": "1; (f - u)/v",
+    "step": "0",
 }
 
 
@@ -93,8 +90,13 @@ def rounding_error(expression: Expression, values: Values) -> Floats:
 
 def _rules(node: Expression) -> list[Expression]:
     if isinstance(node, Binary):
-        return _PARTIALS[node.operator]
-    return _PARTIALS[node.function] if isinstance(node, Call) else [Negate(ONE)]
+        return _parsed(node.operator)
+    return _parsed(node.function) if isinstance(node, Call) else [Negate(ONE)]
+
+
+@cache
+def _parsed(name: str) -> list[Expression]:
+    return [parse_formula(partial) for partial in _PARTIALS[name].split(";")]
 
 
 def _partials(node: Expression) -> list[Expression]:

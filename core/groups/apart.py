@@ -13,6 +13,7 @@ from core.errors import FitError
 from core.fitting import FitProblem
 from core.functions.equation import Equation, bind_equation
 from core.functions.predictor import Fit
+from core.groups.result import Outcome
 from core.models import Model
 from core.numerics.caching import cached_on_data
 from core.numerics.progress import part_of_work
@@ -20,7 +21,6 @@ from core.result import FitResult
 from core.solvers.nonlinear.batch import fit_batch
 from core.solvers.nonlinear.fitting import fit_equation, fit_from_found
 
-Outcome = FitResult | FitError
 _BETTER = 1e-4  # relative, in RSS
 _MOST_WITH_RIVALS = 16  # groups; a rival takes a fit of its own in each
 

@@ -12,9 +12,9 @@ from core.fitting import FitProblem
 from core.functions.bases import Basis
 from core.functions.equation import Equation, bind_equation
 from core.functions.predictor import Fit
-from core.groups.apart import Group, Outcome, plain_fits
+from core.groups.apart import Group, plain_fits
 from core.groups.noise import weighted
-from core.groups.result import Difference
+from core.groups.result import Difference, Outcome
 from core.groups.sharing import typical_values
 from core.inference.metrics import residual_squares
 from core.numerics.arrays import Floats, Indices

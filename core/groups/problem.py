@@ -8,8 +8,7 @@ from core.data.groups import split
 from core.errors import FitError
 from core.fitting import FitProblem
 from core.functions.equation import Equation, bind_equation
-from core.groups.apart import Outcome, stages_apart
-from core.groups.result import Difference, GroupsResult
+from core.groups.result import Difference, GroupsResult, Outcome
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +39,8 @@ class GroupsProblem:
 
             stages = stages_jointly(parts, bound, pause)
         else:
+            from core.groups.apart import stages_apart  # likewise
+
             stages = stages_apart(parts, pause, is_dragging)
         for outcomes in stages:
             if all(isinstance(each, FitError) for each in outcomes):

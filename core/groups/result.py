@@ -9,9 +9,10 @@ import numpy as np
 
 from core.data.inputs import group_name
 from core.errors import FitError
-from core.inference.profile import profile_together
 from core.numerics.arrays import Floats
 from core.result import FitResult
+
+Outcome = FitResult | FitError
 
 
 class Difference(NamedTuple):
@@ -27,7 +28,7 @@ class GroupsResult:
     """`result[name]` is a group's own. Arrays have a row for each group, of NaN if it failed."""
 
     names: tuple[str, ...]
-    results: tuple[FitResult | FitError, ...]
+    results: tuple[Outcome, ...]
     shared: tuple[str, ...] = ()  # the terms that have one value in every group
     find_differences: Callable[[], list[Difference]] = list
 
@@ -74,6 +75,8 @@ class GroupsResult:
 
     def find_intervals(self) -> None:
         """Work out every group's profile intervals at once, which is far quicker than in turn."""
+        from core.inference.profile import profile_together  # most fits never need it
+
         profile_together([found for each in self._fitted if (found := each.profiler)])
 
     @cached_property

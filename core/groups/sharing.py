@@ -17,9 +17,10 @@ from core.fitting import PREVIEW_POINTS, FitProblem
 from core.functions.equation import Equation, bind_equation
 from core.functions.equation.binding import BoundEquation
 from core.functions.predictor import Fit
-from core.groups.apart import Group, Outcome, plain_fits
+from core.groups.apart import Group, plain_fits
 from core.groups.noise import Weighted, diagnosed, weighted
 from core.groups.profile import JointProfiler, joint_profilers
+from core.groups.result import Outcome
 from core.inference.profile import Profiler
 from core.models import Auto, Normal
 from core.models.likelihood import Assessment, Solution

@@ -12,7 +12,7 @@ from core.inference.uncertainty import Uncertainty
 from core.models.likelihood import Reweighting, Solution
 from core.models.normal import Normal
 from core.noise.outliers import MEDIAN_DEVIATION
-from core.numerics.arrays import TINY, Floats, Indices
+from core.numerics.arrays import TINY, Floats, Indices, median
 
 THRESHOLD = 1.345  # in units of s, the robust estimate of the noise
 _WINSORISING_LIMIT = 3.0  # likewise
@@ -118,7 +118,7 @@ def weight_factors(sizes: Floats, scale: float) -> Floats:
 
 
 def robust_scale(sizes: Floats) -> float:
-    return float(np.median(sizes)) / MEDIAN_DEVIATION
+    return median(sizes) / MEDIAN_DEVIATION
 
 
 def _deviations(sample: Sample, fitted: Floats) -> tuple[Floats, float]:

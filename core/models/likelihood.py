@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from core.data.points import Sample
 from core.data.sampling import FEW_POINTS
@@ -12,13 +12,15 @@ from core.descent.linear import LinearObjective
 from core.descent.objective import Objective
 from core.functions.predictor import Fit
 from core.inference.metrics import Metrics
-from core.inference.profile import Profiler
 from core.inference.scatter import Scatter, place_of
 from core.inference.uncertainty import Uncertainty
 from core.noise.linearised import Linearised
 from core.noise.outliers import NONE
 from core.numerics.arrays import Floats, Indices
 from core.solvers.scaling import Scaling
+
+if TYPE_CHECKING:
+    from core.inference.profile import Profiler
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,7 @@ class Solution:
     scatter_parameters: float = 0.0
     correlation_length: float | None = None
     scaling: Scaling | None = None  # of a basis's features
-    profiler: Callable[[], Profiler] | None = None  # where `fit` is a part of a joint fit
+    profiler: Callable[[], "Profiler"] | None = None  # where `fit` is a part of a joint fit
 
 
 # Solves a sample at a λ (None is automatic), starting from a solution of nearly the same problem.

@@ -1,4 +1,7 @@
-"""A function, a likelihood and a penalty, and the solver that they call for."""
+"""A function, a likelihood and a penalty, and the solver that they call for.
+
+What only an equation needs is imported on first use, so that a fit of a basis starts sooner.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -10,10 +13,8 @@ from core.data.domain import Domain
 from core.data.points import Sample
 from core.data.sampling import FEW_POINTS
 from core.data.survey import Survey
-from core.descent.equation import EquationObjective
 from core.functions.bases import Basis
 from core.functions.equation import Equation, bind_equation
-from core.functions.equation.predictor import EquationPredictor
 from core.functions.function import Function
 from core.functions.predictor import Fit, LinearPredictor
 from core.models.huber import winsorised
@@ -22,7 +23,6 @@ from core.models.normal import Normal
 from core.models.penalties import Penalty, Ridge
 from core.numerics.arrays import Indices, stable_order
 from core.numerics.caching import cached_on_data
-from core.solvers.nonlinear.fitting import fit_equation
 from core.solvers.reduction import reduce_problem
 from core.solvers.scaling import Scaling
 
@@ -62,6 +62,8 @@ class Model:
         """
         points = points or (lambda: sample)
         if isinstance(self.function, Equation):
+            from core.solvers.nonlinear.fitting import fit_equation
+
             return self.solution_of(fit_equation(self.function, sample, domain, warm_start), points)
         assert isinstance(self.function, Basis)
         scaling = _scaling(sample, self.function, domain, self.scale, fixed_scaling)
@@ -71,6 +73,8 @@ class Model:
 
     def solution_of(self, fit: Fit, points: Callable[[], Sample]) -> Solution:
         """For an equation's least-squares fit."""
+        from core.descent.equation import EquationObjective
+
         assert isinstance(self.function, Equation)
         bound = bind_equation(self.function, fit.predictor.domain.names)
         return Solution(fit, EquationObjective(fit, points, bound), fit)
@@ -80,6 +84,8 @@ class Model:
         function = self.function
         if not (self.likelihood.reweights and isinstance(function, Equation) and function.found):
             return sample
+        from core.functions.equation.predictor import EquationPredictor
+
         predictor = EquationPredictor(bind_equation(function, domain.names), domain)
         values = np.array([dict(function.found).get(name, np.nan) for name in predictor.terms])
         curve = predictor.predict(sample.x, values)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.numerics.arrays import Floats, Indices
+from core.numerics.arrays import Floats, Indices, median
 from core.numerics.student import two_sided_quantile
 
 MEDIAN_DEVIATION = 0.6744897501960817  # of the standard normal distribution
@@ -43,7 +43,7 @@ def find_outliers(residuals: Floats, dof: float, design: Callable[[Indices], Flo
     if dof < _FEWEST_DOF or not rss:
         return NONE
     largest = float(max(residuals.max(), -residuals.min()))
-    robust = float(np.median(np.abs(residuals[:: count // 20_000 + 1]))) / MEDIAN_DEVIATION
+    robust = median(np.abs(residuals[:: count // 20_000 + 1])) / MEDIAN_DEVIATION
     if count >= _MANY and largest < _FAR * robust:
         return NONE
     # A far point at the edge drags the fit with it, so the largest is suspect whatever its size.
@@ -67,6 +67,6 @@ def find_outliers(residuals: Floats, dof: float, design: Callable[[Indices], Flo
         if far.all():
             order, shift = np.argsort(suspects), float(np.sqrt(pull @ pull * freedom / rest))
             return Outliers(suspects[order], misses[order], rss / rest, shift)
-        far |= np.abs(misses) > np.median(np.abs(misses)) if len(far) < 20 else False
+        far |= np.abs(misses) > median(np.abs(misses)) if len(far) < 20 else False
         suspects, columns = suspects[far], columns[:, far]
     return NONE

@@ -1,6 +1,6 @@
 """Array types and floating-point limits."""
 
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+Random: TypeAlias = "np.random.Generator"  # in quotes, since numpy.random is slow to import
 
 EPSILON = float(np.finfo(float).eps)
 TINY = 1e-300  # added to a divisor or the argument of a logarithm, to keep it above zero
@@ -17,6 +18,21 @@ GRAM_RESOLUTION = 1e-12  # the smallest relative sum of squares that a Gram matr
 def triangular_factor(matrix: Floats) -> Floats:
     """R of the QR decomposition."""
     return cast(Floats, np.linalg.qr(matrix, mode="r"))
+
+
+def median(values: Floats) -> float:
+    """Of a vector without NaN. `np.median` is several times slower, and imports numpy.ma."""
+    middle = len(values) // 2
+    parted = np.partition(values, middle)
+    return float(
+        parted[middle] if len(values) % 2 else (parted[:middle].max() + parted[middle]) / 2
+    )
+
+
+def distinct(*arrays: Indices) -> Indices:
+    """Every value once, sorted. `np.unique` imports numpy.ma."""
+    values = np.sort(np.concatenate(arrays))
+    return np.concatenate([values[:1], values[1:][values[1:] != values[:-1]]])
 
 
 def stable_order(values: Floats) -> Indices:

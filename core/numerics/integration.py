@@ -14,8 +14,6 @@ Curve = Callable[[Floats], Floats]
 # and the curve need not be defined at the ends.
 _NODE_INSET = 1e-9
 _NODES = np.cos(np.linspace(np.pi, 0, 17)) * (1 - _NODE_INSET)
-_TO_LEGENDRE = np.linalg.inv(np.polynomial.legendre.legvander(_NODES, len(_NODES) - 1))
-_WEIGHTS = 2 * _TO_LEGENDRE[0]
 
 _CELL_TOLERANCE = 1e-13  # of ∫|f|
 _TOTAL_TOLERANCE = 1e-6  # of ∫|f|, once there are too many cells to go on
@@ -84,13 +82,15 @@ def _bisect(curve: Curve, edges: Floats, length: float) -> tuple[Floats, Floats]
         return f"x = {x if abs(x) > EPSILON * length else 0:.10g}"
 
     middle, half = edges[:-1] / 2 + edges[1:] / 2, np.diff(edges / 2)
+    to_legendre = np.linalg.inv(np.polynomial.legendre.legvander(_NODES, len(_NODES) - 1))
+    weights = 2 * to_legendre[0]
     cells, has_values, settled = [], [], 0.0
     while len(middle):
         y = curve((middle[:, None] + half[:, None] * _NODES).ravel()).reshape(len(middle), -1)
         finite = np.isfinite(y)
         y[~finite] = 0.0  # a node may fall on a singularity that can be integrated
-        size = np.abs(y) @ _WEIGHTS * half
-        error = np.abs(y @ _TO_LEGENDRE[-2:].T).sum(axis=1) * half
+        size = np.abs(y) @ weights * half
+        error = np.abs(y @ to_legendre[-2:].T).sum(axis=1) * half
         total = settled + size.sum()
         if len(undefined := middle[~finite.any(axis=1)]):
             raise FitError(
@@ -117,4 +117,4 @@ def _bisect(curve: Curve, edges: Floats, length: float) -> tuple[Floats, Floats]
     if error[worst] > max(_CELL_TOLERANCE * settled, _POLE_SHARE * size[near].sum()):
         raise FitError(f"The curve has a pole at {describe(middle[worst])}, so no area is given.")
     kept = np.vstack(has_values)
-    return (middle[:, None] + half[:, None] * _NODES)[kept], (half[:, None] * _WEIGHTS)[kept]
+    return (middle[:, None] + half[:, None] * _NODES)[kept], (half[:, None] * weights)[kept]

@@ -2,7 +2,6 @@
 
 import math
 from functools import lru_cache
-from statistics import NormalDist
 
 _SERIES_FROM = 2000  # degrees of freedom beyond which the series is exact to rounding
 _STEP_TOLERANCE = 1e-13  # in ln t; smaller Newton steps are rounding
@@ -11,7 +10,7 @@ _STEP_TOLERANCE = 1e-13  # in ln t; smaller Newton steps are rounding
 @lru_cache(maxsize=256)
 def two_sided_quantile(level: float, dof: float) -> float:
     """The t with P(|T| ≤ t) = `level`."""
-    z = -NormalDist().inv_cdf((1 - level) / 2)
+    z = _normal_quantile(level)
     if dof > _SERIES_FROM:
         return z + _series(z, dof)
     log_t, wanted = math.log(z), math.log((1 - level) / 2)
@@ -24,6 +23,18 @@ def two_sided_quantile(level: float, dof: float) -> float:
         if abs(step) < _STEP_TOLERANCE:
             break
     return math.exp(log_t)
+
+
+def _normal_quantile(level: float) -> float:
+    """By Newton's method on ln erfc, which is concave. `statistics` is slow to import."""
+    u = math.sqrt(-math.log1p(-level))  # above the root, since erfc u < exp(−u²)
+    for _ in range(100):
+        tail = math.erfc(u)
+        step = math.log(tail / (1 - level)) * tail * math.exp(u * u) * math.sqrt(math.pi) / 2
+        u += step
+        if abs(step) < _STEP_TOLERANCE:
+            break
+    return u * math.sqrt(2)
 
 
 def _series(z: float, dof: float) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.data.points import Sample
 from core.errors import FitError
-from core.numerics.arrays import Floats
+from core.numerics.arrays import Floats, Random
 from core.solvers.nonlinear.levenberg_marquardt import SLIGHT_DAMPING, TrialResult, minimise
 from core.solvers.nonlinear.projection import Projection
 from core.solvers.nonlinear.separation import Separation
@@ -96,7 +96,7 @@ def _clearly_better(problem: Projection, a: TrialResult, b: TrialResult, fractio
 
 
 class _Multistart:
-    def __init__(self, scoring: Projection, survey: Sample, random: np.random.Generator) -> None:
+    def __init__(self, scoring: Projection, survey: Sample, random: Random) -> None:
         self._scoring, self._random = scoring, random
         self._separation = separation = scoring.separation
         rows = max(_SCREENING_ROWS, 12 * len(separation.bound.parameters))

@@ -13,7 +13,7 @@ import numpy as np
 from core.data.points import Sample
 from core.formula import Binary, Call, Expression, Name, evaluate, names_in
 from core.formula.tree import factors, summands
-from core.numerics.arrays import Floats, Indices, Mask
+from core.numerics.arrays import Floats, Indices, Mask, Random
 from core.numerics.periodogram import OVERSAMPLING, periodogram
 from core.solvers.nonlinear.separation import Separation
 from core.solvers.nonlinear.subsampling import importance
@@ -31,9 +31,7 @@ class _Target(NamedTuple):
     across: Mask | bool = False  # the size is of the change across the data, not of the value
 
 
-def draw_guesses(
-    separation: Separation, sample: Sample, count: int, random: np.random.Generator
-) -> Floats:
+def draw_guesses(separation: Separation, sample: Sample, count: int, random: Random) -> Floats:
     """Random starting values, (count, nonlinear parameters), ignoring the user's own."""
     sampler = _Sampler(separation, sample, count, random)
     for column in separation.columns:
@@ -47,9 +45,7 @@ def draw_guesses(
 class _Sampler:
     """In `values`, a parameter has shape (trials,) and an input (probes, trials)."""
 
-    def __init__(
-        self, separation: Separation, sample: Sample, count: int, random: np.random.Generator
-    ) -> None:
+    def __init__(self, separation: Separation, sample: Sample, count: int, random: Random) -> None:
         self._separation, self._sample = separation, sample
         self._count, self._random = count, random
         probabilities = importance(sample)
@@ -215,7 +211,7 @@ class _Sampler:
         return np.asarray(10 ** self._random.uniform(least_power, greatest_power, self._count))
 
 
-def _draw_cycles(x: Floats, y: Floats, random: np.random.Generator) -> Floats:
+def _draw_cycles(x: Floats, y: Floats, random: Random) -> Floats:
     u = (x - x.min()) / np.ptp(x)
     gaps = np.diff(np.unique(u))
     # Frequencies above the Nyquist limit of the closer points are aliases.

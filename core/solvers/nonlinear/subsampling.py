@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.data.points import Sample
-from core.numerics.arrays import Floats, Indices
+from core.numerics.arrays import Floats, Indices, Random
 
 
 def importance(sample: Sample) -> Floats:
@@ -19,7 +19,7 @@ def importance(sample: Sample) -> Floats:
     return np.asarray((even + squares / squares.sum()) / 2)
 
 
-def stratified_sample(sample: Sample, most: int, random: np.random.Generator) -> Sample:
+def stratified_sample(sample: Sample, most: int, random: Random) -> Sample:
     count = len(sample.y)
     if count <= most:
         return sample
@@ -34,7 +34,7 @@ def pooled_sample(samples: Sequence[Sample], most: int) -> Sample:
     return stratified_sample(Sample.of(x, y, weight, len(y)), most, np.random.default_rng(0))
 
 
-def importance_sample(sample: Sample, most: int, random: np.random.Generator) -> Sample:
+def importance_sample(sample: Sample, most: int, random: Random) -> Sample:
     """Stratified importance sampling; inverse-probability weights keep the cost unbiased."""
     if len(sample.y) <= most:
         return sample
@@ -45,7 +45,7 @@ def importance_sample(sample: Sample, most: int, random: np.random.Generator) ->
     return _rows(sample, rows, sample.weight[rows] * np.where(multiplicity > 0, multiplicity, 1.0))
 
 
-def _strata(count: int, random: np.random.Generator) -> Floats:
+def _strata(count: int, random: Random) -> Floats:
     """One random place in each of `count` equal parts of 0…1; a fixed stride would alias waves."""
     return (np.arange(count) + random.random(count)) / count
 
