@@ -22,6 +22,7 @@ from core.data.sampling import (
 )
 from core.data.survey import Survey
 from core.errors import FitError
+from core.functions.bases import Basis
 from core.functions.predictor import Fit
 from core.functions.screening import check_magnitudes, undefined_notice, where_defined
 from core.inference.metrics import finite
@@ -32,6 +33,7 @@ from core.models.likelihood import Assessment, Solution
 from core.result import FitResult
 
 PREVIEW_POINTS = 1500
+_SOLVE_COST = 10  # times the count of functions squared: the points that are compressed in as long
 _TEMPERING = 3.0  # no listed model is the truth, so the evidence between them is too sure
 _MOST_SCATTER = 1.5  # times the winner's; a rival with more is kept in the list only by its prior
 _FEWEST_FOR_NOISE = 8
@@ -125,7 +127,7 @@ class FitProblem:
             limits = model.panel_limits(data.count, domain)
         if limits:
             compression = compress(data.base_rows)
-            if pause and not compression.is_refined_for(limits):
+            if pause and _is_slow_to_refine(data, model) and not compression.is_refined_for(limits):
                 yield result(Assessment(model.solve(coarse, domain, points, anchor)))
             sample = compressed_sample(data, compression.refined_for(limits))
             solution: Solution = model.solve(sample, domain, points, anchor)
@@ -190,6 +192,12 @@ class FitProblem:
                 fits_as_well = is_many or _scatter(result) <= _MOST_SCATTER * _scatter(winner)
                 if fits_as_well and result.uncertainty.dof >= FEWEST_DOF:
                     yield Rival(weight, result.fit, result.uncertainty)
+
+
+def _is_slow_to_refine(data: Dataset, model: Model) -> bool:
+    """Whether compressing the data again takes longer than the solve of a preview."""
+    assert isinstance(model.function, Basis)
+    return data.count > _SOLVE_COST * model.function.size(data.inputs) ** 2
 
 
 def _with_truth(found: Assessment, population: Population) -> Assessment:

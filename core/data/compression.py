@@ -13,7 +13,7 @@ import numpy as np
 from core.data.dataset import BasePoints, BaseRows, Dataset
 from core.data.points import Points, Sample
 from core.numerics.arrays import Floats, Indices, Mask, distinct, stable_order
-from core.numerics.caching import cached_on_data, clear_cache
+from core.numerics.caching import cached_on_data
 from core.numerics.gauss_rules import NODES, gauss_rules
 from core.numerics.progress import checkpoint
 
@@ -183,13 +183,14 @@ def compress(base_rows: BaseRows) -> Compression:
 
 
 def compress_sample(sample: Sample, limits: PanelLimits, order: Indices) -> Sample:
-    """For rows that are not a dataset's own, such as reweighted ones. `order` sorts x."""
-    data = Dataset.of(Points(sample.x, sample.y, 1 / np.sqrt(sample.weight))[order])
-    rows = compress(data.base_rows).refined_for(limits).sample(data)
-    clear_cache(data.base)
-    mean = rows.unit_sigma**-2  # the weight that was scaled to 1
-    weight, unexplained = rows.weight * mean, rows.unexplained * mean
-    return replace(sample, x=rows.x, y=rows.y, weight=weight, unexplained=unexplained)
+    """For rows that are not a dataset's own, such as reweighted ones. `order` nearly sorts x."""
+    x, y, weight = (values.take(order) for values in (sample.x[0], sample.y, sample.weight))
+    points = Points(x[None], y, 1 / np.sqrt(weight))
+    if not (usable := points.usable()).all() or (x[1:] < x[:-1]).any():
+        points = points[np.flatnonzero(usable)[stable_order(x[usable])]]
+    compression = _compress_sorted(points).refined_for(limits)
+    (x, y, weight), unexplained = compression._rows, compression.panels["unexplained"].sum()
+    return replace(sample, x=x[None], y=y, weight=weight, unexplained=float(unexplained))
 
 
 @dataclass(frozen=True, eq=False)
@@ -217,6 +218,10 @@ def _compress_base(base: BasePoints) -> tuple[_Order, Compression]:
     rows = sorted_rows(base)
     in_order = len(rows) == len(base.points) and (rows[1:] > rows[:-1]).all()
     points = base.points if in_order else base.points[rows]
+    return _Order(rows, len(base.points)), _compress_sorted(points)
+
+
+def _compress_sorted(points: Points) -> Compression:
     x = points.x[0]
     whole = np.zeros(min(len(x), 1), dtype=_PANEL)
     whole["stop"] = len(x)
@@ -225,7 +230,7 @@ def _compress_base(base: BasePoints) -> tuple[_Order, Compression]:
         count = int(np.clip(len(x) // 512, 32, 192))
         even = np.searchsorted(x, np.linspace(x[0], x[-1], count + 1))
         compression = compression._cut(_limit_sizes(even, len(x), count), np.ones(1, dtype=bool))
-    return _Order(rows, len(base.points)), compression
+    return compression
 
 
 def _limit_sizes(cuts: Indices, size: int, count: int) -> Indices:

@@ -58,7 +58,7 @@ class Points:
 
     def precision(self) -> Floats:
         """1/σ², or ones."""
-        return np.ones(len(self)) if self.sigma is None else self.sigma**-2.0
+        return np.ones(len(self)) if self.sigma is None else 1 / np.square(self.sigma)
 
     def sample(self) -> "Sample":
         if self.sigma is None:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from core.data.compression import Compression, compress
+from core.data.compression import Compression, compress, sorted_rows
 from core.data.dataset import Dataset, thinned_sample, whole_sample
 from core.data.domain import Domain
 from core.data.points import Sample
-from core.numerics.arrays import Floats
+from core.numerics.arrays import Floats, Indices
 from core.numerics.caching import cached_on_data
 
 FEW_POINTS = 3000  # up to here a pass over every point fits in a frame
@@ -24,6 +24,19 @@ def compressed_sample(data: Dataset, compression: Compression) -> Sample:
 @cached_on_data(2)
 def preview_sample(data: Dataset, most: int) -> Sample:
     return thinned_sample(data, most)
+
+
+@cached_on_data(1)
+def order_by_x(data: Dataset) -> Indices:
+    """The stable order of `whole_sample`, from that of the base, which is already known."""
+    order, used = sorted_rows(data.base).astype(np.intp), data.base_rows.used
+    if not used.all():
+        order = (np.cumsum(used) - 1)[order[used[order]]]
+    if data.count > len(order):
+        order = np.append(order, np.arange(len(order), data.count))
+        # All but the edited points are one sorted run, which a merge sort passes over.
+        order = order[np.argsort(whole_sample(data).x[0][order], kind="stable")]
+    return order
 
 
 @cached_on_data(2)

@@ -1,9 +1,10 @@
 """A predictor is a function placed on the data's domain. A fit adds its coefficients."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,13 +12,22 @@ from core.data.domain import Domain
 from core.functions.bases import Gaussian, Polynomial, Sigmoid, Spline
 from core.functions.bases.basis import Basis, Form, SymbolicForm
 from core.functions.bases.polynomial import SUBSCRIPTS
-from core.numerics.arrays import EPSILON, Floats
+from core.functions.sections import split_by_support
+from core.numerics.arrays import EPSILON, Floats, Indices, triangular_factor
 from core.numerics.caching import cached_on_data
 from core.numerics.progress import blocks
 
 BIAS = "bias"
 _FLANKS = np.array([-32, -8, 0, 8, 32])  # about a centre, in widths of its function
 _WRITTEN_TOLERANCE = 1e-12  # of the curve's range: what a more readable form may lose to rounding
+
+
+class Section(NamedTuple):
+    """Some of the points, and a predictor without the terms that are 0 on all of them."""
+
+    rows: Indices | slice
+    columns: Indices | slice  # the positions of its coefficients among them all
+    predictor: "Predictor"
 
 
 class Predictor(ABC):
@@ -55,6 +65,10 @@ class Predictor(ABC):
         """As `predict`, where the design at x is already known."""
         return self.predict(x, coefficients)
 
+    def sections(self, x: Floats) -> list[Section]:
+        """Together they hold each point once."""
+        return [Section(slice(None), slice(None), self)]
+
     def terms_in(self, form: Form) -> list[str]:
         return self.terms
 
@@ -81,6 +95,7 @@ class LinearPredictor(Predictor):
 
     basis: Basis
     domain: Domain
+    functions: range | None = None  # a section's; it then serves only to predict and for a design
 
     @property
     def bias(self) -> bool:
@@ -88,7 +103,11 @@ class LinearPredictor(Predictor):
 
     @property
     def size(self) -> int:
-        return self.basis.size(self.domain.inputs) + self.bias
+        return len(self._functions) + self.bias
+
+    @property
+    def _functions(self) -> range:
+        return self.functions or range(self.basis.size(self.domain.inputs))
 
     @cached_property
     def terms(self) -> list[str]:
@@ -111,15 +130,26 @@ class LinearPredictor(Predictor):
         start = 0 if self.bias else 1
         return self.basis.change(source, target, self.domain)[start:, start:]
 
+    def values(self, x: Floats) -> Floats:
+        """The design without the bias."""
+        functions = self._functions
+        return self.basis.some_values(x, self.domain, slice(functions.start, functions.stop))
+
+    def sections(self, x: Floats) -> list[Section]:
+        bias, found = int(self.bias), []
+        for rows, functions in split_by_support(self.basis, self.domain, x):
+            columns = np.arange(functions.start, functions.stop + bias)
+            columns[:bias] = 0
+            found.append(Section(rows, columns, replace(self, functions=functions)))
+        return found or super().sections(x)
+
     def predict(self, x: Floats, coefficients: Floats) -> Floats:
         offset = coefficients[0] if self.bias else 0.0
         with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
-            return np.asarray(
-                offset + coefficients[int(self.bias) :] @ self.basis.values(x, self.domain)
-            )
+            return np.asarray(offset + coefficients[int(self.bias) :] @ self.values(x))
 
     def design(self, x: Floats, coefficients: Floats | None = None) -> Floats:
-        values = self.basis.values(x, self.domain)
+        values = self.values(x)
         return np.vstack([np.ones(x.shape[1]), values]) if self.bias else values
 
     def predict_from(self, design: Floats, x: Floats, coefficients: Floats) -> Floats:
@@ -204,18 +234,40 @@ class Fit:
     def predict(self, x: Floats) -> Floats:
         """ŷ; for classes, the score before the sigmoid."""
         predictions = np.empty(x.shape[1])
-        for rows in blocks(x.shape[1], len(self.coefficients)):
-            predictions[rows] = self.predictor.predict(x[:, rows], self.coefficients)
+        for section, pieces in self._pieces(x):
+            coefficients = self.coefficients[section.columns]
+            for rows in pieces:
+                predictions[rows] = section.predictor.predict(x[:, rows], coefficients)
         return predictions
 
     def predict_with_variance(self, x: Floats) -> tuple[Floats, Floats]:
         """ŷ and φᵀA⁻¹φ, from one working out of the features."""
         predictions, variance = np.empty(x.shape[1]), np.empty(x.shape[1])
-        predictor, coefficients = self.predictor, self.coefficients
-        for rows in blocks(x.shape[1], len(coefficients)):
-            with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
-                design = predictor.design(x[:, rows], coefficients)
-                predictions[rows] = predictor.predict_from(design, x[:, rows], coefficients)
-                whitened = self.covariance_factor.T @ design
-                variance[rows] = np.einsum("ij,ij->j", whitened, whitened)
+        for (_, columns, predictor), pieces in self._pieces(x):
+            coefficients, factor = self.coefficients[columns], self.covariance_factor[columns].T
+            if len(factor) > 2 * len(coefficients):  # its triangle gives the same lengths
+                factor = triangular_factor(factor)
+            for rows in pieces:
+                with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
+                    design = predictor.design(at := x[:, rows], coefficients)
+                    predictions[rows] = predictor.predict_from(design, at, coefficients)
+                    whitened = factor @ design
+                    variance[rows] = np.einsum("ij,ij->j", whitened, whitened)
         return predictions, variance
+
+    def design_along(self, directions: Floats, x: Floats) -> Floats:
+        """Dᵀφ, as (directions, points), for directions D that are columns of coefficients."""
+        along = np.empty((x.shape[1], directions.shape[1]))
+        for rows, columns, predictor in self.predictor.sections(x):
+            design = predictor.design(x[:, rows], self.coefficients[columns])
+            along[rows] = design.T @ directions[columns]
+        return along.T
+
+    def _pieces(self, x: Floats) -> Iterator[tuple[Section, Iterator[Indices | slice]]]:
+        """Each section, with its rows in blocks."""
+        for section in self.predictor.sections(x):
+            rows, width = section.rows, len(self.coefficients[section.columns])
+            if isinstance(rows, slice):
+                yield section, blocks(x.shape[1], width)
+            else:
+                yield section, map(rows.__getitem__, blocks(len(rows), width))

@@ -11,7 +11,7 @@ import numpy as np
 from core.data.compression import PanelLimits, compress_sample
 from core.data.domain import Domain
 from core.data.points import Sample
-from core.data.sampling import FEW_POINTS
+from core.data.sampling import FEW_POINTS, order_by_x
 from core.data.survey import Survey
 from core.functions.bases import Basis
 from core.functions.equation import Equation, bind_equation
@@ -21,7 +21,6 @@ from core.models.huber import winsorised
 from core.models.likelihood import Likelihood, Reweighting, Solution
 from core.models.normal import Normal
 from core.models.penalties import Penalty, Ridge
-from core.numerics.arrays import Indices, stable_order
 from core.numerics.caching import cached_on_data
 from core.solvers.reduction import reduce_problem
 from core.solvers.scaling import Scaling
@@ -109,7 +108,7 @@ class Model:
         def refit(changed: Sample, lam: float | None, warm_start: Solution) -> Solution:
             rows = changed
             if limits and changed.correlation is None:
-                rows = compress_sample(changed, limits, _order(sample))
+                rows = compress_sample(changed, limits, order_by_x(survey.data))
             model = self.with_lambda(lam)
             return model.solve(rows, domain, lambda: changed, warm_start.fit, plain.scaling)
 
@@ -130,8 +129,3 @@ def _scaling(
 ) -> Scaling:
     """Cached, so that a change of λ does not reduce the problem again."""
     return Scaling(reduce_problem(LinearPredictor(basis, domain), sample), on, fixed_scaling)
-
-
-@cached_on_data(1)
-def _order(sample: Sample) -> Indices:
-    return stable_order(sample.x[0])

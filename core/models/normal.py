@@ -105,8 +105,8 @@ class Normal(Likelihood):
         def design(rows: Indices) -> Floats:
             if sample.correlation is not None:  # leverages do not apply
                 return np.zeros((0, len(rows)))
-            features = fit.predictor.design(sample.x[:, rows], fit.coefficients)
-            return np.asarray(fit.covariance_factor.T @ features * np.sqrt(sample.weight[rows]))
+            whitened = fit.design_along(fit.covariance_factor, sample.x[:, rows])
+            return np.asarray(whitened * np.sqrt(sample.weight[rows]))
 
         weighted = residuals * np.sqrt(sample.weight) if np.ptp(sample.weight) else residuals
         found = find_outliers(weighted, sample.count - fit.edf, design)

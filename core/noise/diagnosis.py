@@ -158,12 +158,10 @@ def sandwich(
     sample, ranks = survey.spread.sample(unit_sigma), survey.spread.ranks
     edges = np.concatenate([ranks[:1] - 0.5, (ranks[1:] + ranks[:-1]) / 2, ranks[-1:] + 0.5])
     counts = np.diff(edges)  # how many points each row stands for
-    features = fit.predictor.design(sample.x, fit.coefficients)
-    design = fit.covariance_factor.T @ features * np.sqrt(sample.weight * counts)
+    design = fit.design_along(fit.covariance_factor, sample.x) * np.sqrt(sample.weight * counts)
     noisy = design
     if rival.unequal:
-        fitted = fit.predictor.predict_from(features, sample.x, fit.coefficients)
-        noisy = design * rival.unequal.scatter.at(sample.x, fitted)
+        noisy = design * rival.unequal.scatter.at(sample.x, fit.predict(sample.x))
     if rival.correlated:
         # A row's mean noise has the long-run variance of the points that it stands for.
         length = rival.correlated.length

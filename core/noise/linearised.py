@@ -75,10 +75,9 @@ class Linearised(LinearProblem):
 
     @staticmethod
     def of(fit: Fit, sample: Sample) -> "Linearised":
-        design = fit.predictor.design(sample.x, fit.coefficients)
-        fitted = fit.predictor.predict_from(design, sample.x, fit.coefficients)
-        design = fit.covariance_factor.T @ design * np.sqrt(sample.weight)
+        design = fit.design_along(fit.covariance_factor, sample.x) * np.sqrt(sample.weight)
         axes = orthonormal_axes(design, math.ceil(1.1 * fit.edf))
+        fitted = fit.predict(sample.x)
         return Linearised(sample, axes.T @ design, fitted, fit, fit.covariance_factor @ axes)
 
     @property

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.numerics.arrays import Floats, Indices, median
+from core.numerics.arrays import Floats, Indices, median, triangular_factor
 from core.numerics.student import two_sided_quantile
 
 MEDIAN_DEVIATION = 0.6744897501960817  # of the standard normal distribution
@@ -52,6 +52,8 @@ def find_outliers(residuals: Floats, dof: float, design: Callable[[Indices], Flo
     by_size = np.argsort(-np.abs(residuals[suspects]), kind="stable")
     suspects = suspects[by_size[: min(int(_MOST_SHARE * dof), _MOST_SUSPECTS)]]
     columns = design(suspects)
+    if len(suspects) < len(columns):  # only their inner products matter
+        columns = triangular_factor(columns)
     for _ in range(_MOST_ROUNDS):
         if not len(suspects):
             break

@@ -24,9 +24,8 @@ def median(values: Floats) -> float:
     """Of a vector without NaN. `np.median` is several times slower, and imports numpy.ma."""
     middle = len(values) // 2
     parted = np.partition(values, middle)
-    return float(
-        parted[middle] if len(values) % 2 else (parted[:middle].max() + parted[middle]) / 2
-    )
+    upper = float(parted[middle])
+    return upper if len(values) % 2 else (float(parted[:middle].max()) + upper) / 2
 
 
 def distinct(*arrays: Indices) -> Indices:

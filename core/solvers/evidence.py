@@ -92,6 +92,9 @@ def decompose(
 def spectrum(scaling: Scaling) -> Spectrum:
     reduced, predictor = scaling.reduction, scaling.reduction.predictor
     order, bias = predictor.basis.penalised_difference, predictor.bias
+    if not order and scaling.is_identity:  # the reduction is that decomposition already
+        squares, signal = reduced.singular**2, reduced.target**2
+        return Spectrum(squares, signal, reduced.floor, reduced.count, int(bias), 0.0)
     return decompose(scaling.factor.T, reduced.target, reduced.floor, reduced.count, order, bias)
 
 

@@ -1,13 +1,15 @@
 """Reduce a least-squares problem by QR and SVD to a size independent of the number of points."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from core.data.points import Sample
 from core.errors import FitError
 from core.functions.predictor import LinearPredictor
-from core.numerics.arrays import Floats, Mask
+from core.numerics.arrays import Floats, Mask, triangular_factor
+from core.numerics.progress import part_of_work
 from core.numerics.qr import blocked_qr
 
 _RANK_TOLERANCE = 1e-13  # independent of the row count, so compressed data get the same rank
@@ -42,7 +44,7 @@ class Reduction:
             return self.target
         return np.append(self.mean_y * self.total_weight**0.5, self.target)
 
-    @property
+    @cached_property
     def factor(self) -> Floats:
         return self.singular[:, None] * self.row_space.T
 
@@ -60,7 +62,7 @@ class Reduction:
 
 def reduce_problem(predictor: LinearPredictor, sample: Sample) -> Reduction:
     bias, size = int(predictor.bias), predictor.size - predictor.bias
-    triangle, shifts = _shifted_qr(predictor, sample)
+    triangle, shifts = _triangle(predictor, sample)
     if not np.isfinite(triangle).all():
         raise FitError("The features overflow on these data. Try a lower count.")
     is_whitened = bias and sample.correlation is not None
@@ -91,13 +93,36 @@ def reduce_problem(predictor: LinearPredictor, sample: Sample) -> Reduction:
     )
 
 
+def _triangle(predictor: LinearPredictor, sample: Sample) -> tuple[Floats, Floats]:
+    """As `_shifted_qr`, from that of each section."""
+    sections = predictor.sections(sample.x) if sample.correlation is None else []
+    if len(sections) < 2:
+        return _shifted_qr(predictor, sample)
+    bias, width = int(predictor.bias), predictor.size + 1
+    parts, shifts = [], np.zeros((len(sections), width))
+    for index, (rows, columns, part) in enumerate(sections):
+        assert isinstance(part, LinearPredictor) and not isinstance(columns, slice)
+        own = replace(sample, x=sample.x[:, rows], y=sample.y[rows], weight=sample.weight[rows])
+        columns = np.append(columns, width - 1)
+        with part_of_work(index, len(sections)):
+            triangle, shifts[index, columns[bias:]] = _shifted_qr(part, own)
+        parts.append(np.zeros((len(triangle), width)))
+        parts[-1][:, columns] = triangle
+    # Bring them to one shift. That adds a multiple of the bias's column, which has only one row.
+    masses = np.square([part[0, 0] for part in parts]) if bias else np.ones(len(parts))
+    common = shifts[0] + masses @ (shifts - shifts[0]) / masses.sum()
+    for stacked, own_shifts in zip(parts, shifts, strict=True):
+        stacked[0] += stacked[0, 0] * (own_shifts - common)
+    return triangular_factor(np.vstack(parts)), common[bias:]
+
+
 def _shifted_qr(predictor: LinearPredictor, sample: Sample) -> tuple[Floats, Floats]:
     """R of the weighted [1, features, y], and the shifts that roughly centre them for accuracy."""
     bias, width = int(predictor.bias), predictor.size + 1
     shifts = np.zeros(width - bias)
 
     def fill(block: Floats, rows: slice) -> None:
-        block[bias:-1] = predictor.basis.values(sample.x[:, rows], predictor.domain)
+        block[bias:-1] = predictor.values(sample.x[:, rows])
         block[-1] = sample.y[rows]
         if bias:
             if rows.start == 0:
@@ -106,5 +131,4 @@ def _shifted_qr(predictor: LinearPredictor, sample: Sample) -> tuple[Floats, Flo
             block[0] = 1.0
             block[1:] -= shifts[:, None]
 
-    triangle = blocked_qr(np.zeros((0, width)), sample.weight, fill, sample.correlation)
-    return np.vstack([triangle, np.zeros((width - len(triangle), width))]), shifts
+    return blocked_qr(np.zeros((0, width)), sample.weight, fill, sample.correlation), shifts

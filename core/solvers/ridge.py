@@ -24,9 +24,10 @@ class Whitening:
     undetermined: Mask
     notices: tuple[str, ...]
 
-    def unscaled_errors(self, covariance_factor: Floats) -> Floats:
-        """Standard errors at unit noise, from a covariance factor in whitened coordinates."""
-        lengths = np.hypot.reduce(_product(self.plain, covariance_factor), axis=1, initial=0.0)
+    def unscaled_errors(self, covariance_factor: Floats | None = None) -> Floats:
+        """Standard errors at unit noise. The factor is in whitened coordinates; None is I."""
+        plain = self.plain if covariance_factor is None else _product(self.plain, covariance_factor)
+        lengths = np.hypot.reduce(plain, axis=1, initial=0.0)
         return np.where(self.undetermined, np.nan, lengths)
 
     def weights(self, position: Floats) -> Floats:
@@ -47,7 +48,7 @@ def solve_ridge(scaling: Scaling, lam: float | None) -> Fit:
         axes.solve @ position,
         axes.solve,
         axes.weights(position),
-        axes.unscaled_errors(np.eye(len(position))),
+        axes.unscaled_errors(),
         lam,
         rss / reduction.count + lam / 2 * _squares(axes.penalised @ position),
         rss,
@@ -66,7 +67,7 @@ def _penalised(scaling: Scaling, lam: float) -> Whitening:
     bias, rank = int(predictor.bias), len(reduction.singular)
     root, free = (reduction.count * lam / 2) ** 0.5, scaling.unpenalised[1]
     # Directions in the null space of both the data and the penalty keep weight 0.
-    others = np.linalg.qr(free, mode="complete")[0][:, free.shape[1] :]
+    others = np.linalg.qr(free, mode="complete")[0][:, free.shape[1] :] if free.size else None
     penalty = root * scaling.penalty @ scaling.from_solve[bias:, bias:]
     # The null space is null only to rounding, so very long steps in it are penalised too.
     stack = np.vstack(
@@ -75,9 +76,10 @@ def _penalised(scaling: Scaling, lam: float) -> Whitening:
     # Far from zero the penalty's rows differ vastly in size. QR copes if it meets the largest
     # rows first, and the highest powers first.
     order = np.argsort(-np.abs(stack).max(axis=1, initial=0), kind="stable")
-    orthogonal, triangle = np.linalg.qr((stack @ others)[order, ::-1])
+    orthogonal, triangle = np.linalg.qr((stack if others is None else stack @ others)[order, ::-1])
     orthogonal = np.pad(orthogonal[np.argsort(order)], [(0, 0), (0, bias)])
-    inverse = others[:, ::-1] @ np.linalg.inv(triangle)
+    inverse = np.linalg.inv(triangle)[::-1]
+    inverse = inverse if others is None else others @ inverse
     solve = _with_bias(inverse, reduction.means if bias else None, reduction.total_weight)
     penalised = orthogonal[rank : rank + len(penalty)] / root
     plain = _product(predictor.change("solve", "plain"), solve)

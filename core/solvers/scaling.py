@@ -69,6 +69,12 @@ class Scaling:
     def to_solve(self) -> Floats:
         return np.asarray(self._unscaled_to_solve @ self._unscale)
 
+    @property
+    def is_identity(self) -> bool:
+        """Whether the scaled weights are the solver's own coefficients, the bias aside."""
+        bias = int(self.reduction.predictor.bias)
+        return np.array_equal(self.to_solve[bias:, bias:], np.eye(len(self.reduction.means)))
+
     @cached_property
     def from_solve(self) -> Floats:
         return np.linalg.solve(self._unscale, self.reduction.predictor.change("solve", self._form))

@@ -74,6 +74,18 @@ class Basis(Function):
     def values(self, x: Floats, domain: Domain) -> Floats:
         """The functions of the solve form at `x`, one a row."""
 
+    def some_values(self, x: Floats, domain: Domain, functions: slice) -> Floats:
+        """These rows of `values`, where every other row is 0."""
+        return self.values(x, domain)[functions]
+
+    def overlap(self, domain: Domain) -> int:
+        """How many consecutive functions hold all those that are not 0 at any one x."""
+        return self.size(domain.inputs)
+
+    def first_reaching(self, x: Floats, domain: Domain) -> Floats:
+        """Where that run starts at each x of a lone input. It is to be rounded down and clipped."""
+        return np.zeros(len(x))
+
     @abstractmethod
     def symbolic(self, weights: Floats, domain: Domain) -> SymbolicForm:
         """The model with these weights of `shown_form`, the bias aside."""

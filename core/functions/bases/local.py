@@ -1,5 +1,6 @@
 """Gaussians and sigmoids: one shape, repeated at evenly spaced centres."""
 
+import math
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -14,8 +15,9 @@ from core.functions.function import Setting
 from core.numerics.arrays import Floats
 
 _LARGEST_EXPONENT = 70.0  # e⁻⁷⁰ is negligible, and clipping avoids slow subnormal numbers
+_GAUSSIAN_REACH = (2 * _LARGEST_EXPONENT) ** 0.5  # in widths
 # The clipped values are taken off again, so that a tail is exactly 0 and has a finite area.
-_GAUSSIAN_FLOOR = np.exp(-0.5 * np.square((2 * _LARGEST_EXPONENT) ** 0.5))
+_GAUSSIAN_FLOOR = np.exp(-0.5 * np.square(_GAUSSIAN_REACH))
 _SIGMOID_FLOOR = 1 / (1 + np.exp(_LARGEST_EXPONENT))
 
 
@@ -44,9 +46,11 @@ class _Local(Basis):
         """The width s, in the units of that input."""
         return self.width * float(domain.high[axis] - domain.low[axis]) / max(self.count - 1, 1)
 
-    def offsets(self, x: Floats, domain: Domain, axis: int = 0) -> Floats:
+    def offsets(
+        self, x: Floats, domain: Domain, axis: int = 0, functions: slice = slice(None)
+    ) -> Floats:
         """(x − μ) / s for each centre μ, of shape (count, points)."""
-        offsets: Floats = x[axis] - self.centres(domain, axis)[:, None]
+        offsets: Floats = x[axis] - self.centres(domain, axis)[functions, None]
         offsets *= 1 / self.scale(domain, axis)
         return offsets
 
@@ -71,14 +75,27 @@ class Gaussian(_Local):
     most_inputs = 2
 
     def values(self, x: Floats, domain: Domain) -> Floats:
-        bumps = self._bumps(x, domain, 0)
-        if domain.inputs == 1:
-            return bumps
-        return (self._bumps(x, domain, 1)[:, None] * bumps).reshape(self.count**2, x.shape[1])
+        return self.some_values(x, domain, slice(None))
 
-    def _bumps(self, x: Floats, domain: Domain, axis: int) -> Floats:
-        bumps = self.offsets(x, domain, axis)
-        np.clip(bumps, -((2 * _LARGEST_EXPONENT) ** 0.5), (2 * _LARGEST_EXPONENT) ** 0.5, out=bumps)
+    def some_values(self, x: Floats, domain: Domain, functions: slice) -> Floats:
+        if domain.inputs == 1:
+            return self._bumps(self.offsets(x, domain, 0, functions))
+        across, up = (self._bumps(self.offsets(x, domain, axis)) for axis in (0, 1))
+        return (up[:, None] * across).reshape(self.count**2, x.shape[1])[functions]
+
+    def overlap(self, domain: Domain) -> int:
+        if domain.inputs > 1:
+            return super().overlap(domain)
+        return min(math.ceil(2 * _GAUSSIAN_REACH * self.width), self.count)
+
+    def first_reaching(self, x: Floats, domain: Domain) -> Floats:
+        along = (x - domain.low[0]) / domain.length * (self.count - 1)
+        return np.asarray(along + (1 - _GAUSSIAN_REACH * self.width))
+
+    @staticmethod
+    def _bumps(bumps: Floats) -> Floats:
+        """From the offsets, which it overwrites."""
+        np.clip(bumps, -_GAUSSIAN_REACH, _GAUSSIAN_REACH, out=bumps)
         bumps *= bumps
         bumps *= -0.5
         np.exp(bumps, out=bumps)

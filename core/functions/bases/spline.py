@@ -58,12 +58,16 @@ class Spline(Basis):
         return np.linspace(low, high, pieces * max(self.count - self.degree, 1) + 1)
 
     def values(self, x: Floats, domain: Domain) -> Floats:
-        points = x.shape[1]
-        values = np.zeros((self.count, points))
+        return self.some_values(x, domain, slice(0, self.count))
+
+    def some_values(self, x: Floats, domain: Domain, functions: slice) -> Floats:
+        points, start = x.shape[1], functions.start
+        values = np.zeros((functions.stop - start, points))
         if not self.count:
             return values
         knots, u = self._warped_knots(domain), self.warped(x[0], domain)
-        interval = np.searchsorted(knots[1:-1], u, side="right")
+        inner = knots[start + 1 : functions.stop - self.degree]
+        interval = start + np.searchsorted(inner, u, side="right")
         step = (knots[-1] - knots[0]) / (len(knots) - 1)
         along = (u - knots[0]) / step - interval
         within = np.clip(along, 0, 1)
@@ -72,8 +76,18 @@ class Spline(Basis):
         for k in range(self.degree):
             powers[k + 1] = powers[k] * within
         local = pieces @ powers + (slopes @ powers) * (along - within)
-        values[interval + np.arange(self.degree + 1)[:, None], np.arange(points)] = local
+        cells = (interval - start) * points + np.arange(points)
+        for index, row in enumerate(local):
+            values.ravel()[index * points :][cells] = row
         return values
+
+    def overlap(self, domain: Domain) -> int:
+        return min(self.degree + 1, self.count)
+
+    def first_reaching(self, x: Floats, domain: Domain) -> Floats:
+        knots = self._warped_knots(domain)
+        along = (self.warped(x, domain) - knots[0]) / (knots[-1] - knots[0])
+        return np.asarray(along * (len(knots) - 1))
 
     def panel_limits(self, domain: Domain) -> PanelLimits:
         return PanelLimits(knots=tuple(self.knots(domain).tolist()))
