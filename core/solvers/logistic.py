@@ -32,6 +32,7 @@ _PRIOR_POINTS = 50  # the second, which doubts steep logits, falls from 1 to a h
 _SEARCH_DECADES = (-12.0, 4.0)  # about the λ at which R² is a half
 _MOST_STEPS = 200
 _WARM_START_ABOVE = 8000  # with more points, Newton's method starts from the fit of a subsample
+_SUBSAMPLE_SLACK = 0.1  # in m·J; sampling alone moves its minimum by a half for each weight
 _TYPICAL_LAMBDA = 1e-5  # whitens the features before λ is chosen
 _EIGENVALUE_FLOOR = 1e-16  # relative to the largest; keeps the Hessian invertible
 _SMALLEST_CURVATURE = 1e-280  # keeps that floor from underflowing
@@ -126,7 +127,10 @@ class _Newton:
         triangle = triangular_factor(self.axes.penalised.T)
         return float(np.log(np.abs(np.diag(triangle)) + TINY).sum())
 
-    def minimise(self, lam: float, start: Derivatives | None = None) -> _Minimum:
+    def minimise(
+        self, lam: float, start: Derivatives | None = None, slack: float = 0.0
+    ) -> _Minimum:
+        """It may stop once a step would gain less than `slack` in m·J."""
         penalty, count = lam * self._penalty, self.design.sample.count
         point = start or loss_derivatives(self.design, self._first_guess(lam))
         diverges = True
@@ -139,7 +143,7 @@ class _Newton:
             total, decrement = self._total(point, lam), float(-gradient @ step) / 2
             if (lam == 0 and point.all_correct) or total < _ZERO_COST * count:
                 break
-            if decrement <= _COST_TOLERANCE * total:
+            if decrement <= _COST_TOLERANCE * total + slack:
                 # Long steps on a flat cost mean quasi-complete separation.
                 diverges = bool(step @ step > _LONG_STEP * (1 + point.position @ point.position))
                 break
@@ -190,7 +194,9 @@ class _Newton:
         if sample.count > _WARM_START_ABOVE:
             rows = np.sort(np.random.default_rng(0).integers(sample.count, size=sample.count // 10))
             subsample = Sample(sample.x[:, rows], sample.y[rows], sample.weight[rows], len(rows))
-            rough = _Newton(self.axes, replace(self.design, sample=subsample)).minimise(lam)
+            slack = _SUBSAMPLE_SLACK if lam > 0 else 0.0  # only a full descent shows separation
+            newton = _Newton(self.axes, replace(self.design, sample=subsample))
+            rough = newton.minimise(lam, slack=slack)
             if lam > 0 or not rough.diverges:
                 return rough.position
         return np.zeros(self.axes.solve.shape[1])

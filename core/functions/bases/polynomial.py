@@ -147,7 +147,7 @@ class Polynomial(Basis):
     def _stacked(self, x: Floats, domain: Domain, form: Form) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
             functions = self._functions(list(x), domain, form)
-        return np.stack(functions) if functions else np.empty((0, x.shape[1]))
+        return np.array(functions) if functions else np.empty((0, x.shape[1]))
 
     def _functions(self, x: list[Values], domain: Domain, form: Form) -> list[Values]:
         variables = _variables(domain, form)
