@@ -212,6 +212,7 @@ def _listing(estimates: dict[str, Estimate], analysis: Analysis, of: str = "") -
 def _of_groups(analysis: Analysis) -> list[ReportTable]:
     """The shared parameters once, and then a row a group."""
     assert analysis.groups is not None
+    analysis.groups.find_intervals()
     fitted = analysis.of_each_group
     found: list[tuple[str, dict[str, Estimate]]] = []
     for each in fitted:

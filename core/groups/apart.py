@@ -19,7 +19,7 @@ from core.numerics.caching import cached_on_data
 from core.numerics.progress import part_of_work
 from core.result import FitResult
 from core.solvers.nonlinear.batch import fit_batch
-from core.solvers.nonlinear.fitting import fit_equation, fit_from_found
+from core.solvers.nonlinear.fitting import fit_each, fit_from_found
 
 _BETTER = 1e-4  # relative, in RSS
 _MOST_WITH_RIVALS = 16  # groups; a rival takes a fit of its own in each
@@ -111,26 +111,26 @@ def plain_fits(equation: Equation, groups: Sequence[Group]) -> list[Fit | FitErr
     memos = [_fit_memo(group.sample, equation, group.domain) for group in groups]
     pending = [(memo, group) for memo, group in zip(memos, groups, strict=True) if not memo.fit]
     if pending:
-        fresh, (_, _, samples, domains) = (
-            equation.for_other_data(),
-            zip(*(g for _, g in pending), strict=True),
-        )
+        fresh, unfitted = equation.for_other_data(), [group for _, group in pending]
+        _, _, samples, domains = zip(*unfitted, strict=True)
         batch = fit_batch(bind_equation(fresh, domains[0].names), samples, domains)
-        for step, ((memo, (_, _, sample, domain)), fit) in enumerate(
-            zip(pending, batch, strict=True)
-        ):
-            try:
-                with part_of_work(step, len(pending)):
-                    memo.fit = fit or _searched(equation, sample, domain)
-            except FitError as error:
-                memo.fit = error
+        doubtful = [group for group, fit in zip(unfitted, batch, strict=True) if not fit]
+        searched = _searched(equation, doubtful)
+        for (memo, _), fit in zip(pending, batch, strict=True):
+            memo.fit = fit or next(searched)
     return [memo.fit for memo in memos if memo.fit]
 
 
-def _searched(equation: Equation, sample: Sample, domain: Domain) -> Fit:
-    fit = fit_equation(equation.for_other_data(), sample, domain)
-    known = fit_from_found(equation, sample, domain)
-    return known if known and known.loss < fit.loss * (1 - _BETTER) else fit
+def _searched(equation: Equation, groups: list[Group]) -> Iterator[Fit | FitError]:
+    samples, domains = [each.sample for each in groups], [each.domain for each in groups]
+    fits = fit_each(equation.for_other_data(), samples, domains)
+    for fit, sample, domain in zip(fits, samples, domains, strict=True):
+        try:
+            if isinstance(fit, Fit) and (known := fit_from_found(equation, sample, domain)):
+                fit = known if known.loss < fit.loss * (1 - _BETTER) else fit
+        except FitError as error:
+            fit = error
+        yield fit
 
 
 def _solved(parts: dict[int, FitProblem]) -> dict[int, Fit | FitError]:

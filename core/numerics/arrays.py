@@ -1,6 +1,7 @@
 """Array types and floating-point limits."""
 
-from typing import Any, TypeAlias, cast
+from functools import lru_cache
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,14 @@ GRAM_RESOLUTION = 1e-12  # the smallest relative sum of squares that a Gram matr
 
 def triangular_factor(matrix: Floats) -> Floats:
     """R of the QR decomposition."""
-    return cast(Floats, np.linalg.qr(matrix, mode="r"))
+    # Mode "r" would make its mask anew, which takes longer than a small decomposition.
+    packed = np.linalg.qr(matrix, mode="raw")[0].mT[..., : matrix.shape[-1], :]
+    return np.where(_below_diagonal(*packed.shape[-2:]), 0.0, packed)
+
+
+@lru_cache(maxsize=32)
+def _below_diagonal(rows: int, columns: int) -> Mask:
+    return np.tri(rows, columns, -1, dtype=bool)
 
 
 def median(values: Floats) -> float:

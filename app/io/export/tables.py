@@ -9,6 +9,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from app.document.table import Column
+from app.io.export.arrow import number_array, text_array
 from app.io.export.listing import ExportError
 from app.pipeline import Analysis
 from app.report.groups import group_rows
@@ -26,7 +27,7 @@ def write_sheet(analysis: Analysis, kind: str, stream: BinaryIO, separator: str 
     columns = _grouped(analysis, kind) if analysis.groups else _WRITERS[kind](analysis)
     rows = len(columns[0][1])
     if analysis.project.edits:
-        note = pa.array([f"data {analysis.project.edits}"][:rows], pa.string())
+        note = text_array([f"data {analysis.project.edits}"][:rows])
         columns.append(("note", pa.concat_arrays([note, pa.nulls(rows - len(note), pa.string())])))
     table = pa.table(
         [cells for _, cells in columns], names=[as_plain_cell(name) for name, _ in columns]
@@ -54,9 +55,9 @@ def _curve(analysis: Analysis) -> Columns:
     bands = {"confidence": predicted.confidence, "prediction": predicted.prediction}
     return [
         _named(project.x_columns[0], x),
-        (_fitted_title(analysis), _numbers(predicted.y)),
+        (_fitted_title(analysis), number_array(predicted.y)),
         *(
-            (f"{level} {band} {end}", _numbers(values))
+            (f"{level} {band} {end}", number_array(values))
             for band in list(bands)[: 1 if project.labels else 2]
             for end, values in zip(("low", "high"), bands[band], strict=True)
         ),
@@ -72,13 +73,13 @@ def _points(analysis: Analysis) -> Columns:
     used = np.concatenate([data.base_rows.used[base_rows], data.edited_used])[order]
     edit = np.where(rows >= in_table, 2, np.arange(len(rows)) >= len(base_rows))[order]
     fitted, labels = analysis.predict(points.x.T), [*map(as_plain_cell, project.labels)]
-    y = _words(labels, points.y) if labels else _numbers(points.y)
+    y = _words(labels, points.y) if labels else number_array(points.y)
     return [
         *map(_named, project.x_columns, points.x),
         (project.mean_title if project.roles.more_y else project.y_column.title, y),
-        *zip(("sigma", "sigma x"), map(_numbers, points.error_bars), strict=False),
-        (_fitted_title(analysis), _numbers(fitted)),
-        ("residual", _numbers(points.y - fitted)),
+        *zip(("sigma", "sigma x"), map(number_array, points.error_bars), strict=False),
+        (_fitted_title(analysis), number_array(fitted)),
+        ("residual", number_array(points.y - fitted)),
         ("used", _words(["no", "yes"], used)),
         ("edit", _words(["", "moved", "added"], edit)),
     ]
@@ -93,10 +94,10 @@ def _weights(analysis: Analysis) -> Columns:
     values, errors, low, high = rows.T
     return [
         ("term", _texts(names)),
-        ("value", _numbers(values)),
-        ("standard error", _numbers(errors)),
-        (f"{level} low", _numbers(low)),
-        (f"{level} high", _numbers(high)),
+        ("value", number_array(values)),
+        ("standard error", number_array(errors)),
+        (f"{level} low", number_array(low)),
+        (f"{level} high", number_array(high)),
     ]
 
 
@@ -119,13 +120,13 @@ def _grouped(analysis: Analysis, kind: str) -> Columns:
         (parts[0][0], pa.concat_arrays([cells for _, cells in parts]))
         for parts in zip(*sheets, strict=True)
     )
-    return [("group", names.take(owners)), *stacked]
+    return [("group", names.take(number_array(owners))), *stacked]
 
 
 def _results(analysis: Analysis) -> Columns:
     rows, level = group_rows(analysis), percent(analysis.level)
     columns = [("group", _texts([row.name for row in rows]))]
-    columns.append(("points", pa.array([row.points for row in rows])))
+    columns.append(("points", number_array(np.array([row.points for row in rows]))))
     missing = Estimate(np.nan, np.nan)
     for term in dict.fromkeys(term for row in rows for term in row.estimates):
         found = (row.estimates.get(term, missing) for row in rows)
@@ -134,15 +135,15 @@ def _results(analysis: Analysis) -> Columns:
             term,
             *(f"{term} {end}" for end in ("standard error", f"{level} low", f"{level} high")),
         )
-        columns += zip(titles, map(_numbers, parts), strict=True)
+        columns += zip(titles, map(number_array, parts), strict=True)
     for title, name in (("R squared", "r_squared"), ("RMS error", "rmse")):
         figures = [getattr(row.metrics, name, None) for row in rows]
-        columns.append((title, pa.array(figures, pa.float64())))
+        columns.append((title, number_array(np.array(figures, float))))
     return [*columns, ("notices", _texts([row.note for row in rows]))]
 
 
 def _texts(texts: list[str]) -> Any:
-    return pa.array([*map(as_plain_cell, texts)], pa.string())
+    return text_array([*map(as_plain_cell, texts)])
 
 
 def _fitted_title(analysis: Analysis) -> str:
@@ -152,13 +153,9 @@ def _fitted_title(analysis: Analysis) -> str:
 
 def _named(column: Column, values: Floats) -> tuple[str, Any]:
     if column.kind != "date":
-        return column.title, _numbers(values)
-    return column.title, pa.array(np.rint(values * 86_400_000).astype("datetime64[ms]"))
-
-
-def _numbers(values: Floats) -> Any:
-    return pa.array(values, mask=~np.isfinite(values))
+        return column.title, number_array(values)
+    return column.title, number_array(np.rint(values * 86_400_000).astype("datetime64[ms]"))
 
 
 def _words(words: list[str], positions: np.typing.NDArray[Any]) -> Any:
-    return pa.array(words).take(positions.astype(np.int8))
+    return text_array(words).take(number_array(positions.astype(np.int8)))

@@ -1,5 +1,6 @@
 """Fit an equation, and estimate the covariance of its parameters."""
 
+from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from core.functions.predictor import Fit
 from core.numerics.arrays import Floats, Mask
 from core.numerics.qr import COLLINEAR, blocked_qr
 from core.solvers.nonlinear.diagnostics import Diagnostics, notices
+from core.solvers.nonlinear.interleaving import Task, run_together
 from core.solvers.nonlinear.levenberg_marquardt import TrialResult
 from core.solvers.nonlinear.projection import Projection, column_norms
 from core.solvers.nonlinear.search import SearchResult, polish, search
@@ -43,18 +45,33 @@ def fit_equation(
     equation: Equation, sample: Sample, domain: Domain, warm: Fit | None = None
 ) -> Fit:
     """`warm`, a fit of this equation to nearly the same data, replaces the global search."""
-    separation = separate(bind_equation(equation, domain.names))
     with np.errstate(all="ignore"):  # wild trials overflow, and are dropped for it
-        found = None
-        if warm and warm.predictor.terms == list(separation.bound.parameters):
-            found = _polished(
-                separation, sample, dict(zip(warm.predictor.terms, warm.weights, strict=True))
-            )
-        elif all(each.locked or each.start is None for each in equation.parameters):
-            found = _polished(separation, sample, dict(equation.found))
-            found = found if found and found.outcome.converged else None
-        found = found or search(separation, sample)
-        return _build_fit(separation, sample, domain, found)
+        (fit,) = run_together([_fitting(equation, sample, domain, warm)])
+    if isinstance(fit, FitError):
+        raise fit
+    return fit
+
+
+@np.errstate(all="ignore")
+def fit_each(
+    equation: Equation, samples: Sequence[Sample], domains: Sequence[Domain]
+) -> list[Fit | FitError]:
+    """As `fit_equation` on each sample, but far quicker on small ones."""
+    pairs = zip(samples, domains, strict=True)
+    return run_together([_fitting(equation, sample, domain, None) for sample, domain in pairs])
+
+
+def _fitting(equation: Equation, sample: Sample, domain: Domain, warm: Fit | None) -> Task[Fit]:
+    separation, found = separate(bind_equation(equation, domain.names)), None
+    if warm and warm.predictor.terms == list(separation.bound.parameters):
+        found = _polished(
+            separation, sample, dict(zip(warm.predictor.terms, warm.weights, strict=True))
+        )
+    elif all(each.locked or each.start is None for each in equation.parameters):
+        found = _polished(separation, sample, dict(equation.found))
+        found = found if found and found.outcome.converged else None
+    found = found or (yield from search(separation, sample))
+    return _build_fit(separation, sample, domain, found)
 
 
 @np.errstate(all="ignore")

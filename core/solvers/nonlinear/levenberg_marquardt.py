@@ -1,7 +1,8 @@
 """Levenberg–Marquardt on the nonlinear parameters, vectorised over many starting points."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -61,16 +62,31 @@ def minimise(
 
     A trial stops when a full Gauss–Newton step would gain less than `tolerance` of its cost.
     """
-    search = _Search(problem, starts, damping)
+    has_kinks = problem.separation.has_kinks
+    return minimise_sets(problem, [starts], steps, tolerance, damping, has_kinks)[0]
+
+
+def minimise_sets(
+    problem: Problem,
+    sets: Sequence[Floats],
+    steps: int,
+    tolerance: float,
+    damping: float,
+    has_kinks: bool,
+) -> list[list[TrialResult]]:
+    """As `minimise` for each set of starts. A trial competes only with those of its own set."""
+    search, sizes = _Search(problem, np.concatenate(sets), damping), [len(each) for each in sets]
     active: Indices = np.flatnonzero(np.isfinite(search.state.rss))
     for step in range(steps):
-        if step % _PRUNE_EVERY == 0 and step and len(starts) > 1:
-            active = search.promising(active)
-        if len(active):
-            active = search.step(active, tolerance)
-    order = np.argsort(search.state.rss, kind="stable")
-    has_kinks, is_finite = problem.separation.has_kinks, np.isfinite(search.state.rss)
-    return [search.outcome(trial, has_kinks) for trial in order if is_finite[trial]]
+        if step % _PRUNE_EVERY == 0 and step:
+            active = search.promising(active, np.array(sizes))
+        if not len(active):
+            break
+        active = search.step(active, tolerance)
+    outcomes = iter(search.outcomes(has_kinks))
+    return [
+        sorted(filter(None, islice(outcomes, size)), key=lambda each: each.rss) for size in sizes
+    ]
 
 
 def minimise_each(
@@ -158,21 +174,26 @@ class _Search:
         self._accept(active, better, trials, new)
         return np.compress(better | (gap > noise), active)
 
-    def promising(self, active: Indices) -> Indices:
-        """Drop the trials that improve too slowly to catch up with the best."""
+    def promising(self, active: Indices, sizes: Indices) -> Indices:
+        """Drop the trials that improve too slowly to catch up with the best of their set."""
         rss = self.state.rss
+        best = np.minimum.reduceat(rss, sizes.cumsum() - sizes).repeat(sizes)[active]
         pace = self.history[max(len(self.history) - 1 - _PRUNE_EVERY, 0)][1][active] / rss[active]
-        return np.compress(rss[active] <= rss.min() * pace**4, active)
+        is_alone = (sizes == 1).repeat(sizes)[active]
+        return np.compress(is_alone | (rss[active] <= best * pace**4), active)
 
     def converged(self) -> Mask:
         return self.gap <= _CONVERGED * self.state.rss + (8 * self.state.rounding) ** 2
 
-    def outcome(self, trial: int, has_kinks: bool) -> TrialResult:
-        visited = [(at[trial], rss[trial]) for at, rss, moved in self.history if moved[trial]]
-        path, costs = map(np.array, zip(*visited, strict=True))
-        at_kink = has_kinks and self.damping[trial] > 1
-        converged = bool(self.converged()[trial] or at_kink)
-        return TrialResult(path, costs, self.state.weights[trial], converged)
+    def outcomes(self, has_kinks: bool) -> list[TrialResult | None]:
+        """None for a trial with no finite RSS."""
+        paths, costs, moved = (np.stack(each, axis=1) for each in zip(*self.history, strict=True))
+        converged = self.converged() | (has_kinks & (self.damping > 1))
+        ends = zip(paths, costs, moved, self.state.weights, converged.tolist(), strict=True)
+        return [
+            TrialResult(path[steps], cost[steps], weights, done) if np.isfinite(cost[-1]) else None
+            for path, cost, steps, weights, done in ends
+        ]
 
     def _scaled_svd(self, active: Indices, now: Linearisation) -> tuple[Floats, Floats, Floats]:
         """Singular values, projected residuals and step directions of the scaled Jacobian."""

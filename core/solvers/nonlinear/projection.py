@@ -43,6 +43,7 @@ class Projector:
     separation: Separation
     sample: Sample | Stack
     held: dict[str, Floats] = field(default_factory=dict)
+    is_reproducible: bool = False  # whether a trial must round as it does alone, which is slower
 
     @property
     def limits(self) -> Limits:
@@ -93,7 +94,7 @@ class Projector:
 
     def _triangles(self, count: int, width: int, fill: Callable[[Floats, slice], None]) -> Floats:
         sample = self.sample
-        if isinstance(sample, Stack) and count >= _MANY_TRIALS:
+        if isinstance(sample, Stack) and count >= _MANY_TRIALS and not self.is_reproducible:
             empty = np.zeros((count, 0, width))
             return blocked_qr(empty, sample.weight, fill, sample.correlation, gram_schmidt)
         # Starting from zeros leaves a zero column's row empty, so later columns lose nothing.
@@ -151,12 +152,25 @@ def _residuals(triangle: Floats, weights: Floats) -> Floats:
 
 
 def _bounded_least_squares(triangle: Floats, limits: Limits) -> tuple[Floats, Mask]:
-    """Bounded linear least squares by an active-set method: the weights, and which are free."""
+    """Bounded linear least squares: the weights, and which are free."""
     sizes = column_norms(triangle)[:, :-1]
     independent = np.abs(triangle.diagonal(0, 1, 2)[:, :-1]) > COLLINEAR * sizes + TINY
-    if not limits.any and independent.all():
-        return np.linalg.solve(triangle[:, :-1, :-1], triangle[:, :-1, -1:])[:, :, 0], independent
-    weights, inactive = limits.clip(np.zeros(sizes.shape)), np.ones_like(independent)
+    if limits.any:
+        return _active_set(triangle, sizes, limits)
+    if independent.all():
+        return _back_substituted(triangle), independent
+    weights, is_plain = np.empty(sizes.shape), independent.all(axis=1)
+    weights[is_plain], rest = _back_substituted(triangle[is_plain]), ~is_plain
+    weights[rest], independent[rest] = _active_set(triangle[rest], sizes[rest], limits)
+    return weights, independent
+
+
+def _back_substituted(triangle: Floats) -> Floats:
+    return np.linalg.solve(triangle[:, :-1, :-1], triangle[:, :-1, -1:])[:, :, 0]
+
+
+def _active_set(triangle: Floats, sizes: Floats, limits: Limits) -> tuple[Floats, Mask]:
+    weights, inactive = limits.clip(np.zeros(sizes.shape)), np.ones(sizes.shape, dtype=bool)
     for _ in range(10 * sizes.shape[1] + 1):
         rest = np.dstack([triangle[:, :, :-1] * inactive[:, None], _residuals(triangle, weights)])
         rest = triangular_factor(np.hstack([np.zeros_like(rest), rest]))

@@ -1,7 +1,7 @@
 """Refit an equation to many samples at once, from nearby values, with some parameters held."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,50 +13,16 @@ from core.functions.equation.binding import BoundEquation
 from core.numerics.arrays import Floats, Indices, Mask
 from core.numerics.qr import blocked_qr, gram_schmidt
 from core.solvers.nonlinear.levenberg_marquardt import SLIGHT_DAMPING, Slack, minimise_all
-from core.solvers.nonlinear.projection import (
-    Linearisation,
-    LinearSolution,
-    Projector,
-    without_overflow,
-)
+from core.solvers.nonlinear.projection import without_overflow
 from core.solvers.nonlinear.search import FINE, POLISH_STEPS
 from core.solvers.nonlinear.separation import Limits, Separation
+from core.solvers.nonlinear.stacked import StackedProjection
 
 
 class Refitted(NamedTuple):
     values: Floats  # (trials, parameters)
     rss: Floats  # infinite where the equation has no value
     converged: Mask
-
-
-@dataclass(frozen=True, eq=False)
-class StackedProjection:
-    """Variable projection in which each trial has its own sample, and its own held values."""
-
-    separation: Separation
-    stacks: Stacks
-    samples: Indices  # of each trial
-    held: dict[str, Floats]
-
-    @property
-    def limits(self) -> Limits:
-        return self.separation.limits
-
-    def solve(self, trials: Floats, which: Indices) -> LinearSolution:
-        def work(stack: Stack, places: Indices) -> LinearSolution:
-            return self._on(stack, which[places]).solve(trials[places])
-
-        return LinearSolution(*self.stacks.map(work, self.samples[which]))
-
-    def linearise(self, trials: Floats, which: Indices) -> Linearisation:
-        def work(stack: Stack, places: Indices) -> Linearisation:
-            return self._on(stack, which[places]).linearise(trials[places])
-
-        return Linearisation(*self.stacks.map(work, self.samples[which]))
-
-    def _on(self, stack: Stack, which: Indices) -> Projector:
-        held = {name: values[which, None] for name, values in self.held.items()}
-        return Projector(self.separation, stack, held)
 
 
 class Refitter:

@@ -8,6 +8,7 @@ import numpy as np
 from core.data.points import Sample
 from core.errors import FitError
 from core.numerics.arrays import Floats, Random
+from core.solvers.nonlinear.interleaving import Request, Task
 from core.solvers.nonlinear.levenberg_marquardt import SLIGHT_DAMPING, TrialResult, minimise
 from core.solvers.nonlinear.projection import Projection
 from core.solvers.nonlinear.separation import Separation
@@ -42,7 +43,7 @@ def polish(problem: Projection, position: Floats) -> TrialResult | None:
     return next(iter(minimise(problem, position[None], POLISH_STEPS, FINE, SLIGHT_DAMPING)), None)
 
 
-def search(separation: Separation, sample: Sample) -> SearchResult:
+def search(separation: Separation, sample: Sample) -> Task[SearchResult]:
     whole = Projection(separation, sample)
     if not separation.nonlinear:
         return SearchResult(_required(polish(whole, np.empty(0))))
@@ -50,7 +51,7 @@ def search(separation: Separation, sample: Sample) -> SearchResult:
     survey = stratified_sample(sample, _SURVEY_ROWS, random)
     scoring = Projection(separation, importance_sample(survey, _SCORING_ROWS, random))
     multistart = _Multistart(scoring, survey, random)
-    found = _choose(scoring, multistart)
+    found = yield from _choose(scoring, multistart)
     outcome = canonical_form(scoring, found.outcome)
     # The path was found on several subsamples, so recompute its costs on one.
     outcome = replace(outcome, costs=scoring.solve(outcome.path).rss)
@@ -75,13 +76,14 @@ def _required(outcome: TrialResult | None) -> TrialResult:
     return outcome
 
 
-def _choose(scoring: Projection, multistart: "_Multistart") -> SearchResult:
+def _choose(scoring: Projection, multistart: "_Multistart") -> Task[SearchResult]:
     """Prefer the minimum that the user's starting values lead to, as they may select one."""
-    starts, unaided = scoring.separation.limits.start, multistart.best(use_starts=False)
+    starts = scoring.separation.limits.start
+    unaided = yield from multistart.best(use_starts=False)
     if np.isnan(starts).all():
         return SearchResult(_required(unaided))
     partial = np.isnan(starts).any()
-    guided = multistart.best(use_starts=True) if partial else multistart.converge(starts)
+    guided = yield from multistart.best(use_starts=True) if partial else multistart.converge(starts)
     if guided and not (unaided and _clearly_better(scoring, unaided, guided, SAME_MINIMUM)):
         return SearchResult(guided)
     if guided is None or not guided.converged or not scoring.determines(guided.position):
@@ -106,37 +108,39 @@ class _Multistart:
         lower, upper = np.sort(self._pool, axis=0)[[self._count, 2 * self._count]]
         self.ranges: Floats = upper - lower  # the interquantile range of each parameter's guesses
 
-    def best(self, use_starts: bool) -> TrialResult | None:
+    def best(self, use_starts: bool) -> Task[TrialResult | None]:
         """One multistart, then more from crossovers of the best result with fresh guesses."""
         starts, pool = self._separation.limits.start, self._pool
         if use_starts:
             pool = np.where(np.isnan(starts), pool, starts)
-        best = self._multistart(pool[: self._count]) or self._multistart(pool[self._count :])
+        best = yield from self._multistart(pool[: self._count])
+        best = best or (yield from self._multistart(pool[self._count :]))
         if best is None:
             return None
         if not use_starts and len(self._separation.groups) >= _FEWEST_TO_GROW:
             from core.solvers.nonlinear.like_terms import grown_start  # most fits never need it
 
             grown = grown_start(self._scoring, best.position, pool)
-            if grown is not None and (rival := self.converge(grown)) and rival.rss < best.rss:
+            rival = None if grown is None else (yield from self.converge(grown))
+            if rival and rival.rss < best.rss:
                 best = rival
         # With more terms, it is likelier that only some of them are right.
         patience = misses = 0 if use_starts else min(len(self._separation.groups), 2)
         for _ in range(_MOST_ROUNDS):
             if not misses:
                 break
-            challenger = self._multistart(self._crossover(best.position, pool))
+            challenger = yield from self._multistart(self._crossover(best.position, pool))
             if challenger and _clearly_better(self._scoring, challenger, best, _BETTER):
                 best, misses = challenger, patience
             else:
                 misses -= 1
-        return _required(self.converge(best.position)).after(best)
+        return _required((yield from self.converge(best.position))).after(best)
 
-    def converge(self, start: Floats) -> TrialResult | None:
+    def converge(self, start: Floats) -> Task[TrialResult | None]:
         start = _place_steps(self._scoring, start, self.ranges / 2)
-        return next(iter(minimise(self._scoring, start[None], 200, EXACT)), None)
+        return next(iter((yield Request(self._scoring, start[None], 200, EXACT))), None)
 
-    def _multistart(self, guesses: Floats) -> TrialResult | None:
+    def _multistart(self, guesses: Floats) -> Task[TrialResult | None]:
         weights, _, rss = self._screen.solve(guesses)
         order = np.argsort(rss, kind="stable")
         # The best guesses share one basin, so half of the starts come from lower ranks.
@@ -148,7 +152,7 @@ class _Multistart:
             log_distance = np.nansum(np.abs(np.log(np.where(sizes, sizes, np.nan))), axis=1)
             starts = guesses[exact][[log_distance.argmin()]]
         shortlist: list[TrialResult] = []
-        for outcome in minimise(self._screen, starts, 30, ROUGH):
+        for outcome in (yield Request(self._screen, starts, 30, ROUGH)):
             if len(shortlist) == _SHORTLIST:
                 break
             if not shortlist or _clearly_better(self._screen, shortlist[-1], outcome, _BETTER):
@@ -158,7 +162,7 @@ class _Multistart:
         if not shortlist:
             return None
         positions = np.array([outcome.position for outcome in shortlist])
-        for result in minimise(self._scoring, positions, 15, ROUGH, _NEAR_DAMPING):
+        for result in (yield Request(self._scoring, positions, 15, ROUGH, _NEAR_DAMPING)):
             return result.after(shortlist[(positions == result.path[0]).all(axis=1).argmax()])
         return None
 

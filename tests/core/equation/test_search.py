@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 
 from benchmarks.equations import COMMON_CASES, COMMON_EQUATIONS, Problem, fitted, noisy_points
+from core.data.domain import Domain
+from core.data.points import Points
+from core.errors import FitError
 from core.functions.equation import Equation
+from core.solvers.nonlinear.fitting import fit_each, fit_equation
 
 
 @pytest.fixture(scope="module")
@@ -74,3 +78,19 @@ def test_other_equations_fit_as_well_as_the_truth(text, low, high, values, count
     fit = fitted(Equation(text), points)
     truth = fit.predictor.predict(points.x, np.array(values, float))
     assert fit.converged and fit.loss <= np.sum((points.y - truth) ** 2)
+
+
+def test_searches_side_by_side_find_what_each_finds_alone():
+    """Noise alone has many minima, so the least difference between the two would show."""
+    x, random = np.repeat(np.geomspace(1e-3, 100, 8), 3)[None], np.random.default_rng(0)
+    points = [Points(x, random.normal(100, 4, 24)) for _ in range(4)]
+    points += [points[0][:20], Points(-x, points[0].y)]
+    samples = [each.sample() for each in points]
+    domains = [Domain.of(sample) for sample in samples]
+    equation = Equation("a + b/(1 + (x/c)^h) + sqrt(x)/1000")
+    *together, undefined = fit_each(equation, samples, domains)
+    assert isinstance(undefined, FitError)
+    for found, sample, domain in zip(together, samples, domains, strict=False):
+        alone = fit_equation(equation, sample, domain)
+        assert found.weights == pytest.approx(alone.weights, rel=1e-9)
+        assert found.notices == alone.notices
