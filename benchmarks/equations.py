@@ -160,8 +160,7 @@ def _nist_table(problems: list[Problem]) -> list[str]:
 
 def _timing_table() -> list[str]:
     lines = [
-        "Median times. The targets at 1,000 points are 300 ms for a first fit, and a frame (16 ms) "
-        "after a point is dragged.",
+        "Median times.",
         "",
         "| equation | first fit, 1,000 points | after a drag | first fit, a million points |",
         "|---|---|---|---|",

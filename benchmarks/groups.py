@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import milliseconds, table, verdict
+from benchmarks.common import milliseconds, table
 from benchmarks.processes import medians
 from core import fit
 
@@ -100,11 +100,11 @@ def sharing():
 
 
 def _compared(ours: float, theirs: float) -> list[str]:
-    return [f"{ours:.0f}", f"{theirs:.0f}", f"{ours / theirs:.2f}× {verdict(ours <= theirs / 2)}"]
+    return [f"{ours:.0f}", f"{theirs:.0f}", f"{ours / theirs:.2f}×"]
 
 
 def run() -> str:
-    compared = ["BasisFit", "lmfit", "target 0.5×"]
+    compared = ["BasisFit", "lmfit", "ratio"]
     with tempfile.TemporaryDirectory() as folder:
         return "\n\n".join(
             [

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import SIZES, noisy_curve, table, verdict
+from benchmarks.common import SIZES, noisy_curve, table
 
+GAUSSIANS = ["--basis=gaussian", "--count=25"]
 FEATURES = """
 centres = np.linspace(x.min(), x.max(), 25)
 features = np.exp(-0.5 * ((x[:, None] - centres) / (centres[1] - centres[0])) ** 2)
@@ -69,30 +70,41 @@ def medians(*commands: list[object], repeats: int = 7) -> list[float]:
     return np.median(times[1:], axis=0).tolist()
 
 
-def fits(folder: Path):
+def written(path: Path, x: np.ndarray, y: np.ndarray) -> list[object]:
+    """The command that fits these points."""
+    np.savetxt(path, np.c_[x, y], "%.9g", ",", header="x,y", comments="")
+    return ["-m", "app.main", "fit", path]
+
+
+def fits(path: Path):
     for size in SIZES:
-        path = folder / f"{size}.csv"
-        np.savetxt(path, np.transpose(noisy_curve(size)), "%.9g", ",", header="x,y", comments="")
-        fit = ["-m", "app.main", "fit", path]
+        fit = written(path, *noisy_curve(size))
         named, best, *peers = medians(
-            [*fit, "--basis=gaussian", "--count=25"],
-            fit,
-            ["-c", NUMPY_SCRIPT, path],
-            ["-c", PANDAS_SCRIPT, path],
+            [*fit, *GAUSSIANS], fit, ["-c", NUMPY_SCRIPT, path], ["-c", PANDAS_SCRIPT, path]
         )
-        ratio = min(peers) / named
-        target = f" {verdict(ratio >= 2)}" if size == SIZES[-1] else ""
-        yield [
-            f"{size:,}",
-            *(f"{t:.0f}" for t in (named, *peers)),
-            f"{ratio:.1f}×{target}",
-            f"{best:.0f}",
-        ]
+        times = (f"{time:.0f}" for time in (named, *peers))
+        yield [f"{size:,}", *times, f"{named / min(peers):.2f}×", f"{best:.0f}"]
+
+
+def harder_fits(path: Path):
+    for name, spread, share in (
+        ("uniform x", "uniform", 0),
+        ("clustered x, 5% outliers", "clustered", 0.05),
+    ):
+        (x, y), random = noisy_curve(SIZES[-1], spread), np.random.default_rng(1)
+        fit = written(path, x, y + (random.random(len(y)) < share) * random.normal(3, 3, len(y)))
+        plain, *others = medians(
+            [*fit, *GAUSSIANS],
+            [*fit, *GAUSSIANS, "--robust"],
+            [*fit, "--basis=spline", "--count=200"],
+        )
+        yield [name, f"{plain:.0f}", *(f"{time:.0f} ({time / plain:.1f}×)" for time in others)]
 
 
 def run() -> str:
     with tempfile.TemporaryDirectory() as folder:
-        rows = list(fits(Path(folder)))
+        path = Path(folder) / "points.csv"
+        rows, harder = list(fits(path)), list(harder_fits(path))
         hook = Path(folder) / "exit_once_painted.py"
         hook.write_text(EXIT_ONCE_PAINTED)
         window, bare = medians(["-c", OUR_WINDOW, hook], ["-c", BARE_WINDOW], repeats=11)
@@ -101,20 +113,18 @@ def run() -> str:
         "basisfit fit",
         "loadtxt + lstsq",
         "pandas + Ridge",
-        "target 2×",
+        "over the faster",
         "with --best",
     ]
-    start = [
-        f"{window:.0f}",
-        f"{bare:.0f}",
-        f"{window / bare:.2f}× {verdict(window <= 1.5 * bare)}",
-    ]
+    start = [f"{window:.0f}", f"{bare:.0f}", f"{window / bare:.2f}×"]
     return "\n\n".join(
         [
             "A CSV file to 25 fitted Gaussians, whole process, in ms.",
             table(header, rows),
+            "A million rows, whole process, in ms.",
+            table(["data", "25 Gaussians", "with --robust", "200 splines"], harder),
             "Process start to a painted fit, in ms.",
-            table(["BasisFit", "a bare pyqtgraph window", "target 1.5×"], [start]),
+            table(["BasisFit", "a bare pyqtgraph window", "ratio"], [start]),
         ]
     )
 

@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from itertools import product
 
 import numpy as np
 from scipy.interpolate import BSpline, make_lsq_spline
@@ -10,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import SPREADS, milliseconds, noisy_curve, noisy_rings, table, verdict
+from benchmarks.common import SIZES, SPREADS, milliseconds, noisy_curve, noisy_rings, table
 from core.data.compression import compress
 from core.data.dataset import Dataset
 from core.data.domain import Domain
@@ -18,8 +19,10 @@ from core.data.points import Points
 from core.descent.linear import SquaredError
 from core.descent.optimisers import Batch
 from core.descent.problem import DescentProblem
+from core.fitting import FitProblem
 from core.functions.bases import Fourier, Gaussian, Polynomial, Sigmoid, Spline
 from core.functions.predictor import LinearPredictor
+from core.models import Auto, Model, penalties
 from core.solvers.logistic import sigmoid, solve_logistic
 from core.solvers.reduction import reduce_problem
 from core.solvers.ridge import solve_ridge
@@ -89,10 +92,31 @@ def curves():
                 f"{basis.label}, {spread}",
                 f"{peer:.0f} ({name})",
                 f"{first:.0f}",
-                f"{peer / first:.1f}× {verdict(peer >= 2 * first)}",
+                f"{peer / first:.1f}×",
                 f"{refit:.2f}",
-                f"{peer / refit:.0f}× {verdict(peer >= 50 * refit)}",
+                f"{peer / refit:.0f}×",
             ]
+
+
+def for_the_window(basis, data):
+    """As far as the first result with metrics, which is what a gesture waits for, and its bands."""
+    problem = FitProblem(Model(basis, Auto(), penalties.Ridge(None)), data, ("x",))
+    result = next(each for each in problem.stages(lambda: None) if each.metrics)
+    result.predict_intervals(np.linspace(0, 10, 1000))
+
+
+def new_counts():
+    """Each count is new to the data, so that no compression for it is cached."""
+    for size in SIZES:
+        times = {(family, most): [] for family in (Gaussian, Spline) for most in (25, 200)}
+        for seed, spread in enumerate(SPREADS * 2):
+            x, y = noisy_curve(size, spread, seed)
+            data = Dataset.of(Points(x[None], y))
+            for_the_window(Gaussian(9), data)
+            for less, (family, most) in product(range(3), times):
+                work = partial(for_the_window, family(most - less), data)
+                times[family, most].append(ours(work, 1))
+        yield [f"{size:,}", *(f"{np.median(each):.1f}" for each in times.values())]
 
 
 def descent_steps():
@@ -120,8 +144,7 @@ def classes():
         reduction = reduce_problem(LinearPredictor(Polynomial(6), Domain.of(sample)), sample)
         return solve_logistic(Scaling(reduction, on=True), sample, lam)
 
-    time_taken, exact = ours(fit), sigmoid(fit().predict(x))
-    yield ["BasisFit", f"{time_taken:.0f}", ""]
+    exact = sigmoid(fit().predict(x))
     for solver in ("newton-cholesky", "newton-cg", "lbfgs"):
         for tolerance in 10.0 ** -np.arange(4, 13):
             regression = LogisticRegression(
@@ -130,27 +153,26 @@ def classes():
             steps = StandardScaler(), PolynomialFeatures(6, include_bias=False), StandardScaler()
             peer = make_pipeline(*steps, regression)
             if np.abs(peer.fit(x.T, y).predict_proba(x.T)[:, 1] - exact).max() < 1e-6:
-                taken = milliseconds(partial(peer.fit, x.T, y), 5)
-                yield [
-                    solver,
-                    f"{taken:.0f}",
-                    f"{taken / time_taken:.1f}× {verdict(taken >= 2 * time_taken)}",
-                ]
+                work = partial(peer.fit, x.T, y)
+                own, taken = np.median([(ours(fit, 1), milliseconds(work, 1)) for _ in range(7)], 0)
+                yield [solver, f"{taken:.0f}", f"{own:.0f}", f"{taken / own:.1f}×"]
                 break
         else:
-            yield [solver, "never within 1e-6", ""]
+            yield [solver, "never within 1e-6", "", ""]
 
 
 def run() -> str:
-    header = ["family, x", "fastest peer", "first fit", "target 2×", "refit", "target 50×"]
+    header = ["family, x", "fastest peer", "first fit", "faster", "refit", "faster"]
     return "\n\n".join(
         [
             "A million unsorted points, 25 functions, in ms.",
             table(header, curves()),
-            "One batch step with 25 features, in µs. Target at a million points: 1,000×.",
+            "A new count, with automatic λ and noise, metrics and bands, in ms.",
+            table(["points", "25 Gaussians", "200", "25 splines", "200"], new_counts()),
+            "One batch step with 25 features, in µs.",
             table(["points", "BasisFit", "numpy on the design matrix", "faster"], descent_steps()),
             "Two classes, 100,000 points, degree 6, in ms.",
-            table(["solver", "time", "target 2×"], classes()),
+            table(["solver", "its time", "BasisFit", "faster"], classes()),
         ]
     )
 

@@ -33,7 +33,7 @@ from core.models.likelihood import Assessment, Solution
 from core.result import FitResult
 
 PREVIEW_POINTS = 1500
-_SOLVE_COST = 10  # times the count of functions squared: the points that are compressed in as long
+_WORTH_A_PREVIEW = 30  # points for each function squared, which take two solves' time to compress
 _TEMPERING = 3.0  # no listed model is the truth, so the evidence between them is too sure
 _MOST_SCATTER = 1.5  # times the winner's; a rival with more is kept in the list only by its prior
 _FEWEST_FOR_NOISE = 8
@@ -195,9 +195,9 @@ class FitProblem:
 
 
 def _is_slow_to_refine(data: Dataset, model: Model) -> bool:
-    """Whether compressing the data again takes longer than the solve of a preview."""
+    """Whether compressing the data again takes much longer than the solve of a preview."""
     assert isinstance(model.function, Basis)
-    return data.count > _SOLVE_COST * model.function.size(data.inputs) ** 2
+    return data.count > _WORTH_A_PREVIEW * model.function.size(data.inputs) ** 2
 
 
 def _with_truth(found: Assessment, population: Population) -> Assessment:
