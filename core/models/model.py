@@ -1,4 +1,7 @@
-"""A function, a likelihood and a penalty, and the solver that they call for."""
+"""A function, a likelihood and a penalty, and the solver that they call for.
+
+What only an equation needs is imported on first use, so that a fit of a basis starts sooner.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -8,21 +11,17 @@ import numpy as np
 from core.data.compression import PanelLimits, compress_sample
 from core.data.domain import Domain
 from core.data.points import Sample
-from core.data.sampling import FEW_POINTS
+from core.data.sampling import FEW_POINTS, order_by_x
 from core.data.survey import Survey
-from core.descent.equation import EquationObjective
 from core.functions.bases import Basis
 from core.functions.equation import Equation, bind_equation
-from core.functions.equation.predictor import EquationPredictor
 from core.functions.function import Function
 from core.functions.predictor import Fit, LinearPredictor
 from core.models.huber import winsorised
 from core.models.likelihood import Likelihood, Reweighting, Solution
 from core.models.normal import Normal
 from core.models.penalties import Penalty, Ridge
-from core.numerics.arrays import Indices, stable_order
 from core.numerics.caching import cached_on_data
-from core.solvers.nonlinear.fitting import fit_equation
 from core.solvers.reduction import reduce_problem
 from core.solvers.scaling import Scaling
 
@@ -62,6 +61,8 @@ class Model:
         """
         points = points or (lambda: sample)
         if isinstance(self.function, Equation):
+            from core.solvers.nonlinear.fitting import fit_equation
+
             return self.solution_of(fit_equation(self.function, sample, domain, warm_start), points)
         assert isinstance(self.function, Basis)
         scaling = _scaling(sample, self.function, domain, self.scale, fixed_scaling)
@@ -71,6 +72,8 @@ class Model:
 
     def solution_of(self, fit: Fit, points: Callable[[], Sample]) -> Solution:
         """For an equation's least-squares fit."""
+        from core.descent.equation import EquationObjective
+
         assert isinstance(self.function, Equation)
         bound = bind_equation(self.function, fit.predictor.domain.names)
         return Solution(fit, EquationObjective(fit, points, bound), fit)
@@ -80,6 +83,8 @@ class Model:
         function = self.function
         if not (self.likelihood.reweights and isinstance(function, Equation) and function.found):
             return sample
+        from core.functions.equation.predictor import EquationPredictor
+
         predictor = EquationPredictor(bind_equation(function, domain.names), domain)
         values = np.array([dict(function.found).get(name, np.nan) for name in predictor.terms])
         curve = predictor.predict(sample.x, values)
@@ -103,7 +108,7 @@ class Model:
         def refit(changed: Sample, lam: float | None, warm_start: Solution) -> Solution:
             rows = changed
             if limits and changed.correlation is None:
-                rows = compress_sample(changed, limits, _order(sample))
+                rows = compress_sample(changed, limits, order_by_x(survey.data))
             model = self.with_lambda(lam)
             return model.solve(rows, domain, lambda: changed, warm_start.fit, plain.scaling)
 
@@ -124,8 +129,3 @@ def _scaling(
 ) -> Scaling:
     """Cached, so that a change of λ does not reduce the problem again."""
     return Scaling(reduce_problem(LinearPredictor(basis, domain), sample), on, fixed_scaling)
-
-
-@cached_on_data(1)
-def _order(sample: Sample) -> Indices:
-    return stable_order(sample.x[0])
