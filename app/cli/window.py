@@ -7,6 +7,7 @@ from pathlib import Path
 
 from app import VERSION
 from app.cli.output import printing
+from app.cli.patterns import expand_patterns
 
 
 def open_window(arguments: list[str]) -> int:
@@ -19,7 +20,7 @@ def open_window(arguments: list[str]) -> int:
     parser.add_argument("files", nargs="*", metavar="FILE", help=tip)
     parser.add_argument("--version", action="version", version=f"BasisFit {VERSION}")
     with printing():
-        files = parser.parse_args(arguments).files
+        files = expand_patterns(parser.parse_args(arguments).files)
     if not _has_display():
         print(
             "basisfit: there is no display to open the window on; `basisfit fit FILE` needs none.",

@@ -55,16 +55,20 @@ def group_columns(table: Table) -> tuple[int, ...]:
 
 
 def likely_group_column(table: Table, x: ColumnKey, y: ColumnKey) -> int | None:
-    """A column of labels or subject numbers, within whose groups x takes several values."""
+    """A column of labels or of blocks of rows, within whose groups x takes several values."""
     swept = Traits(column_of(table, x))
     if not (swept.is_swept or swept.is_replicated):  # so x was not laid out for each group
         return None
-    for index in group_columns(table):
-        each = Traits(table.columns[index])
-        is_label = each.column.kind == "text" or is_identifier(each.column.name)
-        if index in (x, y) or not (is_label or each.is_numbering):
-            continue
+    spare = {k: Traits(table.columns[k]) for k in group_columns(table) if k not in (x, y)}
+    labels = [k for k, each in spare.items() if _is_label(each)]
+    blocks = [k for k, each in spare.items() if each.has_blocks and swept.is_replicated]
+    for index in labels + blocks:
+        each = spare[index]
         pairs = np.unique(each.head + 1j * np.nan_to_num(swept.head))
         if len(pairs) >= _FEWEST_POINTS * each.level_count:
             return index
     return None
+
+
+def _is_label(each: Traits) -> bool:
+    return each.column.kind == "text" or is_identifier(each.column.name) or each.is_numbering

@@ -306,6 +306,7 @@ class Actions(QObject):
     def _toolbar(self, export: QMenu) -> list[QAction]:
         """Returns the places of Undo and Redo, which are shown once there is a history."""
         bar = QToolBar("Tools", movable=False)
+        bar.setIconSize(QSize(18, 16))
         bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         self._window.addToolBar(bar)
         exporting = QAction("Export", self)
@@ -317,7 +318,6 @@ class Actions(QObject):
             made.setDefaultAction(action)
             made.setAccessibleName(name)
             made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            made.setIconSize(QSize(18, 16))
             made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
             made.setProperty("drops", action is exporting)

@@ -25,10 +25,10 @@ from app.gui.plots.validation import ValidationPlot
 from app.gui.state.player import Player
 from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
-from app.gui.theme import MOST_OVERLAID
 from app.gui.widgets.controls import STRETCH, add_choice, boxed, column, link, menu_link, row
 
 _MOST_LISTED_WEIGHTS = 40
+_MOST_BESIDE_THE_COST = 2  # groups; the parameters of more are best read in their own tab
 _HEADING_MARGINS = 8, 0, 10, 0
 _STACKED, _SIDE_BY_SIDE = [1000, 350], [1400, 640]
 
@@ -190,7 +190,7 @@ class Workspace(QWidget):
         groups, self._groups = self._groups, project.group_names
         if self._pins > pins:
             self.show_tab("Pins")
-        elif len(self._groups) > MOST_OVERLAID and self._groups != groups:
+        elif len(self._groups) > _MOST_BESIDE_THE_COST and self._groups != groups:
             self.show_tab("Groups")
 
     def _first_tab(self) -> str:

@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 from app.document.formula_columns import column_of
 from app.pipeline import Analysis
 from app.report.groups import group_rows
-from app.report.meanings import INTERCEPT, SLOPE
 from app.report.metrics import metrics_for
 from app.report.noise import outlier_notice
 from app.report.numbers import with_error
-from app.report.parameters import entries_of, is_straight_line
+from app.report.parameters import entries_of, line_terms
 from app.report.typeset import readable
 
 _MOST_ESTIMATES = 60  # columns; a copy has them all
@@ -68,11 +67,8 @@ def group_sheet(analysis: Analysis) -> list[SheetColumn]:
 
 def _headings(analysis: Analysis) -> dict[str, tuple[str, str]]:
     """The title and meaning of each term that has better than its own name."""
-    if is_straight_line(analysis):
-        words = [(each.word, each.sentence) for each in (INTERCEPT, SLOPE)]
-        return dict(zip(analysis.terms, words[-len(analysis.terms) :], strict=True))
     if analysis.model.function.is_linear:
-        return {}
+        return {term: (each.word, each.sentence) for term, each in line_terms(analysis).items()}
     return {
         each.term: (f"{each.label}, {each.tie}" if each.tie else each.label, each.meaning.sentence)
         for each in entries_of(analysis)

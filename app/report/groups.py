@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from app.pipeline import Analysis
 from app.report.numbers import p_text
+from app.report.parameters import line_terms
 from app.report.record import derived
 from app.report.typeset import readable
 from core.errors import FitError
-from core.groups import Difference
 from core.inference.metrics import Metrics
 from core.inference.uncertainty import Estimate
 from core.numerics.progress import checkpoint
@@ -40,13 +40,15 @@ def group_rows(analysis: Analysis, with_intervals: bool = True) -> list[GroupRow
     ]
 
 
-def differences_sentence(differences: list[Difference], level: float) -> str:
+def differences_sentence(analysis: Analysis) -> str:
     """Such as “Vmax differs (p < 0.001); Km may be the same (p = 0.21).”"""
+    differences, level = analysis.groups.differences if analysis.groups else [], analysis.level
+    words = {term: meaning.word for term, meaning in line_terms(analysis).items()}
     tested = [each for each in differences if not math.isnan(each.p_value)]
-    clauses = (
-        f"{readable(term)} {'differs' if p < 1 - level else 'may be the same'} ({p_text(p)})"
-        for term, _, p in sorted(tested, key=lambda each: each.p_value >= 1 - level)
-    )
+    clauses = []
+    for term, _, p in sorted(tested, key=lambda each: each.p_value >= 1 - level):
+        finding = "differs" if p < 1 - level else "may be the same"
+        clauses.append(f"{words.get(term) or readable(term)} {finding} ({p_text(p)})")
     return "; ".join(clauses) + "." if tested else ""
 
 

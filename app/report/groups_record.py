@@ -3,11 +3,13 @@
 from app.pipeline import Analysis
 from app.report.groups import differences_sentence, failures, group_rows
 from app.report.laws import with_unit
-from app.report.numbers import DASH, near_one, short, with_error
+from app.report.metrics import metrics_for
+from app.report.numbers import DASH, with_error
 from app.report.record import Readings, Record, as_record, notices
 from app.report.text import aligned, data_lines, readings_lines, rival_lines, with_notes
 from app.report.typeset import equation_lines
 from core.inference.metrics import finite
+from core.models import Normal
 
 _COMMON = (
     *("file", "x", "y", "sigma", "sigma_x", "level", "law", "candidates", "penalty"),
@@ -49,16 +51,20 @@ def as_groups_text(file: str, analysis: Analysis, readings: Readings) -> str:
         lines.append(project.spec.function.describe())
     else:
         lines += [*filter(None, [analysis.law]), *equation_lines(analysis)]
+    noises = dict.fromkeys(each.noise for each in analysis.of_each_group if each.noise)
+    lines += [f"Noise: {', '.join(noises)}"] if set(noises) - {Normal.name} else []
     lines += rival_lines(project)
     lines += [f"Shared: {', '.join(groups.shared)}"] if groups.shared else []
     terms = list(dict.fromkeys(term for row in rows for term in row.estimates))
-    table = [["group", "points", *(with_unit(t, t, project) for t in terms), "R²", "RMS error"]]
+    merits = metrics_for(project)[:2]
+    table = [["group", "points", *(with_unit(t, t, project) for t in terms)]]
+    table[0] += [each.label for each in merits]
     for name, count, estimates, metrics, _ in rows:
         values = [with_error(*estimates[t][:2]) if t in estimates else DASH for t in terms]
-        quality = [near_one(metrics.r_squared), short(metrics.rmse)] if metrics else [DASH, DASH]
+        quality = [each.text(metrics) if metrics else DASH for each in merits]
         table.append([name, f"{count:,}", *values, *quality])
     lines += aligned(table)
-    if sentence := differences_sentence(groups.differences, analysis.level):
+    if sentence := differences_sentence(analysis):
         lines += ["", sentence]
     if readings.at.size or readings.levels or readings.area:
         for each in analysis.of_each_group:

@@ -40,7 +40,12 @@ def with_unit(label: str, name: str, project: Project) -> str:
 def candidate_name(candidate: Candidate, project: Project) -> str:
     """The short names are those of curves."""
     is_curve = project.data.inputs == 1 and not project.roles.classes
-    return candidate.name if is_curve else candidate.function.describe()
+    if is_curve:
+        return candidate.name
+    has_twin = sum(each.function == candidate.function for each in project.candidates) > 1
+    return candidate.function.describe() + (
+        ", penalised" if has_twin and candidate.lam != 0 else ""
+    )
 
 
 def shown_candidates(candidates: tuple[Candidate, ...]) -> list[Candidate]:
@@ -49,8 +54,12 @@ def shown_candidates(candidates: tuple[Candidate, ...]) -> list[Candidate]:
     return [*candidates[:3], basis] if basis and basis not in candidates[:3] else [*candidates[:4]]
 
 
+def is_tied(candidate: Candidate, winner: Candidate) -> bool:
+    return candidate.probability >= _TIED * winner.probability
+
+
 def verdict(candidates: tuple[Candidate, ...]) -> str:
-    tied = sum(each.probability >= _TIED * candidates[0].probability for each in candidates)
+    tied = sum(is_tied(each, candidates[0]) for each in candidates)
     if tied > 1:
         which = f"the first {_COUNTS[tied]}" if tied in _COUNTS else "these"
         return f"The data cannot tell {which} apart."

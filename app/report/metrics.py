@@ -78,6 +78,8 @@ def metrics_for(project: Project) -> list[Metric]:
     curve = [each._replace(label=labels.get(each.field, each.label)) for each in _CURVE]
     if not project.spec.basis:  # an equation's answer is its parameters
         curve[2:] = [each._replace(main=False) for each in curve[2:]]
+    if labels:  # a weighted error can be far smaller than the misses that are seen
+        curve[1:2] = _CURVE[1]._replace(field="plain_rmse"), curve[1]._replace(main=False)
     curve[2:2] = _tested(project, "RMS error")
     return [*curve, *([] if project.roles.sigma is None else [_CHI_SQUARED]), *_COMPARING]
 

@@ -76,6 +76,13 @@ def is_straight_line(analysis: Analysis) -> bool:
     return is_curve and analysis.model.function == Polynomial(1)
 
 
+def line_terms(analysis: Analysis) -> dict[str, Meaning]:
+    """The meaning of each weight of a polynomial that is a straight line."""
+    if not is_straight_line(analysis):
+        return {}
+    return dict(zip(analysis.terms, [INTERCEPT, SLOPE][-len(analysis.terms) :], strict=True))
+
+
 def is_plain_line(analysis: Analysis) -> bool:
     return is_straight_line(analysis) and shown_form(analysis) == "plain"
 

@@ -56,6 +56,7 @@ def _weighting(fit: Analysis) -> str:
 def _model(fit: Analysis) -> list[str]:
     function = fit.model.function
     parts = function.describe().split(", ") if function.settings() else [function.describe()]
+    parts = [fit.law] if fit.law else parts
     penalty = f"{fit.model.penalty.name} λ {short(fit.fit.lam, 2)}"
     return [*parts, penalty] if fit.fit.lam else parts
 

@@ -30,7 +30,7 @@ from core.numerics.progress import checkpoint
 _MOST_LINES = 40  # that are named, of each kind of edit
 _TERMS_A_TABLE, _MOST_ABREAST = 3, 9  # with groups; more terms than that get a row each
 _MERITS = (
-    *("r_squared", "rmse", "loo_rmse", "chi_squared_per_dof", "accuracy", "log_loss"),
+    *("r_squared", "rmse", "plain_rmse", "loo_rmse", "chi_squared_per_dof", "accuracy", "log_loss"),
     *("loo_accuracy", "test_error", "aicc", "bic"),
 )
 
@@ -62,7 +62,7 @@ def report_of(analysis: Analysis) -> Report:
         ("Search", "".join(rival_lines(project)).removeprefix("Best fit: ")),
     ]
     parameters = _of_groups(analysis) if groups else [_listing(_estimates(analysis), analysis)]
-    tests = differences_sentence(groups.differences, analysis.level) if groups else ""
+    tests = differences_sentence(analysis) if groups else ""
     remarks = [
         ("Differences", tests),
         ("χ² test", "" if groups else chi_squared_line(analysis.metrics)),

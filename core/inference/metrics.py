@@ -31,6 +31,7 @@ class Metrics:
     rss: float | None = None
     r_squared: float | None = None
     rmse: float | None = None
+    plain_rmse: float | None = None  # with every point counting alike, whatever its weight
     noise_sd: float | None = None
     beta: float | None = None
     loo_rmse: float | None = None

@@ -19,6 +19,7 @@ from core.solvers.nonlinear.refitting import Refitter
 
 _ROUNDING_MARGIN = 100
 FEW_PARAMETERS = 8
+_PROBED = 100  # points
 _NEARLY_LINEAR = 0.1  # the relative error of the linear interval
 
 
@@ -75,6 +76,17 @@ class Profiler:
                 low, high = self._walk([self], changed, values[None], index, widths)[0].tolist()
                 return low, high
         return None
+
+    def _is_even_in(self, index: int) -> bool:
+        """Whether this parameter's sign makes no difference, as that of a peak's width."""
+        fit, x = self.fit, self.sample.x[:, :: len(self.sample.y) // _PROBED + 1]
+        own, flipped, halved = (
+            fit.predictor.predict(
+                x, np.where(np.arange(len(fit.weights)) == index, k, 1) * fit.weights
+            )
+            for k in (1.0, -1.0, 0.5)
+        )
+        return np.array_equal(own, flipped) and not np.array_equal(own, halved)
 
     def _can_replace(self, index: int, gradient: Floats) -> bool:
         """Whether a formula with this gradient may take the place of this parameter."""
@@ -147,4 +159,7 @@ def profile_together(profilers: Sequence[Profiler]) -> None:
                 chosen = [profilers[fit] for fit in to_walk]
                 found[fits, index] = walk(chosen, bound, values[fits], index, widths)
     for each, intervals in zip(profilers, found, strict=True):
+        for index in np.flatnonzero((intervals[:, 0] < 0) & (intervals[:, 1] > 0)).tolist():
+            if each._is_even_in(index):  # the other sign would only mirror its own
+                intervals[index, int(each.fit.weights[index] < 0)] = 0.0
         each._known.append(intervals)

@@ -1,5 +1,6 @@
 """Normally distributed noise: least squares."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -97,7 +98,10 @@ class Normal(Likelihood):
             residuals = Residuals.of(sample, fit.predict(sample.x))
             if working.correlation is not None and len(outliers):
                 outliers = np.sort(stable_order(sample.x[0])[outliers])
-        return found._replace(residuals=residuals, outliers=outliers)
+        assert found.metrics is not None
+        plain = math.sqrt(float(residuals.values @ residuals.values) / len(residuals.values))
+        metrics = replace(found.metrics, plain_rmse=plain)
+        return found._replace(metrics=metrics, residuals=residuals, outliers=outliers)
 
     def outliers(self, fit: Fit, sample: Sample, residuals: Floats) -> Indices:
         """The positions of the points that distort the fit."""

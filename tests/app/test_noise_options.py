@@ -1,5 +1,8 @@
 """Noise, outliers, profile intervals and derived quantities on the command line."""
 
+import json
+import re
+
 import numpy as np
 import pytest
 
@@ -66,3 +69,21 @@ def test_the_report_gives_the_chi_squared_test(table, command):
 def test_options_that_conflict_are_refused(table, command, options, cause):
     outcome = command(table(x=X, y=X + NORMAL, s=X), "--count=1", *options.split())
     assert (outcome.status, cause in outcome.err) == (2, True)
+
+
+def test_the_rms_error_of_a_weighted_fit_is_that_of_its_residuals(command, table):
+    x = np.linspace(1, 50, 60)
+    y = x**2 * (1 + np.random.default_rng(0).normal(0, 0.1, 60))
+    call = table(x=x, y=y), "--equation", "a*x^2", "--noise", "proportional"
+    record = json.loads(command(*call, "--json").out)
+    plain = np.sqrt(np.mean((y - record["coefficients"][0]["value"] * x**2) ** 2))
+    assert record["plain_rmse"] == pytest.approx(plain) and record["rmse"] < plain / 5
+    assert re.search(rf"^RMS error +{plain:.3g}$", command(*call).out, re.M)
+
+
+def test_the_interval_of_a_width_stops_at_zero(command, table):
+    x = np.repeat(np.arange(5.0, 10), 6)
+    y = np.repeat([23, 29, 59, 60, 31], 6) + np.random.default_rng(0).normal(0, 12, 30)
+    call = table(x=x, y=y), "--equation", "a*lorentz(x, mu, gamma) + c", "--noise", "equal"
+    width = json.loads(command(*call, "--json").out)["coefficients"][2]
+    assert width["term"] == "gamma" and width["interval"][0] == 0

@@ -20,6 +20,8 @@ from core.inference.uncertainty import Estimate
 
 _MOST_LISTED, _MOST_WITH_INTERVALS = 12, 3
 _RANGE = re.compile(r"([^\t\r\n]+?) +to +([^\t\r\n]+)", re.I)
+_BETWEEN_CELLS = re.compile(r"\r\n|[\r\n\t;]")
+_SPACES = re.compile(r"(?<=\d),? +(?=[-−+.\d])")
 _SLOPE = "Slope"
 _MOST_READ_GROUPS = 48  # more would keep the answer waiting
 
@@ -41,7 +43,9 @@ def answer_all(analysis: Analysis, at: str, level: str) -> Answers:
     count = len(analysis.groups.names) if analysis.groups else 0
 
     def column_of(typed: str, read: Reader, one: Callable[..., str]) -> str:
-        cells = [cell.strip() for cell in re.split(r"\r\n|[\r\n\t]", typed.rstrip())]
+        may_have_spaces = read is read_at and analysis.project.x_columns[0].kind == "date"
+        between = _BETWEEN_CELLS if may_have_spaces or _BETWEEN_CELLS.search(typed) else _SPACES
+        cells = [cell.strip() for cell in between.split(typed.rstrip())]
         if len(cells) > 1 and analysis.data.inputs == 1:
             tables[read] = read(analysis, cells, parse_value)
             return ""

@@ -89,6 +89,7 @@ class ColumnPicker(QWidget):
         self.is_typing = True
         self._show_box()
         self.formula.setFocus()
+        self.formula.selectAll()
 
     def _apply(self) -> None:
         try:

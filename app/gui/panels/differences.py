@@ -6,6 +6,7 @@ from app.gui.state.jobs import Worker, debounce
 from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import Label, describe
+from app.pipeline import Analysis
 from app.report.groups import differences_sentence
 from core.groups import GroupsResult
 
@@ -35,8 +36,8 @@ class Differences(Label):
         if groups is not self._compared:
             self._worker.drop()
             self._compared, self._sentence = groups, None
-            if groups:
-                work = partial(_compare, groups, project.options.level)
+            if analysis and groups:
+                work = partial(_compare, analysis)
                 self._worker.run(work, partial(setattr, self, "_sentence"), "Comparing the groups")
         if (sentence := self._sentence) is None:
             is_coming = analysis and analysis.groups and (self.text() or not project.spec.basis)
@@ -46,7 +47,7 @@ class Differences(Label):
         self.say(sentence)
 
 
-def _compare(groups: GroupsResult, level: float) -> str:
+def _compare(analysis: Analysis) -> str:
     debounce(_PAUSE)
-    sentence = differences_sentence(groups.differences, level)
+    sentence = differences_sentence(analysis)
     return sentence.replace("; ", ";\n") if sentence.count(";") < _MOST_ON_OWN_LINES else sentence

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QTableView, QWidget
+from shiboken6 import isValid
 
 from app.document.project import Project
 from app.gui.panels.results import ResultsPanel
@@ -20,7 +21,7 @@ from core.functions.bases import FAMILIES
 
 WIDTH = 262
 _ALWAYS = ("Sample",)
-_FIGURES = ("RMS error", "Weighted RMS error", "Accuracy", "Log loss", "Test error")
+_FIGURES = ("RMS error", "Accuracy", "Log loss", "Test error")
 
 
 def controls_for(project: Project) -> tuple[str, ...]:
@@ -54,7 +55,12 @@ class LessonPanel(QWidget):
             "Go back to the whole window (Esc).",
             partial(store.set_view, presenting=False),
         )
-        top, foot = column(self.group, *self._figure_rows.values(), spacing=0), row(leave, STRETCH)
+        top, foot = (
+            column(
+                Label("EXACT FIT", "heading"), self.group, *self._figure_rows.values(), spacing=0
+            ),
+            row(leave, STRETCH),
+        )
         for part in (top, foot):
             part.setContentsMargins(12, 6, 12, 6)
         self.setLayout(column(top, scroll, foot, spacing=0))
@@ -95,7 +101,9 @@ class LessonPanel(QWidget):
             widget.stackUnder(stand_in)
             widget.setHidden(hidden)
             stand_in.deleteLater()
-        for first, second in pairwise(self._tab_order):  # a new parent puts a widget last
+        for first, second in pairwise(
+            filter(isValid, self._tab_order)
+        ):  # a new parent puts a widget last
             self.setTabOrder(first, second)
         self._borrowed, self._tab_order = [], []
 

@@ -69,7 +69,7 @@ class ReadingsTable(Readout, ElasticTable):
         advance, texts = self.fontMetrics().horizontalAdvance, (f.text for f in self.cells.fields)
         needed = [max(advance(text(row)) for row in rows) + GAP for text in texts if text and rows]
         if needed:
-            value = min(max(needed[1], width // 5), width // 3)
+            value = min(max(needed[1], self.horizontalHeader().sectionSizeHint(1)), width // 3)
             interval = min(max(needed[2], width // 4), 3 * width // 4 - value)
             for index, each in enumerate((width - value - interval, value, interval)):
                 self.setColumnWidth(index, each)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -29,7 +30,8 @@ from app.report.typeset import equation_lines
 
 _PENDING = "…"
 _LEVELS = (0.5, 0.6827, 0.8, 0.9, 0.95, 0.99, 0.999)
-_MOST_METRICS = 14
+_MOST_METRICS = 15
+_MOST_NAMED_GROUPS = 3
 _FIRST_AID_LAMBDA = 1e-3
 
 
@@ -152,21 +154,29 @@ class ResultsPanel(QWidget):
         has_groups = analysis and analysis.groups
         self.weight.setText("Weight every group's fit" if has_groups else "Weight the fit too")
         self.weight.setVisible(bool(self.noise_notice.text()))
-        self.outlier_notice.say(whose(analysis, outlier_notice(analysis)) if analysis else "")
-        self.exclude.setText(
-            "Exclude it" if analysis and len(analysis.outliers) == 1 else "Exclude them"
-        )
+        ringed = self._with_outliers(analysis)
+        lines = [whose(each, outlier_notice(each)) for each in ringed[:_MOST_NAMED_GROUPS]]
+        if len(ringed) > len(lines):
+            lines = [f"{len(ringed):,} groups have outliers; the Groups tab names them."]
+        self.outlier_notice.say("\n".join(lines))
+        is_one = sum(len(each.outliers) for each in ringed) == 1
+        self.exclude.setText("Exclude it" if is_one else "Exclude them")
         self.exclude.setVisible(bool(self.outlier_notice.text()))
         self.chi_squared.say(chi_squared_line(analysis.metrics) if analysis else "")
+
+    def _with_outliers(self, analysis: Analysis | None) -> list[Analysis]:
+        """The fits that have points ringed on the canvas."""
+        fits = self._store.view.shown_fits(analysis) if analysis else []
+        return [each for each in fits if len(each.outliers)]
 
     def _weight(self) -> None:
         if (analysis := self._store.fitter.current) and (kind := found_noise(analysis)):
             self._store.edit(self._store.project.with_options(noise=kind), "Change noise")
 
     def _exclude(self) -> None:
-        if analysis := self._store.fitter.current:
+        if ringed := self._with_outliers(self._store.fitter.current):
             project = self._store.project
-            data = project.data.excluding(analysis.outliers)
+            data = project.data.excluding(np.concatenate([each.outliers for each in ringed]))
             self._store.edit(project.with_data(data), "Exclude outliers")
 
     def _name_rows(self, metrics: list[Metric]) -> None:

@@ -9,7 +9,7 @@ from app.gui.shield import shielded
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import ElidedLabel, Label, describe, link, row
-from app.report.laws import candidate_name, chance, shown_candidates, verdict
+from app.report.laws import candidate_name, chance, is_tied, shown_candidates, verdict
 from app.report.typeset import readable
 from core.models.candidate import Candidate
 
@@ -43,7 +43,6 @@ class RivalsBar(QWidget):
             chip.setChecked(project.is_using(candidate))
             odds = f"Probability among the models listed: {chance(candidate)}."
             describe(chip, name, f"{readable(formula[:_MOST_TIP])}\n{odds}")
-        self.verdict.setText(verdict(project.candidates) if self._shown else "")
         self._show_what_fits()
 
     def _show_what_fits(self) -> None:
@@ -51,10 +50,19 @@ class RivalsBar(QWidget):
         kept = list(range(len(self._shown)))
         basis = next((n for n in kept if self._shown[n].function.is_linear), 0)
         spare = [n for n in kept[1:] if n != basis and not self.chips[n].isChecked()]
-        room = self.width() - self._title.sizeHint().width()
-        room -= self.fontMetrics().horizontalAdvance(self.verdict.text())
-        while spare[1:] and sum(self.chips[n].sizeHint().width() + 6 for n in kept) > room:
+        room = self.width() - self._title.sizeHint().width() - self.verdict.contentsMargins().left()
+        tied = [n for n in spare if is_tied(self._shown[n], self._shown[0])]
+
+        def words() -> str:
+            return verdict(tuple(self._shown[n] for n in kept)) if kept else ""
+
+        def needed() -> int:
+            chips = sum(self.chips[n].sizeHint().width() + 6 for n in kept)
+            return chips + self.fontMetrics().horizontalAdvance(words())
+
+        while len(spare) > bool(tied) and needed() > room:
             kept.remove(spare.pop())
+        self.verdict.setText(words())
         for index, chip in enumerate(self.chips):
             chip.setVisible(index in kept)
 

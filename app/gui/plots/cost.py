@@ -27,10 +27,10 @@ _LABEL_ROOM = 34  # pixels after the last step, for the name of the test error
 _TESTED_STEPS = 60
 _RISE = 1.1  # a test error that ends so far above its least shows when to stop
 _FORECASTS = {
-    "converged": "Descent converges in",
-    "equivalent": "Descent converges in",
-    "lower": "A lower minimum after",
-    "local": "A local minimum after",
+    "converged": "Converges in",
+    "equivalent": "Converges in",
+    "lower": "Lower minimum in",
+    "local": "Local minimum in",
     "plateau": "A plateau after",
 }
 
@@ -250,7 +250,7 @@ def _when_to_stop(test: Trace | None) -> str:
 
 def _forecast_caption(forecast: Run) -> str:
     if forecast.is_diverging:
-        return "Descent diverges at this rate"
+        return "Diverges at this rate"
     steps, words = forecast.steps[-1], _FORECASTS.get(forecast.stop or "")
     return f"{words} {steps:,} step{'s' if steps != 1 else ''}" if words else ""
 

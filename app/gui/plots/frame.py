@@ -12,6 +12,7 @@ from core.numerics.arrays import EPSILON, Floats
 Extent = tuple[float, float]
 Ticks = tuple[tuple[float, str], ...]  # a position in view units, and its label
 _LINE_HEIGHT = 9
+_LEAST_ROOM, _CLOSEST = 0.7, 0.45  # of a panel, and between its ticks, in usual spacings
 _DAY = 86_400
 _SIXTIETHS = (1, 2, 5, 10, 15, 30)
 _CLOCK_STEPS = (*_SIXTIETHS, *(60 * n for n in _SIXTIETHS), *(3600 * n for n in (1, 2, 3, 6, 12)))
@@ -114,14 +115,19 @@ class Panels(Scale):
         return np.where((shares > 0) & (shares < 1), shares, np.nan)
 
     def ticks(self, low: float, high: float, most: float) -> Ticks:
+        """Where those of neighbours would collide, every other panel has labels."""
         room = most / (high - low)
-        own = self.inner.ticks(self.low, self.high, max(room, 2.5)) if room > 1.2 else ()
-        own = own[:: math.ceil(len(own) / (1.7 * room)) or 1]
-        return tuple(
-            (panel + (place - self.low) / (self.high - self.low), label)
-            for panel in range(math.floor(low), math.ceil(high) if own[1:] else 0)
-            for place, label in own
-        )
+        tried = (self.inner.ticks(self.low, self.high, max(room, n)) for n in (2.5, 4, 6))
+        own = next((each for each in tried if each[1:]), ()) if room > _LEAST_ROOM else ()
+        shares = [((place - self.low) / (self.high - self.low), label) for place, label in own]
+        least, kept = _CLOSEST / room, shares[:1]
+        for tick in shares[1:]:
+            kept += [tick] if tick[0] - kept[-1][0] >= least else []
+        if len(kept) < 2:
+            return ()
+        each = 1 if 1 + kept[0][0] - kept[-1][0] >= least else 2
+        panels = range(math.floor(low / each) * each, math.ceil(high), each)
+        return tuple((panel + share, label) for panel in panels for share, label in kept)
 
 
 class _LogSteps(Scale):
@@ -134,7 +140,10 @@ class _LogSteps(Scale):
         return np.asarray(LOG.to_data(values) - 1)
 
     def ticks(self, low: float, high: float, most: float) -> Ticks:
-        counts = [0, 1, 2, 5, 10, 20] if high < 1.4 else [0, *(10**k for k in range(1, 10))]
+        each = math.ceil((high - low) / (1.6 * most))
+        counts = (
+            [0, 1, 2, 5, 10, 20] if high < 1.4 else [0, *(10**k for k in range(each, 10, each))]
+        )
         return tuple((math.log10(n + 1), short(n)) for n in counts if math.log10(n + 1) <= high)
 
 

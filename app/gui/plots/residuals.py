@@ -41,7 +41,7 @@ class ResidualView(Plot):
     def present(self, analysis: Analysis, view: View, leader: Plot, reach: float = 0.0) -> None:
         """The vertical range holds at least ±`reach`."""
         project, theme = analysis.project, view.theme
-        fits = analysis.of_each_group if view.group is None else [analysis]
+        fits = view.shown_fits(analysis)
         every = {each.group: each.residuals or _sampled(each, len(fits)) for each in fits}
         residuals = every[analysis.group]
         one_input = project.data.inputs == 1

@@ -164,8 +164,7 @@ def _ring(scene: Scene, margin: float) -> Symbol:
 
 def _outliers(scene: Scene) -> Indices:
     assert scene.analysis is not None
-    fits = scene.analysis.of_each_group if scene.view.group is None else [scene.analysis]
-    return np.concatenate([each.outliers for each in fits])
+    return np.concatenate([each.outliers for each in scene.view.shown_fits(scene.analysis)])
 
 
 def _rings(scene: Scene, frame: Frame) -> list[Mark]:

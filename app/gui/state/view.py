@@ -5,6 +5,7 @@ from typing import Literal
 
 from app.document.project import Project
 from app.gui.theme import LIGHT, Theme
+from app.pipeline import Analysis
 from core.data.dataset import RowSet
 from core.data.sampling import logarithmic_axes
 
@@ -37,6 +38,10 @@ class View:
         log_x, log_y = logarithmic_axes(points.x[0], points.y)
         is_curve = project.data.inputs == 1
         return replace(self, log_x=log_x and is_curve, log_y=log_y and is_curve)
+
+    def shown_fits(self, analysis: Analysis) -> list[Analysis]:
+        """Those of every group, unless one has been brought forward."""
+        return analysis.of_each_group if self.group is None else [analysis]
 
     def following(self, old: Project, new: Project) -> "View":
         """Without what no longer applies, once the project has changed."""

@@ -313,6 +313,7 @@ class TableView(QTableView):
         self.verticalHeader().setDefaultSectionSize(21)
         header = self.horizontalHeader()
         header.setMinimumSectionSize(20)
+        header.setTextElideMode(Qt.TextElideMode.ElideRight)
         header.setHighlightSections(False)
         header.setSectionsClickable(False)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)

@@ -50,6 +50,7 @@ class Side(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._content = boxed(layout)
         self.setWidget(self._content)  # which also makes this its event filter
+        self.verticalScrollBar().rangeChanged.connect(self._reveal_focused_panel)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest and watched is self._content:
@@ -59,6 +60,14 @@ class Side(QScrollArea):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._share_height()
+
+    def _reveal_focused_panel(self) -> None:
+        """So that the answer to what is being typed does not appear out of sight."""
+        panel = self.window().focusWidget()
+        while panel is not None and panel.parentWidget() is not self._content:
+            panel = panel.parentWidget()
+        if panel is not None and panel.height() <= self.viewport().height():
+            self.ensureWidgetVisible(panel, 0, 0)
 
     def _share_height(self) -> None:
         """The uppermost box is served first."""

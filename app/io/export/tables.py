@@ -136,7 +136,8 @@ def _results(analysis: Analysis) -> Columns:
             *(f"{term} {end}" for end in ("standard error", f"{level} low", f"{level} high")),
         )
         columns += zip(titles, map(number_array, parts), strict=True)
-    for title, name in (("R squared", "r_squared"), ("RMS error", "rmse")):
+    weighted = "weighted " if analysis.model.likelihood.is_weighted else ""
+    for title, name in ((f"{weighted}R squared", "r_squared"), ("RMS error", "plain_rmse")):
         figures = [getattr(row.metrics, name, None) for row in rows]
         columns.append((title, number_array(np.array(figures, float))))
     return [*columns, ("notices", _texts([row.note for row in rows]))]

@@ -111,3 +111,32 @@ def test_the_next_file_offers_to_keep_the_model(user, table):
     user.press("Keep that model")
     project = user.store.project
     assert (project.source.table.name, project.spec.family) == ("2.csv", "sigmoid")
+
+
+def test_exclude_takes_the_ringed_points_of_every_group(user, table):
+    x = np.tile(np.arange(20.0), 2)
+    y = 2 * x + np.random.default_rng(0).normal(0, 0.3, 40)
+    y[[7, 31]] += 9, 30
+    user.drop(table(x=x, y=y, run=np.repeat(["a", "b"], 20)))
+    user.pick("Group", "run")
+    notice = user.window.results.outlier_notice.text()
+    assert "line 9" in notice and "line 33" in notice
+    assert user.find("Differences").text().startswith(("intercept", "slope"))
+    QTest.mouseClick(user.window.results.exclude, LEFT)
+    assert user.data.base_rows.excluded.rows.tolist() == [7, 31]
+
+
+@pytest.mark.parametrize("count", [14, 50])
+def test_small_panels_have_ticks_that_stand_apart(user, table, count):
+    x = np.tile([3.0, 5, 10, 15, 20, 25], count)
+    user.drop(
+        table(
+            age=x,
+            height=16 * x + np.sin(np.arange(len(x))),
+            seed=np.arange(300, 300 + count).repeat(6),
+        )
+    )
+    user.press("Fit each group")
+    frame = user.canvas.frame
+    places = np.array([place for place, _ in user.canvas.axes["bottom"].ticks])
+    assert len(places) > 3 and np.diff(places).min() * frame.width / frame.right > 20

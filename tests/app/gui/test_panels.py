@@ -250,3 +250,10 @@ def test_help_shows_the_mathematics_with_the_present_values(user):
     assert f"= −{-user.fit.weights[0]:.6g}" in text
     user.choose("Gestures and shortcuts")
     assert "Find best fit" in user.find("Gestures and shortcuts").toPlainText()
+
+
+def test_several_typed_values_are_read_off_as_a_table(user, table):
+    user.drop(table(x=np.arange(8.0), y=2 * np.arange(8.0)))
+    user.type("Read at y", "1 3,0 5")
+    found = [float(row[1]) for row in user.cells(user.window.read_off.crossings)]
+    assert found == pytest.approx([0.5, 1.5, 2.5])

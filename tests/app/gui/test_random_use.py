@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from app.document.examples import EXAMPLES
 from app.gui.plots.plot import Plot
+from app.gui.theme import with_minus
 from app.gui.widgets.formula_edit import FormulaEdit
 from app.gui.widgets.readout import Readout
 from app.io.project_file import save_project
@@ -46,6 +47,8 @@ NUMBERS = [
     "",
     "?",
     "1;2",
+    "0 to 2",
+    "1 2",
 ]
 FORMULAS = [
     "a*x+b",
@@ -234,14 +237,15 @@ def test_random_use_breaks_nothing(user, table, tmp_path, command, seed):
 def check_what_is_shown(user, command, path):
     texts = [label.text() for label in visible(user, QLabel)]
     texts += [cell for row in user.cells(user.window.weights.table) for cell in row]
-    assert not {"nan", "inf", "-inf"} & {word for text in texts for word in text.lower().split()}
+    assert not {"nan", "inf", "-inf", "−inf"} & {
+        word for text in texts for word in text.lower().split()
+    }
     final = user.store.fitter.final
     assert final or user.store.fitter.failure.project.has_same_fit_as(user.store.project)
     if final:
         for metric in metrics_for(final.project):
-            assert not metric.main or user.window.results.shown(metric.field) == metric.text(
-                final.metrics
-            )
+            wanted = with_minus(metric.text(final.metrics))
+            assert not metric.main or user.window.results.shown(metric.field) == wanted
         save_project(user.store.project, path)
         record = json.loads(command(path, "--json").out)
         own = record["groups"][final.group] if final.groups else record

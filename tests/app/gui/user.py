@@ -144,7 +144,7 @@ class User:
         carried = QMimeData()
         carried.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         for kind in (QDragEnterEvent, QDropEvent):
-            event = kind(QPointF(600, 300), Qt.DropAction.CopyAction, carried, LEFT, PLAIN)
+            event = kind(QPoint(600, 300), Qt.DropAction.CopyAction, carried, LEFT, PLAIN)
             QApplication.sendEvent(self.window, event)
         self.settle()
 

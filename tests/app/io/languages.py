@@ -35,6 +35,11 @@ def _compared(compare):
     return lambda a, b: np.where(np.isnan(a + b), np.nan, compare(a, b))
 
 
+def _power(a, b):
+    """numpy 2.0's power can miss a square by a rounding, which a C library's does not."""
+    return np.where(b == 2, a * a, np.power(a, b))
+
+
 _EXCEL = {
     **{name.upper(): getattr(np, name) for name in ("exp", "sqrt", "abs", "sign", "log10")},
     **{name.upper(): getattr(np, name) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
@@ -54,7 +59,7 @@ _EXCEL = {
     ast.Sub: np.subtract,
     ast.Mult: np.multiply,
     ast.Div: np.divide,
-    ast.Pow: lambda a, b: np.where(np.isnan(a + b) | ((a == 0) & (b == 0)), np.nan, np.power(a, b)),
+    ast.Pow: lambda a, b: np.where(np.isnan(a + b) | ((a == 0) & (b == 0)), np.nan, _power(a, b)),
     ast.Eq: _compared(np.equal),
     ast.Lt: _compared(np.less),
     ast.Gt: _compared(np.greater),
