@@ -4,8 +4,6 @@ from collections import defaultdict
 from functools import partial
 from itertools import product
 
-from benchmarks.floor import BareWindow
-
 from benchmarks.driver import LEFT, Driver  # isort: skip  # it sets up BLAS before numpy loads
 
 import numpy as np
@@ -14,6 +12,7 @@ from PySide6.QtTest import QTest
 
 from app.document.project import ModelSpec
 from benchmarks.common import SIZES, SPREADS, noisy_curve, table
+from benchmarks.floor import BareWindow
 from core.functions.bases import Fourier, Gaussian, Polynomial, Sigmoid, Spline
 
 LARGEST = [Polynomial(25), Gaussian(25), Sigmoid(25), Spline(25), Fourier(12)]

@@ -23,7 +23,7 @@ from core.numerics.progress import checkpoint
 FORECAST_STEPS = 1000
 _SLICE = 0.002  # seconds of stepping in one frame
 _FORECAST_SECONDS = 1.5  # classes on many points get fewer steps, not a long wait
-_FIRST_STEPS = 100  # of a forecast; they are drawn in the same frame as the fit
+_FIRST_STEPS = 50  # of a forecast; they are drawn in the same frame as the fit
 _FORECAST_REST = 0.06  # seconds without a change before the other steps are taken
 _MOST_EARLIER_RUNS = 5
 _REST = 0.03  # seconds without a new fit before its objective is prepared
