@@ -36,6 +36,8 @@ _ARROW_SPACING = 110.0  # pixels
 _MOST_JOINED = 160  # Qt strokes a longer thick path far more slowly than its separate segments
 _LIKE_A_CIRCLE = {"o": 1.0, "s": 0.9, "d": 1.3, "star": 1.4}  # sizes that look alike
 _THINNEST_PRINTED = 0.7
+_MOST_WITH_TAILS = 20  # curves; more would spend most of a frame in redrawing the zero line
+_UNSEEN = 0.05  # pixels
 
 
 class Mark(Protocol):
@@ -146,9 +148,13 @@ class Curves:
     def show(self, item: PaintedItem, frame: Frame) -> None:
         across, downs = frame.across(self.x), _clipped(frame, self.y)
         gaps = bool(np.isnan(downs).any())
+        if len(downs) > _MOST_WITH_TAILS:
+            across, downs = _without_tails(across, downs, float(frame.down(0)))
         paths = [
-            pg.arrayToQPath(across[keep], down[keep], "finite" if gaps else "all", gaps)
-            for down, keep in zip(downs, _simplified(downs), strict=True)
+            pg.arrayToQPath(x[keep], down[keep], "finite" if gaps else "all", gaps)
+            for x, down, keep in zip(
+                np.broadcast_to(across, downs.shape), downs, _simplified(downs), strict=True
+            )
         ]
 
         def paint(painter: QPainter) -> None:
@@ -156,6 +162,16 @@ class Curves:
                 painter.strokePath(path, pen(colour, _printable(self.width, frame)))
 
         item.set_painter(paint)
+
+
+def _without_tails(across: Floats, downs: Floats, zero: float) -> tuple[Floats, Floats]:
+    """Equally many samples of each curve, which hold all that is visibly off the zero line."""
+    is_off = ~(np.abs(downs - zero) < _UNSEEN)
+    first, after_last = is_off.argmax(axis=1), len(across) - is_off[:, ::-1].argmax(axis=1)
+    widest = int((after_last - first)[is_off.any(axis=1)].max(initial=0))
+    count = min(widest + 4, len(across))
+    samples = np.clip(first - 2, 0, len(across) - count)[:, None] + np.arange(count)
+    return across[samples], np.take_along_axis(downs, samples, axis=1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,7 @@ from app.pipeline import Analysis, Failure, analyse, analyse_in_stages, final_an
 from core import FitError
 from core.functions.predictor import Fit
 
+_FIT_WAIT = 0.035  # seconds; a frame drawn meanwhile with the old fit would only delay the new one
 _DEBOUNCE = 0.06  # seconds without an edit before a pass over every point begins
 
 
@@ -88,7 +89,7 @@ class Fitter(QObject):
             self._anchor = None
             self.refit()
 
-    def refit(self, wait: float = FRAME_WAIT) -> None:
+    def refit(self, wait: float = _FIT_WAIT) -> None:
         work = partial(analyse_in_stages, self._project, self._anchor, partial(debounce, _DEBOUNCE))
         self._fitting.stream(work, self._receive, "Fitting", wait)
 

@@ -63,7 +63,7 @@ class Side(QScrollArea):
 
     def _reveal_focused_panel(self) -> None:
         """So that the answer to what is being typed does not appear out of sight."""
-        panel = self.window().focusWidget()
+        panel: QWidget | None = self.window().focusWidget()
         while panel is not None and panel.parentWidget() is not self._content:
             panel = panel.parentWidget()
         if panel is not None and panel.height() <= self.viewport().height():
