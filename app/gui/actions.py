@@ -19,7 +19,7 @@ from app.gui.state.reactive import Redraw
 from app.gui.theme import THEMES, Theme, apply_theme
 from app.gui.widgets.controls import as_menu_text, live_menu
 from app.gui.widgets.icons import icon
-from app.gui.workspace import Workspace
+from app.gui.workspace import TABS, Workspace
 from app.io.export import LANGUAGES, SHEETS
 
 Key = QKeySequence.StandardKey
@@ -244,9 +244,7 @@ class Actions(QObject):
             tip="Show all the groups alike.",
         )
         menu.addSeparator()
-        for number, tab in enumerate(
-            ("Residuals", "Validation", "Landscape", "Step", "Points", "Φ", "Groups"), 1
-        ):
+        for number, tab in enumerate(TABS, 1):
             add(
                 f"{tab} tab",
                 partial(workspace.go_to_tab, tab),

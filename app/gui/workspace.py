@@ -10,24 +10,17 @@ from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QTabBar, QToolBu
 
 from app.document.examples import Example
 from app.gui.panels.bars import Banner, HintBar
-from app.gui.panels.groups_table import GroupsTable
-from app.gui.panels.pins import PinsTable
-from app.gui.panels.points import PointsTable
-from app.gui.panels.step import StepPanel
 from app.gui.plots.basis import BasisPlot
 from app.gui.plots.canvas import Canvas
 from app.gui.plots.cost import CostPlot
-from app.gui.plots.landscape import LandscapePlot
-from app.gui.plots.matrix import MatrixPlot
 from app.gui.plots.plot import Plot
 from app.gui.plots.residuals import ResidualPlot
-from app.gui.plots.validation import ValidationPlot
 from app.gui.state.player import Player
 from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
-from app.gui.widgets.controls import STRETCH, add_choice, boxed, column, link, menu_link, row
+from app.gui.widgets.controls import STRETCH, boxed, column, link, menu_link, row
 
-_MOST_LISTED_WEIGHTS = 40
+TABS = "Residuals", "Validation", "Landscape", "Step", "Points", "Φ", "Groups", "Pins"
 _MOST_BESIDE_THE_COST = 2  # groups; the parameters of more are best read in their own tab
 _HEADING_MARGINS = 8, 0, 10, 0
 _STACKED, _SIDE_BY_SIDE = [1000, 350], [1400, 640]
@@ -46,22 +39,11 @@ class Workspace(QWidget):
         self.setAutoFillBackground(True)
         self.hint, self.canvas = HintBar(store), Canvas(store, player)
         self.basis, self.cost = BasisPlot(store, player, self.canvas), CostPlot(store, player)
-        self.basis_options = _corner_menu(self.basis, "Basis options", self._list_basis_options)
+        self.basis_options = _corner_menu(self.basis, "Basis options", self.basis.list_options)
 
-        # A tab is built when it is first looked at.
-        self._builders: dict[str, Callable[[], Any]] = {
-            "Residuals": lambda: ResidualPlot(store, player, self.canvas),
-            "Validation": lambda: ValidationPlot(store),
-            "Landscape": lambda: LandscapePlot(store, player),
-            "Step": lambda: StepPanel(player),
-            "Points": lambda: PointsTable(store, self.canvas.reveal),
-            "Φ": lambda: MatrixPlot(store, self.canvas),
-            "Groups": lambda: GroupsTable(store),
-            "Pins": lambda: PinsTable(store),
-        }
         self.pages: dict[str, Any] = {}
-        self.tabs, self._stack = _tab_bar("Views", *self._builders), QStackedWidget()
-        self.tabs.setTabToolTip(list(self._builders).index("Φ"), "The design matrix")
+        self.tabs, self._stack = _tab_bar("Views", *TABS), QStackedWidget()
+        self.tabs.setTabToolTip(TABS.index("Φ"), "The design matrix")
         self.tab_options = menu_link("Vary", "Choose what this view shows.", self._list_tab_options)
         self._group_links = (
             link("Copy", "Copy the table, with intervals, at full precision.", self._copy_groups),
@@ -70,7 +52,7 @@ class Workspace(QWidget):
         for each, name in zip(self._group_links, ("Copy groups", "Export groups"), strict=True):
             each.setAccessibleName(name)
         self.cost_options = menu_link(
-            "Options", "Axes, earlier runs and the start.", self._list_cost_options
+            "Options", "Axes, earlier runs and the start.", self.cost.list_options
         )
         cost_tab = _tab_bar("Cost title", "Cost")
         cost_tab.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -115,7 +97,7 @@ class Workspace(QWidget):
     def open_example(self, example: Example) -> None:
         self.store.open(example.project(), "Open example")
         self.enlarged = None
-        self.show_tab(example.tab if example.tab in self._builders else "Residuals")
+        self.show_tab(example.tab if example.tab in TABS else "Residuals")
         self.store.set_view(uncertainty=example.uncertainty)
         if page := self.pages.get("Validation"):
             page.setting = example.varies
@@ -123,9 +105,7 @@ class Workspace(QWidget):
 
     def show_tab(self, name: str) -> None:
         self._offer_tabs()
-        self.tabs.setCurrentIndex(
-            list(self._builders).index(name if self.offers(name) else self._first_tab())
-        )
+        self.tabs.setCurrentIndex(TABS.index(name if self.offers(name) else self._first_tab()))
 
     def offers(self, tab: str) -> bool:
         project = self.store.project
@@ -178,13 +158,13 @@ class Workspace(QWidget):
             self.canvas.setFocus()
 
     def _offer_tabs(self) -> None:
-        project, names = self.store.project, list(self._builders)
+        project = self.store.project
         was_first = not any(map(self.tabs.isTabVisible, range(self.tabs.currentIndex())))
         if was_first or not self.offers(self.tab):
-            first = names.index(self._first_tab())
+            first = TABS.index(self._first_tab())
             self._set_tab_visible(first, True)
             self.tabs.setCurrentIndex(first)
-        for index, name in enumerate(names):
+        for index, name in enumerate(TABS):
             self._set_tab_visible(index, self.offers(name))
         pins, self._pins = self._pins, len(project.pins)
         groups, self._groups = self._groups, project.group_names
@@ -194,7 +174,7 @@ class Workspace(QWidget):
             self.show_tab("Groups")
 
     def _first_tab(self) -> str:
-        return next(filter(self.offers, self._builders))
+        return next(filter(self.offers, TABS))
 
     def _set_tab_visible(self, index: int, visible: bool) -> None:
         if self.tabs.isTabVisible(index) != visible:  # or the bar is laid out at every edit
@@ -215,9 +195,16 @@ class Workspace(QWidget):
             self._above.setOrientation(wanted)
             self._above.setSizes(_SIDE_BY_SIDE if inputs == 2 else _STACKED)
 
+    def _build_page(self, title: str) -> QWidget:
+        if title == "Residuals":
+            return ResidualPlot(self.store, self.player, self.canvas)
+        from app.gui.tab_pages import build_page
+
+        return build_page(title, self.player, self.canvas)
+
     def _show_page(self) -> None:
         if self.tab not in self.pages:
-            self.pages[self.tab] = self._builders[self.tab]()
+            self.pages[self.tab] = self._build_page(self.tab)
             self._stack.addWidget(self.pages[self.tab])
             self.setTabOrder(self.tabs, self.pages[self.tab])
             if isinstance(page := self.pages[self.tab], Plot):
@@ -254,75 +241,8 @@ class Workspace(QWidget):
             self.split.setSizes(self._usual_sizes)
             self._usual_sizes = []
 
-    def _list_basis_options(self, menu: QMenu) -> None:
-        store = self.store
-        if store.project.data.inputs > 2:
-            for index, name in enumerate(store.project.names):
-                add_choice(
-                    menu,
-                    name,
-                    index == self.basis.slice_input,
-                    partial(setattr, self.basis, "slice_input", index),
-                )
-            return
-        for name, weighted in (("Weighted functions, w · φ", True), ("Plain functions, φ", False)):
-            add_choice(
-                menu,
-                name,
-                store.view.weighted == weighted,
-                partial(store.set_view, weighted=weighted),
-            )
-
-    def _list_cost_options(self, menu: QMenu) -> None:
-        style, store = self.cost.cost_style, self.store
-        for name, text in (
-            ("above_minimum", "Show J minus the minimum"),
-            ("log_cost", "Logarithmic cost"),
-            ("log_steps", "Logarithmic iteration"),
-            ("race", "Keep earlier runs"),
-        ):
-            on = getattr(style, name)
-            add_choice(menu, text, on, partial(self.cost.restyle, **{name: not on}))
-        menu.addAction("Forget earlier runs", self.player.forget_earlier_runs).setEnabled(
-            bool(self.player.earlier_runs)
-        )
-        menu.addSeparator()
-        usual = "zero" if store.project.spec.basis else "the starting values"
-        for text, random in ((f"Start from {usual}", False), ("Start from random weights", True)):
-            changed = store.project.with_descent(random_start=random)
-            add_choice(
-                menu,
-                text,
-                store.project.descent.random_start == random,
-                partial(store.edit, changed, text),
-            )
-
     def _list_tab_options(self, menu: QMenu) -> None:
-        page, problem = self.pages[self.tab], self.player.problem
-        if isinstance(page, ValidationPlot):
-            for setting, title in page.choices().items():
-                add_choice(
-                    menu, title, setting == page.setting, partial(setattr, page, "setting", setting)
-                )
-        elif isinstance(page, GroupsTable):
-            page.list_sortings(menu)
-        elif isinstance(page, LandscapePlot) and problem:
-            add_choice(
-                menu,
-                "The path's two main directions",
-                page.pair is None,
-                partial(setattr, page, "pair", None),
-            )
-            names = problem.objective.names[:_MOST_LISTED_WEIGHTS]
-            for axis, title in enumerate(("Weight across", "Weight up")):
-                submenu = menu.addMenu(title)
-                for index, name in enumerate(names):
-                    other = (page.pair or (0, 1))[1 - axis]
-                    other = int(index == 0) if other == index else other
-                    pair = (other, index) if axis else (index, other)
-                    add_choice(
-                        submenu, name, page.pair == pair, partial(setattr, page, "pair", pair)
-                    )
+        self.pages[self.tab].list_options(menu)
 
 
 def _tab_bar(name: str, *titles: str) -> QTabBar:

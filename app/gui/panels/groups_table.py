@@ -55,7 +55,7 @@ class GroupsTable(Readout):
     def copy(self) -> None:
         self._copier.copy(tuple(self._order))
 
-    def list_sortings(self, menu: QMenu) -> None:
+    def list_options(self, menu: QMenu) -> None:
         add_choice(
             menu, "As in the data", not self.sorting, partial(setattr, self, "sorting", None)
         )

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QMenu
 
 from app.gui.plots.canvas import Canvas
 from app.gui.plots.captions import Key, Note
@@ -21,6 +23,7 @@ from app.gui.state.player import Player
 from app.gui.state.reactive import Observable
 from app.gui.state.store import Store
 from app.gui.theme import faded, series_colours
+from app.gui.widgets.controls import add_choice
 from app.pipeline import Analysis
 from app.report.numbers import short
 from app.report.typeset import centring, shown_form
@@ -44,6 +47,17 @@ class BasisPlot(Plot):
         self._store, self._canvas = store, canvas
         self._functions = self.layer()
         self.redraw_with(self._draw)
+
+    def list_options(self, menu: QMenu) -> None:
+        store = self._store
+        if store.project.data.inputs > 2:
+            for index, name in enumerate(store.project.names):
+                choose = partial(setattr, self, "slice_input", index)
+                add_choice(menu, name, index == self.slice_input, choose)
+            return
+        for name, weighted in (("Weighted functions, w · φ", True), ("Plain functions, φ", False)):
+            show = partial(store.set_view, weighted=weighted)
+            add_choice(menu, name, store.view.weighted == weighted, show)
 
     def _draw(self) -> None:
         store, descending = self._store, self._canvas.descending()

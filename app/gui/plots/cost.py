@@ -1,12 +1,13 @@
 """Cost against iteration. A drag along it selects a step."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QMenu
 
 from app.gui.plots.captions import BOTTOM_LEFT, Key, Note
 from app.gui.plots.frame import LINEAR, LOG, LOG_STEPS, Frame, padded, rounded_out
@@ -17,7 +18,7 @@ from app.gui.state.player import FORECAST_STEPS, Player, Trace
 from app.gui.state.reactive import Observable
 from app.gui.state.store import Store
 from app.gui.theme import Theme, faded
-from app.gui.widgets.controls import ElidedLabel
+from app.gui.widgets.controls import ElidedLabel, add_choice
 from app.report.numbers import short
 from core.data.population import Population
 from core.descent.run import Run
@@ -26,6 +27,12 @@ from core.numerics.arrays import Floats
 _LABEL_ROOM = 34  # pixels after the last step, for the name of the test error
 _TESTED_STEPS = 60
 _RISE = 1.1  # a test error that ends so far above its least shows when to stop
+_STYLES = {
+    "above_minimum": "Show J minus the minimum",
+    "log_cost": "Logarithmic cost",
+    "log_steps": "Logarithmic iteration",
+    "race": "Keep earlier runs",
+}
 _FORECASTS = {
     "converged": "Converges in",
     "equivalent": "Converges in",
@@ -70,6 +77,19 @@ class CostPlot(Plot):
 
     def restyle(self, **changes: bool) -> None:
         self.cost_style = replace(self.cost_style, **changes)
+
+    def list_options(self, menu: QMenu) -> None:
+        player, project = self._player, self._store.project
+        for name, text in _STYLES.items():
+            on = getattr(self.cost_style, name)
+            add_choice(menu, text, on, partial(self.restyle, **{name: not on}))
+        forget = menu.addAction("Forget earlier runs", player.forget_earlier_runs)
+        forget.setEnabled(bool(player.earlier_runs))
+        menu.addSeparator()
+        usual = "zero" if project.spec.basis else "the starting values"
+        for text, random in ((f"Start from {usual}", False), ("Start from random weights", True)):
+            change = partial(self._store.edit, project.with_descent(random_start=random), text)
+            add_choice(menu, text, project.descent.random_start == random, change)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
@@ -231,7 +251,7 @@ def _test_trace(run: Run, population: Population | None) -> Trace | None:
     predictor, first = run.problem.objective.fit.predictor, run.records[0].coefficients
     if population is None or len(x := population.test_points.x) != predictor.domain.inputs:
         return None
-    places = np.unique(np.geomspace(1, len(run.records), _TESTED_STEPS).round().astype(int)) - 1
+    places = sorted({round(n) - 1 for n in np.geomspace(1, len(run.records), _TESTED_STEPS)})
     with np.errstate(over="ignore", invalid="ignore"):
         design = predictor.design(x, first)
         scores = [predictor.predict_from(design, x, run.records[n].coefficients) for n in places]

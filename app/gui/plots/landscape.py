@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QMenu
 
 from app.gui.plots.captions import TOP_LEFT, Note
 from app.gui.plots.frame import Frame
@@ -17,6 +18,7 @@ from app.gui.state.player import Player
 from app.gui.state.reactive import Observable
 from app.gui.state.store import Store
 from app.gui.theme import Theme, faded
+from app.gui.widgets.controls import add_choice
 from app.report.numbers import short
 from core.descent.landscape import Plane
 from core.descent.run import Run
@@ -29,6 +31,7 @@ _HEAD = np.array([(0, 0), (-9, 3.5), (-9, -3.5)])
 _BEND = 0.2  # how far the arc of a step strays from its chord, over the chord's length
 _ALONG = np.linspace(0, 1, 33)
 _MOST_ARCS = 8
+_MOST_LISTED_WEIGHTS = 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,18 @@ class LandscapePlot(Plot):
         self.setToolTip("Contours of the cost. Click anywhere to start descent there.")
         self.viewport().setCursor(Qt.CursorShape.CrossCursor)
         self.redraw_with(self._draw, lazy=True)
+
+    def list_options(self, menu: QMenu) -> None:
+        choose, problem = partial(setattr, self, "pair"), self._player.problem
+        if problem is None:
+            return
+        add_choice(menu, "The path's two main directions", self.pair is None, partial(choose, None))
+        for axis, title in enumerate(("Weight across", "Weight up")):
+            submenu, kept = menu.addMenu(title), (self.pair or (0, 1))[1 - axis]
+            for index, name in enumerate(problem.objective.names[:_MOST_LISTED_WEIGHTS]):
+                other = int(index == 0) if kept == index else kept
+                pair = (other, index) if axis else (index, other)
+                add_choice(submenu, name, self.pair == pair, partial(choose, pair))
 
     def _draw(self) -> None:
         forecast, theme = self._player.forecast, self._store.view.theme

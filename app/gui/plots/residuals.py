@@ -23,7 +23,7 @@ from app.pipeline import Analysis
 from core.data.dataset import thinned_sample, whole_sample
 from core.inference.uncertainty import SIDES
 from core.models.likelihood import Residuals
-from core.numerics.arrays import Floats
+from core.numerics.arrays import Floats, median
 from core.numerics.student import two_sided_quantile
 
 _SAMPLED = 1000  # points
@@ -48,7 +48,7 @@ class ResidualView(Plot):
         self.set_axes(theme, project.names[0] if one_input else "predicted", "residual")
         self.zero.set(_scatter, analysis, residuals.extent, theme, len(fits) == 1)
         probe = analysis.fit.predictor.domain.probe
-        usual = float(np.nan_to_num(np.median(_noise_reach(analysis, probe)[0])))
+        usual = float(np.nan_to_num(median(_noise_reach(analysis, probe)[0])))
         reach = max(*(each.largest for each in every.values()), reach, 1.1 * usual) or 1.0
         y_extent = rounded_out((-reach, reach))
         if one_input:

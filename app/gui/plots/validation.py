@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QMenu
 
 from app.document.project import Project
 from app.gui.plots.captions import Key, Note
@@ -18,6 +19,7 @@ from app.gui.state.jobs import Worker, debounce
 from app.gui.state.reactive import Observable
 from app.gui.state.store import Store
 from app.gui.theme import Theme, series_colours
+from app.gui.widgets.controls import add_choice
 from app.pipeline import problem_of
 from core.data.population import NoisyCurve
 from core.models.model import LAMBDA
@@ -58,9 +60,10 @@ class ValidationPlot(Plot):
         self.redraw_with(self._draw, lazy=True)
         store.data_replaced.connect(self._forget)
 
-    def choices(self) -> dict[str, str]:
-        """What may be varied, with its title."""
-        return {name: _CHOICES[name] for name in _choices(self._store.project)}
+    def list_options(self, menu: QMenu) -> None:
+        for name in _choices(self._store.project):
+            choose = partial(setattr, self, "setting", name)
+            add_choice(menu, _CHOICES[name], name == self.setting, choose)
 
     def _draw(self) -> None:
         analysis, view = self._store.analysis, self._store.view
