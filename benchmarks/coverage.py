@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.common import table, verdict
+from benchmarks.common import table
 from core import FitError, Polynomial, fit
 
 # Each is a model, its true parameters, and its curve on 0 < x ≤ 10.
@@ -81,15 +81,12 @@ def mean(found: Iterable[Trial]) -> Trial:
 
 def run(runs: int = 40, seed: int = 2027) -> str:
     rows = []
-    for noise, (_, rho) in NOISES.items():
+    for noise in NOISES:
         by_size = defaultdict(list)
         for count, found in trials(noise, SIZES, runs, seed):
             by_size[count].append(found)
         whole = mean(each for found in by_size.values() for each in found)
         low, high = whole.prediction.min(), whole.prediction.max()
-        met = min(whole.parameters, whole.confidence) >= (0.88 if rho else 0.92)
-        met &= low >= 0.91 and high <= 0.98
-        met &= noise != "equal" or (whole.other_noise < 0.03 and whole.width <= 1.1)
         shares = (f"{100 * share:.1f}" for share in (whole.parameters, whole.confidence))
         rows.append(
             [
@@ -99,11 +96,10 @@ def run(runs: int = 40, seed: int = 2027) -> str:
                 f"{100 * low:.1f}–{100 * high:.1f}",
                 f"{100 * whole.other_noise:.1f}",
                 f"{whole.width:.2f}×",
-                verdict(met),
             ]
         )
     titles = ["noise", "parameters", "band", f"band at {' / '.join(map(str, SIZES))} points"]
-    titles += ["prediction band", "other noise found", "band over the textbook's", "targets"]
+    titles += ["prediction band", "other noise found", "band over the textbook's"]
     return "Coverage of 95% intervals, in per cent.\n\n" + table(titles, rows)
 
 

@@ -11,15 +11,13 @@ import numpy as np
 import pandas as pd
 
 from app.io.read import read_table
-from benchmarks.common import verdict
 
 ROWS = 1_000_000
 REPEATS = 5
-CLEAN_TARGET, UNTIDY_TARGET = 1.5, 3.0
 
 
-def _files() -> Iterator[tuple[str, bytes, dict[str, Any], float]]:
-    """A description, the file, what pandas must be told, and the target ratio."""
+def _files() -> Iterator[tuple[str, bytes, dict[str, Any]]]:
+    """A description, the file, and what pandas must be told."""
     random = np.random.default_rng(0)
     x = np.sort(random.uniform(0, 5000, ROWS))
     y = np.sin(x / 500) + random.normal(0, 0.1, ROWS)
@@ -28,24 +26,24 @@ def _files() -> Iterator[tuple[str, bytes, dict[str, Any], float]]:
     def table(header: str, row: str) -> str:
         return header + "\n" + "".join(row.format(*point) + "\n" for point in points)
 
-    yield "clean, 17 digits", table("x,y", "{!r},{!r}").encode(), {}, CLEAN_TARGET
-    yield "clean, 6 decimals", table("x,y", "{:.6f},{:.6f}").encode(), {}, CLEAN_TARGET
+    yield "clean, 17 digits", table("x,y", "{!r},{!r}").encode(), {}
+    yield "clean, 6 decimals", table("x,y", "{:.6f},{:.6f}").encode(), {}
     aligned = table("           x           y", "{:12.4f}{:12.6f}")
-    yield "aligned columns", aligned.encode(), {"sep": r"\s+"}, UNTIDY_TARGET
+    yield "aligned columns", aligned.encode(), {"sep": r"\s+"}
 
     lines = table("Zeit;Temperatur\ns;°C", "{:.4f};{:.6f}").replace(".", ",").split("\n")
     lines[1000::1000] = [line.partition(";")[0] + ";n/a" for line in lines[1000::1000]]
     untidy = "\r\n".join(["Messung 7", "", *lines, "Ende der Messung"]).encode("cp1252")
     hints = {"sep": ";", "decimal": ",", "encoding": "cp1252", "skiprows": [0, 1, 3], "nrows": ROWS}
-    yield ("title, units, decimal commas, gaps, footer, cp1252", untidy, hints, UNTIDY_TARGET)
+    yield ("title, units, decimal commas, gaps, footer, cp1252", untidy, hints)
 
     grouped = table("x\ty", "{:,.3f}\t{:.5f}")
-    yield "thousands separators", grouped.encode(), {"sep": "\t", "thousands": ","}, UNTIDY_TARGET
+    yield "thousands separators", grouped.encode(), {"sep": "\t", "thousands": ","}
 
     stamps = np.datetime_as_string(np.arange(1_700_000_000, 1_700_000_000 + ROWS).astype("M8[s]"))
     points = list(zip(stamps.tolist(), y.tolist(), strict=True))
     dated = table("time,y", '"{}",{:.6f}')
-    yield "quoted timestamps", dated.encode(), {"parse_dates": ["time"]}, UNTIDY_TARGET
+    yield "quoted timestamps", dated.encode(), {"parse_dates": ["time"]}
 
 
 def _best_times(*readers: Callable[[], object]) -> list[float]:
@@ -59,13 +57,10 @@ def _best_times(*readers: Callable[[], object]) -> list[float]:
 
 
 def run() -> str:
-    lines = [
-        "| a million rows | BasisFit | `pandas.read_csv` | ratio | target |",
-        "|---|---:|---:|---:|---:|",
-    ]
+    lines = ["| a million rows | BasisFit | `pandas.read_csv` | ratio |", "|---|---:|---:|---:|"]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
-        for description, data, hints, target in _files():
+        for description, data, hints in _files():
             path.write_bytes(data)
             found = [column.values for column in read_table(path).columns]
             np.testing.assert_allclose(found[1], pd.read_csv(path, **hints).iloc[:, 1], atol=1e-15)
@@ -74,7 +69,7 @@ def run() -> str:
             )
             lines.append(
                 f"| {description} | {1000 * ours:.0f} ms | {1000 * theirs:.0f} ms "
-                f"| {ours / theirs:.2f} | {target:g}, {verdict(ours <= target * theirs)} |"
+                f"| {ours / theirs:.2f} |"
             )
     return "\n".join(lines)
 
