@@ -44,6 +44,12 @@ def ours(work, repeats=5):
         return milliseconds(work, repeats)
 
 
+def in_turn(own, *peers):
+    """Their medians. They take turns, so that a busy moment hits them all."""
+    rounds = [[ours(own, 1), *(milliseconds(peer, 1) for peer in peers)] for _ in range(5)]
+    return np.median(rounds, axis=0).tolist()
+
+
 def knots_for(x):
     return x.min() + np.ptp(x) * (1 + 1e-12) / 22 * np.arange(-3, 26)
 
@@ -61,7 +67,7 @@ def features(basis, x):
     return np.exp(-0.5 * u * u) if isinstance(basis, Gaussian) else 1 / (1 + np.exp(-u))
 
 
-def fastest_peer(basis, x, y):
+def peers_of(basis, x, y):
     def scipy_spline():
         order = np.argsort(x)
         return make_lsq_spline(x[order], y[order], knots_for(x), 3, method="qr")
@@ -73,7 +79,7 @@ def fastest_peer(basis, x, y):
         peers["lstsq"] = lambda: np.linalg.lstsq(features(basis, x), y)
     if isinstance(basis, Polynomial):
         peers["Polynomial.fit"] = lambda: np.polynomial.Polynomial.fit(x, y, 25, full=True)
-    return min((milliseconds(work, 3), name) for name, work in peers.items())
+    return peers
 
 
 def curves():
@@ -85,9 +91,10 @@ def curves():
             def fit(data, basis=basis):
                 return solve_ridge(summarised(data, basis), 2e-6)
 
-            first = ours(lambda: fit(Dataset.of(data.base.points)))  # noqa: B023
+            peers = peers_of(basis, x, y)
+            first, *times = in_turn(lambda: fit(Dataset.of(data.base.points)), *peers.values())  # noqa: B023
+            peer, name = min(zip(times, peers, strict=True))
             refit = ours(partial(fit, data), 21)
-            peer, name = fastest_peer(basis, x, y)
             yield [
                 f"{basis.label}, {spread}",
                 f"{peer:.0f} ({name})",
@@ -153,8 +160,7 @@ def classes():
             steps = StandardScaler(), PolynomialFeatures(6, include_bias=False), StandardScaler()
             peer = make_pipeline(*steps, regression)
             if np.abs(peer.fit(x.T, y).predict_proba(x.T)[:, 1] - exact).max() < 1e-6:
-                work = partial(peer.fit, x.T, y)
-                own, taken = np.median([(ours(fit, 1), milliseconds(work, 1)) for _ in range(7)], 0)
+                own, taken = in_turn(fit, partial(peer.fit, x.T, y))
                 yield [solver, f"{taken:.0f}", f"{own:.0f}", f"{taken / own:.1f}×"]
                 break
         else:
