@@ -57,7 +57,7 @@ def provide_environment(*extras: str) -> None:
     if PYTHON.exists() and any(stamp.exists() and stamp.read_text() == wanted for stamp in stamps):
         return
     say(f"Installing BasisFit's libraries into {ENVIRONMENT}. This happens once.")
-    if not (PYTHON.exists() and any(PYTHON.parent.glob("pip*"))):
+    if not any(PYTHON.parent.glob("pip{}.{}*".format(*sys.version_info))):  # or another Python's
         try:
             import ensurepip  # noqa: F401
         except ImportError:  # Debian ships it apart from Python
@@ -102,8 +102,8 @@ def run_app(arguments: list[str]) -> int:
 
 
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("BasisFit needs Python 3.11 or later.")
+    if sys.version_info < (3, 15):
+        sys.exit("BasisFit needs Python 3.15 or later.")
     if arguments[:1] == ["test"]:
         return run_checks(arguments[1:])
     if arguments[:1] == ["benchmark"]:

@@ -4,6 +4,9 @@ import sys
 from collections.abc import Sequence
 
 from app.process_setup import set_up_process
+lazy from app.cli.fit import run
+lazy from app.cli.window import open_window
+lazy from app.system_libraries import FOR_QT, FOR_WINDOW, why_qt_fails
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -12,15 +15,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     has_window = arguments[:1] != ["fit"]
     try:
         if has_window:
-            from app.cli.window import open_window
-
             return open_window(arguments)
-        from app.cli.fit import run
-
         return run(arguments[1:])
     except ImportError as error:  # Qt is imported only once it is needed
-        from app.system_libraries import FOR_QT, FOR_WINDOW, why_qt_fails
-
         cause = why_qt_fails(FOR_WINDOW if has_window else FOR_QT, f"Cannot start: {error}")
         print("basisfit:", cause, file=sys.stderr)
         return 1

@@ -18,6 +18,8 @@ from core.groups import GroupsProblem, GroupsResult
 from core.models import Normal, Ridge
 from core.models.candidate import Candidate
 from core.numerics.caching import cached_on_data
+lazy from core.selection.best import best_models
+lazy from core.selection.groups import best_models_of_groups
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -32,7 +34,7 @@ class Analysis(FitResult):
     def group_name(self) -> str:
         return self.groups.names[self.group] if self.groups else ""
 
-    def of_group(self, group: int) -> "Analysis | None":
+    def of_group(self, group: int) -> Analysis | None:
         """None if that group has no fit."""
         if self.groups is None or group == self.group:
             return self
@@ -42,13 +44,13 @@ class Analysis(FitResult):
         return _with_project(result, self.project, self.groups, group)
 
     @property
-    def of_each_group(self) -> "list[Analysis]":
+    def of_each_group(self) -> list[Analysis]:
         """Of those that have a fit; without groups, itself alone."""
         before, after = self._others
         return [*before, self, *after]
 
     @cached_property
-    def _others(self) -> "list[list[Analysis]]":
+    def _others(self) -> list[list[Analysis]]:
         """Without itself, or only the garbage collector could free it."""
         count = len(self.groups.names) if self.groups else 1
         sides = range(self.group), range(self.group + 1, count)
@@ -131,9 +133,6 @@ def rank(
 ) -> tuple[Candidate, ...]:
     """With groups, one model for all. With `quick`, few of them are heard."""
     # These are not needed for a start on an example.
-    from core.selection.best import best_models
-    from core.selection.groups import best_models_of_groups
-
     unweighted = project.with_spec(replace(project.spec, noise=None))
     unweighted = unweighted.with_options(penalty=Ridge.name)
     if groups := groups_problem_of(unweighted):

@@ -1,6 +1,9 @@
-"""Settings of the process that suit many small matrices. They must come before numpy loads."""
+"""Settings for a quick start and many small matrices. They must come before numpy loads."""
 
+import atexit
+import gc
 import os
+import sys
 
 
 def set_up_process() -> None:
@@ -10,3 +13,11 @@ def set_up_process() -> None:
     # Once glibc has freed a block this large, it reuses memory for every smaller array, where it
     # would have asked the system for fresh pages each time. The block is never touched.
     bytes(30 * 2**20)
+    atexit.register(gc.freeze)  # or the exit would search every object for cycles
+    # A run needs a third of our modules. Libraries keep the order of imports that they expect.
+    sys.set_lazy_imports_filter(_is_ours)
+    sys.set_lazy_imports("all")
+
+
+def _is_ours(importer: str | None, *_: object) -> bool:
+    return (importer or "").partition(".")[0] in ("app", "core")

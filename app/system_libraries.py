@@ -3,8 +3,6 @@
 run.py imports this before anything is installed, so it needs only the standard library.
 """
 
-from __future__ import annotations  # an old Python must get as far as run.py's message
-
 import ctypes
 import sys
 

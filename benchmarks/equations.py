@@ -66,7 +66,7 @@ class Problem:
     rss: float
 
     @staticmethod
-    def read(path: Path) -> "Problem":
+    def read(path: Path) -> Problem:
         content = path.read_text()
         model = re.search(r"^ +(y|log\[y\]) += (.*?)\+ +e *$", content, re.MULTILINE | re.DOTALL)
         rss = re.search(r"Residual Sum of Squares: +(\S+)", content)
@@ -81,7 +81,9 @@ class Problem:
         return [f"b{j + 1}" for j in range(len(self.values))]
 
     def fit(self, start: Floats | None = None) -> Fit:
-        given = () if start is None else tuple(map(Parameter, self.names, start.tolist()))
+        given = (
+            () if start is None else tuple(map(Parameter, self.names, start.tolist(), strict=True))
+        )
         return fitted(Equation(self.text, given), self.points)
 
     def digits(self, fit: Fit) -> tuple[float, float]:

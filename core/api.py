@@ -24,6 +24,8 @@ from core.models import MOST_LAMBDA, PENALTIES, Huber, Model, Ridge, check_noise
 from core.models.candidate import Candidate
 from core.numerics.caching import clear_cache
 from core.result import FitResult
+lazy from core.selection.best import best_models
+lazy from core.selection.groups import best_models_of_groups
 
 Auto = Literal["auto"]
 AnyModel = Function | type[Basis] | str | None
@@ -155,9 +157,6 @@ def _searched(
     problem: FitProblem, groups: tuple[str, ...], family: str | None, laws: bool
 ) -> tuple[Candidate, ...]:
     # These are large, and load on first use.
-    from core.selection.best import best_models
-    from core.selection.groups import best_models_of_groups
-
     if groups:
         return best_models_of_groups(GroupsProblem(problem, groups).parts(), family, laws)
     return best_models(problem, family, laws)

@@ -56,10 +56,10 @@ class FitProblem:
         is_whole = self.population and not self.data.base_rows.fit_range
         return self.population.extent if self.population and is_whole else ()
 
-    def with_best(self, candidates: tuple[Candidate, ...]) -> "FitProblem":
+    def with_best(self, candidates: tuple[Candidate, ...]) -> FitProblem:
         return replace(self._as(candidates[0]), candidates=candidates)
 
-    def _as(self, best: Candidate) -> "FitProblem":
+    def _as(self, best: Candidate) -> FitProblem:
         model = self.model
         likelihood = model.likelihood
         if isinstance(likelihood, Normal) and any(each.noise for each in (best, *self.candidates)):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,9 +31,7 @@ from core.numerics.arrays import Floats, Indices
 from core.numerics.caching import cached_on_data
 from core.numerics.progress import blocks
 from core.solvers.nonlinear.subsampling import stratified_sample
-
-if TYPE_CHECKING:
-    from core.inference.profile import Profiler
+lazy from core.inference.profile import Profiler
 
 
 class DivergenceError(FitError):
@@ -228,7 +226,7 @@ class FitResult:
             ends = readoff.held_ranges(edges, domain, x, np.repeat(levels, counts))
             return np.split(ends.T, np.cumsum(counts)[:-1])
 
-        return list(map(Unknown, found, ranges("confidence"), ranges("prediction")))
+        return list(map(Unknown, found, ranges("confidence"), ranges("prediction"), strict=True))
 
     def descend(self, settings: DescentSettings, steps: int | None = None) -> Self:
         """The result for the weights at which descent stops. It has errors only if it converged."""
@@ -259,7 +257,7 @@ class FitResult:
         )
 
     @property
-    def profiler(self) -> "Profiler | None":
+    def profiler(self) -> Profiler | None:
         if self.model.function.is_linear or not self.uncertainty.scale > 0:
             return None
         if self.solution.profiler:
@@ -308,9 +306,7 @@ class FitResult:
 @cached_on_data(1)
 def _profiler(
     solution: Solution, model: Model, data: Dataset, uncertainty: Uncertainty, level: float
-) -> "Profiler":
-    from core.inference.profile import Profiler  # a fit of a basis never needs it
-
+) -> Profiler:
     fit, sample = solution.fit, solution.working or whole_sample(data)
     with np.errstate(over="ignore"):  # the error of a parameter that has no effect
         factor = uncertainty.scale * uncertainty.factor(fit)

@@ -33,6 +33,9 @@ from core.functions.equation import Equation
 from core.models import Huber, Ridge, check_noise
 from core.numerics.arrays import Floats
 from core.result import DivergenceError
+lazy from app.gui.figure.without_window import save_figure, save_report
+lazy from app.io.export.code import as_code
+lazy from app.io.export.tables import write_sheet
 
 
 def fit_files(arguments: list[str]) -> int:
@@ -129,15 +132,11 @@ def _fit(project: Project, options: Namespace) -> tuple[Analysis, Readings]:
 def _save(file: str, analysis: Analysis, options: Namespace, progress: ProgressLine) -> None:
     if options.plot:
         with progress.shown(file):
-            from app.gui.figure.without_window import save_figure
-
             notes = save_figure(analysis, options.plot, options.dpi)
         for note in notes:
             tell(str(options.plot), note)
     if options.report:
         with progress.shown(file):
-            from app.gui.figure.without_window import save_report
-
             save_report(analysis, options.report)
 
 
@@ -157,13 +156,13 @@ def _print(
         notices = every_notice(analysis, options.export not in LANGUAGES)
         if options.export == "weights" and analysis.groups:
             analysis.groups.find_intervals()
-    for notice in notices:
-        tell(file, notice)
     if options.export:
         # A table is printed as it is made, and what is piped may end up on the same terminal.
         is_to_file = sys.stdout and sys.stdout.seekable() and not sys.stdout.isatty()
         with printing(), progress.shown(file) if is_to_file else nullcontext():
             _export(analysis, options.export)
+    for notice in notices:
+        tell(file, notice)
 
 
 def _report(file: str, analysis: Analysis, readings: Readings, options: Namespace) -> str:
@@ -312,11 +311,7 @@ def _places(
 
 def _export(analysis: Analysis, kind: str) -> None:
     if kind in LANGUAGES:
-        from app.io.export.code import as_code
-
         print(as_code(analysis, kind))
     else:
-        from app.io.export.tables import write_sheet
-
         default = "curve" if analysis.data.inputs == 1 else "points"
         write_sheet(analysis, default if kind == "csv" else kind, sys.stdout.buffer)

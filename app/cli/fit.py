@@ -3,9 +3,10 @@
 import gc
 import io
 import sys
-from collections.abc import Callable
-from functools import cache
 
+lazy from app.cli.files import fit_files
+
+_YOUNG_OBJECTS = 200_000  # between collections; importing makes many objects and no garbage
 _INTERRUPTED = 130  # as a shell reports an end by SIGINT
 
 
@@ -13,19 +14,8 @@ def run(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    gc.set_threshold(_YOUNG_OBJECTS)
     try:
-        return _load()(arguments)
+        return fit_files(arguments)
     except KeyboardInterrupt:
         return _INTERRUPTED
-
-
-@cache
-def _load() -> Callable[[list[str]], int]:
-    """Importing makes many objects and no garbage, so they are kept from the collector."""
-    gc.disable()
-    try:
-        from app.cli.files import fit_files
-    finally:
-        gc.freeze()
-        gc.enable()
-    return fit_files

@@ -259,7 +259,7 @@ def _equation(options: argparse.Namespace) -> Equation:
                     known = replace(known, low=float(low or "-inf"), high=float(high or "inf"))
                 else:
                     known = replace(known, start=_finite(value), locked=flag == "fix")
-            except (ValueError, argparse.ArgumentTypeError):
+            except ValueError, argparse.ArgumentTypeError:
                 form = "a=0:inf" if flag == "bound" else "a=1"
                 raise UsageError(f"--{flag} takes the form {form}, not “{text}”") from None
             parameters[name] = known

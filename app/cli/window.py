@@ -8,6 +8,7 @@ from pathlib import Path
 from app import VERSION
 from app.cli.output import printing
 from app.cli.patterns import expand_patterns
+lazy from app.gui.application import run
 
 
 def open_window(arguments: list[str]) -> int:
@@ -27,8 +28,6 @@ def open_window(arguments: list[str]) -> int:
             file=sys.stderr,
         )
         return 1
-    from app.gui.application import run
-
     if files[1:]:
         return run(tuple(map(Path, files)))
     return run(sys.stdin.buffer.read() if files == ["-"] else Path(files[0]) if files else None)

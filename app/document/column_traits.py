@@ -99,21 +99,21 @@ class Traits:
         levels = self._levels[0]
         return self.is_whole and bool(len(levels)) and low <= levels[0] and levels[-1] <= high
 
-    def is_fixed_by(self, other: "Traits") -> bool:
+    def is_fixed_by(self, other: Traits) -> bool:
         """Whether it has one value for each of the other's."""
         order = np.argsort(other.head, kind="stable")
         keys, values = other.head[order], self.head[order]
         is_same_key = keys[1:] == keys[:-1]
         return bool(is_same_key.mean() > 0.5 and (values[1:] == values[:-1])[is_same_key].all())
 
-    def is_rescaled(self, other: "Traits") -> bool:
+    def is_rescaled(self, other: Traits) -> bool:
         """Whether it is the other in another unit, or from another origin."""
         known = np.isfinite(self.head) & np.isfinite(other.head)
         with np.errstate(all="ignore"):
             own, theirs = (np.diff(each.head[known]) for each in (self, other))
             return bool((own @ theirs) ** 2 > (1 - _EVEN**2) * (own @ own) * (theirs @ theirs))
 
-    def moves_with(self, other: "Traits") -> bool:
+    def moves_with(self, other: Traits) -> bool:
         """Whether it only rises, or only falls, as the other rises."""
         known = np.isfinite(self.head) & np.isfinite(other.head)
         order = np.argsort(other.head[known], kind="stable")

@@ -54,7 +54,7 @@ class Roles:
         try:
             for key in self.keys:
                 column_of(table, key)
-        except (ColumnError, IndexError):
+        except ColumnError, IndexError:
             return False
         return True
 

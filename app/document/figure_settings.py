@@ -60,11 +60,11 @@ class FigureSettings:
     def name_of(self, entry: str) -> str:
         return dict(self.legend_names).get(entry, entry)
 
-    def unnamed(self) -> "FigureSettings":
+    def unnamed(self) -> FigureSettings:
         """Only the size and style, which suit any data."""
         return replace(self, title="", x=AxisSettings(), y=AxisSettings(), legend_names=())
 
-    def following(self, old: Roles, new: Roles) -> "FigureSettings":
+    def following(self, old: Roles, new: Roles) -> FigureSettings:
         """Without the names and ranges of columns that are no longer shown."""
         (old_x, old_y), (new_x, new_y) = _axes(old), _axes(new)
         has_same_y = _target(old) == _target(new)

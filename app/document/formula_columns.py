@@ -117,4 +117,4 @@ def _days(parts: list[Floats]) -> Floats:
     first, following = (np.add(months, n).astype("M8[M]").astype("M8[D]") for n in (0, 1))
     is_valid &= (day >= 1) & (day - 1 < (following - first).astype(float))
     time = sum(part / size for part, size in zip(parts[3:], _PARTS_OF_A_DAY, strict=False))
-    return np.where(is_valid, first.astype(float) + day - 1 + time, np.nan)
+    return np.asarray(np.where(is_valid, first.astype(float) + day - 1 + time, np.nan))

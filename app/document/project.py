@@ -63,10 +63,10 @@ class ModelSpec:
     noise: str | None = None  # that a search chose with it, in place of Auto; any edit drops it
 
     @staticmethod
-    def of(function: Function) -> "ModelSpec":
+    def of(function: Function) -> ModelSpec:
         return ModelSpec(function, function.default_lambda)
 
-    def for_other_data(self) -> "ModelSpec":
+    def for_other_data(self) -> ModelSpec:
         return ModelSpec(self.function.for_other_data(), self.lam)
 
     @property
@@ -100,12 +100,12 @@ class Project:
     options: Options = field(default_factory=Options)
     descent: DescentSettings = field(default_factory=DescentSettings)
     other_specs: tuple[ModelSpec, ...] = ()  # of the other families, as they were left
-    pins: tuple["Project", ...] = ()
+    pins: tuple[Project, ...] = ()
     candidates: tuple[Candidate, ...] = ()  # of the last search of these points, best first
     figure: FigureSettings = field(default_factory=FigureSettings)
 
     @staticmethod
-    def of(source: Source, roles: Roles, **settings: Any) -> "Project":
+    def of(source: Source, roles: Roles, **settings: Any) -> Project:
         if source.measured:
             settings.setdefault("options", Options(noise=Auto.name))
         project = Project(source, roles, Dataset.of(points_of(source.table, roles)), **settings)
@@ -197,11 +197,11 @@ class Project:
             and (family.is_linear or not self.roles.classes)
         ]
 
-    def has_same_fit_as(self, other: "Project") -> bool:
+    def has_same_fit_as(self, other: Project) -> bool:
         parts = attrgetter("data", "spec", "options", "candidates")
         return bool(parts(self) == parts(other))
 
-    def differs_only_in_figure(self, other: "Project") -> bool:
+    def differs_only_in_figure(self, other: Project) -> bool:
         rest = attrgetter(*(each.name for each in fields(self) if each.name != "figure"))
         return self.figure != other.figure and rest(self) == rest(other)
 
@@ -218,52 +218,52 @@ class Project:
         spec = ModelSpec(candidate.function, candidate.lam, candidate.noise)
         return self.spec == spec and self.is_penalised_as_searched
 
-    def has_same_axes_as(self, other: "Project") -> bool:
+    def has_same_axes_as(self, other: Project) -> bool:
         roles = replace(self.roles, sigma=other.roles.sigma, sigma_x=other.roles.sigma_x)
         return self.source.axes is other.source.axes and roles == other.roles
 
-    def with_data(self, data: Dataset) -> "Project":
+    def with_data(self, data: Dataset) -> Project:
         return replace(self, data=data, candidates=self.candidates if data is self.data else ())
 
-    def with_candidate(self, candidate: Candidate) -> "Project":
+    def with_candidate(self, candidate: Candidate) -> Project:
         """With scaling on and ridge, as in the search."""
         spec = ModelSpec(candidate.function, candidate.lam, candidate.noise)
         return self.with_spec(spec).with_options(scale=True, penalty=Ridge.name)
 
-    def with_winner(self, candidates: tuple[Candidate, ...]) -> "Project":
+    def with_winner(self, candidates: tuple[Candidate, ...]) -> Project:
         return replace(self, candidates=candidates).with_candidate(candidates[0])
 
-    def with_options(self, **changes: Any) -> "Project":
+    def with_options(self, **changes: Any) -> Project:
         return replace(self, options=replace(self.options, **changes))
 
-    def with_descent(self, **changes: Any) -> "Project":
+    def with_descent(self, **changes: Any) -> Project:
         return replace(self, descent=replace(self.descent, **changes))
 
-    def with_lambda(self, lam: float | None) -> "Project":
+    def with_lambda(self, lam: float | None) -> Project:
         return self.with_spec(ModelSpec(self.spec.function, lam))
 
-    def with_penalty(self, name: str) -> "Project":
+    def with_penalty(self, name: str) -> Project:
         spec = replace(self.spec, lam=PENALTIES[name].starting_lambda(self.spec.lam))
         return self.with_spec(spec).with_options(penalty=name)
 
-    def with_function(self, function: Function) -> "Project":
+    def with_function(self, function: Function) -> Project:
         return self.with_spec(ModelSpec(function, self.spec.lam))
 
-    def with_spec(self, spec: ModelSpec) -> "Project":
+    def with_spec(self, spec: ModelSpec) -> Project:
         other_specs = tuple(
             kept for kept in (*self.other_specs, self.spec) if kept.family != spec.family
         )
         return replace(self, spec=spec, other_specs=other_specs)
 
-    def with_family(self, family: str) -> "Project":
+    def with_family(self, family: str) -> Project:
         kept = next((c for c in (self.spec, *self.other_specs) if c.family == family), None)
         return self.with_spec(kept or ModelSpec.of(FUNCTION_TYPES[family]()))
 
-    def with_setting(self, name: str, value: float) -> "Project":
+    def with_setting(self, name: str, value: float) -> Project:
         model = self.model.with_setting(name, value)
         return self.with_spec(ModelSpec(model.function, model.penalty.lam))
 
-    def with_roles(self, roles: Roles) -> "Project":
+    def with_roles(self, roles: Roles) -> Project:
         """Other columns. Edits and pins stay as far as they still mean the same."""
         old, base = self.data, BasePoints(points_of(self.source.table, roles))
         target = attrgetter("every_y", "classes", "positive")
@@ -289,7 +289,7 @@ class Project:
             self._for_other_data(), roles=roles, data=data, pins=pins, figure=figure
         )._with_a_family_that_fits()
 
-    def with_base(self, source: Source, roles: Roles, base: BasePoints) -> "Project":
+    def with_base(self, source: Source, roles: Roles, base: BasePoints) -> Project:
         """The same settings on a table that was read again. Edits stay if the points are equal."""
         old = self.data
         if self.has_points(base.points):
@@ -299,7 +299,7 @@ class Project:
         spec = replace(self.spec.for_other_data(), noise=self.spec.noise)
         return replace(self._for_other_data(), source=source, roles=roles, data=data, spec=spec)
 
-    def drawn_from(self, population: Population) -> "Project":
+    def drawn_from(self, population: Population) -> Project:
         """The same settings on another sample. Pins without edits are fitted to it too."""
         old, points = self.source, population.draw()
         table = _table(
@@ -323,10 +323,10 @@ class Project:
             for each in (own, points)
         )
         return len(ours) == len(theirs) and all(
-            map(partial(np.array_equal, equal_nan=True), ours, theirs)
+            map(partial(np.array_equal, equal_nan=True), ours, theirs, strict=True)
         )
 
-    def dropped_from(self, old: "Project") -> str:
+    def dropped_from(self, old: Project) -> str:
         """What `old` has and this lacks, such as “2 pins and the fit range”, or nothing."""
         pins, parts = len(old.pins) - len(self.pins), []
         if pins > 0:
@@ -337,13 +337,13 @@ class Project:
             parts.append("the fit range")
         return " and ".join(parts)
 
-    def pinned(self) -> "Project":
+    def pinned(self) -> Project:
         return replace(self, pins=(*self.pins, replace(self, pins=(), other_specs=())))
 
-    def unpinned(self, pin: "Project") -> "Project":
+    def unpinned(self, pin: Project) -> Project:
         return replace(self, pins=tuple(kept for kept in self.pins if kept is not pin))
 
-    def cleared(self) -> "Project":
+    def cleared(self) -> Project:
         """An empty canvas of the same kind. Settings made for a file do not carry over."""
         empty = blank(min(self.data.inputs, 2), self.roles.classes)
         if self.source.measured:
@@ -351,11 +351,11 @@ class Project:
         kept = replace(self._for_other_data(), figure=self.figure.unnamed())
         return replace(kept, source=empty.source, roles=empty.roles, data=empty.data, pins=())
 
-    def _for_other_data(self) -> "Project":
+    def _for_other_data(self) -> Project:
         spec, *others = (each.for_other_data() for each in (self.spec, *self.other_specs))
         return replace(self, spec=spec, other_specs=tuple(others), candidates=())
 
-    def _with_a_family_that_fits(self) -> "Project":
+    def _with_a_family_that_fits(self) -> Project:
         if self.spec.family in self.families():
             return self
         return self.with_spec(ModelSpec.of(Polynomial(1)))

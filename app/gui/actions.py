@@ -21,6 +21,7 @@ from app.gui.widgets.controls import as_menu_text, live_menu
 from app.gui.widgets.icons import icon
 from app.gui.workspace import TABS, Workspace
 from app.io.export import LANGUAGES, SHEETS
+lazy from app.gui.dialogs.help import MathematicsPage, ShortcutsPage
 
 Key = QKeySequence.StandardKey
 Keys = Key | str | tuple[Key | str, ...]
@@ -288,8 +289,6 @@ class Actions(QObject):
 
     def _help_menu(self, menu: QMenu) -> None:
         def show(mathematics: bool) -> None:
-            from app.gui.dialogs.help import MathematicsPage, ShortcutsPage
-
             window = self._window
             page = (
                 MathematicsPage(window, self._store)

@@ -7,14 +7,16 @@ import sys
 from pathlib import Path
 
 from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+lazy from pyqtgraph.util.garbage_collector import GarbageCollector
 
 from app.gui.qt_setup import start_qt
+lazy from app.gui.error_log import report_faults_to
+lazy from app.gui.window import Window
+lazy from app.system_libraries import FOR_WINDOW, why_qt_fails
 
 
 def tune_interpreter() -> object:
     """Set up thread switching and garbage collection. Keep the result while the window lives."""
-    from pyqtgraph.util.garbage_collector import GarbageCollector
-
     sys.setswitchinterval(0.0003)  # a worker may keep the painter waiting for the GIL no longer
     gc.freeze()
     # Qt's objects must be freed on the GUI thread, so collection runs from a timer there.
@@ -24,8 +26,6 @@ def tune_interpreter() -> object:
 def _exit_without_a_display(kind: QtMsgType, context: object, message: str) -> None:
     """Exit with a plain message, where Qt would abort with advice to reinstall."""
     if kind == QtMsgType.QtFatalMsg:
-        from app.system_libraries import FOR_WINDOW, why_qt_fails
-
         cause = why_qt_fails(FOR_WINDOW, "the display cannot be reached.")
         print("basisfit:", cause, file=sys.stderr, flush=True)
         os._exit(1)
@@ -36,9 +36,6 @@ def run(content: Path | bytes | tuple[Path, ...] | None) -> int:
     qInstallMessageHandler(_exit_without_a_display)
     application = start_qt()
     qInstallMessageHandler(None)
-    from app.gui.error_log import report_faults_to
-    from app.gui.window import Window
-
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # unsaved work is already on disk
     window = Window()
     report_faults_to(window.store)

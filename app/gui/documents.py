@@ -29,6 +29,7 @@ from app.io.opening import is_project, load_project, read_source, read_together
 from app.io.project_file import SUFFIX
 from app.pipeline import with_first_fit
 from core.errors import BasisFitError
+lazy from app.gui.dialogs.importing import ImportDialog
 
 Content = Path | bytes | tuple[Path, ...]  # several files are joined, as groups
 
@@ -139,8 +140,6 @@ class Documents(QObject):
         options: ReadOptions | None = None,
         like: Project | None = None,
     ) -> None:
-        from app.gui.dialogs.importing import ImportDialog
-
         project = self._store.project
         roles = None
         if content is None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QMimeData, QObject
@@ -24,9 +24,17 @@ from app.io.export import LANGUAGES
 from app.pipeline import Analysis, final_analyses
 from core.descent.run import Run
 from core.errors import BasisFitError
-
-if TYPE_CHECKING:
-    from app.gui.figure.content import Content
+lazy from app.gui.dialogs.figure import FigureDialog
+lazy from app.gui.figure.content import Content
+lazy from app.gui.figure.devices import as_image, render, resolution, write_figure
+lazy from app.gui.figure.drawing import Figure
+lazy from app.gui.figure.report_page import ReportPage
+lazy from app.io.export.animation import write_gif
+lazy from app.io.export.code import as_code
+lazy from app.io.export.plain_formula import as_plain_formula
+lazy from app.io.export.report import report_html, report_text
+lazy from app.io.export.tables import write_sheet
+lazy from app.report.summary import Report, report_of
 
 _GIF_FRAMES = 60
 _GIF = FigureSettings(legend="above", width=190.5, height=106.7, dpi=120, equation=False)
@@ -51,20 +59,13 @@ class Exports(QObject):
         return bool(self._store.fitter.finishing.jobs or self._drawing.jobs or self._writing.jobs)
 
     def copy_code(self, language: str) -> None:
-        from app.io.export.code import as_code
-
         self._copy_formula(partial(as_code, language=language), f" as {LANGUAGES[language]}")
 
     def copy_equation(self) -> None:
-        from app.io.export.plain_formula import as_plain_formula
-
         self._copy_formula(as_plain_formula, "")
 
     def copy_report(self) -> None:
         def write(analysis: Analysis) -> tuple[str, str]:
-            from app.io.export.report import report_html, report_text
-            from app.report.summary import report_of
-
             report = report_of(analysis)
             return report_text(report), report_html(report)
 
@@ -78,16 +79,13 @@ class Exports(QObject):
         self._with_final(lambda final: self._drawing.run(partial(write, final), copy, _REPORTING))
 
     def save_report(self) -> None:
-        from app.gui.figure.report_page import ReportPage
-        from app.report.summary import Report, report_of
-
-        def lay_out(path: Path, content: "Content", report: Report) -> None:
+        def lay_out(path: Path, content: Content, report: Report) -> None:
             page = ReportPage(report, content)
             self._drawing.run(
                 page.figure.prepare, lambda _: self._save(content, path, page.as_pdf()), _DRAWING
             )
 
-        def gather(path: Path, content: "Content") -> None:
+        def gather(path: Path, content: Content) -> None:
             def gathered(report: Report) -> None:
                 self._guarded(partial(lay_out, path, content, report))
 
@@ -99,8 +97,6 @@ class Exports(QObject):
 
     def save_sheet(self, kind: str) -> None:
         def write(analysis: Analysis, path: Path) -> None:
-            from app.io.export.tables import write_sheet
-
             with replacing(path, analysis.project.source.paths) as stream:
                 write_sheet(analysis, kind, stream)
 
@@ -109,9 +105,7 @@ class Exports(QObject):
             self._with_final(lambda analysis: self._write(partial(write, analysis, path), path))
 
     def show_figure_dialog(self) -> None:
-        from app.gui.dialogs.figure import FigureDialog
-
-        def show(content: "Content") -> None:
+        def show(content: Content) -> None:
             def remember() -> None:
                 project, shown = self._store.project, content.analysis.project
                 if dialog.settings != project.figure and project.has_same_axes_as(shown):
@@ -144,12 +138,8 @@ class Exports(QObject):
         run = self._player.run
         return run if run and run.steps[-1] else self._player.forecast
 
-    def _render_animation(self, path: Path, run: Run | None, content: "Content") -> None:
+    def _render_animation(self, path: Path, run: Run | None, content: Content) -> None:
         """The run so far, or else the forecast; a frame at a time, so the window stays live."""
-        from app.gui.figure.devices import as_image
-        from app.gui.figure.drawing import Figure
-        from app.io.export.animation import write_gif
-
         project = content.analysis.project
         if self._store.project is project:  # the forecast may have followed the fit
             run = self._run() or run
@@ -176,10 +166,8 @@ class Exports(QObject):
         figure.set_resolution(_GIF.dpi)
         self._drawing.run(figure.prepare, shoot, _DRAWING)
 
-    def _with_content(self, use: Callable[["Content"], None], has_caption: bool = True) -> None:
+    def _with_content(self, use: Callable[[Content], None], has_caption: bool = True) -> None:
         """The figure has the view, zoom and pins of this moment, however long its fits take."""
-        from app.gui.figure.content import Content
-
         view, known, canvas = self._store.view, self._store.fitter.pinned, self._canvas
         frame = None if canvas.follows_data else canvas.frame
 
@@ -200,11 +188,9 @@ class Exports(QObject):
         self._store.fitter.when_final(finished)
 
     def _render(
-        self, content: "Content", settings: FigureSettings, suffix: str, use: Callable[[Any], None]
+        self, content: Content, settings: FigureSettings, suffix: str, use: Callable[[Any], None]
     ) -> None:
         """`use` gets an image for a PNG, and otherwise the file's bytes."""
-        from app.gui.figure.devices import render, resolution
-        from app.gui.figure.drawing import Figure
 
         def paint(_: object) -> None:
             self._guarded(lambda: use(render(figure, suffix, settings.dpi)))
@@ -213,19 +199,17 @@ class Exports(QObject):
         figure.set_resolution(resolution(suffix, settings.dpi))
         self._drawing.run(figure.prepare, paint, _DRAWING)
 
-    def _save_figure(self, content: "Content", settings: FigureSettings, suffix: str) -> bool:
+    def _save_figure(self, content: Content, settings: FigureSettings, suffix: str) -> bool:
         path = self._ask(self._documents.suggested(suffix), f"{suffix[1:].upper()} figure")
         if path:
             save = partial(self._save, content, path)
             self._guarded(partial(self._render, content, settings, suffix, save))
         return path is not None
 
-    def _save(self, content: "Content", path: Path, made: QImage | bytes) -> None:
-        from app.gui.figure.devices import write_figure
-
+    def _save(self, content: Content, path: Path, made: QImage | bytes) -> None:
         self._write(partial(write_figure, made, path, content.analysis.project.source.paths), path)
 
-    def _copy_figure(self, content: "Content", settings: FigureSettings) -> None:
+    def _copy_figure(self, content: Content, settings: FigureSettings) -> None:
         def copy(image: QImage) -> None:
             QGuiApplication.clipboard().setImage(image)
             self._store.status_posted.emit("Copied the figure")

@@ -28,7 +28,6 @@ from app.gui.panels.readoff import ReadOffPanel
 from app.gui.panels.results import ResultsPanel
 from app.gui.panels.weights import WeightsPanel
 from app.gui.presenting import Presenter
-from app.gui.shield import shielded
 from app.gui.state.player import Player
 from app.gui.state.preferences import settings
 from app.gui.state.reactive import Redraw
@@ -42,7 +41,6 @@ from app.gui.workspace import Workspace
 _SIDE = 262
 
 
-@shielded
 class Window(QMainWindow):
     def __init__(self, project: Project | None = None, view: View | None = None) -> None:
         super().__init__()

@@ -19,6 +19,7 @@ from app.gui.state.player import Player
 from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import STRETCH, boxed, column, link, menu_link, row
+lazy from app.gui.tab_pages import build_page
 
 TABS = "Residuals", "Validation", "Landscape", "Step", "Points", "Φ", "Groups", "Pins"
 _MOST_BESIDE_THE_COST = 2  # groups; the parameters of more are best read in their own tab
@@ -198,8 +199,6 @@ class Workspace(QWidget):
     def _build_page(self, title: str) -> QWidget:
         if title == "Residuals":
             return ResidualPlot(self.store, self.player, self.canvas)
-        from app.gui.tab_pages import build_page
-
         return build_page(title, self.player, self.canvas)
 
     def _show_page(self) -> None:

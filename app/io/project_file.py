@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,7 +51,6 @@ _DAMAGE = (
 )
 
 Members = dict[str, Any]  # an array for each .npy name, and a JSON value for each .json one
-Settings = TypeVar("Settings")
 
 
 def save_project(project: Project, path: Path, expected: Stamp | None = None) -> None:
@@ -290,7 +289,7 @@ def _read_spec(described: dict[str, Any]) -> ModelSpec:
     return ModelSpec(equation, lam, noise)
 
 
-def _settings(kind: type[Settings], values: dict[str, Any]) -> Settings:
+def _settings[Settings](kind: type[Settings], values: dict[str, Any]) -> Settings:
     types = get_type_hints(kind)
     for name, value in values.items():
         whole_for_float = type(value) is int and isinstance(0.0, types[name])

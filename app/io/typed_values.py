@@ -5,6 +5,7 @@ import re
 
 from app.document.table import Column, ReadError
 from core.errors import BasisFitError
+lazy from app.io.read import parse_date
 
 
 class NumberError(BasisFitError):
@@ -26,8 +27,6 @@ def parse_value(text: str, column: Column) -> float:
     """A number; or, for a column of dates, a date or a count of days."""
     if column.kind != "date":
         return parse_number(text)
-    from app.io.read import parse_date  # the reader is large, and loads on first use
-
     if re.fullmatch(r"(19|20)\d\d", text.strip()):
         raise NumberError(f"“{text}” could be a year or a count of days. Type a whole date.")
     try:

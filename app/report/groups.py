@@ -87,7 +87,7 @@ def _row(analysis: Analysis, with_intervals: bool) -> GroupRow:
     checkpoint()
     parts = [analysis.weights.tolist(), analysis.std_errors.tolist()]
     parts += [map(tuple, analysis.intervals.tolist())] if with_intervals else []
-    estimates = dict(zip(analysis.terms, map(Estimate, *parts), strict=True))
+    estimates = dict(zip(analysis.terms, map(Estimate, *parts, strict=True), strict=True))
     estimates |= derived(analysis, with_intervals, with_own=True)
     note = " ".join(analysis.fit.notices)
     return GroupRow(analysis.group_name, analysis.data.count, estimates, analysis.metrics, note)

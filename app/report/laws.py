@@ -5,6 +5,7 @@ from app.document.table import Column
 from app.report.numbers import short
 from core.functions.bases.polynomial import SUPERSCRIPTS
 from core.models.candidate import Candidate
+lazy from core.functions.laws.units import dimensions
 
 _TIED = 1 / 8  # of the winner's probability
 _COUNTS = {2: "two", 3: "three"}
@@ -18,8 +19,6 @@ def unit_of(name: str, project: Project) -> str:
         return ""
     if name in named.law.units:
         return named.law.units[name]
-    from core.functions.laws.units import dimensions  # a fit of a basis never needs the table
-
     powers = dimensions(*named).get(name)
     if powers is None or not all(power.is_integer() for power in powers):
         return ""

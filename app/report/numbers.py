@@ -71,7 +71,7 @@ def interval_text(low: float, high: float, value: float) -> str:
     errors = [abs(end - value) / 2 for end in (low, high)]
     if max(errors) < 10 * min(errors):
         errors = [min(errors)] * 2
-    first, last = map(to_error, (low, high), errors)
+    first, last = map(to_error, (low, high), errors, strict=True)
     if math.isinf(high):
         return f"from {first}, no upper limit"
     return f"up to {last}, no lower limit" if math.isinf(low) else f"{first} to {last}"

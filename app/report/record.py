@@ -78,7 +78,9 @@ def as_record(file: str, analysis: Analysis, readings: Readings) -> Record:
             "gap": descent.gap,
         }
     if readings.levels:
-        record["reaches"] = list(map(_reach, readings.levels, analysis.unknowns(readings.levels)))
+        record["reaches"] = list(
+            map(_reach, readings.levels, analysis.unknowns(readings.levels), strict=True)
+        )
     if readings.area:
         record["area"] = _estimate(analysis.area(*readings.area))
     return record
@@ -122,7 +124,7 @@ def derived(
 
 def _coefficients(analysis: Analysis) -> list[Record]:
     parts = (part.tolist() for part in (analysis.weights, analysis.std_errors, analysis.intervals))
-    rows = zip(analysis.terms, map(Estimate, *parts), strict=True)
+    rows = zip(analysis.terms, map(Estimate, *parts, strict=True), strict=True)
     return [
         {"term": term, **_estimate(estimate), **_unit(term, analysis)} for term, estimate in rows
     ]

@@ -184,7 +184,11 @@ def _estimates(analysis: Analysis) -> dict[str, Estimate]:
     else:
         labels = [_label(term, project) for term in analysis.terms]
     ends = map(tuple, analysis.intervals_in(form).tolist())
-    found = dict(zip(labels, map(Estimate, weights.tolist(), errors.tolist(), ends), strict=True))
+    found = dict(
+        zip(
+            labels, map(Estimate, weights.tolist(), errors.tolist(), ends, strict=True), strict=True
+        )
+    )
     for text in _quantities(analysis):
         found.setdefault(_label(quantity_name(text), project), analysis.derive(text))
     return found

@@ -9,7 +9,7 @@ HALVES = ("tuning", "held-out")
 Item = TypeVar("Item")
 
 
-def half_of(items: Iterable[Item], half: str) -> list[Item]:
+def half_of[Item](items: Iterable[Item], half: str) -> list[Item]:
     """Every other item; the first is in the tuning half."""
     return list(items)[HALVES.index(half) :: 2]
 

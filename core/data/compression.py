@@ -46,7 +46,7 @@ class Compression:
     points: Points  # the base's usable points, sorted by x
     kept: Mask | None  # which of them the fit uses; None for all
     panels: _Panels
-    _finer: dict[PanelLimits, "Compression"] = field(default_factory=dict, init=False)
+    _finer: dict[PanelLimits, Compression] = field(default_factory=dict, init=False)
 
     @cached_property
     def extent(self) -> Floats:
@@ -57,7 +57,7 @@ class Compression:
         limits = self._rounded(panel_limits)
         return limits == PanelLimits() or limits in self._finer
 
-    def refined_for(self, panel_limits: PanelLimits) -> "Compression":
+    def refined_for(self, panel_limits: PanelLimits) -> Compression:
         limits = self._rounded(panel_limits)
         if limits == PanelLimits():
             return self
@@ -107,7 +107,7 @@ class Compression:
                 cuts.append(np.searchsorted(self.points.x[0], edges))
         return np.concatenate(cuts)
 
-    def _cut(self, positions: Indices, stale: Mask | None = None) -> "Compression":
+    def _cut(self, positions: Indices, stale: Mask | None = None) -> Compression:
         """Cut before these indices of `points`, and recompress the cut and `stale` panels."""
         starts: Indices = self.panels["start"]
         stops: Indices = self.panels["stop"]

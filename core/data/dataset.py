@@ -32,11 +32,11 @@ class RowSet:
         found: Mask = self.rows.take(np.searchsorted(self.rows, rows), mode="clip") == rows
         return found
 
-    def plus(self, rows: Indices) -> "RowSet":
+    def plus(self, rows: Indices) -> RowSet:
         new = rows[~self.holds(rows)]
         return RowSet(np.sort(np.concatenate([self.rows, new]))) if len(new) else self
 
-    def minus(self, rows: Indices) -> "RowSet":
+    def minus(self, rows: Indices) -> RowSet:
         old = rows[self.holds(rows)]
         return RowSet(np.delete(self.rows, np.searchsorted(self.rows, old))) if len(old) else self
 
@@ -110,11 +110,11 @@ class Dataset:
     overlay: Overlay
 
     @staticmethod
-    def of(points: Points) -> "Dataset":
+    def of(points: Points) -> Dataset:
         return Dataset.unedited(BaseRows(BasePoints(points)))
 
     @staticmethod
-    def unedited(base_rows: BaseRows) -> "Dataset":
+    def unedited(base_rows: BaseRows) -> Dataset:
         return Dataset(base_rows, Overlay.of(base_rows.base.points[:0], RowSet().rows))
 
     @property
@@ -177,13 +177,13 @@ class Dataset:
         edited = self.edited[np.isin(self.edited_rows, rows)]
         return self.base.points[in_base[self.base_rows.shown[in_base]]].joined(edited)
 
-    def added(self, x: Floats, y: Floats, group: int = 0) -> "Dataset":
+    def added(self, x: Floats, y: Floats, group: int = 0) -> Dataset:
         bars = (np.full(len(y), typical) for typical in self.base.typical_bars)
         rows = self.next_row + np.arange(len(y))
         points = Points(x, y, *bars, group=np.full(len(y), float(group)))
         return Dataset(self.base_rows, self.overlay.plus(points, rows))
 
-    def moved(self, row: int, point: Points, group: int = 0) -> "Dataset":
+    def moved(self, row: int, point: Points, group: int = 0) -> Dataset:
         """A point stays in its group; a new one joins `group`."""
         rows, own = np.array([row]), self.point(row).group
         point = replace(
@@ -191,24 +191,24 @@ class Dataset:
         )
         return Dataset(self._without(rows), self.overlay.minus(rows).plus(point, rows))
 
-    def removed(self, rows: Indices) -> "Dataset":
+    def removed(self, rows: Indices) -> Dataset:
         base_rows = replace(self._without(rows), excluded=self.base_rows.excluded.minus(rows))
         return Dataset(base_rows, self.overlay.minus(rows))
 
-    def excluding(self, rows: Indices) -> "Dataset":
+    def excluding(self, rows: Indices) -> Dataset:
         return self._with(replace(self.base_rows, excluded=self.base_rows.excluded.plus(rows)))
 
-    def including(self, rows: Indices) -> "Dataset":
+    def including(self, rows: Indices) -> Dataset:
         return self._with(replace(self.base_rows, excluded=self.base_rows.excluded.minus(rows)))
 
-    def limited_to(self, fit_range: Range | None) -> "Dataset":
+    def limited_to(self, fit_range: Range | None) -> Dataset:
         return self._with(replace(self.base_rows, fit_range=fit_range))
 
-    def reverted(self) -> "Dataset":
+    def reverted(self) -> Dataset:
         """The base as the file has it."""
         return Dataset.unedited(BaseRows(self.base))
 
-    def _with(self, base_rows: BaseRows) -> "Dataset":
+    def _with(self, base_rows: BaseRows) -> Dataset:
         return replace(self, base_rows=base_rows)
 
     def _without(self, rows: Indices) -> BaseRows:
@@ -244,7 +244,7 @@ def whole_points(data: Dataset) -> Points:
         values[..., done:] = new
         return values
 
-    bars = map(gathered, base.error_bars, edited.error_bars)
+    bars = map(gathered, base.error_bars, edited.error_bars, strict=True)
     return Points(gathered(base.x, edited.x), gathered(base.y, edited.y), *bars)
 
 

@@ -29,7 +29,7 @@ class Domain:
     @staticmethod
     def of(
         sample: Sample, bias: bool = True, names: tuple[str, ...] = (), extent: Floats | None = None
-    ) -> "Domain":
+    ) -> Domain:
         """`extent` adds the least and greatest x, which compressed rows do not reach."""
         x = sample.x if extent is None else np.hstack([sample.x, extent[None]])
         least, greatest = x.min(axis=1), x.max(axis=1)

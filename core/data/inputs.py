@@ -89,7 +89,7 @@ def group_name(label: object) -> str:
 
 
 def _is_known(labels: np.typing.NDArray[Any]) -> Mask:
-    return np.asarray(np.not_equal(labels, None) & (labels == labels))  # type: ignore[call-overload]
+    return np.asarray(np.not_equal(labels, None) & (labels == labels))
 
 
 def matching_labels(labels: Sequence[Any], wanted: object, owner: str) -> list[int]:

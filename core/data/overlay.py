@@ -16,7 +16,7 @@ class Numbered(NamedTuple):
     points: Points
     rows: Indices
 
-    def joined(self, other: "Numbered") -> "Numbered":
+    def joined(self, other: Numbered) -> Numbered:
         return Numbered(self.points.joined(other.points), np.append(self.rows, other.rows))
 
 
@@ -27,7 +27,7 @@ class Overlay:
     chunks: tuple[Numbered, ...]  # never none: an empty one still says which columns there are
 
     @staticmethod
-    def of(points: Points, rows: Indices) -> "Overlay":
+    def of(points: Points, rows: Indices) -> Overlay:
         if len(rows) <= _CHUNK:
             return Overlay((Numbered(points, rows),))
         parts = (np.arange(at, min(at + _CHUNK, len(rows))) for at in range(0, len(rows), _CHUNK))
@@ -37,11 +37,11 @@ class Overlay:
     def whole(self) -> Numbered:
         return _joined(self) if self.chunks[1:] else self.chunks[0]
 
-    def plus(self, points: Points, rows: Indices) -> "Overlay":
+    def plus(self, points: Points, rows: Indices) -> Overlay:
         tail = Overlay.of(*self.chunks[-1].joined(Numbered(points, rows)))
         return Overlay(self.chunks[:-1] + tail.chunks)
 
-    def minus(self, rows: Indices) -> "Overlay":
+    def minus(self, rows: Indices) -> Overlay:
         gone = np.isin(self.whole.rows, rows)
         ends = np.cumsum([len(chunk.rows) for chunk in self.chunks])
         chunks = list(self.chunks)

@@ -31,12 +31,12 @@ class Points:
         """Those that it has, in the order of the fields."""
         return [bars for bars in (self.sigma, self.sigma_x) if bars is not None]
 
-    def __getitem__(self, rows: Indices | Mask | slice) -> "Points":
+    def __getitem__(self, rows: Indices | Mask | slice) -> Points:
         x = np.stack([column[rows] for column in self.x])
         group = None if self.group is None else self.group[rows]
         return Points(x, self.y[rows], *(bars[rows] for bars in self.error_bars), group=group)
 
-    def joined(self, other: "Points") -> "Points":
+    def joined(self, other: Points) -> Points:
         if not len(other):
             return self
         bars = map(np.concatenate, zip(self.error_bars, other.error_bars, strict=False))
@@ -60,7 +60,7 @@ class Points:
         """1/σ², or ones."""
         return np.ones(len(self)) if self.sigma is None else 1 / np.square(self.sigma)
 
-    def sample(self) -> "Sample":
+    def sample(self) -> Sample:
         if self.sigma is None:
             return Sample(self.x, self.y, np.broadcast_to(1.0, len(self)), len(self))
         precision = self.precision()
@@ -94,36 +94,36 @@ class Sample:
         count: int,
         unexplained: float = 0.0,
         log_precision: float = 0.0,
-    ) -> "Sample":
+    ) -> Sample:
         """Scale `precision` so that the points' mean weight is 1."""
         mean = float(precision.sum()) / count
         log_weight = log_precision - count * float(np.log(mean))
         return Sample(x, y, precision / mean, count, unexplained / mean, mean**-0.5, log_weight)
 
-    def with_rows(self, x: Floats, y: Floats, weight: Floats) -> "Sample":
+    def with_rows(self, x: Floats, y: Floats, weight: Floats) -> Sample:
         """Other points, whose weights are on the scale of these."""
         rows = Sample.of(x, y, weight, len(y))
         return replace(rows, unit_sigma=rows.unit_sigma * self.unit_sigma)
 
-    def in_units_of(self, unit_sigma: float) -> "Sample":
+    def in_units_of(self, unit_sigma: float) -> Sample:
         """With weight 1 for this error bar."""
         if unit_sigma == self.unit_sigma:
             return self
         factor = (unit_sigma / self.unit_sigma) ** 2
         return replace(self, weight=self.weight * factor, unit_sigma=unit_sigma)
 
-    def reweighted(self, factors: Floats) -> "Sample":
+    def reweighted(self, factors: Floats) -> Sample:
         return replace(self, weight=self.weight * factors)
 
-    def with_sd(self, sd: Floats) -> "Sample":
+    def with_sd(self, sd: Floats) -> Sample:
         """The same points, with these error bars in place of their own."""
         return Points(self.x, self.y, sd).sample()
 
-    def with_correlation(self, rho: Floats) -> "Sample":
+    def with_correlation(self, rho: Floats) -> Sample:
         log_weight = self.log_weight - float(np.log1p(-rho * rho).sum())
         return replace(self, correlation=rho, log_weight=log_weight)
 
-    def in_order(self) -> "Sample":
+    def in_order(self) -> Sample:
         """Sorted by the first input, with replicates in the order of their rows."""
         order = stable_order(self.x[0])
         return replace(self, x=self.x[:, order], y=self.y[order], weight=self.weight[order])

@@ -136,7 +136,7 @@ class Threshold(FormulaPopulation):
             return np.asarray((1 + np.tanh(self.function(x) / self.noise / 2)) / 2)
 
     def _observed(self, values: Floats, random: Random) -> Floats:
-        return (values + random.logistic(0, self.noise, len(values)) > 0) * 1.0
+        return np.asarray((values + random.logistic(0, self.noise, len(values)) > 0) * 1.0)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -24,7 +24,7 @@ class Stack:
     squares: Floats
 
     @staticmethod
-    def of(samples: Sequence[Sample]) -> "Stack":
+    def of(samples: Sequence[Sample]) -> Stack:
         shape = len(samples), max(len(sample.y) for sample in samples)
         x, y, weight = np.empty((len(samples[0].x), *shape)), np.zeros(shape), np.zeros(shape)
         is_correlated = any(sample.correlation is not None for sample in samples)
@@ -37,7 +37,7 @@ class Stack:
                 correlation[index, :count] = sample.correlation
         return Stack(x, y, weight, correlation, (weight * y * y).sum(axis=1))
 
-    def __getitem__(self, which: Indices) -> "Stack":
+    def __getitem__(self, which: Indices) -> Stack:
         if len(self.y) == 1:  # it broadcasts
             return self
         correlation = None if self.correlation is None else self.correlation[which]

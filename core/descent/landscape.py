@@ -17,11 +17,11 @@ class Plane:
     pair: tuple[int, int] | None = None  # the weights that they are, if they are weights
 
     @staticmethod
-    def of_weights(objective: Objective, across: int, up: int) -> "Plane":
+    def of_weights(objective: Objective, across: int, up: int) -> Plane:
         return Plane(objective, np.eye(objective.size)[:, [across, up]], (across, up))
 
     @staticmethod
-    def of_path(objective: Objective, path: Floats) -> "Plane":
+    def of_path(objective: Objective, path: Floats) -> Plane:
         """The plane of the first two principal directions of `path`, (steps, weights)."""
         offsets = path - objective.solution
         # The nudge defines a second direction for a path that is straight or has not begun.

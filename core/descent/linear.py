@@ -62,7 +62,7 @@ class LinearObjective(Objective):
         return np.asarray(self.scaling.to_plain @ weights)
 
     def random_start(self, random: Random) -> Floats:
-        scale = min(np.abs(self.solution).max(initial=0.0), self.distance) or 1
+        scale = min(float(np.abs(self.solution).max(initial=0.0)), self.distance) or 1
         return random.normal(size=self.size) * scale
 
     @cached_property

@@ -16,6 +16,7 @@ MOST_STEPS = 1_000_000
 _DIVERGED = 1e4  # times the cost at the start
 
 _LARGEST_COST = 1e300  # a step to a greater cost is about to overflow, and is not taken
+_CLIMB_HALF_LIFE = 15  # steps
 _MOST_HALVINGS = 30
 Stop = Rest | Literal["diverged", "steps"]
 _Step = tuple[Floats, float, Floats, int]  # the weights, J, its gradient, and the halvings needed
@@ -79,7 +80,7 @@ class DescentProblem:
                 return self._proximal_step(step, weights, direction, buffers)[0] - weights
             if self.objective.is_convex:
                 return -self.rate * direction
-            return self._step(weights, cost, direction)[0] - weights
+            return self._step(step, weights, cost, direction)[0] - weights
 
     def _proximal_step(
         self, step: int, weights: Floats, direction: Floats, buffers: Buffers
@@ -87,13 +88,15 @@ class DescentProblem:
         moved = weights - self.rate * direction
         return self.method.shrink(self.objective, step, moved, self.rate, buffers)
 
-    def _step(self, weights: Floats, cost: float, direction: Floats) -> _Step:
+    def _step(self, step: int, weights: Floats, cost: float, direction: Floats) -> _Step:
         objective, change = self.objective, self.rate * direction
         if not self.backtracks:
             moved = objective.clip(weights - change)
             return moved, *objective.evaluate(moved), 0
         if not self.method.is_monotone:
-            cost = max(cost, objective.minimum + objective.initial_gap)
+            # It may climb, but ever less, or it could swing about a curved valley for ever.
+            climb = objective.initial_gap * 0.5 ** (step / _CLIMB_HALF_LIFE)
+            cost = max(cost, objective.minimum + climb)
         for halvings in range(_MOST_HALVINGS):
             moved = objective.clip(weights - change / 2**halvings)
             next_cost, gradient = objective.evaluate(moved)
@@ -120,7 +123,9 @@ class DescentProblem:
             while step < until and stop is None:
                 direction, next_buffers = move(objective, step, weights, gradient, buffers)
                 if objective.is_smooth:
-                    moved, next_cost, next_gradient, halvings = self._step(weights, cost, direction)
+                    moved, next_cost, next_gradient, halvings = self._step(
+                        step, weights, cost, direction
+                    )
                 else:
                     moved, next_buffers = self._proximal_step(
                         step, weights, direction, next_buffers

@@ -26,7 +26,7 @@ class ResidualRows:
     count: int  # of the residuals
 
     @staticmethod
-    def of(bound: BoundEquation, sample: Sample, rows: Indices) -> "ResidualRows":
+    def of(bound: BoundEquation, sample: Sample, rows: Indices) -> ResidualRows:
         count, factors = len(rows), np.sqrt(sample.weight[rows] / len(rows))
         if sample.correlation is not None:
             rho = sample.correlation[rows]
@@ -36,7 +36,7 @@ class ResidualRows:
         inputs = bound.input_values(sample.x[:, rows])
         return ResidualRows(bound, inputs, sample.y[rows], factors, count)
 
-    def without_noise(self, coefficients: Floats) -> "ResidualRows":
+    def without_noise(self, coefficients: Floats) -> ResidualRows:
         """With the curve of these coefficients in place of y."""
         return replace(self, y=np.broadcast_to(self._curve(coefficients), self.y.shape))
 

@@ -39,12 +39,12 @@ class Run:
     _last_is_kept: bool = True
 
     @staticmethod
-    def start(problem: DescentProblem, state: OptimiserState) -> "Run":
+    def start(problem: DescentProblem, state: OptimiserState) -> Run:
         run = Run(problem, _first_cost=state.cost)
         run._append([state])
         return run
 
-    def copy(self) -> "Run":
+    def copy(self) -> Run:
         return replace(self, records=self.records[:], steps=self.steps[:], costs=self.costs[:])
 
     @property
@@ -65,7 +65,7 @@ class Run:
         """Whether the last record was made on the present problem."""
         return self.last.segment == self._segment
 
-    def next_batch(self, until: int, seconds: float) -> "BatchRequest":
+    def next_batch(self, until: int, seconds: float) -> BatchRequest:
         return BatchRequest(
             self.problem, self.last, self.is_current, until, seconds, self._first_cost
         )

@@ -9,6 +9,7 @@ import re
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
+lazy from difflib import get_close_matches
 
 import numpy as np
 
@@ -152,8 +153,6 @@ def _name_or_call(token: Token, following: Token) -> Token:
     elif function := _function(token):
         return token._replace(kind="call", text=function)
     elif following.start == token.end and not _FACTOR_NAME.fullmatch(name):
-        from difflib import get_close_matches  # only a mistake needs it
-
         near = get_close_matches(name, [*FUNCTIONS, *PEAK_SHAPES], 1, 0.65)
         guess = f" Did you mean {near[0]}?" if near else ""
         raise token.error(

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeVar
+from typing import Literal
 
 Operator = Literal["+", "-", "*", "/", "^"]
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -24,20 +23,20 @@ class Name:
 
 @dataclass(frozen=True)
 class Negate:
-    operand: "Expression"
+    operand: Expression
 
 
 @dataclass(frozen=True)
 class Binary:
     operator: Operator
-    left: "Expression"
-    right: "Expression"
+    left: Expression
+    right: Expression
 
 
 @dataclass(frozen=True)
 class Call:
     function: str
-    arguments: tuple["Expression", ...]
+    arguments: tuple[Expression, ...]
 
 
 Expression = Number | Name | Negate | Binary | Call
@@ -77,7 +76,7 @@ def walk(root: Expression) -> Iterator[Expression]:
             pending.extend((child, False) for child in reversed(children(node)))
 
 
-def fold(root: Expression, combine: Callable[[Expression, list[Result]], Result]) -> Result:
+def fold[Result](root: Expression, combine: Callable[[Expression, list[Result]], Result]) -> Result:
     """Reduce the tree bottom-up: `combine` gets each node with its children's results."""
     results: dict[int, Result] = {}
     for node in walk(root):

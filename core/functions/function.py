@@ -2,14 +2,12 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from core.data.compression import PanelLimits
 from core.data.domain import Domain
 from core.numerics.arrays import Floats, Mask
-
-if TYPE_CHECKING:
-    from core.functions.laws import NamedLaw
+lazy from core.functions.laws import NamedLaw
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ class Function(ABC):
         """A short name, for a list of rival curves."""
 
     @property
-    def law(self) -> "NamedLaw | None":
+    def law(self) -> NamedLaw | None:
         return None
 
     @abstractmethod

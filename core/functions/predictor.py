@@ -27,7 +27,7 @@ class Section(NamedTuple):
 
     rows: Indices | slice
     columns: Indices | slice  # the positions of its coefficients among them all
-    predictor: "Predictor"
+    predictor: Predictor
 
 
 class Predictor(ABC):
@@ -153,7 +153,7 @@ class LinearPredictor(Predictor):
         return np.vstack([np.ones(x.shape[1]), values]) if self.bias else values
 
     def predict_from(self, design: Floats, x: Floats, coefficients: Floats) -> Floats:
-        return coefficients @ design
+        return np.asarray(coefficients @ design)
 
     def terms_in(self, form: Form) -> list[str]:
         if form == "centred" and isinstance(self.basis, Polynomial):

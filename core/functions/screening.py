@@ -68,7 +68,7 @@ def _magnitudes(base_rows: BaseRows) -> list[float]:
     for values in (*base_rows.base.points.x, base_rows.base.points.y):
         size = 0.0
         for rows in blocks(len(values), 64):
-            size = np.abs(values[rows]).max(initial=size, where=base_rows.used[rows])
+            size = float(np.abs(values[rows]).max(initial=size, where=base_rows.used[rows]))
             if size >= SMALLEST_VALUE:
                 break
         sizes.append(size)

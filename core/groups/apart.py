@@ -34,7 +34,7 @@ class Group(NamedTuple):
     domain: Domain
 
     @staticmethod
-    def of(part: FitProblem, parameters: int) -> "Group | FitError":
+    def of(part: FitProblem, parameters: int) -> Group | FitError:
         """It needs a point for each of so many parameters."""
         try:
             data, notices = part.screened()

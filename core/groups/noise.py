@@ -91,7 +91,7 @@ def _power(likelihood: Likelihood, plain: JointFit, surveys: Sequence[Survey]) -
 
     def refit(sd: Floats) -> Floats:
         nonlocal last
-        last = last.on(list(map(Sample.with_sd, samples, _split(sd, samples))))
+        last = last.on(list(map(Sample.with_sd, samples, _split(sd, samples), strict=True)))
         return _fitted(last)
 
     power = POWERS[likelihood.name]
@@ -129,7 +129,7 @@ def _robust(likelihood: Likelihood, plain: JointFit, surveys: Sequence[Survey]) 
     for _ in range(huber.MOST_ROUNDS):
         scale = max(huber.robust_scale(sizes), rounding)
         factors = huber.weight_factors(sizes, scale)
-        last = last.on(list(map(Sample.reweighted, samples, _split(factors, samples))))
+        last = last.on(list(map(Sample.reweighted, samples, _split(factors, samples), strict=True)))
         earlier, sizes = sizes, np.abs(y - (fitted := _fitted(last))) * np.sqrt(weight)
         if np.abs(sizes - earlier).mean() <= _tolerance(plain) * scale or scale <= rounding:
             break
@@ -142,10 +142,13 @@ def _robust(likelihood: Likelihood, plain: JointFit, surveys: Sequence[Survey]) 
 
 @np.errstate(over="ignore", invalid="ignore")  # a step that overflows is not taken
 def _orthogonal(likelihood: Likelihood, plain: JointFit, surveys: Sequence[Survey]) -> Weighted:
-    last, shifts = plain, list(map(Shifts, plain.samples, plain.fits))
+    last, shifts = plain, list(map(Shifts, plain.samples, plain.fits, strict=True))
     for _ in range(MOST_ROUNDS):
         last = last.on([each.working() for each in shifts])
-        if sum(map(Shifts.step, shifts, last.fits)) <= _tolerance(plain) ** 2 * plain.count:
+        if (
+            sum(map(Shifts.step, shifts, last.fits, strict=True))
+            <= _tolerance(plain) ** 2 * plain.count
+        ):
             return Weighted(last)
     return Weighted(replace(last, converged=False), notices=(STALLED,))
 

@@ -9,6 +9,9 @@ from core.errors import FitError
 from core.fitting import FitProblem
 from core.functions.equation import Equation, bind_equation
 from core.groups.result import Difference, GroupsResult, Outcome
+lazy from core.groups.apart import stages_apart
+lazy from core.groups.differences import differences
+lazy from core.groups.sharing import stages_jointly
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +38,8 @@ class GroupsProblem:
             raise FitError(" ".join(["There are no points to fit.", *self.whole.notices]))
         bound = bind_equation(function, inputs) if isinstance(function, Equation) else None
         if bound and bound.shared:
-            from core.groups.sharing import stages_jointly  # most fits never need it
-
             stages = stages_jointly(parts, bound, pause)
         else:
-            from core.groups.apart import stages_apart  # likewise
-
             stages = stages_apart(parts, pause, is_dragging)
         for outcomes in stages:
             if all(isinstance(each, FitError) for each in outcomes):
@@ -54,6 +53,4 @@ def _no_fit(names: tuple[str, ...], outcomes: list[Outcome]) -> str:
 
 
 def _differences(parts: list[FitProblem], outcomes: list[Outcome]) -> list[Difference]:
-    from core.groups.differences import differences  # not needed for a start on an example
-
     return differences(parts, outcomes)

@@ -24,7 +24,7 @@ _TOLERANCE = 1e-12
 class JointProfiler(Profiler):
     joint: JointFit
     group: int
-    every: list["JointProfiler"]  # of each group
+    every: list[JointProfiler]  # of each group
 
     @property
     def companions(self) -> Sequence[Profiler]:

@@ -11,6 +11,7 @@ from core.data.inputs import group_name
 from core.errors import FitError
 from core.numerics.arrays import Floats
 from core.result import FitResult
+lazy from core.inference.profile import profile_together
 
 Outcome = FitResult | FitError
 
@@ -68,15 +69,13 @@ class GroupsResult:
         self.find_intervals()
         return self._stacked(lambda result: result.intervals)
 
-    def each(self, change: Callable[[FitResult], FitResult]) -> "GroupsResult":
+    def each(self, change: Callable[[FitResult], FitResult]) -> GroupsResult:
         """With every result changed."""
         results = (change(r) if isinstance(r, FitResult) else r for r in self.results)
         return replace(self, results=tuple(results))
 
     def find_intervals(self) -> None:
         """Work out every group's profile intervals at once, which is far quicker than in turn."""
-        from core.inference.profile import profile_together  # most fits never need it
-
         profile_together([found for each in self._fitted if (found := each.profiler)])
 
     @cached_property

@@ -140,7 +140,7 @@ def _results(
     if isinstance(likelihood, Auto) and likelihood.diagnoses(found[0].uncertainty):
         every = [each.uncertainty for each in found]
         every = diagnosed(plain, every, surveys, likelihood.error_bars)
-        found[:] = map(likelihood.under, found, every, surveys)
+        found[:] = map(likelihood.under, found, every, surveys, strict=True)
     return [
         FitResult(model, group.data, problem.level, *each, final, problem.notices + group.notices)
         for group, each in zip(groups, found, strict=True)

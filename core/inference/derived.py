@@ -30,7 +30,7 @@ class Quantity:
     values: dict[str, float]  # of all the parameters, in order
 
     @staticmethod
-    def of(text: str, fit: Fit) -> "Quantity":
+    def of(text: str, fit: Fit) -> Quantity:
         """A basis's weights are w0, w1, …. Raises FormulaError for any other name."""
         names = [unicodedata.normalize("NFKC", name) for name in fit.predictor.weight_names]
         formula = parse_formula(text)

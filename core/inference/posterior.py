@@ -21,7 +21,7 @@ def posterior_scores(fit: Fit, uncertainty: Uncertainty, x: Floats, count: int) 
         steps *= np.sqrt(dof / _chi_squared(count, dof))[:, None]
     with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
         scores = fit.predict(x) + steps @ fit.predictor.design(x, fit.coefficients)
-    return np.where(has_errors(fit.predictor, x), scores, np.nan)
+    return np.asarray(np.where(has_errors(fit.predictor, x), scores, np.nan))
 
 
 @lru_cache(maxsize=4)

@@ -43,7 +43,7 @@ class Profiler:
         return self.fit.predictor
 
     @property
-    def companions(self) -> Sequence["Profiler"]:
+    def companions(self) -> Sequence[Profiler]:
         """Those whose intervals are found with its own."""
         return [self]
 
@@ -94,7 +94,7 @@ class Profiler:
 
     def _walk(
         self,
-        profilers: Sequence["Profiler"],
+        profilers: Sequence[Profiler],
         bound: BoundEquation,
         values: Floats,
         index: int,

@@ -99,7 +99,7 @@ def held_ranges(band: Curve, domain: Domain, x: Floats, levels: Floats) -> Float
         return np.asarray((wanted < edges[0]) | (wanted > edges[1]), dtype=float)
 
     ends[known] = _bisect(is_outside, ends[known], near[known])
-    return np.where(np.isnan(band(x)[0]), np.nan, ends)
+    return np.asarray(np.where(np.isnan(band(x)[0]), np.nan, ends))
 
 
 def _bisect(function: Curve, low: Floats, high: Floats) -> Floats:

@@ -40,7 +40,7 @@ class TabulatedScatter(Scatter):
     values: Floats
 
     @staticmethod
-    def of_weights(sample: Sample, fit: Fit) -> "TabulatedScatter":
+    def of_weights(sample: Sample, fit: Fit) -> TabulatedScatter:
         """1/√weight; replicates share their root mean square."""
         along = sample.x[0] if len(sample.x) == 1 else fit.predict(sample.x)
         places, group, counts = np.unique(along, return_inverse=True, return_counts=True)

@@ -46,7 +46,7 @@ class Rival(NamedTuple):
 
     weight: float  # beside the winner's 1
     fit: Fit
-    uncertainty: "Uncertainty"
+    uncertainty: Uncertainty
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,8 @@ class Uncertainty:
         y, variance = replace(fit, covariance_factor=self.factor(fit)).predict_with_variance(x)
         with np.errstate(over="ignore", invalid="ignore"):  # far outside the data
             error = np.where(has_errors(fit.predictor, x), self.scale * np.sqrt(variance), np.nan)
-            noise, reach = self.noise_at(x, y), SIDES * self.quantile(level) * error
+            noise = self.noise_at(x, y)
+            reach: Floats = SIDES * self.quantile(level) * error
             if self.rivals:
                 others = (own.predict(rival, x, level).confidence for _, rival, own in self.rivals)
                 weights = np.array([1.0, *(rival.weight for rival in self.rivals)])

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from core.data.points import Sample
 from core.data.sampling import FEW_POINTS
@@ -18,9 +18,7 @@ from core.noise.linearised import Linearised
 from core.noise.outliers import NONE
 from core.numerics.arrays import Floats, Indices
 from core.solvers.scaling import Scaling
-
-if TYPE_CHECKING:
-    from core.inference.profile import Profiler
+lazy from core.inference.profile import Profiler
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +35,7 @@ class Solution:
     scatter_parameters: float = 0.0
     correlation_length: float | None = None
     scaling: Scaling | None = None  # of a basis's features
-    profiler: Callable[[], "Profiler"] | None = None  # where `fit` is a part of a joint fit
+    profiler: Callable[[], Profiler] | None = None  # where `fit` is a part of a joint fit
 
 
 # Solves a sample at a λ (None is automatic), starting from a solution of nearly the same problem.
@@ -79,7 +77,7 @@ class Residuals:
     largest: float  # in size
 
     @staticmethod
-    def of(sample: Sample, fitted: Floats) -> "Residuals":
+    def of(sample: Sample, fitted: Floats) -> Residuals:
         against, values = place_of(sample.x, fitted), sample.y - fitted
         extent = float(against.min()), float(against.max())
         return Residuals(against, values, extent, float(max(values.max(), -values.min())))

@@ -24,6 +24,9 @@ from core.models.penalties import Penalty, Ridge
 from core.numerics.caching import cached_on_data
 from core.solvers.reduction import reduce_problem
 from core.solvers.scaling import Scaling
+lazy from core.descent.equation import EquationObjective
+lazy from core.functions.equation.predictor import EquationPredictor
+lazy from core.solvers.nonlinear.fitting import fit_equation
 
 LAMBDA = "lambda"
 
@@ -36,10 +39,10 @@ class Model:
     bias: bool = True
     scale: bool = True  # whether the features are mean-scaled for the penalty and descent
 
-    def with_lambda(self, lam: float | None) -> "Model":
+    def with_lambda(self, lam: float | None) -> Model:
         return replace(self, penalty=replace(self.penalty, lam=lam))
 
-    def with_setting(self, name: str, value: float) -> "Model":
+    def with_setting(self, name: str, value: float) -> Model:
         """`name` is LAMBDA, or one of the function's settings."""
         if name == LAMBDA:
             return self.with_lambda(value)
@@ -61,8 +64,6 @@ class Model:
         """
         points = points or (lambda: sample)
         if isinstance(self.function, Equation):
-            from core.solvers.nonlinear.fitting import fit_equation
-
             return self.solution_of(fit_equation(self.function, sample, domain, warm_start), points)
         assert isinstance(self.function, Basis)
         scaling = _scaling(sample, self.function, domain, self.scale, fixed_scaling)
@@ -72,8 +73,6 @@ class Model:
 
     def solution_of(self, fit: Fit, points: Callable[[], Sample]) -> Solution:
         """For an equation's least-squares fit."""
-        from core.descent.equation import EquationObjective
-
         assert isinstance(self.function, Equation)
         bound = bind_equation(self.function, fit.predictor.domain.names)
         return Solution(fit, EquationObjective(fit, points, bound), fit)
@@ -83,8 +82,6 @@ class Model:
         function = self.function
         if not (self.likelihood.reweights and isinstance(function, Equation) and function.found):
             return sample
-        from core.functions.equation.predictor import EquationPredictor
-
         predictor = EquationPredictor(bind_equation(function, domain.names), domain)
         values = np.array([dict(function.found).get(name, np.nan) for name in predictor.terms])
         curve = predictor.predict(sample.x, values)

@@ -74,7 +74,7 @@ class Linearised(LinearProblem):
     directions: Floats  # (coefficients, free)
 
     @staticmethod
-    def of(fit: Fit, sample: Sample) -> "Linearised":
+    def of(fit: Fit, sample: Sample) -> Linearised:
         design = fit.design_along(fit.covariance_factor, sample.x) * np.sqrt(sample.weight)
         axes = orthonormal_axes(design, math.ceil(1.1 * fit.edf))
         fitted = fit.predict(sample.x)

@@ -44,7 +44,7 @@ def power_scatter(power: float, y: Floats, fitted: Floats) -> PowerScatter:
 
 def first_sds(power: float, x: Floats, y: Floats, fitted: Floats) -> Floats:
     """An unweighted fit may be far out where y is small, so these lean on y itself."""
-    start = np.maximum(np.abs(y), np.abs(fitted) / 30)
+    start = np.asarray(np.maximum(np.abs(y), np.abs(fitted) / 30), dtype=float)
     return power_scatter(power, y, np.zeros(1)).at(x, start)
 
 

@@ -1,7 +1,7 @@
 """Array types and floating-point limits."""
 
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
-Random: TypeAlias = "np.random.Generator"  # in quotes, since numpy.random is slow to import
+type Random = np.random.Generator  # evaluated late, since numpy.random is slow to import
 
 EPSILON = float(np.finfo(float).eps)
 TINY = 1e-300  # added to a divisor or the argument of a logarithm, to keep it above zero

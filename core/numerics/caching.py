@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
-Cached = TypeVar("Cached", bound=Callable[..., Any])
 _ENTRIES = "cached results"
 
 
-def cached_on_data(size: int) -> Callable[[Cached], Cached]:
+def cached_on_data[Cached: Callable[..., Any]](size: int) -> Callable[[Cached], Cached]:
     """As `lru_cache`, but kept on the first argument, or on its `cache_owner` if it has one.
 
     Every edited version of a dataset has one owner, so the undo history holds no results.

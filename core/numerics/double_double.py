@@ -15,40 +15,40 @@ class DoubleDouble:
     low: Floats
 
     @staticmethod
-    def of(values: "DoubleDouble | Floats | float") -> "DoubleDouble":
+    def of(values: DoubleDouble | Floats | float) -> DoubleDouble:
         if isinstance(values, DoubleDouble):
             return values
         high = np.asarray(values, dtype=float)
         return DoubleDouble(high, np.zeros_like(high))
 
     @staticmethod
-    def stack(rows: "list[DoubleDouble]") -> "DoubleDouble":
+    def stack(rows: list[DoubleDouble]) -> DoubleDouble:
         return DoubleDouble(
             np.stack([row.high for row in rows]), np.stack([row.low for row in rows])
         )
 
-    def __getitem__(self, index: int | slice | tuple[slice, None]) -> "DoubleDouble":
+    def __getitem__(self, index: int | slice | tuple[slice, None]) -> DoubleDouble:
         return DoubleDouble(self.high[index], self.low[index])
 
-    def __add__(self, other: "DoubleDouble | Floats | float") -> "DoubleDouble":
+    def __add__(self, other: DoubleDouble | Floats | float) -> DoubleDouble:
         other = DoubleDouble.of(other)
         total = self.high + other.high
         rounded = total - self.high
         error = (self.high - (total - rounded)) + (other.high - rounded)
         return _normalised(total, error + self.low + other.low)
 
-    def __sub__(self, other: "DoubleDouble | Floats | float") -> "DoubleDouble":
+    def __sub__(self, other: DoubleDouble | Floats | float) -> DoubleDouble:
         other = DoubleDouble.of(other)
         return self + DoubleDouble(-other.high, -other.low)
 
-    def __mul__(self, other: "DoubleDouble | Floats | float") -> "DoubleDouble":
+    def __mul__(self, other: DoubleDouble | Floats | float) -> DoubleDouble:
         other = DoubleDouble.of(other)
         product = self.high * other.high
         (a, b), (c, d) = _split(self.high), _split(other.high)
         error = ((a * c - product) + a * d + b * c) + b * d
         return _normalised(product, error + (self.high * other.low + self.low * other.high))
 
-    def sum(self, axis: int) -> "DoubleDouble":
+    def sum(self, axis: int) -> DoubleDouble:
         # Rounding every term to one coarse grid makes their sum exact; the rest is small enough
         # to need the same only once more.
         total, rest = DoubleDouble.of(0.0), self.high

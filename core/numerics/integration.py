@@ -107,7 +107,7 @@ def _bisect(curve: Curve, edges: Floats, length: float) -> tuple[Floats, Floats]
             split[:] = False
         cells.append(np.stack([middle, half, size, error])[:, ~split])
         has_values.append(finite[~split])
-        settled += size[~split].sum()
+        settled += float(size[~split].sum())
         middle, half = middle[split], half[split] / 2
         middle, half = np.append(middle - half, middle + half), np.append(half, half)
 

@@ -14,6 +14,7 @@ from core.functions.bases import FAMILIES, Polynomial
 from core.functions.screening import check_magnitudes
 from core.models.candidate import Candidate
 from core.selection.curves import CurveSearch
+lazy from core.selection.classes import rank_class_models
 
 
 def best_models(
@@ -26,8 +27,6 @@ def best_models(
         with np.errstate(all="ignore"):  # wild trials overflow, and are dropped for it
             ranked = CurveSearch(problem, family, laws and not family and model.bias).run()
     else:
-        from core.selection.classes import rank_class_models
-
         found = rank_class_models(*class_sample(problem), family)
         ranked = [(Candidate(basis, lam), evidence) for basis, lam, evidence in found]
     return with_probabilities(ranked)

@@ -7,7 +7,6 @@ the truth, and a slight misfit that all the groups repeat would otherwise outwei
 
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -23,8 +22,8 @@ from core.selection.best import best_models, check_search, class_sample, with_pr
 from core.selection.curves import CurveSearch, Score
 from core.selection.placing import Placement
 from core.selection.ranking import MOST_LISTED, Entry, listed
+lazy from core.selection.classes import class_evidence, class_prior
 
-Item = TypeVar("Item")
 _NOMINATING, _SCORED = 4, 12  # groups
 _QUICK_NOMINATING, _QUICK_SCORED = 1, 3
 _MOST_ROWS = 4000  # that are scored, in all; fewer groups are taken if they are large
@@ -109,8 +108,6 @@ def _summed(groups: list[dict[Hashable, Score]], kind: str) -> list[Entry]:
 def _of_classes(
     parts: list[FitProblem], family: str | None, nominating: int
 ) -> tuple[Candidate, ...]:
-    from core.selection.classes import class_evidence, class_prior
-
     samples = [class_sample(part) for part in parts]
     mixed = [index for index, (sample, _) in enumerate(samples) if np.ptp(sample.y)]
     if not mixed:
@@ -130,7 +127,7 @@ def _of_classes(
     return with_probabilities(ranked[:MOST_LISTED]) or tuple(found[:1])
 
 
-def _spread(items: list[Item], most: int) -> list[Item]:
+def _spread[Item](items: list[Item], most: int) -> list[Item]:
     """At most so many, from first to last."""
     places = np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)
     return [items[place] for place in places.tolist()]

@@ -31,7 +31,7 @@ class LawTrial:
     terms: Terms | None  # of which it is a sum
 
     @staticmethod
-    def of_sum(terms: Terms, trial: Trial) -> "LawTrial":
+    def of_sum(terms: Terms, trial: Trial) -> LawTrial:
         return LawTrial(terms.law(trial.model.sizes[0]), trial, terms)
 
     @property
@@ -73,7 +73,9 @@ class LawFit(LawTrial):
     def predict(self, x: Floats) -> Floats:
         model, position, baseline = self.trial
         powers = self.placement.powers(x[0])[:baseline]
-        return self.weights @ np.vstack([model.columns(position[None], x[0])[0], powers])
+        return np.asarray(
+            self.weights @ np.vstack([model.columns(position[None], x[0])[0], powers])
+        )
 
     def entries(self, scorer: Scorer) -> list[Entry]:
         return scorer.entries(self.evidence(scorer), lambda _: self)

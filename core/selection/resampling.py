@@ -26,7 +26,7 @@ class Draw:
     domain: Domain
 
     @staticmethod
-    def of(population: Population, bias: bool, names: tuple[str, ...]) -> "Draw":
+    def of(population: Population, bias: bool, names: tuple[str, ...]) -> Draw:
         sample = population.draw().sample()
         return Draw(sample, domain_of(sample, bias, names, population.extent))
 

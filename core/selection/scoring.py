@@ -186,4 +186,4 @@ class Scorer:
                 signal = np.maximum(squares[which] - rss, 0.0) / variance
                 g = np.maximum(signal / rank, self.count + 1)
                 total = total + rank * np.log(g) + signal / g
-        return np.where(np.isnan(total), -np.inf, self._base[which] - total / 2)
+        return np.asarray(np.where(np.isnan(total), -np.inf, self._base[which] - total / 2))

@@ -28,7 +28,7 @@ class ActiveSet:
 
     def __init__(self, matrix: Floats, target: Floats, start: Floats | None = None) -> None:
         self._matrix, self._target = matrix, target
-        self._norms = np.hypot.reduce(matrix, axis=0, initial=0.0) + TINY
+        self._norms: Floats = np.asarray(np.hypot.reduce(matrix, axis=0, initial=0.0)) + TINY
         self._rounding = 8 * EPSILON * self._norms * float(np.linalg.norm(target))
         self._weights = np.zeros(matrix.shape[1]) if start is None else start.copy()
         self._signs = np.sign(self._weights)

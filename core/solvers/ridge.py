@@ -119,7 +119,7 @@ def _determined_directions(scaling: Scaling) -> Floats:
     completion = np.linalg.solve(triangle, orthogonal.T @ penalty @ reduction.row_space)
     largest = reduction.singular.max(initial=0)
     if np.abs(completion / reduction.singular).max(initial=0) * largest < _LONGEST_NULL_STEP:
-        return reduction.row_space - reduction.null_space @ completion
+        return np.asarray(reduction.row_space - reduction.null_space @ completion)
     return reduction.row_space
 
 

@@ -21,7 +21,7 @@ class Scaling:
 
     reduction: Reduction
     on: bool
-    fixed: "Scaling | None" = None  # lends its means and sds, which reweighting must not move
+    fixed: Scaling | None = None  # lends its means and sds, which reweighting must not move
 
     @property
     def _form(self) -> Form:

@@ -23,7 +23,6 @@ from app.gui.figure.content import Content
 from app.gui.figure.devices import render
 from app.gui.figure.drawing import Figure
 from app.gui.plots.scenes import CurveScene
-from app.gui.shield import shielded
 from app.gui.state.jobs import Worker
 from app.gui.widgets.controls import (
     STRETCH,
@@ -54,7 +53,6 @@ _PARTS = {
 }
 
 
-@shielded
 class FigureDialog(QDialog):
     """However it is closed, `settings` holds what was chosen."""
 

@@ -21,7 +21,7 @@ class Content:
     pins: Sequence[Analysis] = ()
 
     @staticmethod
-    def of(analysis: Analysis) -> "Content":
+    def of(analysis: Analysis) -> Content:
         """As a window would first show it."""
         return Content(analysis, View().with_axes_for(analysis.project))
 

@@ -7,6 +7,8 @@ from app.gui.figure.devices import render, write_figure
 from app.gui.figure.drawing import Figure
 from app.gui.qt_setup import start_qt_without_display
 from app.pipeline import Analysis
+lazy from app.gui.figure.report_page import ReportPage
+lazy from app.report.summary import report_of
 
 
 def save_figure(analysis: Analysis, path: Path, dpi: float | None) -> list[str]:
@@ -20,9 +22,6 @@ def save_figure(analysis: Analysis, path: Path, dpi: float | None) -> list[str]:
 
 
 def save_report(analysis: Analysis, path: Path) -> None:
-    from app.gui.figure.report_page import ReportPage
-    from app.report.summary import report_of
-
     start_qt_without_display()
     page = ReportPage(report_of(analysis), Content.of(analysis))
     write_figure(page.as_pdf(), path, analysis.project.source.paths)

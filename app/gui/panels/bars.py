@@ -7,7 +7,6 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolButton, QWidget
 
 from app.gui.panels.rivals import RivalsBar
-from app.gui.shield import shielded
 from app.gui.state.jobs import Job, Worker
 from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Message, Store
@@ -86,7 +85,6 @@ class HintBar(QWidget):
                     each.setStyleSheet(style)
 
 
-@shielded
 class Banner(QFrame):
     """Stays until it is dismissed or the user changes the project."""
 

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from app.document.columns import find_column
 from app.document.formula_columns import ColumnError, ColumnKey, column_of, spelling
-from app.gui.shield import shielded
 from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import Label, LineEdit, Picker, column, labelled
@@ -23,7 +22,6 @@ _WIDEST_LIST = 420
 Index = QModelIndex | QPersistentModelIndex
 
 
-@shielded
 class ColumnPicker(QWidget):
     """`picked` gets a column's key, or the value of one of the `others` that are offered."""
 
@@ -111,7 +109,6 @@ class ColumnPicker(QWidget):
             self._fault.say("")
 
 
-@shielded
 class _Pictures(QStyledItemDelegate):
     """Draws each column beside its name: against x, or for x itself against the row."""
 
@@ -144,7 +141,7 @@ class _Pictures(QStyledItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(option.palette.link(), 1.8, c=Qt.PenCapStyle.RoundCap))
-        painter.drawPoints(list(map(QPointF, across.tolist(), down.tolist())))
+        painter.drawPoints(list(map(QPointF, across.tolist(), down.tolist(), strict=True)))
         painter.restore()
 
 

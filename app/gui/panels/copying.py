@@ -11,6 +11,7 @@ from app.gui.state.jobs import Worker
 from app.gui.state.store import Store
 from app.pipeline import Analysis
 from app.report.typeset import shown_form
+lazy from app.io.export.tables import write_sheet
 
 
 class ResultsCopier:
@@ -37,8 +38,6 @@ class ResultsCopier:
 
 
 def _as_text(analysis: Analysis, order: Sequence[int]) -> str:
-    from app.io.export.tables import write_sheet
-
     if (groups := analysis.groups) and len(order) == len(groups.names):
         names, results = zip(*((groups.names[k], groups.results[k]) for k in order), strict=True)
         reordered = replace(groups, names=names, results=results)

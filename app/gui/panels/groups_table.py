@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QHeaderView, QMenu
 
 from app.gui.panels.copying import ResultsCopier
 from app.gui.panels.front_group import group_icon
-from app.gui.shield import shielded
 from app.gui.state.jobs import FRAME_WAIT, Worker
 from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
@@ -25,7 +24,6 @@ _ICON_LETTERS = 3
 _NOTED = "see note"
 
 
-@shielded
 class GroupsTable(Readout):
     sorting = Observable[tuple[str, bool] | None]()  # a column's title, and whether it descends
     _sheet = Observable[list[SheetColumn]]([])
@@ -146,7 +144,7 @@ class GroupsTable(Readout):
         self.muted = view.theme.danger
         across = self.horizontalScrollBar().value()
         self.cells.fill(count, fields)
-        self._widths = [*map(self._width_of, range(len(sheet)), sheet)]
+        self._widths = [*map(self._width_of, range(len(sheet)), sheet, strict=True)]
         self._share_width()
         self.horizontalScrollBar().setValue(across)
         self._light(view.group)

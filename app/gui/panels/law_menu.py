@@ -7,7 +7,6 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QTreeWidget, QTreeWidgetItem, QWidget
 
-from app.gui.shield import shielded
 from app.gui.widgets.controls import Label, LineEdit, column
 from app.report.typeset import readable
 from core.functions.laws import NamedLaw, offered_laws
@@ -17,7 +16,6 @@ _NAME_WIDTH = 240
 _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
-@shielded
 class LawMenu(QFrame):
     def __init__(self, parent: QWidget, chosen: Callable[[NamedLaw], None]) -> None:
         super().__init__(parent, Qt.WindowType.Popup)

@@ -1,7 +1,6 @@
 """The Model panel. Its sliders are made from the settings that the families declare."""
 
 from functools import cached_property, lru_cache, partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QTimer
@@ -24,9 +23,7 @@ from core.functions.laws import NamedLaw
 from core.functions.laws.ranges import Extent
 from core.models import Auto, Normal, noises_for
 from core.models.penalties import MOST_LAMBDA, PENALTIES
-
-if TYPE_CHECKING:
-    from app.gui.panels.law_menu import LawMenu
+lazy from app.gui.panels.law_menu import LawMenu
 
 _NOISE_TIP = """How the points scatter about the curve.
 Auto: what Find best fit chose; for your own model, an ordinary fit,
@@ -163,9 +160,7 @@ class ModelPanel(QWidget):
         self._offer_families(self._store.project)
 
     @cached_property
-    def laws(self) -> "LawMenu":
-        from app.gui.panels.law_menu import LawMenu
-
+    def laws(self) -> LawMenu:
         return LawMenu(self, self._use_law)
 
     def _use_law(self, named: NamedLaw) -> None:

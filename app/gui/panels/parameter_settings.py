@@ -8,7 +8,6 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy
 
-from app.gui.shield import shielded
 from app.gui.state.store import Store
 from app.gui.widgets.controls import TableView, describe
 from app.gui.widgets.side import ElasticTable
@@ -34,7 +33,6 @@ def is_bounded(parameter: Parameter) -> bool:
     return math.isfinite(parameter.low) or math.isfinite(parameter.high)
 
 
-@shielded
 class ParameterSettings(TableView, ElasticTable):
     def __init__(self, store: Store) -> None:
         super().__init__("Parameters")

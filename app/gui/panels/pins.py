@@ -5,7 +5,6 @@ from dataclasses import replace
 from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QKeyEvent
 
-from app.gui.shield import shielded
 from app.gui.state.store import Store
 from app.gui.widgets.controls import TableView
 from app.gui.widgets.tables import Field, StoreTable
@@ -25,7 +24,6 @@ _COMPARED = {
 }
 
 
-@shielded
 class PinsTable(StoreTable):
     def __init__(self, store: Store) -> None:
         super().__init__("Pinned fits", store)

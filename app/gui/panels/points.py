@@ -88,7 +88,7 @@ class PointsTable(StoreTable):
         fields = [
             first,
             *([Field("group", group_name, group_name, colour)] if project.group_names else []),
-            *map(field, range(len(columns)), columns),
+            *map(field, range(len(columns)), columns, strict=True),
             Field("residual", residual, colour=colour),
         ]
         self.cells.fill(data.next_row + 1, fields)

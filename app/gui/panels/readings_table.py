@@ -5,7 +5,6 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy
 
 from app.gui.panels.front_group import group_icon
-from app.gui.shield import shielded
 from app.gui.theme import Theme
 from app.gui.widgets.readout import GAP, Readout
 from app.gui.widgets.side import ElasticTable
@@ -17,7 +16,6 @@ _SURE_ROWS, _MOST_ROWS = 4, 20
 _MEASURED_ROWS = 40
 
 
-@shielded
 class ReadingsTable(Readout, ElasticTable):
     def __init__(self) -> None:
         super().__init__("Readings")

@@ -14,6 +14,7 @@ from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import STRETCH, Label, LineEdit, boxed, column, labelled, link, row
 from app.report.readings import UNREAD, ReadingTable
+lazy from app.io.export.tables import as_plain_cell
 
 _MOST_CHARACTERS = 10_000_000  # Qt would cut a pasted column short at 32,767
 _ANSWER_HEIGHT = 58
@@ -109,8 +110,6 @@ class ReadOffPanel(QWidget):
 
 
 def _as_text(table: ReadingTable) -> str:
-    from app.io.export.tables import as_plain_cell
-
     titles, *rows = table.cells()
     for cells in rows:  # text that is no number must not run as a formula
         if table.groups or cells[-1] == UNREAD:

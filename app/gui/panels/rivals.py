@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from app.gui.shield import shielded
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import ElidedLabel, Label, describe, link, row
@@ -17,7 +16,6 @@ _MOST_SHOWN = 4
 _MOST_TIP = 120  # characters of a formula
 
 
-@shielded
 class RivalsBar(QWidget):
     def __init__(self, store: Store) -> None:
         super().__init__()

@@ -4,7 +4,6 @@ from PySide6.QtCore import QEvent, QModelIndex, QSize, Signal
 from PySide6.QtGui import QFocusEvent, QFontMetrics, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy
 
-from app.gui.shield import shielded
 from app.gui.theme import with_minus
 from app.gui.widgets.readout import GAP, Readout
 from app.gui.widgets.side import ElasticTable
@@ -14,7 +13,6 @@ _MEASURED_ROWS = 60
 _LEAST_NAME_WIDTH = 44
 
 
-@shielded
 class WeightsView(Readout, ElasticTable):
     """Parameters take the height of their rows. Weights take whatever is spare."""
 

@@ -11,11 +11,9 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from app.gui.plots.frame import LINEAR, Frame, LogWithZero, Panels, Ticks
 from app.gui.plots.marks import Mark, Rules
-from app.gui.shield import shielded
 from app.gui.theme import Theme, font, with_minus
 
 
-@shielded
 class Axis(pg.AxisItem):  # type: ignore[misc]
     """Shows the ticks that it is given, so that the grid and the labels cannot disagree."""
 

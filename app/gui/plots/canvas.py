@@ -23,7 +23,6 @@ from app.gui.plots.tools import (
     Spraying,
     row_at,
 )
-from app.gui.shield import shielded
 from app.gui.state.jobs import Worker
 from app.gui.state.player import Player
 from app.gui.state.reactive import Observable
@@ -36,7 +35,6 @@ from core.data.points import Points
 _CURSORS = {"pan": Qt.CursorShape.OpenHandCursor, "select": Qt.CursorShape.ArrowCursor}
 
 
-@shielded
 class Canvas(ScenePlot):
     pointed = Signal(str)  # the cursor's coordinates
     lit_row = Observable[int | None]()  # the point whose row of Φ is pointed at

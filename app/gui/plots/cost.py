@@ -13,7 +13,6 @@ from app.gui.plots.captions import BOTTOM_LEFT, Key, Note
 from app.gui.plots.frame import LINEAR, LOG, LOG_STEPS, Frame, padded, rounded_out
 from app.gui.plots.marks import Dots, Mark, Path, Symbol, level_line
 from app.gui.plots.plot import Plot
-from app.gui.shield import shielded
 from app.gui.state.player import FORECAST_STEPS, Player, Trace
 from app.gui.state.reactive import Observable
 from app.gui.state.store import Store
@@ -56,7 +55,6 @@ class _Line(NamedTuple):
     width: float
 
 
-@shielded
 class CostPlot(Plot):
     cost_style = Observable(CostStyle())
 

@@ -236,7 +236,7 @@ class Frame:
     def y_at(self, down: Floats | float) -> Floats:
         return self.y_scale.to_data(self.top - down * ((self.top - self.bottom) / self.height))
 
-    def of_one_panel(self) -> "Frame":
+    def of_one_panel(self) -> Frame:
         """With the x axis of a single panel, if it has several."""
         scale = self.x_scale
         if not isinstance(scale, Panels):

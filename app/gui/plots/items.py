@@ -10,13 +10,11 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from app.gui.shield import shielded
 from core.numerics.arrays import Floats
 
 _UNIT_VECTORS = pg.Point(1, 0), pg.Point(0, 1)
 
 
-@shielded
 class _FillsThePlot(pg.GraphicsObject):  # type: ignore[misc]
     """Knows that it is in pixels and spans the plot, so no bounds are worked out from its data."""
 
@@ -39,7 +37,6 @@ class CurveItem(_FillsThePlot, pg.PlotCurveItem):  # type: ignore[misc]
     pass
 
 
-@shielded
 class ScatterItem(_FillsThePlot, pg.ScatterPlotItem):  # type: ignore[misc]
     """Moves like dots without `setData`, which looks up the style of each one in turn."""
 
@@ -68,7 +65,6 @@ class ScatterItem(_FillsThePlot, pg.ScatterPlotItem):  # type: ignore[misc]
             painter.restore()
 
 
-@shielded
 class PaintedItem(_FillsThePlot):
     """Many curves, or many labelled tiles, in one item: an item for each is far slower."""
 
@@ -84,7 +80,6 @@ class PaintedItem(_FillsThePlot):
             self._paint(painter)
 
 
-@shielded
 class SmoothImageItem(pg.ImageItem):  # type: ignore[misc]
     """Interpolates between pixels, so that a map needs only a sample every 6 pixels or more."""
 

@@ -12,7 +12,6 @@ from app.gui.plots.captions import TOP_LEFT, Note
 from app.gui.plots.frame import Frame
 from app.gui.plots.marks import Area, Dots, Image, Mark, Path, Symbol, contour_lines, rgb_of, rgba
 from app.gui.plots.plot import Plot
-from app.gui.shield import shielded
 from app.gui.state.jobs import Worker
 from app.gui.state.player import Player
 from app.gui.state.reactive import Observable
@@ -43,7 +42,6 @@ class _Slice:
     forecast: Run
 
 
-@shielded
 class LandscapePlot(Plot):
     pair = Observable[tuple[int, int] | None]()  # two weights; None for the path's main directions
 

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
+lazy from contourpy import contour_generator
 
 from app.gui.plots.frame import Frame
 from app.gui.plots.items import CurveItem, PaintedItem, ScatterItem, SmoothImageItem
@@ -185,7 +186,7 @@ class Area:
     item_type = QGraphicsPathItem  # FillBetweenItem is slow on a wiggly band
 
     @staticmethod
-    def box(corner: QPointF, opposite: QPointF, fill: str, edge: str | None = None) -> "Area":
+    def box(corner: QPointF, opposite: QPointF, fill: str, edge: str | None = None) -> Area:
         across = np.array([corner.x(), opposite.x(), opposite.x(), corner.x(), corner.x()])
         return Area(across, np.array([corner.y(), opposite.y()])[[0, 0, 1, 1, 0]], fill, edge)
 
@@ -388,8 +389,6 @@ def contour_lines(
     x: Floats, y: Floats, heights: Floats, levels: Sequence[float]
 ) -> tuple[Floats, Floats]:
     """The x and y of every line, with NaN between lines. IsocurveItem is 24 times slower."""
-    from contourpy import contour_generator
-
     generator = contour_generator(x, y, heights, line_type="ChunkCombinedNan")
     found: list[Any] = [generator.lines(level)[0][0] for level in levels]
     gap = np.full((1, 2), np.nan)

@@ -11,7 +11,6 @@ from app.gui.plots.captions import BOTTOM_LEFT, TOP_LEFT, Note
 from app.gui.plots.frame import Frame
 from app.gui.plots.marks import Area, Image, Mark, signed_colours
 from app.gui.plots.plot import Plot
-from app.gui.shield import shielded
 from app.gui.state.store import Store
 from app.gui.theme import Theme, font
 from app.report.numbers import short
@@ -35,7 +34,6 @@ class DesignMatrix:
     count: int  # of all the fitted points
 
 
-@shielded
 class MatrixPlot(Plot):
     def __init__(self, store: Store, canvas: Canvas) -> None:
         super().__init__("Design matrix")
@@ -136,7 +134,7 @@ def _pictures(matrix: DesignMatrix, theme: Theme, frame: Frame) -> list[Mark]:
         marks.append(Image(np.ascontiguousarray(cells), signed_colours(theme), box=box))
         marks.append(_outline(box, theme.border))
         least, most = (
-            short(round(end / (peak or 1), 6) * peak) for end in (values.min(), values.max())
+            short(round(float(end) / (peak or 1), 6) * peak) for end in (values.min(), values.max())
         )
         marks.append(
             Note(f"{title}: {least} to {most}", theme.text, TOP_LEFT, at=(box.left() - 3, 0))

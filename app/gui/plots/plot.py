@@ -33,7 +33,6 @@ from app.gui.plots.frame import (
 from app.gui.plots.items import SceneWithoutHover
 from app.gui.plots.layer import Layer
 from app.gui.plots.marks import Mark
-from app.gui.shield import shielded
 from app.gui.state.jobs import Worker
 from app.gui.state.reactive import Observable, Redraw
 from app.gui.theme import LIGHT, Theme, font
@@ -48,7 +47,6 @@ _ZOOM_KEYS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.2
 pg.setConfigOption("mouseRateLimit", 0)  # or the last move of a drag may be dropped
 
 
-@shielded
 class Plot(pg.GraphicsView):  # type: ignore[misc]
     """Not a PlotWidget, which builds menus and a form that are slow and would never show."""
 
@@ -159,7 +157,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         frame = replace(self.frame, left=left, right=right, bottom=bottom, top=top)
         self._reframe(replace(frame, x_scale=x_scale, y_scale=y_scale))
 
-    def follow_x(self, leader: "Plot", y: Extent) -> None:
+    def follow_x(self, leader: Plot, y: Extent) -> None:
         frame = leader.frame.of_one_panel()
         self.set_range((frame.left, frame.right), y, frame.x_scale, COMPACT)
 

@@ -74,7 +74,7 @@ class ResidualPlot(ResidualView):
         descent = _descent_residuals(analysis, self._canvas.descending(), theme)
         note = None
         if analysis:
-            reach = padded(np.abs(descent.y), 0, 0)[1] if descent else 0.0
+            reach = padded(np.abs(np.asarray(descent.y)), 0, 0)[1] if descent else 0.0
             self.present(analysis, self._store.view, self._canvas, reach)
         else:
             self.set_axes(theme, self._store.project.names[0], "residual")

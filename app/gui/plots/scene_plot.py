@@ -76,7 +76,7 @@ class ScenePlot(Plot):
         else:
             self._rings.put()
         if scene.shows_inputs and keys:
-            keys += map(Key, descriptions(fits) if pins else (), colours)
+            keys += map(Key, descriptions(fits) if pins else (), colours, strict=False)
             keys += [Key(f"Descent, step {descending.step:,}", theme.descent)] if descending else []
         self.keys = keys
         if not self.for_print:

@@ -14,7 +14,6 @@ from app.gui.plots.captions import Key, Note
 from app.gui.plots.frame import LINEAR, LOG, padded
 from app.gui.plots.marks import Dots, Mark, Path, Symbol, level_line, upright_line
 from app.gui.plots.plot import Plot
-from app.gui.shield import shielded
 from app.gui.state.jobs import Worker, debounce
 from app.gui.state.reactive import Observable
 from app.gui.state.store import Store
@@ -45,7 +44,6 @@ class _Question(NamedTuple):
     group: int
 
 
-@shielded
 class ValidationPlot(Plot):
     setting = Observable("count")
     _answer = Observable[tuple[_Question, Validation] | None]()

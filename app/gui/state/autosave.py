@@ -28,7 +28,7 @@ class _Slot:
     kept: Project | None = None
 
     @staticmethod
-    def at(folder: Path) -> "_Slot":
+    def at(folder: Path) -> _Slot:
         lock = QLockFile(str(folder.with_suffix(".lock")))
         lock.setStaleLockTime(0)  # stale only when its process is gone, however old
         return _Slot(folder, lock)
@@ -37,7 +37,7 @@ class _Slot:
         """Whether the lock file names this machine, so that Qt can check its process."""
         try:
             _, _, host, machine, *_ = Path(self.lock.fileName()).read_bytes().split(b"\n")
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return False
         same_name = host == QSysInfo.machineHostName().encode()
         return same_name and machine in (b"", QSysInfo.machineUniqueId().data())

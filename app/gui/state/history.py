@@ -6,12 +6,10 @@ from collections.abc import Callable
 from PySide6.QtGui import QUndoCommand
 
 from app.document.project import Project
-from app.gui.shield import shielded
 
 UNDO_LIMIT = 2000
 
 
-@shielded
 class Edit(QUndoCommand):
     """Consecutive edits with the same `step`, unless that is None, are undone as one."""
 

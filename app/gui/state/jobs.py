@@ -6,14 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from queue import SimpleQueue
 from threading import Event, local
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from core.errors import BasisFitError
 from core.numerics.progress import Cancelled, checkpoint, watched_by
 
-Result = TypeVar("Result")
 FRAME_WAIT = 0.012  # seconds; a result that is ready this soon is drawn in the frame of its cause
 _FIRST_RESULT_GRACE = 0.3  # seconds that superseded live work may go on, to have something to show
 _thread = local()
@@ -90,7 +89,7 @@ class Worker(QObject):
         self._results: SimpleQueue[tuple[Job, Callable[[Any], None], Any]] = SimpleQueue()
         self._posted.connect(self._deliver_results, Qt.ConnectionType.QueuedConnection)
 
-    def run(
+    def run[Result](
         self,
         work: Callable[[], Result],
         deliver: Callable[[Result], None],
@@ -100,7 +99,7 @@ class Worker(QObject):
     ) -> None:
         self.stream(lambda: [work()], deliver, title, wait, fail)
 
-    def stream(
+    def stream[Result](
         self,
         work: Callable[[], Iterable[Result]],
         deliver: Callable[[Result], None],

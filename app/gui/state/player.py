@@ -36,7 +36,7 @@ class Trace:
     costs: Floats
 
     @staticmethod
-    def of(run: Run) -> "Trace":
+    def of(run: Run) -> Trace:
         label = f"{run.problem.method.label}, {short(run.problem.rate, 2)}"
         return Trace(label, np.array(run.steps, dtype=float), np.array(run.costs))
 

@@ -6,18 +6,15 @@ depends on, so none can leave something out.
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer
 from shiboken6 import isValid
 
-from app.gui.shield import shielded
-
-Value = TypeVar("Value")
-_running: list["Redraw"] = []
+_running: list[Redraw] = []
 
 
-class Observable(Generic[Value]):
+class Observable[Value]:
     """An attribute that records the redraws that read it, and schedules them when assigned.
 
     After changing a value in place, assign it again.
@@ -47,7 +44,6 @@ class Observable(Generic[Value]):
                 reader.request()
 
 
-@shielded
 class Redraw(QObject):
     """Calls `draw` once before the next paint, however many of its inputs have changed.
 
@@ -98,7 +94,6 @@ class Redraw(QObject):
             self.run()
 
 
-@shielded
 class _Queue(QObject):
     """Runs redraws, and those that they cause, ahead of any paint that Qt has waiting."""
 

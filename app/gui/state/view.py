@@ -33,7 +33,7 @@ class View:
     read_range: tuple[float, float] | None = None
     presenting: bool = False
 
-    def with_axes_for(self, project: Project) -> "View":
+    def with_axes_for(self, project: Project) -> View:
         points = project.data.base.points
         log_x, log_y = logarithmic_axes(points.x[0], points.y)
         is_curve = project.data.inputs == 1
@@ -43,7 +43,7 @@ class View:
         """Those of every group, unless one has been brought forward."""
         return analysis.of_each_group if self.group is None else [analysis]
 
-    def following(self, old: Project, new: Project) -> "View":
+    def following(self, old: Project, new: Project) -> View:
         """Without what no longer applies, once the project has changed."""
         if not new.has_same_axes_as(old):
             # A stray click must not falsify measurements.

@@ -24,7 +24,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.gui.shield import shielded
 from app.gui.theme import with_minus
 from app.gui.widgets.typing_keys import is_for_window
 
@@ -54,7 +53,6 @@ def set_flag(widget: QWidget, raised: bool) -> None:
         widget.style().polish(widget)
 
 
-@shielded
 class Label(QLabel):
     def __init__(self, text: str = "", role: str = "", wraps: bool = False) -> None:
         super().__init__(text)
@@ -74,7 +72,6 @@ class Label(QLabel):
             self.setVisible(bool(text))
 
 
-@shielded
 class ElidedLabel(Label):
     """One line that is cut short to fit, and whose changes never move the layout."""
 
@@ -100,7 +97,6 @@ class ElidedLabel(Label):
             painter.drawText(self.contentsRect(), self.alignment().value, text)
 
 
-@shielded
 class Picker(QComboBox):
     """Items are (label, value) pairs."""
 
@@ -135,7 +131,6 @@ class Picker(QComboBox):
             event.ignore()
 
 
-@shielded
 class LineEdit(QLineEdit):
     left = Signal()  # it has lost the focus
     _holds_number = False
@@ -165,7 +160,6 @@ class LineEdit(QLineEdit):
             self.setCursorPosition(0)
 
 
-@shielded
 class NumberEdit(LineEdit):
     """It widens to show all of a number, and leaves Space and letters to the window."""
 

@@ -15,7 +15,6 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit
 
-from app.gui.shield import shielded
 from app.gui.widgets.controls import describe
 from app.gui.widgets.side import Elastic
 from app.gui.widgets.typing_keys import is_for_window
@@ -24,7 +23,6 @@ _SURE_LINES, _MOST_LINES = 2, 12  # it has the first however little room there i
 _CLOSING_DELAY = 150  # ms
 
 
-@shielded
 class FormulaEdit(QPlainTextEdit, Elastic):
     edited = Signal()  # by the user
     finished = Signal()  # by Enter, or by leaving the box

@@ -3,7 +3,6 @@
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPaintEvent
 
-from app.gui.shield import shielded
 from app.gui.theme import with_minus
 from app.gui.widgets.controls import TableView
 from app.gui.widgets.tables import Field, TableModel
@@ -15,7 +14,6 @@ _ELIDE = Qt.TextElideMode.ElideRight
 _MARGIN = 3
 
 
-@shielded
 class Readout(TableView):
     """A left-aligned text may run on into the room that the next cell leaves empty."""
 

@@ -6,7 +6,6 @@ from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QTableView, QVBoxLayout, QWidget
 
-from app.gui.shield import shielded
 from app.gui.widgets.controls import boxed
 
 
@@ -40,7 +39,6 @@ class ElasticTable(Elastic):
         return QSize(0, titles + self.shown_rows() * self.row_height())
 
 
-@shielded
 class Side(QScrollArea):
     def __init__(self, layout: QVBoxLayout) -> None:
         super().__init__(widgetResizable=True)

@@ -8,7 +8,6 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
-from app.gui.shield import shielded
 from app.gui.state.store import Store
 from app.gui.widgets.controls import ElidedLabel, Label, NumberEdit, check, column, describe, row
 from app.io.typed_values import NumberError, parse_number
@@ -47,7 +46,6 @@ class SliderRange:
         return self.position(self.low) - 12 * self.from_zero, self.position(self.high)
 
 
-@shielded
 class Slider(QSlider):
     """A press anywhere takes the handle there. Past `danger` the groove is red."""
 

@@ -7,7 +7,6 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtGui import QColor, QIcon
 from PySide6.QtWidgets import QHeaderView
 
-from app.gui.shield import shielded
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
 from app.gui.theme import with_minus
@@ -54,7 +53,6 @@ _READERS: dict[int, tuple[str, Callable[[Any], Any]]] = {
 _ALIGNMENT = _Role.TextAlignmentRole.value
 
 
-@shielded
 class TableModel(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

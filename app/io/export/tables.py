@@ -75,7 +75,7 @@ def _points(analysis: Analysis) -> Columns:
     fitted, labels = analysis.predict(points.x.T), [*map(as_plain_cell, project.labels)]
     y = _words(labels, points.y) if labels else number_array(points.y)
     return [
-        *map(_named, project.x_columns, points.x),
+        *map(_named, project.x_columns, points.x, strict=True),
         (project.mean_title if project.roles.more_y else project.y_column.title, y),
         *zip(("sigma", "sigma x"), map(number_array, points.error_bars), strict=False),
         (_fitted_title(analysis), number_array(fitted)),

@@ -12,6 +12,8 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+lazy import pyarrow as pa
+lazy import pyarrow.compute as pc
 
 from app.io.read.cell_kinds import Kind, kind_of_shape
 from app.io.read.parallel import parallel_map, row_blocks
@@ -34,8 +36,6 @@ def arrow_floats(array: Any) -> Floats:
 
 
 def to_arrow(positions: Indices) -> Any:
-    import pyarrow as pa
-
     buffer = pa.py_buffer(np.ascontiguousarray(positions, np.int64))
     return pa.Array.from_buffers(pa.int64(), len(positions), [None, buffer])
 
@@ -60,9 +60,7 @@ class Cells:
         return cls(np.frombuffer(data or b"", np.uint8), offsets, uses_arrow=True)
 
     @classmethod
-    def concatenate(cls, parts: Iterable["Cells"]) -> Self:
-        import pyarrow as pa
-
+    def concatenate(cls, parts: Iterable[Cells]) -> Self:
         return cls.from_arrow(pa.concat_arrays([part.arrow() for part in parts]))
 
     def __len__(self) -> int:
@@ -76,17 +74,15 @@ class Cells:
         return [data[start:end].decode() for start, end in pairwise(self.offsets.tolist())]
 
     def arrow(self, valid: bytes | None = None) -> Any:
-        import pyarrow as pa
-
         buffers = [valid and pa.py_buffer(valid), *map(pa.py_buffer, (self.offsets, self.data))]
         return pa.Array.from_buffers(pa.large_string(), len(self), buffers)
 
-    def take(self, rows: Indices) -> "Cells":
+    def take(self, rows: Indices) -> Cells:
         if not self.uses_arrow:
             return Cells.from_strings(np.array(self.texts(), object)[rows].tolist())
         return Cells.from_arrow(self.arrow().take(to_arrow(rows)))
 
-    def select(self, keep: Mask) -> "Cells":
+    def select(self, keep: Mask) -> Cells:
         """Return the cells of some rows, with the values or shapes that are known already."""
         if keep.all():
             return self
@@ -105,8 +101,6 @@ class Cells:
             texts = self.texts()
             places = {text: place for place, text in enumerate(sorted(set(texts)))}
             return list(places), np.array([places[text] for text in texts], np.intp)
-        import pyarrow.compute as pc
-
         encoded = self.arrow().dictionary_encode()
         order = pc.sort_indices(encoded.dictionary)
         rank = np.empty(len(order), np.min_scalar_type(len(order)))
@@ -114,7 +108,7 @@ class Cells:
         codes = rank[_arrow_values(encoded.indices, np.int32)]
         return encoded.dictionary.take(order).to_pylist(), codes
 
-    def part(self, rows: slice) -> "Cells":
+    def part(self, rows: slice) -> Cells:
         offsets = self.offsets[rows.start : rows.stop + 1]
         return Cells(self.data[offsets[0] : offsets[-1]], offsets - offsets[0], self.uses_arrow)
 

@@ -8,6 +8,8 @@ from dataclasses import replace
 from typing import Any, BinaryIO
 
 import numpy as np
+lazy import pyarrow as pa
+lazy from pyarrow import csv
 
 from app.document.table import ReadError, ReadOptions, Table
 from app.io.limits import MAX_ROWS, check_rows
@@ -34,8 +36,6 @@ def read_numeric(file: BinaryIO, size: int, options: ReadOptions, name: str) -> 
         return None
     if len(table.tables) > 1 or table.read_as.transpose or not _is_all_numeric(table):
         return None
-    import pyarrow as pa
-
     try:
         file.seek(max(len(head), size - _LONGEST_LINE))
         file.readline()
@@ -76,8 +76,6 @@ def _is_all_numeric(table: Table) -> bool:
 
 def _read_lines(file: Any, size: int) -> memoryview:
     """Read about `size` bytes of whole lines into a pyarrow buffer, which is fastest to fill."""
-    import pyarrow as pa
-
     block = memoryview(pa.allocate_buffer(size + _LONGEST_LINE)).cast("B")
     size = file.readinto(block[:size])
     rest = file.readline(_LONGEST_LINE)
@@ -88,9 +86,6 @@ def _read_lines(file: Any, size: int) -> memoryview:
 
 
 def _convert(block: bytes | memoryview, like: Table) -> Any:
-    import pyarrow as pa
-    from pyarrow import csv
-
     names = [str(at) for at in range(len(like.columns))]
     return csv.read_csv(
         pa.BufferReader(pa.py_buffer(block)),

@@ -62,7 +62,7 @@ def _load(data: bytes) -> Any:
         table = file.read()
         table.validate(full=True)
         return _with_index_first(table)
-    except (pa.ArrowException, OSError, ValueError, LookupError, TypeError):
+    except pa.ArrowException, OSError, ValueError, LookupError, TypeError:
         raise ReadError("The Parquet file is damaged.") from None
 
 

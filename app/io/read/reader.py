@@ -15,6 +15,7 @@ from app.io.read.fast_path import read_numeric
 from app.io.read.text import decode, head
 from app.io.read.workbook import SIGNATURES, Workbook
 from core.numerics.progress import checkpoint
+lazy from app.io.read.parquet import parquet_lines, read_parquet
 
 _DEFAULTS = ReadOptions()
 _PREVIEW_BYTES = 4_000_000
@@ -35,8 +36,6 @@ def read_table(source: Path | bytes, options: ReadOptions = _DEFAULTS, name: str
             if _format(data) == "workbook":
                 return Workbook(data).read(options, name)
             if _format(data) == "parquet":
-                from app.io.read.parquet import read_parquet  # pyarrow is slow to import
-
                 return read_parquet(data, options, name)
             return read_text(data, options, name)
     finally:
@@ -53,8 +52,6 @@ def first_lines(
         book = Workbook(data)
         return head(next(filter(None, map(book.text, book.candidates(options))), b""), count)
     if _format(data) == "parquet":
-        from app.io.read.parquet import parquet_lines
-
         return parquet_lines(data, count)
     return head(decode(data, options.encoding, errors="replace")[0], count)
 

@@ -49,7 +49,9 @@ def find_body(grid: CellGrid, layout: Layout) -> Body:
     values: Mask = kinds.max(axis=0) >= Kind.NUMBER
     sure = values & (kinds[0] != Kind.TEXT)
     if not is_value(pattern[0]):  # rows that may be comments
-        sure &= ~np.isin(np.append(initials.data, 0)[initials.offsets[:-1]], list(b"#/%!;"))
+        sure &= ~np.isin(
+            np.append(initials.data, np.uint8(0))[initials.offsets[:-1]], list(b"#/%!;")
+        )
     keep = np.any([grid.overflows, *(column.filled() for column in grid.columns)], axis=0)
     joins, cuts = _boundaries(grid, layout, sure, keep)
     limit = cuts[0] if cuts else len(keep)
@@ -101,7 +103,7 @@ def _boundaries(
         checkpoint()
         first, after = int(data[count - 1]) + 1, int(data[count])
         between = [layout.row(at) for at in range(first, after)]
-        starts_again = key[data[0]] == key[after] != key[first - 1]
+        starts_again = key[int(data[0])] == key[after] != key[first - 1]
         if any(row.filled in headings for row in between):
             joins += [] if cuts else [after]
         elif all(row.kinds and (row.has_values or Kind.TEXT not in row.kinds) for row in between):

@@ -17,6 +17,7 @@ from app.io.read.rows import Body, find_body
 from app.io.read.text import Lines
 from app.io.read.tokenizer import split_body
 from app.io.read.transposing import runs_along_rows
+from core.numerics.arrays import distinct
 
 _MAX_DEPTH = 8  # how often what is left over is searched again
 _MAX_PARTS = 200  # more joined tables than this are pages, and are not listed
@@ -50,7 +51,7 @@ class _Found(Body):
         labelled = self.layout.block.pattern[0] == Kind.TEXT and not self.transposed
         return self.shape[0] * (_LABEL_PENALTY if labelled else 1)
 
-    def parts(self) -> Iterator["_Found"]:
+    def parts(self) -> Iterator[_Found]:
         """Yield each of the joined tables by itself."""
         if 0 < len(self.joins) < _MAX_PARTS:
             for start, end in pairwise([0, *self.joins, len(self.keep)]):
@@ -77,7 +78,7 @@ def read_tables(sheets: Mapping[str, Lines], options: ReadOptions, name: str) ->
     table = assemble(name, chosen, options)
     others = [f for f in found if f is not chosen and (f in listed or f.layout.row(0).is_numeric)]
     here = np.concatenate([table.left_out, *(f.lines for f in others if f.sheet == chosen.sheet)])
-    left_out = np.union1d(table.left_out, here[~np.isin(here, chosen.lines)] if others else here)
+    left_out = distinct(table.left_out, here[~np.isin(here, chosen.lines)] if others else here)
     notes = []
     if count := len(left_out) + sum(len(f.lines) for f in tables if f.sheet != chosen.sheet):
         where = format_lines(left_out) if count == len(left_out) else "(other sheets included)"

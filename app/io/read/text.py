@@ -11,6 +11,7 @@ from itertools import islice, pairwise
 from unicodedata import normalize
 
 import numpy as np
+lazy import chardet
 
 from app.document.table import ReadError
 from core.numerics.arrays import Indices
@@ -49,14 +50,12 @@ class Lines:
     def __getitem__(self, at: int) -> str:
         return self.text[self.starts[at] : self.starts[at + 1]].decode().removesuffix("\n")
 
-    def part(self, start: int, end: int) -> "Lines":
+    def part(self, start: int, end: int) -> Lines:
         return Lines(self.text[self.starts[start] : self.starts[end]], self.first_line + start)
 
 
 def decode(data: bytes, encoding: str | None, errors: str = "strict") -> tuple[bytes, str]:
     """Return the text as UTF-8 with LF line endings, and the name of its original encoding."""
-    import chardet
-
     if b"\0" in data:  # loggers pad with NUL; removing pairs keeps UTF-16 aligned
         data = re.sub(rb"\0\0\0\0(?:\0\0)*", b"", data)
     if not encoding:
@@ -69,7 +68,7 @@ def decode(data: bytes, encoding: str | None, errors: str = "strict") -> tuple[b
         text = data if unchanged else data.decode(encoding, errors).replace("\ufeff", "").encode()
     except UnicodeError:
         raise ReadError(f"The file is not text in the encoding {encoding}.") from None
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise ReadError(f"There is no text encoding called “{encoding}”.") from None
     text = text.replace(b"\0", b"").removesuffix(b"\x1a")  # DOS ended a file with Ctrl-Z
     if b"\xef" in text:  # East Asian keyboards type digits at full width

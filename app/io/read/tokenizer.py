@@ -6,6 +6,7 @@ from functools import partial
 from itertools import pairwise
 
 import numpy as np
+lazy import pyarrow.compute as pc
 
 from app.io.read.cells import CellGrid, Cells, build_grid
 from app.io.read.parallel import parallel_map
@@ -68,8 +69,6 @@ def _split_quickly(
         pool = Cells.concatenate([pool, *placed])
     columns = [pool.take(column) for column in places]
     if b'"' in block and any(_QUOTE in column.data for column in columns):
-        import pyarrow.compute as pc
-
         columns = [Cells.from_arrow(pc.replace_substring(c.arrow(), '""', '"')) for c in columns]
     return CellGrid(columns, overflows)
 

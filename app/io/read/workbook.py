@@ -11,6 +11,14 @@ from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
+lazy from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
 from app.document.table import ReadError, ReadOptions, Table
 from app.io.limits import check_bytes, check_rows
 from app.io.read.notes import pluralise
@@ -26,8 +34,6 @@ _DAY_ZERO = datetime(1899, 12, 31)  # from which Excel counts a time that has pa
 
 class Workbook:
     def __init__(self, data: bytes) -> None:
-        from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
         self._far_cells, self._ods = 0, None
         with _as_read_errors():
             if data.startswith(SIGNATURES[0]):
@@ -63,7 +69,9 @@ class Workbook:
         timed = [time in map(type, column) for column in zip(*rows, strict=True)]
         text = io.StringIO()
         for block in blocks(len(rows), 1):
-            cells = (map(_format_cell, row, timed, mark * len(row)) for row in rows[block])
+            cells = (
+                map(_format_cell, row, timed, mark * len(row), strict=True) for row in rows[block]
+            )
             csv.writer(text, delimiter="\t", lineterminator="\n").writerows(cells)
         return decode(text.getvalue().encode(), "utf-8")[0]
 
@@ -79,8 +87,6 @@ class Workbook:
 
 @contextmanager
 def _as_read_errors() -> Iterator[None]:
-    from python_calamine import CalamineError, PasswordError
-
     try:
         yield
     except PasswordError:

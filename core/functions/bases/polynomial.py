@@ -11,7 +11,7 @@ from decimal import Decimal
 from functools import lru_cache, reduce
 from itertools import combinations_with_replacement
 from operator import mul
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,7 +34,6 @@ from core.numerics.double_double import DoubleDouble
 MOST_DEGREE = 30
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-Values = TypeVar("Values", Floats, DoubleDouble)
 
 
 class _Variable(NamedTuple):
@@ -149,7 +148,9 @@ class Polynomial(Basis):
             functions = self._functions(list(x), domain, form)
         return np.array(functions) if functions else np.empty((0, x.shape[1]))
 
-    def _functions(self, x: list[Values], domain: Domain, form: Form) -> list[Values]:
+    def _functions[Values: (Floats, DoubleDouble)](
+        self, x: list[Values], domain: Domain, form: Form
+    ) -> list[Values]:
         variables = _variables(domain, form)
         powers: list[list[Values]] = []
         for values, variable in zip(x, variables, strict=True):

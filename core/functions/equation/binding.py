@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,9 +14,7 @@ from core.formula.parser import declared_inputs, declared_result, parse_formula
 from core.formula.tree import Expression, Name, Number, names_in, substitute
 from core.functions.equation.definedness import where_defined
 from core.numerics.arrays import Floats, Mask
-
-if TYPE_CHECKING:
-    from core.functions.equation.settings import Equation
+lazy from core.functions.equation.settings import Equation
 
 _USUAL_INPUTS = ("t", "X", "time", "T", "S", "z", "r", "u", "v", "θ", "theta", "q", "s", "f")
 

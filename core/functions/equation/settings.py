@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from core.errors import FitError
 from core.formula import FormulaError
@@ -11,9 +11,7 @@ from core.functions.bases.basis import MOST_FEATURES
 from core.functions.equation.binding import bind_equation
 from core.functions.function import Function
 from core.numerics.arrays import Floats, Mask
-
-if TYPE_CHECKING:
-    from core.functions.laws import NamedLaw
+lazy from core.functions.laws import NamedLaw, law_of
 
 
 @dataclass(frozen=True)
@@ -61,9 +59,7 @@ class Equation(Function):
     found: tuple[tuple[str, float], ...] = ()
 
     @property
-    def law(self) -> "NamedLaw | None":
-        from core.functions.laws import law_of  # a fit of a basis never needs the table
-
+    def law(self) -> NamedLaw | None:
         return law_of(self.text)
 
     def has_parts(self, names: tuple[str, ...]) -> bool:

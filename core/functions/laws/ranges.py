@@ -23,13 +23,13 @@ class Extent(NamedTuple):
     least_positive: float  # NaN unless x is an amount: never negative
 
     @staticmethod
-    def of(x: Floats) -> "Extent":
+    def of(x: Floats) -> Extent:
         """There must be two different values."""
         x = np.unique(x)
         gaps, positive = np.diff(x), x[x > 0][0] if x[0] >= 0 else x[0] * math.nan
-        return Extent(x[0], x[-1], float(np.median(gaps)), gaps[:3].mean(), positive)
+        return Extent(*map(float, (x[0], x[-1], np.median(gaps), gaps[:3].mean(), positive)))
 
-    def measured_from(self, zero: float) -> "Extent":
+    def measured_from(self, zero: float) -> Extent:
         least = self.least - zero
         return self._replace(least=least, greatest=self.greatest - zero, least_positive=least)
 
@@ -61,7 +61,7 @@ class Range:
     x_power: float = 1  # its unit is that of x, to this power
     role: Literal["place", "frequency", "phase", ""] = ""  # these take their starts from the data
 
-    def reciprocal(self) -> "Range":
+    def reciprocal(self) -> Range:
         def span(extent: Extent) -> Span:
             return Span(1 / self.span(extent).high, 1 / self.span(extent).low)
 

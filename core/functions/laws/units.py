@@ -34,7 +34,9 @@ class Dimension(NamedTuple):
 @cache
 def dimensions(law: Law, degree: int) -> dict[str, Dimension]:
     expression = parse_formula(law.formula + baseline(degree))
-    known = {name: np.array([0.0, each.x_power]) for name, each in law.ranges.items()}
+    known: dict[str, Floats] = {
+        name: np.array([0.0, each.x_power]) for name, each in law.ranges.items()
+    }
     known |= dict.fromkeys(("x", "t"), np.array([0.0, 1.0]))
     for name in [name for name in names_in(expression) if name not in known]:
         known[name] = np.array([1.0, 0.0]) - _powers(derivative(expression, name), known)

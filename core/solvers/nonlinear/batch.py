@@ -147,4 +147,4 @@ def _screened(separation: Separation, samples: list[Sample], guesses: Floats) ->
     usable &= (np.abs(triangles.diagonal(0, 1, 2)) > _INDEPENDENT * sizes).all(axis=1)
     for axis in np.moveaxis(axes, 2, 0):
         rss -= np.square(y @ axis.T - np.vecdot(axis, offset))
-    return np.where(usable & np.isfinite(rss), rss, np.inf)
+    return np.asarray(np.where(usable & np.isfinite(rss), rss, np.inf))

@@ -181,7 +181,7 @@ def covariances(triangles: Floats) -> list[Covariance]:
     collinear = (column_norms(right * ~seen[:, :, None]) > _NULL_TOLERANCE) & ~no_effect
     factors = right.mT / np.where(seen, singular, np.inf)[:, None] / sizes[:, :, None]
     kept = (factor[:, :rank] for factor, rank in zip(factors, seen.sum(axis=1), strict=True))
-    return list(map(Covariance, kept, no_effect, collinear))
+    return list(map(Covariance, kept, no_effect, collinear, strict=True))
 
 
 def _highly_correlated(directions: Floats, uncertain: Mask) -> Mask:

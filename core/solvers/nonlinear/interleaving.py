@@ -5,7 +5,7 @@ A search is a generator. It yields each minimisation that it needs, and is sent 
 
 from collections import defaultdict
 from collections.abc import Generator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,11 +33,10 @@ class Request(NamedTuple):
         return self.steps, self.tolerance, self.damping, len(self.problem.sample.y)
 
 
-Found = TypeVar("Found")
-Task = Generator[Request, list[TrialResult], Found]
+type Task[Found] = Generator[Request, list[TrialResult], Found]
 
 
-def run_together(tasks: Sequence[Task[Found]]) -> list[Found | FitError]:
+def run_together[Found](tasks: Sequence[Task[Found]]) -> list[Found | FitError]:
     """What each returns or raises, which is what it would alone."""
     ended: dict[int, Found | FitError] = {}
     waiting: dict[tuple[int, float, float, int], dict[int, Request]] = defaultdict(dict)

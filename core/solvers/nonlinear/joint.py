@@ -162,7 +162,7 @@ class JointFit:
         """So many columns, the last of each covariance factor, are common to all the samples."""
         return int(self._shared_covariance.factor.shape[1])
 
-    def on(self, samples: Sequence[Sample], tolerance: float = FINE) -> "JointFit":
+    def on(self, samples: Sequence[Sample], tolerance: float = FINE) -> JointFit:
         """The fit of nearly the same samples."""
         return replace(self, samples=samples)._from(self.shared, self.values[None], tolerance)
 
@@ -172,7 +172,7 @@ class JointFit:
         typical: Floats,
         tolerance: float = FINE,
         slack: Slack | None = None,
-    ) -> "JointFit":
+    ) -> JointFit:
         """From these values, and each of `typical`, (starts, parameters), for the shared ones.
 
         A sample's own parameters may have several minima, so they are tried from `typical` too.
@@ -197,7 +197,7 @@ class JointFit:
                 break
         return joint
 
-    def restarted(self, values: Floats) -> "JointFit":
+    def restarted(self, values: Floats) -> JointFit:
         """Each sample's own parameters are tried from these values too."""
         return self._restarted(self, [values], FINE)
 
@@ -272,7 +272,7 @@ class JointFit:
     @np.errstate(all="ignore")  # wild trials overflow, and are dropped for it
     def _from(
         self, shared: list[int], starts: Floats, tolerance: float, slack: Slack | None = None
-    ) -> "JointFit":
+    ) -> JointFit:
         every = np.tile(np.arange(len(self.samples)), (len(starts), 1))
         members = Members(Refitter(self.bound, self.stacks, shared), every)
         problem = JointProblem([members], shared, starts, self.size)
@@ -285,8 +285,8 @@ class JointFit:
         return replace(self, shared=shared, values=values, rss=rss, converged=converged)
 
     def _restarted(
-        self, joint: "JointFit", others: list[Floats], tolerance: float, slack: Slack | None = None
-    ) -> "JointFit":
+        self, joint: JointFit, others: list[Floats], tolerance: float, slack: Slack | None = None
+    ) -> JointFit:
         """`joint` is of the same samples, and is returned if none of them does better."""
         refitter, options = Refitter(self.bound, self.stacks, joint.shared), []
         for values in others:

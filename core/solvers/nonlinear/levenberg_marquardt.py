@@ -49,7 +49,7 @@ class TrialResult:
     def rss(self) -> float:
         return float(self.costs[-1])
 
-    def after(self, earlier: "TrialResult") -> "TrialResult":
+    def after(self, earlier: TrialResult) -> TrialResult:
         """This result, with the path that led to its start prepended."""
         path, costs = np.vstack([earlier.path[:-1], self.path]), [earlier.costs[:-1], self.costs]
         return TrialResult(path, np.concatenate(costs), self.weights, self.converged)

@@ -15,6 +15,7 @@ from core.solvers.nonlinear.separation import Separation
 from core.solvers.nonlinear.starting_values import draw_guesses
 from core.solvers.nonlinear.subsampling import importance_sample, stratified_sample
 from core.solvers.nonlinear.symmetries import canonical_form
+lazy from core.solvers.nonlinear.like_terms import grown_start
 
 STARTS_ABANDONED = "The starting values led to no minimum, so others were used."
 _CLOSER_ELSEWHERE = "There is a closer fit away from the starting values. Clear them to see it."
@@ -76,7 +77,7 @@ def _required(outcome: TrialResult | None) -> TrialResult:
     return outcome
 
 
-def _choose(scoring: Projection, multistart: "_Multistart") -> Task[SearchResult]:
+def _choose(scoring: Projection, multistart: _Multistart) -> Task[SearchResult]:
     """Prefer the minimum that the user's starting values lead to, as they may select one."""
     starts = scoring.separation.limits.start
     unaided = yield from multistart.best(use_starts=False)
@@ -118,8 +119,6 @@ class _Multistart:
         if best is None:
             return None
         if not use_starts and len(self._separation.groups) >= _FEWEST_TO_GROW:
-            from core.solvers.nonlinear.like_terms import grown_start  # most fits never need it
-
             grown = grown_start(self._scoring, best.position, pool)
             rival = None if grown is None else (yield from self.converge(grown))
             if rival and rival.rss < best.rss:

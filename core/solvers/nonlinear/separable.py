@@ -103,7 +103,9 @@ class Formula(Separable):
         nudged = self.columns(positions[:, None] + self._nudges, x)
 
         def slopes(weights: Floats) -> Floats:
-            return (weights[:, None, None] / _STEP @ (nudged[:, 1:] - nudged[:, :1]))[:, :, 0]
+            return np.asarray(
+                (weights[:, None, None] / _STEP @ (nudged[:, 1:] - nudged[:, :1]))[:, :, 0]
+            )
 
         return nudged[:, 0], slopes
 

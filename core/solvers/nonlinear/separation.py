@@ -26,7 +26,7 @@ class Limits:
         self.any = bool(np.isfinite(self.low).any() or np.isfinite(self.high).any())
 
     @staticmethod
-    def of(bound: BoundEquation, names: list[str]) -> "Limits":
+    def of(bound: BoundEquation, names: list[str]) -> Limits:
         return Limits([bound.equation.parameter(name) for name in names])
 
     def clip(self, values: Floats) -> Floats:

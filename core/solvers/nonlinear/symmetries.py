@@ -96,7 +96,7 @@ def _equivalents(separation: Separation, positions: Floats, phases: Mask) -> Flo
 
 def _sort_keys(
     separation: Separation, positions: Floats, weights: Floats, phases: Mask
-) -> list[Floats]:
+) -> list[Floats | Indices]:
     """The weightiest first. Like terms ascend, so that peaks keep their order across zero."""
     values = np.concatenate([positions, weights], axis=2)
     starts = np.concatenate([separation.limits.start, separation.linear_limits.start])

@@ -144,7 +144,7 @@ class User:
         carried = QMimeData()
         carried.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         for kind in (QDragEnterEvent, QDropEvent):
-            event = kind(QPoint(600, 300), Qt.DropAction.CopyAction, carried, LEFT, PLAIN)
+            event = kind(QPointF(600, 300), Qt.DropAction.CopyAction, carried, LEFT, PLAIN)
             QApplication.sendEvent(self.window, event)
         self.settle()
 
@@ -205,7 +205,10 @@ class User:
         QTest.mousePress(widget, LEFT, pos=pixels[0])
         for pixel in pixels[1:]:
             QTest.mouseMove(widget, pixel)
-            self.settle()
+            if self.store.view.tool == "spray":  # it goes on editing, so the window never rests
+                QTest.qWait(60)
+            else:
+                self.settle()
             if meanwhile:
                 meanwhile()
         QTest.mouseRelease(widget, LEFT, pos=pixels[-1])

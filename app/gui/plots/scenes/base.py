@@ -102,7 +102,7 @@ class Scene(ABC):
         least, greatest = base.positive or edited.positive or (1.0, 10.0)
         return LogWithZero(least / 1.25, 0.1 * max(math.log10(greatest) - math.log10(least), 1))
 
-    def _signs(self, axis: int) -> tuple["_Signs", "_Signs"]:
+    def _signs(self, axis: int) -> tuple[_Signs, _Signs]:
         data = self.project.data
         return _signs(data.base.points, axis), _signs(data.edited, axis)
 

@@ -1,33 +1,10 @@
-import importlib
-import inspect
 import math
-import pkgutil
-import sys
 
-import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-import app.gui
-from app.gui.shield import overrides, shielded
-
-
-@pytest.mark.skipif(sys.version_info >= (3, 12), reason="only Python 3.11 needs the shield")
-def test_every_override_is_shielded():
-    found = pkgutil.walk_packages(app.gui.__path__, "app.gui.")
-    classes = [
-        value
-        for module in (importlib.import_module(each.name) for each in found)
-        for value in vars(module).values()
-        if inspect.isclass(value) and value.__module__ == module.__name__
-    ]
-    wrapped = {c: [hasattr(vars(c)[name], "__wrapped__") for name in overrides(c)] for c in classes}
-    assert sum(map(len, wrapped.values())) > 30
-    assert [c for c, methods in wrapped.items() if not all(methods)] == []
-
 
 def test_an_error_in_an_override_is_reported_and_survived(qtbot):
-    @shielded
     class Faulty(QWidget):
         def showEvent(self, event):
             math.log(0)
