@@ -3,7 +3,6 @@
 import atexit
 import gc
 import os
-import sys
 
 
 def set_up_process() -> None:
@@ -14,10 +13,3 @@ def set_up_process() -> None:
     # would have asked the system for fresh pages each time. The block is never touched.
     bytes(30 * 2**20)
     atexit.register(gc.freeze)  # or the exit would search every object for cycles
-    # A run needs a third of our modules. Libraries keep the order of imports that they expect.
-    sys.set_lazy_imports_filter(_is_ours)
-    sys.set_lazy_imports("all")
-
-
-def _is_ours(importer: str | None, *_: object) -> bool:
-    return (importer or "").partition(".")[0] in ("app", "core")

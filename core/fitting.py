@@ -7,8 +7,6 @@ from functools import cache, partial
 
 import numpy as np
 
-from core.data.binning import searched_rows
-from core.data.compression import compress
 from core.data.dataset import Dataset, whole_sample
 from core.data.domain import Domain
 from core.data.points import Points, Sample
@@ -31,6 +29,8 @@ from core.models import NOISES, Auto, Model, Normal, Ridge
 from core.models.candidate import Candidate
 from core.models.likelihood import Assessment, Solution
 from core.result import FitResult
+lazy from core.data.binning import searched_rows
+lazy from core.data.compression import compress
 
 PREVIEW_POINTS = 1500
 _WORTH_A_PREVIEW = 30  # points for each function squared, which take two solves' time to compress

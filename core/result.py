@@ -21,7 +21,6 @@ from core.errors import FitError
 from core.functions.bases.basis import Form
 from core.functions.predictor import Fit
 from core.inference import readoff
-from core.inference.derived import Quantity
 from core.inference.metrics import Metrics
 from core.inference.uncertainty import SIDES, Estimate, Prediction, Uncertainty, Unknown, has_errors
 from core.models import Model, Residuals
@@ -30,8 +29,9 @@ from core.models.likelihood import Assessment, Likelihood, Solution
 from core.numerics.arrays import Floats, Indices
 from core.numerics.caching import cached_on_data
 from core.numerics.progress import blocks
-from core.solvers.nonlinear.subsampling import stratified_sample
+lazy from core.inference.derived import Quantity
 lazy from core.inference.profile import Profiler
+lazy from core.solvers.nonlinear.subsampling import stratified_sample
 
 
 class DivergenceError(FitError):

@@ -14,7 +14,6 @@ from app.cli.columns import chosen_roles
 from app.cli.options import AUTO, UsageError, check_needs, is_wrong_call, parse, read_options
 from app.cli.output import printing, tell
 from app.cli.progress import ProgressLine
-from app.document.labels import SeveralLabelsError
 from app.document.project import Project, Source
 from app.document.table import AmbiguousError, Column, ReadError
 from app.io.export import LANGUAGES
@@ -23,8 +22,6 @@ from app.io.opening import is_project, load_project, read_source, read_together
 from app.io.read import table_format
 from app.io.typed_values import NumberError, parse_limit, parse_value
 from app.pipeline import Analysis, analyse, descended, rank, with_best
-from app.report.descent import divergence
-from app.report.groups_record import as_groups_record, as_groups_text, every_notice
 from app.report.record import Readings, as_record
 from app.report.text import as_text, columns_line, has_spare_columns
 from core.descent.optimisers import OPTIMISERS, Stochastic
@@ -33,9 +30,12 @@ from core.functions.equation import Equation
 from core.models import Huber, Ridge, check_noise
 from core.numerics.arrays import Floats
 from core.result import DivergenceError
+lazy from app.document.labels import SeveralLabelsError
 lazy from app.gui.figure.without_window import save_figure, save_report
 lazy from app.io.export.code import as_code
 lazy from app.io.export.tables import write_sheet
+lazy from app.report.descent import divergence
+lazy from app.report.groups_record import as_groups_record, as_groups_text, every_notice
 
 
 def fit_files(arguments: list[str]) -> int:

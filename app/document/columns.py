@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from app.document.formula_columns import ColumnError, ColumnKey, column_of
-from app.document.grouping import grouping_by
-from app.document.labels import classes_of
 from app.document.table import Table
 from core.data.points import LARGEST_VALUE, SMALLEST_VALUE, Points
 from core.numerics.arrays import Indices
+lazy from app.document.grouping import grouping_by
+lazy from app.document.labels import classes_of
 
 _LISTED_ROWS = 5
 _UNIT = re.compile(r"\s*[(\[].*[)\]]$")

@@ -13,7 +13,9 @@ from app.document import column_names as names
 from app.document.column_traits import Traits
 from app.document.columns import Roles
 from app.document.formula_columns import DATE, ROW, ColumnError, ColumnKey, column_of, spelling
-from app.document.labels import (
+from app.document.table import Column, Table
+from core.numerics.caching import cached_on_data
+lazy from app.document.labels import (
     class_labels,
     column_with_label,
     has_two_labels,
@@ -21,8 +23,6 @@ from app.document.labels import (
     several_label_column,
     several_labels,
 )
-from app.document.table import Column, Table
-from core.numerics.caching import cached_on_data
 
 _CLASS_NAMES = ("class", "label", "species", "variety", "category", "target")
 _DATE_PARTS = (

@@ -16,9 +16,9 @@ from core.formula import (
     parse_formula,
     parse_terms,
 )
-from core.formula.tokens import as_name
 from core.numerics.arrays import Floats
 from core.numerics.caching import cached_on_data
+lazy from core.formula.tokens import as_name
 
 ColumnKey = int | str  # a position from 0, or a formula
 ROW = "row"

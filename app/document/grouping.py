@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.document.column_names import is_identifier
 from app.document.column_traits import Traits
 from app.document.formula_columns import ColumnError, ColumnKey, column_of
-from app.document.labels import label_of
 from app.document.table import Table
 from core.numerics.arrays import Floats
 from core.numerics.caching import cached_on_data
+lazy from app.document.column_names import is_identifier
+lazy from app.document.labels import label_of
 
 MOST_GROUPS = 10_000
 _FEWEST_POINTS = 3  # in a group, on average, for a column to be offered

@@ -15,10 +15,8 @@ import numpy as np
 from app.document.columns import Roles, group_names, points_of
 from app.document.figure_settings import FigureSettings
 from app.document.formula_columns import column_of
-from app.document.labels import class_labels, several_labels
 from app.document.table import Column, ReadOptions, Table
 from core.data.dataset import BasePoints, BaseRows, Dataset, RowSet
-from core.data.groups import split
 from core.data.overlay import Overlay
 from core.data.points import Points
 from core.data.population import Population
@@ -33,6 +31,8 @@ from core.models.model import Model
 from core.models.penalties import PENALTIES, Ridge
 from core.numerics.arrays import Floats, Indices
 from core.numerics.caching import cached_on_data
+lazy from app.document.labels import class_labels, several_labels
+lazy from core.data.groups import split
 
 FUNCTION_TYPES: dict[str, type[Function]] = {**FAMILIES, Equation.name: Equation}
 

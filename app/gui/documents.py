@@ -12,12 +12,9 @@ from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from app.document.carrying import carried_over
 from app.document.columns import Roles, points_of
-from app.document.default_columns import curve_roles, first_roles
 from app.document.project import Project, Source
 from app.document.table import AmbiguousError, ReadOptions
-from app.gui.dialogs.files import ask_to_open, ask_to_save
 from app.gui.offers import Offer, offer_for
 from app.gui.state.autosave import Autosave
 from app.gui.state.jobs import Worker
@@ -25,11 +22,14 @@ from app.gui.state.preferences import remember
 from app.gui.state.saved import ProjectFile
 from app.gui.state.store import Store
 from app.io.atomic import ConflictError, stamp_of
-from app.io.opening import is_project, load_project, read_source, read_together
-from app.io.project_file import SUFFIX
 from app.pipeline import with_first_fit
 from core.errors import BasisFitError
+lazy from app.document.carrying import carried_over
+lazy from app.document.default_columns import curve_roles, first_roles
+lazy from app.gui.dialogs.files import ask_to_open, ask_to_save
 lazy from app.gui.dialogs.importing import ImportDialog
+lazy from app.io.opening import is_project, load_project, read_source, read_together
+lazy from app.io.project_file import SUFFIX
 
 Content = Path | bytes | tuple[Path, ...]  # several files are joined, as groups
 

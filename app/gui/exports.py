@@ -12,7 +12,6 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
 from app.document.figure_settings import FigureSettings
-from app.gui.dialogs.files import ask_to_save
 from app.gui.documents import Documents
 from app.gui.plots.canvas import Canvas
 from app.gui.plots.scene_plot import DescentCurve
@@ -25,6 +24,7 @@ from app.pipeline import Analysis, final_analyses
 from core.descent.run import Run
 from core.errors import BasisFitError
 lazy from app.gui.dialogs.figure import FigureDialog
+lazy from app.gui.dialogs.files import ask_to_save
 lazy from app.gui.figure.content import Content
 lazy from app.gui.figure.devices import as_image, render, resolution, write_figure
 lazy from app.gui.figure.drawing import Figure

@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from app.document.carrying import with_same_model
 from app.document.columns import Roles
-from app.document.default_columns import default_roles
 from app.document.formula_columns import ColumnError, column_of
 from app.document.grouping import grouping_by, likely_group_column
-from app.document.labels import label_column
 from app.document.project import Project
 from app.gui.state.store import Store
+lazy from app.document.carrying import with_same_model
+lazy from app.document.default_columns import default_roles
+lazy from app.document.labels import label_column
 
 _FEWEST_LABELLED = 4
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 from PySide6.QtWidgets import QMainWindow, QWidget
 
-from app.gui.magnifying import magnify
 from app.gui.panels.lesson import LessonPanel, controls_for
 from app.gui.state.reactive import Redraw
 from app.gui.theme import style_sheet
 from app.gui.workspace import Workspace
+lazy from app.gui.magnifying import magnify
 
 _ROOM = 940, 530  # the least width and height, before magnifying, that hold the layout
 _LEAST_MAGNIFICATION = 1.1

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from app.document.joining import joined
 from app.document.project import Source
 from app.document.table import ReadError, ReadOptions
 from app.io.project_file import STATE_NAME, SUFFIX, load_project
 from core.numerics.progress import checkpoint
+lazy from app.document.joining import joined
 lazy from app.io.read import read_table
 
 __all__ = ["is_project", "load_project", "read_source", "read_together"]

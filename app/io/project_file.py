@@ -18,7 +18,6 @@ from app.document.columns import Roles, points_of
 from app.document.figure_settings import AxisSettings, FigureSettings
 from app.document.project import ModelSpec, Options, Project, Source
 from app.document.table import Column, ReadError, ReadOptions, Table
-from app.io.atomic import Stamp, replacing
 from app.io.limits import check_bytes
 from core.data.dataset import BasePoints, BaseRows, Dataset, RowSet
 from core.data.overlay import Overlay
@@ -32,6 +31,7 @@ from core.functions.equation import Equation, Parameter
 from core.models import NOISES, PENALTIES, Huber, Normal
 from core.models.candidate import Candidate
 from core.numerics.progress import checkpoint
+lazy from app.io.atomic import Stamp, replacing
 
 SUFFIX = ".basisfit"
 STATE_NAME = "project.json"

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from app.pipeline import Analysis
 from app.report.numbers import p_text
 from app.report.parameters import line_terms
-from app.report.record import derived
 from app.report.typeset import readable
 from core.errors import FitError
 from core.inference.metrics import Metrics
 from core.inference.uncertainty import Estimate
 from core.numerics.progress import checkpoint
+lazy from app.report.record import derived
 
 _MOST_FAILURES = 2
 

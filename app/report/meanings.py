@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from core.functions.laws import Law
+lazy from core.functions.laws import Law
 
 
 class Meaning(NamedTuple):

@@ -11,7 +11,7 @@ from core.formula import Name, derivative, names_in, parse_formula
 from core.formula.tree import ONE
 from core.functions.bases import Polynomial
 from core.functions.equation.predictor import EquationPredictor
-from core.inference.derived import quantity_name
+lazy from core.inference.derived import quantity_name
 
 MOST_LISTED_GROUPS = 8
 _ALWAYS_LISTED_GROUPS, _MOST_LISTED_ROWS = 4, 18

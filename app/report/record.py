@@ -9,7 +9,6 @@ import numpy as np
 
 from app.document.table import omissions
 from app.pipeline import Analysis
-from app.report.descent import outcome
 from app.report.laws import candidate_name, unit_of
 from app.report.noise import found_noise, noise_notice, outlier_lines, outlier_notice
 from core.errors import BasisFitError
@@ -17,6 +16,7 @@ from core.inference.derived import quantity_name
 from core.inference.metrics import finite
 from core.inference.uncertainty import Estimate, Unknown
 from core.numerics.arrays import Floats
+lazy from app.report.descent import outcome
 
 Record = dict[str, Any]
 _RENAMED = {"count": "rows_used", "edf": "effective_parameters"}

@@ -6,7 +6,6 @@ from app.document.formula_columns import column_of
 from app.document.project import Project
 from app.document.table import ordered_notes
 from app.pipeline import Analysis
-from app.report.descent import outcome
 from app.report.laws import candidate_name, chance, shown_candidates, verdict
 from app.report.metrics import metrics_for
 from app.report.noise import chi_squared_line, found_noise
@@ -23,6 +22,7 @@ from app.report.numbers import (
 from app.report.record import Readings, Record, as_record
 from app.report.typeset import equation_lines
 from core.models import Normal
+lazy from app.report.descent import outcome
 
 
 def has_spare_columns(project: Project) -> bool:

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from core.numerics.arrays import EPSILON, Floats, Indices, Mask, stable_order
-from core.numerics.autoregression import whiten
 from core.numerics.progress import blocks
+lazy from core.numerics.autoregression import whiten
 
 LARGEST_VALUE = 1e140  # beyond this a sum of squares overflows
 SMALLEST_VALUE = 1e-140  # and below this it underflows

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from core.data.compression import Compression, compress, sorted_rows
 from core.data.dataset import Dataset, thinned_sample, whole_sample
 from core.data.domain import Domain
 from core.data.points import Sample
 from core.numerics.arrays import Floats, Indices
 from core.numerics.caching import cached_on_data
+lazy from core.data.compression import Compression, compress, sorted_rows
 
 FEW_POINTS = 3000  # up to here a pass over every point fits in a frame
 _LOW_TO_MIDDLE, _MIDDLE_TO_HIGH = 4.0, 5.0  # ratios of the 15th, 50th and 85th percentiles

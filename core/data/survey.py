@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.data.compression import sorted_rows
 from core.data.dataset import BaseRows, Dataset, whole_points
 from core.data.points import Points, Sample
 from core.data.sampling import FEW_POINTS
 from core.numerics.arrays import Indices, distinct, stable_order
 from core.numerics.caching import cached_on_data
+lazy from core.data.compression import sorted_rows
 
 _RUNS, _RUN_LENGTH = 500, 4
 _SPREAD_ROWS = 500  # evenly in rank, and as many evenly in x

@@ -11,9 +11,9 @@ import numpy as np
 from core.descent.objective import TOLERANCE, Objective
 from core.descent.penalty_terms import PenaltyTerm, SquaredNorm
 from core.numerics.arrays import EPSILON, Floats, Indices, Random, triangular_factor
-from core.solvers.design import Design
-from core.solvers.logistic import cross_entropy, sigmoid
 from core.solvers.scaling import Scaling
+lazy from core.solvers.design import Design
+lazy from core.solvers.logistic import cross_entropy, sigmoid
 
 _LANDSCAPE_POINTS = 1500
 _ROUNDING = 1e-24  # of the initial J − J*; descent cannot resolve less

@@ -1,11 +1,7 @@
 """Formulas: parsed into an expression tree, then evaluated, differentiated or printed."""
 
-from core.formula.calculus import derivative, rounding_error
-from core.formula.evaluation import CONSTANTS, FUNCTIONS, Program, evaluate
 from core.formula.inputs import input_spellings
 from core.formula.parser import declared_inputs, declared_result, parse_formula, parse_terms
-from core.formula.printing import format_formula
-from core.formula.tokens import FormulaError
 from core.formula.tree import (
     Binary,
     Call,
@@ -17,6 +13,10 @@ from core.formula.tree import (
     names_in,
     substitute,
 )
+lazy from core.formula.calculus import derivative, rounding_error
+lazy from core.formula.evaluation import CONSTANTS, FUNCTIONS, Program, evaluate
+lazy from core.formula.printing import format_formula
+lazy from core.formula.tokens import FormulaError
 
 __all__ = [
     "CONSTANTS",

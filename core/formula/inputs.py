@@ -2,7 +2,7 @@
 
 import re
 
-from core.formula.tokens import as_name
+lazy from core.formula.tokens import as_name
 
 _UNIT = re.compile(r"\s*[(\[/,].*")
 

@@ -13,9 +13,7 @@ lazy from difflib import get_close_matches
 
 import numpy as np
 
-from core.formula.evaluation import FUNCTIONS, evaluate
 from core.formula.peaks import PEAK_SHAPES
-from core.formula.tokens import FormulaError, Token, tokenise
 from core.formula.tree import (
     Binary,
     Call,
@@ -27,6 +25,8 @@ from core.formula.tree import (
     names_in,
     substitute,
 )
+lazy from core.formula.evaluation import FUNCTIONS, evaluate
+lazy from core.formula.tokens import FormulaError, Token, tokenise
 
 MOST_LEVELS = 50
 

@@ -4,9 +4,9 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self
 
-from core.data.compression import PanelLimits
 from core.data.domain import Domain
 from core.numerics.arrays import Floats, Mask
+lazy from core.data.compression import PanelLimits
 lazy from core.functions.laws import NamedLaw
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from core.data.points import Sample
 from core.functions.predictor import Fit
 from core.numerics.arrays import Floats
-from core.numerics.chi_squared import upper_tail
-from core.solvers.logistic import cross_entropy, sigmoid
+lazy from core.numerics.chi_squared import upper_tail
+lazy from core.solvers.logistic import cross_entropy, sigmoid
 
 NO_FREEDOM = 1e-9  # degrees of freedom below this are rounding
 _INTERPOLATION_TOLERANCE = 1e-16  # of Σy²

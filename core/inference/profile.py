@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from core.data.points import Sample
-from core.data.stack import Stacks
 from core.formula import Binary, Expression, Name, derivative, evaluate, names_in, substitute
 from core.formula.tree import ZERO
-from core.functions.equation.binding import BoundEquation
-from core.functions.equation.predictor import EquationPredictor
 from core.functions.predictor import Fit
 from core.numerics.arrays import Floats
 from core.numerics.progress import part_of_work
-from core.solvers.nonlinear.profile import profile_intervals, separate_refit
-from core.solvers.nonlinear.refitting import Refitter
+lazy from core.data.stack import Stacks
+lazy from core.functions.equation.binding import BoundEquation
+lazy from core.functions.equation.predictor import EquationPredictor
+lazy from core.solvers.nonlinear.profile import profile_intervals, separate_refit
+lazy from core.solvers.nonlinear.refitting import Refitter
 
 _ROUNDING_MARGIN = 100
 FEW_PARAMETERS = 8

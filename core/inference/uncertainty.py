@@ -9,10 +9,10 @@ import numpy as np
 from core.data.points import Sample
 from core.functions.predictor import Fit, Predictor
 from core.inference.metrics import NO_FREEDOM, residual_squares
-from core.inference.mixture import mixture_interval
 from core.inference.scatter import Scatter
 from core.numerics.arrays import Floats, Mask
 from core.numerics.student import two_sided_quantile
+lazy from core.inference.mixture import mixture_interval
 
 FEWEST_DOF = 2  # with fewer, intervals are too wide to say anything
 SIDES = np.array([[-1.0], [1.0]])

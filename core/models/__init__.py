@@ -1,15 +1,15 @@
 """A model is a function, a likelihood and a penalty."""
 
 from core.errors import FitError
-from core.models.bernoulli import Bernoulli
 from core.models.correlated import Correlated
 from core.models.huber import Huber
 from core.models.likelihood import Likelihood, Residuals
 from core.models.model import LAMBDA, Model
 from core.models.normal import Auto, Normal
-from core.models.orthogonal import Orthogonal
 from core.models.penalties import MOST_LAMBDA, PENALTIES, Lasso, Ridge
 from core.models.weighted import Counts, Proportional, Varying
+lazy from core.models.bernoulli import Bernoulli
+lazy from core.models.orthogonal import Orthogonal
 
 __all__ = [
     "LAMBDA", "MOST_LAMBDA", "NOISES", "PENALTIES", "Auto", "Bernoulli", "Correlated", "Huber",

@@ -9,8 +9,8 @@ from core.data.points import Sample
 from core.data.sampling import FEW_POINTS
 from core.models.likelihood import Reweighting, Solution
 from core.models.normal import Normal
-from core.noise.correlation import fit_length, gaps_between, neighbour_correlations
-from core.noise.linearised import Linearised
+lazy from core.noise.correlation import fit_length, gaps_between, neighbour_correlations
+lazy from core.noise.linearised import Linearised
 
 _MOST_ROUNDS = 8
 _EXACT, _ROUGH = 1e-5, 0.1  # in ln ℓ

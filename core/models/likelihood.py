@@ -14,11 +14,11 @@ from core.functions.predictor import Fit
 from core.inference.metrics import Metrics
 from core.inference.scatter import Scatter, place_of
 from core.inference.uncertainty import Uncertainty
-from core.noise.linearised import Linearised
 from core.noise.outliers import NONE
 from core.numerics.arrays import Floats, Indices
 from core.solvers.scaling import Scaling
 lazy from core.inference.profile import Profiler
+lazy from core.noise.linearised import Linearised
 
 
 @dataclass(frozen=True, eq=False)

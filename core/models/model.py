@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from core.data.compression import PanelLimits, compress_sample
 from core.data.domain import Domain
 from core.data.points import Sample
 from core.data.sampling import FEW_POINTS, order_by_x
@@ -24,6 +23,7 @@ from core.models.penalties import Penalty, Ridge
 from core.numerics.caching import cached_on_data
 from core.solvers.reduction import reduce_problem
 from core.solvers.scaling import Scaling
+lazy from core.data.compression import PanelLimits, compress_sample
 lazy from core.descent.equation import EquationObjective
 lazy from core.functions.equation.predictor import EquationPredictor
 lazy from core.solvers.nonlinear.fitting import fit_equation

@@ -14,13 +14,13 @@ from core.inference.metrics import curve_metrics, leave_one_out_error
 from core.inference.scatter import Scatter, TabulatedScatter
 from core.inference.uncertainty import Uncertainty, curve_uncertainty
 from core.models.likelihood import Assessment, Likelihood, Residuals, Solution, scores_and_variances
-from core.noise.diagnosis import diagnose
 from core.noise.outliers import find_outliers
 from core.numerics.arrays import Floats, Indices, stable_order
-from core.solvers.lasso import solve_lasso
 from core.solvers.refinement import can_refine, refine
 from core.solvers.ridge import solve_ridge
 from core.solvers.scaling import Scaling
+lazy from core.noise.diagnosis import diagnose
+lazy from core.solvers.lasso import solve_lasso
 
 _WILD = 4.0  # sds of the noise that was found; a nearer point is a part of that noise
 

@@ -10,8 +10,8 @@ from core.data.points import Sample
 from core.descent.penalty_terms import AbsoluteNorm, PenaltyTerm, SquaredNorm
 from core.functions.predictor import Fit
 from core.models.likelihood import Likelihood
-from core.solvers.lasso import largest_lambda
 from core.solvers.scaling import Scaling
+lazy from core.solvers.lasso import largest_lambda
 
 MOST_LAMBDA = 1e100
 _WIDEST_RANGE = 1e12  # of the λ that are worth showing

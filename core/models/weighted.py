@@ -9,8 +9,8 @@ import numpy as np
 from core.inference.scatter import Scatter
 from core.models.likelihood import Reweighting, Solution
 from core.models.normal import Normal
-from core.noise.variance import POWERS, fit_power, fit_smooth, power_scatter
 from core.numerics.arrays import Floats
+lazy from core.noise.variance import POWERS, fit_power, fit_smooth, power_scatter
 
 _MOST_ROUNDS = 60
 _EXACT = 1e-8  # relative, in the sds

@@ -15,7 +15,7 @@ from core.noise.linearised import Linearised, LinearProblem
 from core.noise.outliers import find_outliers
 from core.noise.variance import POWERS, VarianceFit, fit_power, fit_smooth
 from core.numerics.arrays import TINY, Floats
-from core.numerics.autoregression import correlated_gram
+lazy from core.numerics.autoregression import correlated_gram
 
 # The log evidence, over that of equal noise, at which each kind is decisive. By simulation they
 # raise a false alarm on 2 or 3 data sets in 100 between them.

@@ -9,7 +9,7 @@ import numpy as np
 from core.data.points import Sample
 from core.functions.predictor import Fit, LinearPredictor
 from core.numerics.arrays import GRAM_RESOLUTION, TINY, Floats
-from core.numerics.autoregression import whiten
+lazy from core.numerics.autoregression import whiten
 
 
 class Refit(NamedTuple):

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from core.numerics.arrays import Floats, triangular_factor
-from core.numerics.autoregression import whiten
 from core.numerics.progress import blocks
+lazy from core.numerics.autoregression import whiten
 
 COLLINEAR = 1e-12  # a column with a smaller independent fraction is collinear
 _SAFE_SQUARES = 1e250  # beyond this, or below its reciprocal, a column is scaled first

@@ -12,8 +12,8 @@ from core.data.points import Sample
 from core.functions.bases import Polynomial
 from core.functions.predictor import Fit, LinearPredictor
 from core.numerics.arrays import Floats
-from core.numerics.double_double import DoubleDouble
 from core.numerics.progress import blocks
+lazy from core.numerics.double_double import DoubleDouble
 
 MOST_CELLS = 8_000_000  # points × weights
 _MOST_WEIGHTS = 120

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from app.io.typed_values import parse_limit, parse_number, parse_value
 from app.pipeline import Analysis
 from app.report.groups import whose
 from app.report.noise import found_noise
@@ -17,6 +16,7 @@ from app.report.parameters import MOST_LISTED_GROUPS
 from app.report.readings import Reader, ReadingTable, read_at, read_groups, read_levels
 from core.errors import BasisFitError
 from core.inference.uncertainty import Estimate
+lazy from app.io.typed_values import parse_limit, parse_number, parse_value
 
 _MOST_LISTED, _MOST_WITH_INTERVALS = 12, 3
 _RANGE = re.compile(r"([^\t\r\n]+?) +to +([^\t\r\n]+)", re.I)

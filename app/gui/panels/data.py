@@ -7,17 +7,8 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
-from app.document.default_columns import (
-    class_roles,
-    could_have_error_bars,
-    curve_roles,
-    like_columns,
-    with_error_bars,
-    with_first_label,
-)
 from app.document.formula_columns import ColumnKey, column_of
 from app.document.grouping import group_columns
-from app.document.labels import could_be_classes
 from app.document.project import Source, blank
 from app.document.table import summary_of
 from app.gui.panels.column_picker import ColumnPicker
@@ -41,9 +32,18 @@ from app.gui.widgets.controls import (
     row,
     set_flag,
 )
-from app.io.typed_values import parse_value
 from app.report.numbers import exact
 from core.errors import BasisFitError
+lazy from app.document.default_columns import (
+    class_roles,
+    could_have_error_bars,
+    curve_roles,
+    like_columns,
+    with_error_bars,
+    with_first_label,
+)
+lazy from app.document.labels import could_be_classes
+lazy from app.io.typed_values import parse_value
 
 _MOST_LISTED = 60  # columns in a menu
 _NUMERIC_FITS = {1: "Curve", 2: "Surface"}

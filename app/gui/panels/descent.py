@@ -24,9 +24,9 @@ from app.gui.widgets.controls import (
 )
 from app.gui.widgets.icons import icon
 from app.gui.widgets.slider import SliderControl, SliderRange
-from app.io.typed_values import NumberError
 from app.report.descent import outcome, stability
 from core.descent.optimisers import OPTIMISERS, Stochastic
+lazy from app.io.typed_values import NumberError
 
 _SPEEDS = (0.1, 0.3, 1, 3, 10, 30, 100, 1000)
 

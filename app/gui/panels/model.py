@@ -13,17 +13,17 @@ from app.gui.state.store import Store
 from app.gui.widgets.controls import STRETCH, Label, Picker, button, check, column, labelled, row
 from app.gui.widgets.icons import icon
 from app.gui.widgets.slider import SliderControl, SliderRange
-from app.io.typed_values import NumberError
 from app.pipeline import Analysis
 from core.data.domain import Domain
 from core.functions.bases import FAMILIES, Basis
 from core.functions.bases.basis import MOST_FEATURES
 from core.functions.equation import Equation
-from core.functions.laws import NamedLaw
-from core.functions.laws.ranges import Extent
 from core.models import Auto, Normal, noises_for
 from core.models.penalties import MOST_LAMBDA, PENALTIES
 lazy from app.gui.panels.law_menu import LawMenu
+lazy from app.io.typed_values import NumberError
+lazy from core.functions.laws import NamedLaw
+lazy from core.functions.laws.ranges import Extent
 
 _NOISE_TIP = """How the points scatter about the curve.
 Auto: what Find best fit chose; for your own model, an ordinary fit,

@@ -12,11 +12,11 @@ from app.gui.state.store import Store
 from app.gui.widgets.controls import TableView, describe
 from app.gui.widgets.side import ElasticTable
 from app.gui.widgets.tables import Field, TableModel
-from app.io.typed_values import parse_number
 from app.report.numbers import short
 from app.report.typeset import readable
 from core.errors import BasisFitError
 from core.functions.equation import Equation, Parameter
+lazy from app.io.typed_values import parse_number
 
 _SURE_ROWS = 2  # more could push Find best fit out of a small window
 _UNSET = {"start": None, "low": -math.inf, "high": math.inf}

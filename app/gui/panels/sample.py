@@ -18,10 +18,10 @@ from app.gui.widgets.controls import (
     link,
     row,
 )
-from app.io.typed_values import NumberError, parse_number
 from app.report.numbers import short
 from core.data.population import FormulaPopulation
 from core.errors import BasisFitError
+lazy from app.io.typed_values import NumberError, parse_number
 
 
 class SamplePanel(QWidget):

@@ -19,11 +19,11 @@ from app.gui.state.reactive import Observable, Redraw
 from app.gui.state.store import Store
 from app.gui.widgets.controls import STRETCH, Label, as_tip, column, link, row
 from app.pipeline import Analysis
-from app.report.headline import short_equation, whole_equation
 from app.report.noise import found_noise
 from app.report.parameters import listed_groups
 from app.report.typeset import shown_form
 from core.numerics.arrays import Floats
+lazy from app.report.headline import short_equation, whole_equation
 
 _COPY_EQUATION_TIP = "Copy the equation with its fitted values; Export has it as code."
 

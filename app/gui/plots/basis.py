@@ -18,7 +18,6 @@ from app.gui.plots.plot import Plot
 from app.gui.plots.scene_plot import DescentCurve
 from app.gui.plots.scenes import CurveScene, scene_of
 from app.gui.plots.scenes.base import linear_scale
-from app.gui.plots.tiles import tiles_of
 from app.gui.state.player import Player
 from app.gui.state.reactive import Observable
 from app.gui.state.store import Store
@@ -30,6 +29,7 @@ from app.report.typeset import centring, shown_form
 from core.functions.bases.basis import Form
 from core.functions.predictor import Fit, LinearPredictor, Predictor
 from core.numerics.arrays import Floats, Mask
+lazy from app.gui.plots.tiles import tiles_of
 
 _UNUSED, _UNLIT = 0.18, 0.25  # opacities
 _MOST_STRETCH = 6.0  # a bias that would widen the range more than this is left outside it

@@ -13,7 +13,15 @@ from app.gui.plots.frame import Panels, padded
 from app.gui.plots.marks import Area, Dots, Symbol
 from app.gui.plots.scene_plot import DescentCurve, ScenePlot
 from app.gui.plots.scenes import CurveScene, GroupsScene, PanelsScene, Scene, scene_of
-from app.gui.plots.tools import (
+from app.gui.state.jobs import Worker
+from app.gui.state.player import Player
+from app.gui.state.reactive import Observable
+from app.gui.state.store import Store
+from app.gui.theme import faded
+from app.report.numbers import coordinate, to_place
+from core.data.dataset import RowSet, used_rows
+from core.data.points import Points
+lazy from app.gui.plots.tools import (
     SPRAY_RADIUS,
     AddingPeak,
     ChoosingGroup,
@@ -23,14 +31,6 @@ from app.gui.plots.tools import (
     Spraying,
     row_at,
 )
-from app.gui.state.jobs import Worker
-from app.gui.state.player import Player
-from app.gui.state.reactive import Observable
-from app.gui.state.store import Store
-from app.gui.theme import faded
-from app.report.numbers import coordinate, to_place
-from core.data.dataset import RowSet, used_rows
-from core.data.points import Points
 
 _CURSORS = {"pan": Qt.CursorShape.OpenHandCursor, "select": Qt.CursorShape.ArrowCursor}
 

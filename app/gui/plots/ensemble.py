@@ -7,9 +7,9 @@ from app.gui.plots.marks import Curve, Curves, Mark
 from app.gui.theme import Theme, faded
 from app.pipeline import Analysis
 from core.functions.predictor import Fit
-from core.inference.posterior import posterior_scores
 from core.numerics.caching import cached_on_data
 from core.selection.resampling import REFITS, fresh_draws, refits
+lazy from core.inference.posterior import posterior_scores
 
 CURVES = REFITS
 _OPACITY, _WIDTH = 0.3, 1.0

@@ -11,11 +11,11 @@ from app.gui.plots.frame import Extent
 from app.gui.plots.marks import Shape, Symbol
 from app.gui.theme import MOST_OVERLAID, Theme, faded
 from core.data.points import Points
-from core.data.replicates import replicate_means
 from core.functions.predictor import Fit
 from core.models import Likelihood
 from core.numerics.arrays import Floats, Mask
 from core.numerics.caching import cached_on_data
+lazy from core.data.replicates import replicate_means
 
 _SHAPES: tuple[Shape, ...] = ("o", "s", "t1", "d", "t", "p", "t2", "star")
 _BEHIND = 0.3  # the opacity of a group's points while another is in front

@@ -18,11 +18,11 @@ from app.gui.plots.scenes.plane import PlaneScene
 from app.gui.state.jobs import Worker
 from app.gui.theme import faded
 from app.pipeline import Analysis
-from app.report.pins import descriptions
 from core.data.dataset import BaseRows, Dataset
 from core.data.population import FormulaPopulation
 from core.functions.predictor import Predictor
 from core.numerics.arrays import Floats, Indices
+lazy from app.report.pins import descriptions
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,8 +13,8 @@ from app.gui.state.jobs import Worker
 from app.gui.state.preferences import home
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store
-from app.io.recovery import discard, holds_work, keep, recover, recover_copy, was_copied
 from core.errors import BasisFitError
+lazy from app.io.recovery import discard, holds_work, keep, recover, recover_copy, was_copied
 
 _DELAY = 400  # milliseconds from an edit to its copy on disk
 

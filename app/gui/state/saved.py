@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary, WeakSet, ref
 from app.document.project import Project, Source
 from app.gui.state.reactive import Observable
 from app.io.atomic import Stamp, stamp_of
-from app.io.project_file import save_project
+lazy from app.io.project_file import save_project
 
 
 @dataclass(eq=False)

@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 from app.gui.theme import with_minus
-from app.gui.widgets.typing_keys import is_for_window
+lazy from app.gui.widgets.typing_keys import is_for_window
 
 STRETCH = None
 _MOST_DIGITS = 14

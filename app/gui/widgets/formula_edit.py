@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QTextEdit
 
 from app.gui.widgets.controls import describe
 from app.gui.widgets.side import Elastic
-from app.gui.widgets.typing_keys import is_for_window
+lazy from app.gui.widgets.typing_keys import is_for_window
 
 _SURE_LINES, _MOST_LINES = 2, 12  # it has the first however little room there is
 _CLOSING_DELAY = 150  # ms

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from app.gui.state.store import Store
 from app.gui.widgets.controls import ElidedLabel, Label, NumberEdit, check, column, describe, row
-from app.io.typed_values import NumberError, parse_number
 from app.report.numbers import short
 from core.errors import BasisFitError
+lazy from app.io.typed_values import NumberError, parse_number
 
 _RADIUS = 7
 _STEPS_A_DECADE = 40

@@ -11,10 +11,10 @@ from app.io.read.cells import Cells
 from app.io.read.columns import check_has_numbers, convert_columns, unique_names
 from app.io.read.implied_axis import implied_axis
 from app.io.read.layout import Layout
-from app.io.read.notes import format_lines, pluralise
 from app.io.read.rows import MOVED, Body
 from app.io.read.text import MULTI_SPACE, WHITESPACE, WHOLE_LINE
 from app.io.read.transposing import transpose
+lazy from app.io.read.notes import format_lines, pluralise
 
 
 def assemble(name: str, body: Body, options: ReadOptions) -> Table:

@@ -13,10 +13,10 @@ from app.document.table import AmbiguousError, Column, ReadError, ReadOptions
 from app.io.read import dates
 from app.io.read.cell_kinds import NO_LABEL, Kind, is_value, kind_of
 from app.io.read.cells import Cells
-from app.io.read.notes import format_lines, pluralise
 from app.io.read.numbers import convert_numbers, decimal_marks
 from core.numerics.arrays import Floats, Indices
 from core.numerics.progress import checkpoint
+lazy from app.io.read.notes import format_lines, pluralise
 
 NO_NUMBERS = "No table of numbers was found."
 _SAMPLE_SIZE = 200

@@ -12,12 +12,12 @@ from app.io.read.assembly import assemble
 from app.io.read.cell_kinds import Kind, is_value
 from app.io.read.columns import NO_NUMBERS, unique_names
 from app.io.read.layout import find_layout
-from app.io.read.notes import format_lines, pluralise
 from app.io.read.rows import Body, find_body
 from app.io.read.text import Lines
 from app.io.read.tokenizer import split_body
 from app.io.read.transposing import runs_along_rows
 from core.numerics.arrays import distinct
+lazy from app.io.read.notes import format_lines, pluralise
 
 _MAX_DEPTH = 8  # how often what is left over is searched again
 _MAX_PARTS = 200  # more joined tables than this are pages, and are not listed

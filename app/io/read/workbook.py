@@ -21,11 +21,11 @@ lazy from python_calamine import (
 
 from app.document.table import ReadError, ReadOptions, Table
 from app.io.limits import check_bytes, check_rows
-from app.io.read.notes import pluralise
-from app.io.read.sheet_xml import ods_merges, without_far_cells
 from app.io.read.tables import read_tables
 from app.io.read.text import Lines, decode
 from core.numerics.progress import blocks
+lazy from app.io.read.notes import pluralise
+lazy from app.io.read.sheet_xml import ods_merges, without_far_cells
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _DAMAGE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)

@@ -9,12 +9,12 @@ import numpy as np
 from core.data.domain import Domain
 from core.data.points import LARGEST_VALUE
 from core.formula import FormulaError, Program, format_formula, input_spellings, parse_terms
-from core.formula.calculus import rounding_error
 from core.formula.inputs import symbols
 from core.formula.tree import Call, Expression, Name, Number, names_in, substitute
 from core.functions.bases.basis import MOST_FEATURES, Basis, Form, SymbolicForm, number, shifted
 from core.numerics.arrays import Floats, Mask
 from core.numerics.caching import cached_on_data
+lazy from core.formula.calculus import rounding_error
 
 _LEAST_SCALE = 1e8  # a term's scale is at least this many times its rounding error
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.data.compression import PanelLimits
 from core.data.domain import Domain
 from core.data.points import LARGEST_VALUE, SMALLEST_VALUE
 from core.functions.bases.basis import Basis, SymbolicForm, count_setting, number, setting
 from core.functions.function import Setting
 from core.numerics.arrays import EPSILON, Floats
+lazy from core.data.compression import PanelLimits
 
 _PERIOD_TIP = "The length of one cycle, in the units of x; automatically, twice the data's range."
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from core.data.compression import PanelLimits
 from core.data.domain import Domain
 from core.formula.inputs import symbols
 from core.functions.bases.basis import Basis, SymbolicForm, count_setting, number, setting, shifted
 from core.functions.function import Setting
 from core.numerics.arrays import Floats
+lazy from core.data.compression import PanelLimits
 
 _LARGEST_EXPONENT = 70.0  # e⁻⁷⁰ is negligible, and clipping avoids slow subnormal numbers
 _GAUSSIAN_REACH = (2 * _LARGEST_EXPONENT) ** 0.5  # in widths

@@ -5,13 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from core.data.compression import PanelLimits
 from core.data.domain import Domain
 from core.data.points import LARGEST_VALUE
 from core.functions.bases.basis import number, setting
 from core.functions.bases.spline import Spline
 from core.functions.function import Setting
 from core.numerics.arrays import Floats, Mask
+lazy from core.data.compression import PanelLimits
 
 _OFFSET_TIP = "Added to x before the logarithm; automatically, the least positive x if one is 0."
 _PANELS = 8  # between two knots, over which the logarithm is as good as a polynomial

@@ -16,7 +16,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from core.data.compression import PanelLimits
 from core.data.domain import Domain
 from core.formula.inputs import symbols
 from core.functions.bases.basis import (
@@ -29,7 +28,8 @@ from core.functions.bases.basis import (
     shifted,
 )
 from core.numerics.arrays import Floats, Indices
-from core.numerics.double_double import DoubleDouble
+lazy from core.data.compression import PanelLimits
+lazy from core.numerics.double_double import DoubleDouble
 
 MOST_DEGREE = 30
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")

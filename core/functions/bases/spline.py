@@ -7,12 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from core.data.compression import PanelLimits
 from core.data.domain import Domain
 from core.errors import FitError
 from core.functions.bases.basis import Basis, SymbolicForm, count_setting, number, setting, shifted
 from core.functions.function import Setting
 from core.numerics.arrays import Floats
+lazy from core.data.compression import PanelLimits
 
 _DEGREE_TIP = "The degree of each piece: 0 gives steps, 1 straight segments, 3 a smooth curve."
 

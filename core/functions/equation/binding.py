@@ -12,8 +12,8 @@ from core.formula import FormulaError, input_spellings
 from core.formula.inputs import symbols
 from core.formula.parser import declared_inputs, declared_result, parse_formula
 from core.formula.tree import Expression, Name, Number, names_in, substitute
-from core.functions.equation.definedness import where_defined
 from core.numerics.arrays import Floats, Mask
+lazy from core.functions.equation.definedness import where_defined
 lazy from core.functions.equation.settings import Equation
 
 _USUAL_INPUTS = ("t", "X", "time", "T", "S", "z", "r", "u", "v", "θ", "theta", "q", "s", "f")

@@ -8,9 +8,9 @@ from core.errors import FitError
 from core.formula import FormulaError
 from core.formula.tree import names_in, summands
 from core.functions.bases.basis import MOST_FEATURES
-from core.functions.equation.binding import bind_equation
 from core.functions.function import Function
 from core.numerics.arrays import Floats, Mask
+lazy from core.functions.equation.binding import bind_equation
 lazy from core.functions.laws import NamedLaw, law_of
 
 

@@ -6,13 +6,13 @@ A scene is immutable, so its drawings may be made on any thread, for the screen 
 from app.document.project import Project
 from app.gui.plots.scenes.base import Scene
 from app.gui.plots.scenes.curve import CurveScene, ProbabilityScene
-from app.gui.plots.scenes.groups import GroupsScene
-from app.gui.plots.scenes.panels import PanelsScene
 from app.gui.plots.scenes.parity import ClassParityScene, ParityScene
 from app.gui.plots.scenes.plane import BoundaryScene, SurfaceScene
 from app.gui.state.view import View
 from app.gui.theme import MOST_OVERLAID
 from app.pipeline import Analysis
+lazy from app.gui.plots.scenes.groups import GroupsScene
+lazy from app.gui.plots.scenes.panels import PanelsScene
 
 __all__ = ["CurveScene", "GroupsScene", "PanelsScene", "Scene", "scene_of"]
 
