@@ -155,7 +155,7 @@ def classes():
     for solver in ("newton-cholesky", "newton-cg", "lbfgs"):
         for tolerance in 10.0 ** -np.arange(4, 13):
             regression = LogisticRegression(
-                C=1 / (len(y) * lam), solver=solver, tol=tolerance, max_iter=9999
+                alpha=len(y) * lam, solver=solver, tol=tolerance, max_iter=9999
             )
             steps = StandardScaler(), PolynomialFeatures(6, include_bias=False), StandardScaler()
             peer = make_pipeline(*steps, regression)

@@ -60,7 +60,7 @@ def test_an_equation_takes_no_penalty(command, table):
 def test_one_label_is_fitted_against_the_rest(fit, table, typed):
     record = fit(table(a=A, b=B, kind=KIND), "--positive", typed, *LINE)
     x = np.column_stack([A, B])
-    peer = LogisticRegression(C=1 / 0.6, tol=1e-12).fit(x / x.std(axis=0), KIND == "birch")
+    peer = LogisticRegression(alpha=0.6, tol=1e-12).fit(x / x.std(axis=0), KIND == "birch")
     assert record["classes"] == ["the rest", "birch"]
     assert record["values"][1:] == pytest.approx(peer.coef_[0] / x.std(axis=0), rel=1e-5)
     result = core.fit(x, KIND, core.Polynomial(1), positive=typed, lam=0.01)

@@ -67,7 +67,12 @@ def test_classes_are_scikit_learns(basis, bias):
     result = lasso(X, LABELS, basis, 0.02, classify=True, bias=bias)
     features, weights = scaled(result)
     peer = linear_model.LogisticRegression(
-        C=2 / (80 * 0.02), l1_ratio=1, solver="saga", tol=1e-11, max_iter=10**6, fit_intercept=bias
+        alpha=80 * 0.02 / 2,
+        l1_ratio=1,
+        solver="saga",
+        tol=1e-11,
+        max_iter=10**6,
+        fit_intercept=bias,
     ).fit(features, LABELS)
     assert weights == pytest.approx(peer.coef_[0], abs=1e-6)
     assert ((weights == 0) == (peer.coef_[0] == 0)).all()

@@ -17,8 +17,9 @@ def classify(basis, x, y, lam, **options):
 
 
 def reference(features, y, lam):
-    strength = 1 / (len(y) * lam) if lam else np.inf
-    return LogisticRegression(C=strength, solver="newton-cholesky", tol=1e-13).fit(features, y)
+    return LogisticRegression(alpha=len(y) * lam, solver="newton-cholesky", tol=1e-13).fit(
+        features, y
+    )
 
 
 def rings(count, seed=0):

@@ -10,6 +10,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from app.gui.state.priority import give_way
 from core.errors import BasisFitError
 from core.numerics.progress import Cancelled, checkpoint, watched_by
 
@@ -36,6 +37,7 @@ class Job:
 
     def watch(self, fraction: float | None) -> None:
         self.fraction = fraction
+        give_way()
         if self.superseded.is_set() and (
             self.cancelled or self.answered.is_set() or self.age > self.grace
         ):

@@ -26,7 +26,6 @@ _FORECAST_SECONDS = 1.5  # classes on many points get fewer steps, not a long wa
 _FIRST_STEPS = 50  # of a forecast; they are drawn in the same frame as the fit
 _FORECAST_REST = 0.06  # seconds without a change before the other steps are taken
 _MOST_EARLIER_RUNS = 5
-_REST = 0.03  # seconds without a new fit before its objective is prepared
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,17 +177,11 @@ class Player(QObject):
 
     def _prepare(self, objective: Objective | None) -> None:
         """Prepare this objective in the background, in place of any other, and then follow it."""
-
-        def work() -> None:
-            assert objective is not None
-            debounce(_REST)
-            objective.prepare()
-
         if objective is not self._awaited:
             self._awaited = objective
             self._preparing.drop()
             if objective:
-                self._preparing.run(work, lambda _: self._follow())
+                self._preparing.run(objective.prepare, lambda _: self._follow(), wait=4 * _SLICE)
 
     def _carry_run_over(self, problem: DescentProblem, settings: DescentSettings) -> None:
         run, running = self.run, self.running

@@ -11,6 +11,8 @@ from typing import Any
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer
 from shiboken6 import isValid
 
+from app.gui.state.priority import frame_in_progress
+
 _running: list[Redraw] = []
 
 
@@ -107,6 +109,10 @@ class _Queue(QObject):
         self._waiting.append(redraw)
 
     def customEvent(self, event: QEvent) -> None:
+        with frame_in_progress():
+            self._draw_and_paint()
+
+    def _draw_and_paint(self) -> None:
         try:
             while self._waiting:
                 if isValid(redraw := self._waiting.pop(0)):
