@@ -5,6 +5,8 @@ import pytest
 from scipy import optimize, stats
 
 from core import FitError, Gaussian, Polynomial, Spline, fit
+from core.functions.equation import Parameter
+from core.solvers.nonlinear.profile import profile_intervals
 
 # Marske's biochemical oxygen demand, from Bates and Watts (1988).
 DAYS, DEMAND = np.array([1, 2, 3, 4, 5, 7.0]), np.array([8.3, 10.3, 19, 16, 15.6, 19.8])
@@ -170,3 +172,15 @@ def test_errors_in_x_converge_for_a_penalised_basis(model, count):
     result = fit(x, y, model, sigma=0.05, sigma_x=0.1)
     assert result.fit.converged
     assert result.predict(true_x) == pytest.approx(np.sin(true_x), abs=0.2)
+
+
+def test_a_profile_that_never_reaches_its_end_has_no_limit():
+    """Its root creeps towards 1 so slowly that the search runs out of steps."""
+    calls = []
+
+    def refit(at, states, fits, slack):
+        calls.append(at)
+        return np.full(len(at), (1 - 1 / len(calls)) ** 2), states
+
+    ends = profile_intervals(refit, np.zeros((1, 1)), np.zeros(1), np.ones((1, 2)), Parameter("a"))
+    assert len(calls) > 90 and ends.tolist() == [[-np.inf, np.inf]]

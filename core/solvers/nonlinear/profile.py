@@ -118,5 +118,9 @@ def _end(value: float, reach: float, limit: float, position: Floats) -> _Walk:
         else:
             trial = secant if inside < secant < outside else (inside + outside) / 2
         start = reached if root < _CLOSE and trial != outside else position
+    else:  # out of steps, so the last trial is no end: only a place that is surely outside is
+        if outside == math.inf:
+            return limit
+        trial = outside
     end = value + trial * reach
     return 0.0 if abs(end) < 10 * _NEAR_ZERO * abs(value) else end
