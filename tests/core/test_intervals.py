@@ -174,13 +174,11 @@ def test_errors_in_x_converge_for_a_penalised_basis(model, count):
     assert result.predict(true_x) == pytest.approx(np.sin(true_x), abs=0.2)
 
 
-def test_a_profile_that_never_reaches_its_end_has_no_limit():
-    """Its root creeps towards 1 so slowly that the search runs out of steps."""
-    calls = []
-
+def test_a_profile_whose_search_runs_out_of_steps_has_no_limit(monkeypatch):
     def refit(at, states, fits, slack):
-        calls.append(at)
-        return np.full(len(at), (1 - 1 / len(calls)) ** 2), states
+        return (at / 1000) ** 2, states
 
-    ends = profile_intervals(refit, np.zeros((1, 1)), np.zeros(1), np.ones((1, 2)), Parameter("a"))
-    assert len(calls) > 90 and ends.tolist() == [[-np.inf, np.inf]]
+    asked = refit, np.zeros((1, 1)), np.zeros(1), np.ones((1, 2)), Parameter("a")
+    assert profile_intervals(*asked)[0] == pytest.approx([-1000, 1000])
+    monkeypatch.setattr("core.solvers.nonlinear.profile._MOST_STEPS", 3)
+    assert profile_intervals(*asked).tolist() == [[-np.inf, np.inf]]
