@@ -1,6 +1,6 @@
 """The view of the table of weights or parameters: its size, its columns and its lit row."""
 
-from PySide6.QtCore import QEvent, QModelIndex, QSize, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QFontMetrics, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy
 
@@ -25,6 +25,7 @@ class WeightsView(Readout, ElasticTable):
         self._limits = 0, 0
         self.setMouseTracking(True)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)  # ours are short
         self.setProperty("role", "flat")
         self.entered.connect(lambda index: self.pointed.emit(index.row()))
 
