@@ -15,6 +15,7 @@ from app.report.pins import descriptions, why_not_comparable
 
 _COMPARED = {
     "rmse": "RMS",  # not R², whose baseline depends on the bias
+    "plain_rmse": "RMS",
     "test_error": "test",
     "loo_rmse": "left out",
     "accuracy": "accuracy",
@@ -55,7 +56,9 @@ class PinsTable(StoreTable):
         swatch = colours.__getitem__
         fields = [Field("fit", names.__getitem__, tips.__getitem__, swatch=swatch, left=True)]
         for metric in metrics_for(store.project):
-            if metric.field in _COMPARED:
+            if metric.field in _COMPARED and _COMPARED[metric.field] not in (
+                f.title for f in fields
+            ):
                 texts = [
                     metric.text(fit.metrics)
                     if fit and fit.metrics and (metric.field == "edf" or not reason)
