@@ -114,12 +114,15 @@ def derived(
 
     A law's own follow `with_own`, or if the search named it.
     """
-    typed = analysis.project.options.quantities
-    names = set(map(quantity_name, typed))
-    own = analysis.quantities if with_own or analysis.project.candidates else ()
-    for text in (*typed, *(t for t in own if quantity_name(t) not in names)):
+    names = set()
+    for text in analysis.project.options.quantities:
+        with suppress(BasisFitError):  # it may also have been left half typed
+            names.add(name := quantity_name(text))
+            yield name, analysis.derive(text, with_intervals)
+    for text in analysis.quantities if with_own or analysis.project.candidates else ():
         with suppress(BasisFitError):
-            yield quantity_name(text), analysis.derive(text, with_intervals)
+            if (name := quantity_name(text)) not in names:
+                yield name, analysis.derive(text, with_intervals)
 
 
 def _coefficients(analysis: Analysis) -> list[Record]:

@@ -144,3 +144,11 @@ def test_a_basis_that_levels_off_has_no_error_beyond_the_data(fit, table):
     )
     assert inside["area"]["std_error"] > 0
     assert beyond["area"]["std_error"] is beyond["predictions"][0]["slope"]["std_error"] is None
+
+
+@pytest.mark.parametrize("output", [[], ["--json"], ["--export", "weights"]])
+def test_a_projects_malformed_quantity_does_not_stop_its_fit(command, tmp_path, output):
+    project = generated("", "", {"x": X, "y": Y}).with_options(quantities=("?", "twice = 2*w1"))
+    save_project(project, path := tmp_path / "a.basisfit")
+    done = command(path, *output)
+    assert done.status == 0 and "twice" in done.out

@@ -247,6 +247,8 @@ def check_what_is_shown(user, command, path):
             wanted = with_minus(metric.text(final.metrics))
             assert not metric.main or user.window.results.shown(metric.field) == wanted
         save_project(user.store.project, path)
-        record = json.loads(command(path, "--json").out)
+        printed = command(path, "--json")
+        assert printed.out, printed.err
+        record = json.loads(printed.out)
         own = record["groups"][final.group] if final.groups else record
         assert own["cost"] == pytest.approx(final.metrics.cost, rel=1e-12, abs=0)

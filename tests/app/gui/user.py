@@ -58,7 +58,7 @@ class User:
     def until(self, condition, seconds=30):
         end = time.monotonic() + seconds
         while not condition():
-            assert time.monotonic() < end, "the window never got there"
+            assert time.monotonic() < end, [w.jobs for w in self.store.jobs.workers if w.jobs]
             QApplication.processEvents()
             time.sleep(0.001)
 
