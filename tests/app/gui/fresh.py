@@ -114,7 +114,8 @@ def _imitate_descent(twin, user):
     if player.forecast:
         shared = min(len(player.forecast.costs), len(twin.player.forecast.costs)) - 1
         assert twin.player.forecast.costs[:shared] == player.forecast.costs[:shared]
-    if player.run or (player.forecast and player.forecast.stop is None):  # cut short by the clock
+    # The clock cuts a forecast short, and sets the step at which an oscillation is noticed.
+    if player.run or (player.forecast and player.forecast.stop in (None, "diverged")):
         assert np.array_equal(twin.fit.coefficients, user.fit.coefficients)
         twin.store.fitter.analysis = user.store.analysis
         for name in ("problem", "forecast", "run", "_cursor"):
