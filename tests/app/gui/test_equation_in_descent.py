@@ -1,3 +1,5 @@
+from threading import Event
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -6,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QScrollArea
 
 from app.gui.theme import LIGHT
+from core.descent.equation import EquationObjective
 from tests.app.gui.user import Key
 
 X = np.linspace(0.2, 10, 80)
@@ -84,11 +87,13 @@ def test_a_run_outlives_a_new_point_but_restarts_on_a_new_equation(fitted):
     assert user.player.run is None
 
 
-def test_space_pressed_before_the_objective_is_ready_is_not_lost(fitted):
-    user = fitted("a*x", 2 * X)
+def test_space_pressed_before_the_objective_is_ready_is_not_lost(fitted, monkeypatch):
+    user, gate, prepare = fitted("a*x", 2 * X), Event(), EquationObjective.prepare
+    monkeypatch.setattr(EquationObjective, "prepare", lambda own: gate.wait(30) and prepare(own))
     user.window.model.formula.use("a*x^b")
     user.until(lambda: user.store.fitter.final and user.player.problem is None)
     QTest.keyClick(user.canvas, Key.Key_Space)
+    gate.set()
     assert ending(user).startswith("Converged")
 
 

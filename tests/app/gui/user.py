@@ -63,7 +63,7 @@ class User:
             time.sleep(0.001)
 
     def settle(self):
-        for _ in range(3):
+        for _ in range(8):  # a change of size climbs one layout at each turn
             QApplication.processEvents()
             self.until(lambda: self.player.running or not self.store.jobs.busy)
 
