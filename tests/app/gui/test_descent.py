@@ -20,9 +20,10 @@ def test_the_cost_plot_forecasts_at_rest_and_follows_the_rate(user):
 
 def test_space_runs_to_convergence(user):
     user.example("A rate just right")
-    user.choose_from("Speed", "30×")
+    user.choose_from("Speed", "0.1×")  # so that it cannot end before it is seen running
     user.key(Key.Key_Space)
     assert user.find("Pause")
+    user.choose_from("Speed", "100×")
     user.until(lambda: not user.player.running)
     user.settle()
     assert user.window.descent.status.text().startswith("Converged after")
