@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from app.process_setup import set_up_process
 lazy from app.cli.fit import run
 lazy from app.cli.window import open_window
-lazy from app.system_libraries import FOR_QT, FOR_WINDOW, why_qt_fails
+lazy from app.system_libraries import FOR_QT, FOR_WINDOW, with_advice
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -18,7 +18,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return open_window(arguments)
         return run(arguments[1:])
     except ImportError as error:  # Qt is imported only once it is needed
-        cause = why_qt_fails(FOR_WINDOW if has_window else FOR_QT, f"Cannot start: {error}")
+        cause = with_advice(f"Cannot start: {error}.", FOR_WINDOW if has_window else FOR_QT)
         print("basisfit:", cause, file=sys.stderr)
         return 1
 

@@ -34,11 +34,11 @@ def missing_packages(libraries: dict[str, str]) -> list[str]:
     return [package for name, package in libraries.items() if not _is_loadable(name)]
 
 
-def why_qt_fails(libraries: dict[str, str], otherwise: str) -> str:
-    """A sentence that names the packages to install, if any are missing."""
+def with_advice(fault: str, libraries: dict[str, str]) -> str:
+    """The fault, followed by the packages to install if any are missing."""
     names = " ".join(missing_packages(libraries))
     advice = f"Qt lacks system libraries. On Debian or Ubuntu: sudo apt-get install {names}"
-    return advice if names else otherwise
+    return f"{fault} {advice}" if names else fault
 
 
 def _is_loadable(library: str) -> bool:

@@ -12,7 +12,7 @@ lazy from pyqtgraph.util.garbage_collector import GarbageCollector
 from app.gui.qt_setup import start_qt
 lazy from app.gui.error_log import report_faults_to
 lazy from app.gui.window import Window
-lazy from app.system_libraries import FOR_WINDOW, why_qt_fails
+lazy from app.system_libraries import FOR_WINDOW, with_advice
 
 
 def tune_interpreter() -> object:
@@ -26,7 +26,7 @@ def tune_interpreter() -> object:
 def _exit_without_a_display(kind: QtMsgType, context: object, message: str) -> None:
     """Exit with a plain message, where Qt would abort with advice to reinstall."""
     if kind == QtMsgType.QtFatalMsg:
-        cause = why_qt_fails(FOR_WINDOW, "the display cannot be reached.")
+        cause = with_advice("the display cannot be reached.", FOR_WINDOW)
         print("basisfit:", cause, file=sys.stderr, flush=True)
         os._exit(1)
 
