@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from app.document.columns import Roles, describe_skipped
-from app.document.project import ModelSpec, Project
+from app.document.model_spec import ModelSpec
+from app.document.project import Project
 from app.document.table import Table
 from core import FitError, FitResult, Polynomial
 from core.data.dataset import BasePoints

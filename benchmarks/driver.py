@@ -13,7 +13,8 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, QPointF, Qt, QTi
 from PySide6.QtGui import QCursor, QWheelEvent
 from PySide6.QtTest import QTest
 
-from app.document.project import ModelSpec, generated
+from app.document.generated import generated
+from app.document.model_spec import ModelSpec
 from app.gui.application import tune_interpreter
 from app.gui.qt_setup import start_qt
 from app.gui.window import Window

@@ -12,7 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 from app.document.columns import Roles
-from app.document.project import ModelSpec
+from app.document.model_spec import ModelSpec
 from benchmarks.common import noisy_curve, noisy_rings, table
 from benchmarks.gestures import summary
 from core.descent.optimisers import Stochastic

@@ -10,7 +10,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from app.document.project import ModelSpec
+from app.document.model_spec import ModelSpec
 from benchmarks.common import SIZES, SPREADS, noisy_curve, table
 from benchmarks.floor import BareWindow
 from core.functions.bases import Fourier, Gaussian, Polynomial, Sigmoid, Spline

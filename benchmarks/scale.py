@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from app.document.project import ModelSpec
+from app.document.model_spec import ModelSpec
 from benchmarks.common import table
 from benchmarks.gestures import summary, time_gestures
 from core.functions.bases import Gaussian

@@ -14,7 +14,8 @@ from app.cli.columns import chosen_roles
 from app.cli.options import AUTO, UsageError, check_needs, is_wrong_call, parse, read_options
 from app.cli.output import printing, tell
 from app.cli.progress import ProgressLine
-from app.document.project import Project, Source
+from app.document.project import Project
+from app.document.source import Source
 from app.document.table import AmbiguousError, Column, ReadError
 from app.io.export import LANGUAGES
 from app.io.limits import MAX_BYTES

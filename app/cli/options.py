@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from app.cli.patterns import expand_patterns
-from app.document.project import ModelSpec
+from app.document.model_spec import ModelSpec
 from app.document.table import ReadOptions
 from app.io.export import LANGUAGES, SHEETS
 from core.descent.optimisers import OPTIMISERS, Stochastic

@@ -6,7 +6,8 @@ from functools import cache
 
 from app.document.columns import Roles, points_of
 from app.document.formula_columns import ColumnError, ColumnKey
-from app.document.project import Project, Source
+from app.document.project import Project
+from app.document.source import Source
 from app.document.table import ReadError
 from core.data.dataset import BasePoints
 

@@ -1,8 +1,11 @@
-"""What a column's name says about its part in a fit."""
+"""What columns' names say: their part in a fit, and what they have in common."""
 
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import takewhile
+
+from app.document.table import Column
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+|[±#]")
 _UNIT = re.compile(r"\s*[(\[].*|(?<=\w)\s*[/,].*")
@@ -86,6 +89,16 @@ def shares_a_stem(name: str, other: str) -> bool:
     """As logconc and conc do, or Time (s) and Time (min)."""
     stems = [word for word in words_of(other) if len(word) >= _SHORTEST_STEM]
     return words_of(name) == words_of(other) or any(stem in _letters(name) for stem in stems)
+
+
+def common_title(columns: list[Column]) -> str:
+    """The words that the names begin with, and the unit, as far as they share them."""
+    places = zip(*(re.findall(r"[^\W\d_]+", column.name) for column in columns), strict=False)
+    words = [same[0] for same in takewhile(lambda words: len(set(words)) == 1, places)]
+    units = {column.written_unit for column in columns}
+    unit = units.pop() if len(units) == 1 else ""
+    name = " ".join(word for word in words if word != unit) or "y"
+    return f"{name} ({unit})" if unit else name
 
 
 @lru_cache(maxsize=1024)

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from app.document.project import ModelSpec, Options, Project, sampled
+from app.document.generated import sampled
+from app.document.model_spec import ModelSpec, Options
+from app.document.project import Project
 from core.data.population import Clusters, NoisyCurve, Population, Threshold
 from core.descent.optimisers import Momentum, Stochastic
 from core.descent.settings import DescentSettings

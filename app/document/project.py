@@ -1,13 +1,10 @@
 """A project is data and settings. It is frozen: every edit makes a new one."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
-from itertools import takewhile
 from operator import attrgetter
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,80 +12,24 @@ import numpy as np
 from app.document.columns import Roles, group_names, points_of
 from app.document.figure_settings import FigureSettings
 from app.document.formula_columns import column_of
-from app.document.table import Column, ReadOptions, Table
+from app.document.model_spec import FUNCTION_TYPES, ModelSpec, Options
+from app.document.source import Source
+from app.document.table import Column, Table
 from core.data.dataset import BasePoints, BaseRows, Dataset, RowSet
 from core.data.overlay import Overlay
 from core.data.points import Points
-from core.data.population import Population
 from core.descent.settings import DescentSettings
-from core.formula.inputs import symbols
-from core.functions.bases import FAMILIES, Basis, Gaussian, Polynomial
-from core.functions.equation import Equation
+from core.functions.bases import Gaussian, Polynomial
 from core.functions.function import Function
-from core.models import Auto, Normal, likelihood_for
+from core.models import Auto, likelihood_for
 from core.models.candidate import Candidate
 from core.models.model import Model
 from core.models.penalties import PENALTIES, Ridge
 from core.numerics.arrays import Floats, Indices
 from core.numerics.caching import cached_on_data
+lazy from app.document.column_names import common_title
 lazy from app.document.labels import class_labels, several_labels
 lazy from core.data.groups import split
-
-FUNCTION_TYPES: dict[str, type[Function]] = {**FAMILIES, Equation.name: Equation}
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    table: Table
-    measured: bool = True  # False for examples and the empty canvas
-    path: Path | None = None
-    options: ReadOptions = field(default_factory=ReadOptions)
-    hint: str = ""
-    population: Population | None = None  # that the table is a sample of
-    axes: object = field(default_factory=object)  # a like sample keeps it, and so keeps the view
-    controls: tuple[str, ...] = ()  # that Present keeps, by accessible name; () is the usual set
-    more_paths: tuple[Path, ...] = ()  # of the other files, where several were joined
-
-    @property
-    def paths(self) -> tuple[Path, ...]:
-        return (self.path, *self.more_paths) if self.path else ()
-
-
-@dataclass(frozen=True)
-class ModelSpec:
-    """The function and λ, which are remembered for each family."""
-
-    function: Function
-    lam: float | None = 0.0  # None is automatic
-    noise: str | None = None  # that a search chose with it, in place of Auto; any edit drops it
-
-    @staticmethod
-    def of(function: Function) -> ModelSpec:
-        return ModelSpec(function, function.default_lambda)
-
-    def for_other_data(self) -> ModelSpec:
-        return ModelSpec(self.function.for_other_data(), self.lam)
-
-    @property
-    def family(self) -> str:
-        return self.function.name
-
-    @property
-    def basis(self) -> Basis | None:
-        return self.function if isinstance(self.function, Basis) else None
-
-
-@dataclass(frozen=True)
-class Options:
-    """The settings of the fit that hold for every family."""
-
-    scale: bool = True
-    bias: bool = True
-    noise: str = Normal.name
-    absolute_sigma: bool = False
-    level: float = 0.95
-    quantities: tuple[str, ...] = ()  # formulas of the parameters
-    penalty: str = Ridge.name
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,7 +106,7 @@ class Project:
         """What the fit predicts."""
         title = self.y_column.title
         if self.roles.more_y:
-            return _common_title([column_of(self.source.table, y) for y in self.roles.every_y])
+            return common_title([column_of(self.source.table, y) for y in self.roles.every_y])
         return f"p({title} = {self.labels[1]})" if self.labels else title
 
     @cached_property
@@ -286,7 +227,7 @@ class Project:
         pins = self.pins if same_y and has_same_groups and roles.x == self.roles.x else ()
         figure = self.figure.following(self.roles, roles)
         return replace(
-            self._for_other_data(), roles=roles, data=data, pins=pins, figure=figure
+            self.for_other_data(), roles=roles, data=data, pins=pins, figure=figure
         )._with_a_family_that_fits()
 
     def with_base(self, source: Source, roles: Roles, base: BasePoints) -> Project:
@@ -297,23 +238,7 @@ class Project:
             return replace(self, source=source, roles=roles, data=data)
         data = Dataset.unedited(BaseRows(base, fit_range=old.base_rows.fit_range))
         spec = replace(self.spec.for_other_data(), noise=self.spec.noise)
-        return replace(self._for_other_data(), source=source, roles=roles, data=data, spec=spec)
-
-    def drawn_from(self, population: Population) -> Project:
-        """The same settings on another sample. Pins without edits are fitted to it too."""
-        old, points = self.source, population.draw()
-        table = _table(
-            old.table.name,
-            dict(zip((*self.names, self.y_column.title), (*points.x, points.y), strict=True)),
-        )
-        source = replace(old, table=table, population=population)
-        if old.population and population != replace(
-            old.population, seed=population.seed, count=population.count
-        ):
-            source = replace(source, axes=object())
-        base = BasePoints(points)
-        pins = (pin.with_base(source, self.roles, base) for pin in self.pins if not pin.edits)
-        return replace(self.with_base(source, self.roles, base), pins=tuple(pins))
+        return replace(self.for_other_data(), source=source, roles=roles, data=data, spec=spec)
 
     def has_points(self, points: Points) -> bool:
         """Whether its columns hold these values, before any edit."""
@@ -343,15 +268,7 @@ class Project:
     def unpinned(self, pin: Project) -> Project:
         return replace(self, pins=tuple(kept for kept in self.pins if kept is not pin))
 
-    def cleared(self) -> Project:
-        """An empty canvas of the same kind. Settings made for a file do not carry over."""
-        empty = blank(min(self.data.inputs, 2), self.roles.classes)
-        if self.source.measured:
-            return empty
-        kept = replace(self._for_other_data(), figure=self.figure.unnamed())
-        return replace(kept, source=empty.source, roles=empty.roles, data=empty.data, pins=())
-
-    def _for_other_data(self) -> Project:
+    def for_other_data(self) -> Project:
         spec, *others = (each.for_other_data() for each in (self.spec, *self.other_specs))
         return replace(self, spec=spec, other_specs=tuple(others), candidates=())
 
@@ -376,16 +293,6 @@ def _group_names(base: BasePoints, table: Table, roles: Roles) -> tuple[str, ...
     return group_names(table, roles)
 
 
-def _common_title(columns: list[Column]) -> str:
-    """The words that the names begin with, and the unit, as far as they share them."""
-    places = zip(*(re.findall(r"[^\W\d_]+", column.name) for column in columns), strict=False)
-    words = [same[0] for same in takewhile(lambda words: len(set(words)) == 1, places)]
-    units = {column.written_unit for column in columns}
-    unit = units.pop() if len(units) == 1 else ""
-    name = " ".join(word for word in words if word != unit) or "y"
-    return f"{name} ({unit})" if unit else name
-
-
 def _groups_of_rows(base: BasePoints, old: Dataset) -> Floats | None:
     """A point that was added by hand joins the first group."""
     if base.points.group is None:
@@ -405,38 +312,3 @@ def _error_bars_of_rows(base: BasePoints, old: Dataset) -> Iterator[Floats]:
         bars = np.full(len(in_table), typical)
         bars[in_table] = column[old.edited_rows[in_table]]
         yield bars
-
-
-def generated(
-    name: str, hint: str, columns: dict[str, Floats], classes: bool = False, **settings: Any
-) -> Project:
-    """A project on made-up columns, the last of which is y."""
-    table = _table(name, columns)
-    roles = Roles(tuple(range(len(columns) - 1)), len(columns) - 1, classes=classes)
-    return Project.of(Source(table, measured=False, hint=hint), roles, **settings)
-
-
-def sampled(
-    name: str, hint: str, population: Population, x_name: str = "", **settings: Any
-) -> Project:
-    points, classes = population.draw(), population.has_classes
-    names = *([x_name] if x_name else symbols(len(points.x))), "class" if classes else "y"
-    project = generated(
-        name, hint, dict(zip(names, (*points.x, points.y), strict=True)), classes, **settings
-    )
-    return replace(project, source=replace(project.source, population=population))
-
-
-def _table(name: str, columns: dict[str, Floats]) -> Table:
-    made = tuple(
-        Column(title, np.asarray(values, dtype=float)) for title, values in columns.items()
-    )
-    return Table(name, made, np.arange(len(made[0].values)) + 1)
-
-
-def blank(inputs: int = 1, classes: bool = False) -> Project:
-    """A project with no points. It has two inputs only for classes."""
-    names = ["x1", "x2"] if classes and inputs == 2 else ["x"]
-    columns: dict[str, Floats] = dict.fromkeys([*names, "class" if classes else "y"], np.empty(0))
-    spec = ModelSpec.of(Gaussian(5 if classes else 9))
-    return generated("Untitled", "", columns, classes, spec=spec)

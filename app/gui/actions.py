@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar, QToolButton
 
 from app.document.examples import EXAMPLES
-from app.document.project import blank
+from app.document.generated import blank
 from app.gui.documents import Documents
 from app.gui.editing import Editing
 from app.gui.exports import Exports

@@ -13,7 +13,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from app.document.columns import Roles, points_of
-from app.document.project import Project, Source
+from app.document.project import Project
+from app.document.source import Source
 from app.document.table import AmbiguousError, ReadOptions
 from app.gui.offers import Offer, offer_for
 from app.gui.state.autosave import Autosave

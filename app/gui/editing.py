@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from app.document.generated import cleared
 from app.gui.plots.canvas import Canvas
 from app.gui.plots.frame import Frame
 from app.gui.state.store import Store
@@ -19,7 +20,7 @@ class Editing:
         return self._store.project.data
 
     def clear(self) -> None:
-        self._store.edit(self._store.project.cleared(), "Clear", discards=True)
+        self._store.edit(cleared(self._store.project), "Clear", discards=True)
 
     def pin(self) -> None:
         self._store.edit(self._store.project.pinned(), "Pin")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from app.document.project import Source
+from app.document.source import Source
 from app.document.table import ReadError, ReadOptions
 from app.io.project_file import STATE_NAME, SUFFIX, load_project
 from core.numerics.progress import checkpoint

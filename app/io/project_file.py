@@ -16,7 +16,9 @@ from numpy.typing import NDArray
 
 from app.document.columns import Roles, points_of
 from app.document.figure_settings import AxisSettings, FigureSettings
-from app.document.project import ModelSpec, Options, Project, Source
+from app.document.model_spec import ModelSpec, Options
+from app.document.project import Project
+from app.document.source import Source
 from app.document.table import Column, ReadError, ReadOptions, Table
 from app.io.limits import check_bytes
 from core.data.dataset import BasePoints, BaseRows, Dataset, RowSet

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from app.document.examples import EXAMPLES
-from app.document.project import blank
+from app.document.generated import blank
 from app.pipeline import analyse
 from core.descent.optimisers import OPTIMISERS
 from core.descent.settings import DescentSettings

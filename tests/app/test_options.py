@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from scipy.integrate import quad
 
-from app.document.project import generated
+from app.document.generated import generated
 from app.io.project_file import save_project
 from tests.conftest import ROOT
 from tests.support import noisy_sine

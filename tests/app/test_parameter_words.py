@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.document.project import ModelSpec, generated
+from app.document.generated import generated
+from app.document.model_spec import ModelSpec
 from app.pipeline import analyse
 from app.report.headline import short_equation, whole_equation
 from app.report.meanings import meaning_in

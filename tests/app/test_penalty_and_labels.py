@@ -8,7 +8,8 @@ from sklearn.linear_model import LogisticRegression
 
 import core
 from app.document.default_columns import class_roles, first_roles
-from app.document.project import ModelSpec, Project
+from app.document.model_spec import ModelSpec
+from app.document.project import Project
 from app.document.table import ReadOptions
 from app.io.opening import read_source
 from app.io.project_file import save_project

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from app.document.project import ModelSpec, generated
+from app.document.generated import generated
+from app.document.model_spec import ModelSpec
 from app.pipeline import analyse, problem_of
 from core.functions.bases import Gaussian
 from core.selection.validation import validate

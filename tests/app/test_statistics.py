@@ -7,7 +7,8 @@ import pytest
 import statsmodels.api as sm
 from sklearn.linear_model import Ridge
 
-from app.document.project import ModelSpec, generated
+from app.document.generated import generated
+from app.document.model_spec import ModelSpec
 from app.pipeline import analyse, analyse_in_stages
 from core.functions.bases import Gaussian, Polynomial, Spline
 from tests.support import monomials, noisy_sine, plain_features, scaled_features

@@ -8,8 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from app.document.formula_columns import ColumnKey, column_of
+from app.document.generated import blank
 from app.document.grouping import group_columns
-from app.document.project import Source, blank
+from app.document.source import Source
 from app.document.table import summary_of
 from app.gui.panels.column_picker import ColumnPicker
 from app.gui.panels.sample import SamplePanel

@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from app.document.project import FUNCTION_TYPES, ModelSpec, Project
+from app.document.model_spec import FUNCTION_TYPES, ModelSpec
+from app.document.project import Project
 from app.gui.panels.formula import FormulaBox
 from app.gui.state.reactive import Redraw
 from app.gui.state.store import Store

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QSysInfo, QTimer
 
-from app.document.project import Project, Source
+from app.document.project import Project
+from app.document.source import Source
 from app.gui.state.jobs import Worker
 from app.gui.state.preferences import home
 from app.gui.state.reactive import Redraw

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from weakref import WeakKeyDictionary, WeakSet, ref
 
-from app.document.project import Project, Source
+from app.document.project import Project
+from app.document.source import Source
 from app.gui.state.reactive import Observable
 from app.io.atomic import Stamp, stamp_of
 lazy from app.io.project_file import save_project

@@ -6,7 +6,9 @@ from weakref import ref
 
 from PySide6.QtCore import QObject
 
-from app.document.project import ModelSpec, Project, Source
+from app.document.model_spec import ModelSpec
+from app.document.project import Project
+from app.document.source import Source
 from app.gui.state.jobs import Jobs, Worker
 from app.gui.state.reactive import Observable
 from app.pipeline import rank, with_best

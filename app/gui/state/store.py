@@ -9,6 +9,7 @@ from PySide6.QtGui import QUndoStack
 
 from app.document.columns import Roles
 from app.document.formula_columns import ColumnError
+from app.document.generated import drawn_from
 from app.document.project import Project
 from app.gui.state.fitter import Fitter
 from app.gui.state.history import UNDO_LIMIT, Edit
@@ -130,7 +131,7 @@ class Store(QObject):
             self.draw_from(population.resampled(), "New sample")
 
     def draw_from(self, population: Population, name: str) -> None:
-        old, new = self.project, self.project.drawn_from(population)
+        old, new = self.project, drawn_from(self.project, population)
         self.saved.inherit(old, new)
         self.edit(new, name, discards=not new.dropped_from(old))
         self.report_dropped(old, "A new sample")

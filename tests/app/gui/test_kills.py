@@ -28,7 +28,7 @@ for k in range(10_000):
 SAVING = """
 import sys, pathlib, numpy
 from app.io.project_file import save_project
-from app.document.project import generated
+from app.document.generated import generated
 x = numpy.arange(500_000.0)
 for k in range(10_000):
     save_project(generated("Work", "", {"x": x, "y": x + k}), pathlib.Path(sys.argv[1]))

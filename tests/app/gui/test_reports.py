@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtGui import QGuiApplication, QTextDocument
 
 from app.document.examples import EXAMPLES
-from app.document.project import generated
+from app.document.generated import generated
 from app.io.export.plain_formula import as_plain_formula
 from app.pipeline import analyse
 from app.report import summary

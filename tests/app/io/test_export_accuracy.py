@@ -6,7 +6,8 @@ import subprocess
 import numpy as np
 import pytest
 
-from app.document.project import ModelSpec, Options, generated
+from app.document.generated import generated
+from app.document.model_spec import ModelSpec, Options
 from app.io.export.code import as_code
 from app.io.export.listing import ExportError
 from app.pipeline import analyse

@@ -11,7 +11,9 @@ import formulas
 import numpy as np
 import pytest
 
-from app.document.project import ModelSpec, Options, Project, generated
+from app.document.generated import generated
+from app.document.model_spec import ModelSpec, Options
+from app.document.project import Project
 from app.io.export.code import as_code
 from app.io.export.listing import ExportError
 from app.io.export.tables import write_sheet

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from app.document.columns import Roles
-from app.document.project import ModelSpec, Project
+from app.document.model_spec import ModelSpec
+from app.document.project import Project
 from app.document.table import ReadError, ReadOptions
 from app.io.atomic import WriteError
 from app.io.opening import read_source
