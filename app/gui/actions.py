@@ -325,7 +325,11 @@ class Actions(QObject):
                 add(name)
             bar.addSeparator()
         add("Fit view")
-        return [bar.addSeparator(), add("Undo"), add("Redo")]
+        separator, undo, redo = bar.addSeparator(), add("Undo"), add("Redo")
+        # A place that is shown gives its button its own state, whatever the button's action says.
+        stack = self._store.undo_stack
+        self._enabled |= {undo: stack.canUndo, redo: stack.canRedo}
+        return [separator, undo, redo]
 
     def _list_examples(self, menu: QMenu) -> None:
         for group, examples in EXAMPLES.items():

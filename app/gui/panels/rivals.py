@@ -13,6 +13,7 @@ from app.report.typeset import readable
 from core.models.candidate import Candidate
 
 _MOST_SHOWN = 4
+_SPACING = 5  # pixels
 _MOST_TIP = 120  # characters of a formula
 
 
@@ -25,7 +26,7 @@ class RivalsBar(QWidget):
         self.chips = [link("", "", partial(self._use, n), toggles=True) for n in range(_MOST_SHOWN)]
         for chip in self.chips:
             chip.setProperty("role", "chip")
-        self.setLayout(row(self._title, *self.chips, self.verdict, spacing=5))
+        self.setLayout(row(self._title, *self.chips, self.verdict, spacing=_SPACING))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._redraw = Redraw(self, self._draw)
 
@@ -55,10 +56,10 @@ class RivalsBar(QWidget):
             return verdict(tuple(self._shown[n] for n in kept)) if kept else ""
 
         def needed() -> int:
-            chips = sum(self.chips[n].sizeHint().width() + 6 for n in kept)
+            chips = sum(self.chips[n].sizeHint().width() for n in kept) + _SPACING * (len(kept) + 1)
             return chips + self.fontMetrics().horizontalAdvance(words())
 
-        while len(spare) > bool(tied) and needed() > room:
+        while len(spare) > bool(tied) and needed() >= room:
             kept.remove(spare.pop())
         self.verdict.setText(words())
         for index, chip in enumerate(self.chips):

@@ -155,3 +155,22 @@ def test_no_shortcut_is_one_of_those_of_macos(new_user, monkeypatch):
     keys = {each.toString() for action in named.values() for each in action.shortcuts()}
     assert not keys & {"Ctrl+M", "Ctrl+H", "Ctrl+Space", "Ctrl+Tab", "Ctrl+,", "F11"}
     assert named["The mathematics of this fit"].shortcuts() and named["Present"].shortcuts()
+
+
+def test_undo_and_redo_appear_with_the_first_edit_and_in_their_true_state(user):
+    assert not user.find("Undo")
+    user.press("Bias")
+    assert user.find("Undo").isEnabled() and not user.find("Redo").isEnabled()
+    user.press("Undo")
+    assert user.find("Redo").isEnabled() and not user.find("Undo").isEnabled()
+
+
+def test_the_verdict_on_the_rivals_is_whole_at_every_width(user, reference_data):
+    user.drop(reference_data / "lab" / "LakeHuron.csv")
+    label = user.workspace.hint.rivals.verdict
+    for width in range(1270, 1290):
+        user.window.resize(width, 720)
+        user.settle()
+        assert (
+            0 < label.fontMetrics().horizontalAdvance(label.text()) <= label.contentsRect().width()
+        )
